@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(hingewood VERSION 0.1.0 LANGUAGES CXX)
+
+option(HINGEWOOD_BUILD_TESTS "Build the C++ tests and examples" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/dependencies.cmake)
+
+# Fused multiply-adds are spelled out in the kernels, so that a sum has the same bits on every path.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(hingewood STATIC ${library_sources})
+add_library(hingewood::hingewood ALIAS hingewood)
+target_compile_features(hingewood PUBLIC cxx_std_20)
+target_compile_definitions(hingewood PRIVATE HINGEWOOD_VERSION="${PROJECT_VERSION}")
+target_include_directories(hingewood
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE src)
+target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen)
+
+if(HINGEWOOD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

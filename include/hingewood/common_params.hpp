@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+
+namespace hingewood {
+
+enum class Scaling : std::uint8_t { automatic, standard, range, none };
+
+/// Weights by class label. A class that is not listed weighs 1.
+using LabelWeights = std::map<std::string, double>;
+
+struct ClassWeight {
+  /// Gives every class the same total weight. It excludes `by_label`.
+  bool balanced = false;
+  LabelWeights by_label = {};
+};
+
+/// A parameter's value as front ends and files hold it. The first alternative is Python's `None`.
+using ParamValue =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, LabelWeights>;
+
+/// One line of the parameter reference.
+struct ParamInfo {
+  std::string name;
+  std::string help;
+  std::string allowed;  ///< In words, such as "a number above 0".
+  ParamValue value;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "hingewood/matrix.hpp"
+#include "hingewood/svm_params.hpp"
+
+namespace hingewood {
+
+/// How near one optimisation problem came to its optimum.
+struct FitReport {
+  double objective = 0;       ///< The primal objective of the returned model.
+  double dual_objective = 0;  ///< A lower bound on the objective of every model.
+  bool converged = true;
+  std::int64_t iterations = 0;
+
+  /// (objective - dual_objective) / |objective|: how much better any model could be.
+  [[nodiscard]] double duality_gap() const;
+};
+
+/// The report of the sum of independent problems, such as the pairs of a multiclass model.
+FitReport combine(std::span<const FitReport> reports);
+
+/// A kernel with every coefficient settled.
+struct KernelFunction {
+  Kernel kind = Kernel::rbf;
+  double gamma = 1;
+  int degree = 3;
+  double coef0 = 0;
+};
+
+/// A fitted kernel SVM, with the layout and signs of scikit-learn's attributes.
+///
+/// It has one decision function for each pair of classes: (0, 1), (0, 2), ..., (1, 2), .... With
+/// two classes a positive value means class 1; with more, it means the pair's first class.
+struct KernelSvm {
+  KernelFunction kernel;
+  /// Prepared (encoded and scaled) rows, grouped by class.
+  Matrix support_vectors;
+  /// The training row of each support vector.
+  std::vector<std::size_t> support;
+  /// The number of support vectors of each class.
+  std::vector<std::size_t> support_counts;
+  /// Row-major, (classes - 1) x support vectors. A vector of class i has its coefficient against
+  /// class j in row j if j < i, and else in row j - 1.
+  std::vector<double> coefficients;
+  std::vector<double> intercepts;  ///< One for each decision function.
+  std::vector<FitReport> reports;  ///< One for each decision function.
+};
+
+}  // namespace hingewood

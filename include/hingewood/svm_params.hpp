@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "hingewood/common_params.hpp"
+
+namespace hingewood {
+
+enum class Kernel : std::uint8_t { linear, poly, rbf, sigmoid };
+
+/// The arithmetic of kernel values. `automatic` is single unless its error would threaten `tol`.
+enum class Precision : std::uint8_t { automatic, single, double_ };
+
+/// A kernel's coefficient: a number, or a rule that derives it from the training rows.
+struct Gamma {
+  enum class Rule : std::uint8_t {
+    scale,      ///< 1 / (columns x the weighted variance of all cells)
+    automatic,  ///< 1 / columns
+    given,
+  };
+
+  Rule rule = Rule::scale;
+  double value = 0;
+
+  Gamma() = default;
+  Gamma(Rule chosen) : rule(chosen) {}
+  Gamma(double given) : rule(Rule::given), value(given) {}
+};
+
+/// A kernel SVM. `describe_params` gives each member's meaning and range.
+struct SvmParams {
+  double C = 1;
+  Kernel kernel = Kernel::rbf;
+  int degree = 3;
+  Gamma gamma = {};
+  double coef0 = 0;
+  ClassWeight class_weight = {};
+  double tol = 1e-3;
+  double cache_size = 200;
+  bool shrinking = true;
+  std::int64_t max_iter = -1;
+  double time_limit = std::numeric_limits<double>::infinity();
+  Precision precision = Precision::automatic;
+  bool break_ties = false;
+  Scaling scale = Scaling::automatic;
+  bool impute = true;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,103 @@
+#include "core/parallel.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <new>
+#include <utility>
+
+#include "core/fail.hpp"
+
+namespace hingewood {
+namespace {
+
+/// The threads of the enclosing `with_threads`, or zero outside one.
+thread_local std::size_t active_threads = 0;
+
+class ThreadScope {
+ public:
+  explicit ThreadScope(std::size_t threads) : outer_(std::exchange(active_threads, threads)) {}
+  ThreadScope(const ThreadScope&) = delete;
+  ThreadScope& operator=(const ThreadScope&) = delete;
+  ~ThreadScope() { active_threads = outer_; }
+
+ private:
+  std::size_t outer_;
+};
+
+// A forked child would inherit the scheduler without its workers, and wait for them for ever.
+void stop_workers_before_fork() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    pthread_atfork(
+        [] {
+          tbb::task_scheduler_handle handle{tbb::attach{}};
+          tbb::finalize(handle, std::nothrow);
+        },
+        nullptr, nullptr);
+  });
+}
+
+}  // namespace
+
+void with_threads(const Context& context, FunctionRef<void()> work) {
+  if (context.threads < 0) {
+    fail<ParameterError>("threads is {}; give a count of 1 or more, or 0 for all usable cores",
+                         context.threads);
+  }
+  if (active_threads != 0) {
+    work();
+    return;
+  }
+  const int wanted = context.threads == 0 ? default_thread_count() : context.threads;
+  // oneTBB has no more workers than cores, and prints a warning when asked for them.
+  const int threads = wanted == 1 ? 1 : std::min(wanted, tbb::info::default_concurrency());
+  const ThreadScope scope(static_cast<std::size_t>(threads));
+  if (threads == 1) {
+    work();
+    return;
+  }
+  stop_workers_before_fork();
+  tbb::task_arena(threads).execute(work);
+}
+
+std::size_t thread_count() { return std::max<std::size_t>(active_threads, 1); }
+
+void parallel_for(std::size_t count, FunctionRef<void(std::size_t)> body) {
+  const std::size_t threads = thread_count();
+  if (count <= 1 || threads == 1) {
+    for (std::size_t index = 0; index < count; ++index) body(index);
+    return;
+  }
+  // A shared counter keeps the order, so callers can put their longest tasks first.
+  std::atomic<std::size_t> next = 0;
+  const auto drain = [&](std::size_t /*lane*/) {
+    const ThreadScope scope(threads);
+    try {
+      for (std::size_t index = next++; index < count; index = next++) body(index);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  tbb::this_task_arena::isolate([&] {
+    // Isolated, or a failure in an outer loop would make this one return with its work undone.
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    tbb::parallel_for(std::size_t{0}, std::min(count, threads), drain, tbb::simple_partitioner(),
+                      group);
+  });
+}
+
+void parallel_blocks(std::size_t count, std::size_t block,
+                     FunctionRef<void(std::size_t, std::size_t)> body) {
+  parallel_for(block_count(count, block), [&](std::size_t index) {
+    body(index * block, std::min(count, (index + 1) * block));
+  });
+}
+
+}  // namespace hingewood

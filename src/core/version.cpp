@@ -1,0 +1,7 @@
+#include "hingewood/version.hpp"
+
+namespace hingewood {
+
+std::string_view version() { return HINGEWOOD_VERSION; }
+
+}  // namespace hingewood

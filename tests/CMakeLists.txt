@@ -1,0 +1,10 @@
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(hingewood_tests ${test_sources})
+target_include_directories(hingewood_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+# The library does the heavy work, and tests compile twice as fast without full optimisation.
+target_compile_options(hingewood_tests PRIVATE -O1)
+target_link_libraries(hingewood_tests PRIVATE
+  hingewood hwy::hwy fmt::fmt ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+gtest_discover_tests(hingewood_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
