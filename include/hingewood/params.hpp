@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "hingewood/common_params.hpp"
+#include "hingewood/svm_params.hpp"
+
+namespace hingewood {
+
+/// A kind of model, with its parameters.
+using Params = std::variant<SvmParams>;
+
+/// The name of each alternative of `Params`, such as "svm".
+std::vector<std::string> model_names();
+
+std::string_view model_name(const Params& params);
+
+/// Throws `ParameterError` unless `model` is one of `model_names()`.
+Params default_params(std::string_view model);
+
+/// Every parameter with its present value, in a form that `set_param` takes back.
+std::vector<ParamInfo> describe_params(const Params& params);
+
+/// Names and values are scikit-learn's. Text is parsed as a flag's is: "10", "true", "none",
+/// "balanced", "yes=5,no=1". Throws `ParameterError` for an unknown name or a value out of range.
+void set_param(Params& params, std::string_view name, const ParamValue& value);
+
+/// Throws `ParameterError` if a parameter is out of range.
+void validate(const Params& params);
+
+/// A value as a flag spells it.
+std::string to_text(const ParamValue& value);
+
+}  // namespace hingewood

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hingewood/context.hpp"
+#include "hingewood/matrix.hpp"
+
+namespace hingewood {
+
+enum class ColumnKind : std::uint8_t { numeric, categorical };
+
+/// A named column of numbers or of categories. Immutable, and cheap to copy.
+class Column {
+ public:
+  static constexpr std::int32_t missing_code = -1;
+
+  /// NaN is a missing value.
+  static Column numeric(std::string name, std::vector<double> numbers);
+
+  /// Each code is an index into `categories`, or `missing_code`; anything else throws.
+  /// The categories may come in any order, and some may be unused.
+  static Column categorical(std::string name, std::vector<std::int32_t> codes,
+                            std::vector<std::string> categories);
+
+  /// A categorical column from the text of each row. Empty text is a missing value.
+  static Column text(std::string name, std::span<const std::string> cells);
+
+  [[nodiscard]] const std::string& name() const { return cells_->name; }
+  [[nodiscard]] ColumnKind kind() const { return cells_->kind; }
+  [[nodiscard]] std::size_t rows() const { return numbers().size() + codes().size(); }
+
+  /// Empty unless the column is numeric.
+  [[nodiscard]] std::span<const double> numbers() const { return cells_->numbers; }
+
+  /// Empty unless the column is categorical.
+  [[nodiscard]] std::span<const std::int32_t> codes() const { return cells_->codes; }
+  [[nodiscard]] std::span<const std::string> categories() const { return cells_->categories; }
+
+  /// The category, or the shortest spelling of the number. Empty if the value is missing.
+  [[nodiscard]] std::string text_at(std::size_t row) const;
+
+  /// A copy of the listed rows, each of which is below `rows()`.
+  [[nodiscard]] Column take(std::span<const std::size_t> rows) const;
+
+ private:
+  struct Cells {
+    std::string name;
+    ColumnKind kind = ColumnKind::numeric;
+    std::vector<double> numbers = {};
+    std::vector<std::int32_t> codes = {};
+    std::vector<std::string> categories = {};
+  };
+
+  explicit Column(Cells cells);
+
+  std::shared_ptr<const Cells> cells_;
+};
+
+/// What kind of data a table holds. It decides what automatic scaling does.
+enum class Format : std::uint8_t {
+  columns,  ///< A CSV file or a data frame.
+  array,    ///< A caller's dense or sparse matrix.
+  libsvm,   ///< Sparse rows whose width is only the highest index seen.
+  images,   ///< Cells that share one unit.
+};
+
+/// Where a table's rows came from.
+struct Source {
+  std::string name = {};                ///< The file; empty for data made in memory.
+  std::vector<std::size_t> lines = {};  ///< The line on which each row starts, or empty.
+  std::size_t first_index = 0;          ///< The index that a LIBSVM file gives to column 0.
+};
+
+/// Rows to learn from or to predict: named columns, or one block of numbers. Immutable.
+class Table {
+ public:
+  /// Throws if the columns differ in length or share a name.
+  explicit Table(std::vector<Column> columns, Source source = {});
+
+  /// Reads `block` in place; NaN is a missing value. `names` is empty or names every column.
+  /// A model matches columns by name when it and the table have names, and else by position.
+  Table(Matrix block, std::vector<std::string> names = {});
+
+  /// A block with the label of each row, if it has any. `format` is not `Format::columns`.
+  Table(Matrix block, Format format, std::optional<Column> labels, Source source = {});
+
+  [[nodiscard]] std::size_t rows() const;
+  [[nodiscard]] std::size_t width() const;
+  [[nodiscard]] Format format() const { return format_; }
+  [[nodiscard]] const Source& source() const { return *source_; }
+
+  /// Empty for a block without names.
+  [[nodiscard]] std::span<const std::string> names() const { return names_; }
+
+  /// Empty for a block.
+  [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+
+  /// Null for a table of columns.
+  [[nodiscard]] const Matrix* block() const { return block_ ? &*block_ : nullptr; }
+
+  /// The position of the named column. Throws if there is none, and lists those that there are.
+  [[nodiscard]] std::size_t position(std::string_view name) const;
+
+  /// The named column; a block's is copied out. Throws as `position` does.
+  [[nodiscard]] Column column(std::string_view name) const;
+
+  /// The named column or, for an empty name, the block's own labels. Throws if there is neither.
+  [[nodiscard]] Column target(std::string_view name) const;
+
+  /// The other columns. Throws as `position` does.
+  [[nodiscard]] Table without(std::span<const std::string> names) const;
+
+  /// A copy of the listed rows. Throws if one is out of range.
+  [[nodiscard]] Table take(std::span<const std::size_t> rows) const;
+
+  /// Where a row is, for messages: "wine.csv, line 7", or "row 5" counted from 0.
+  [[nodiscard]] std::string place(std::size_t row) const;
+
+ private:
+  Format format_;
+  std::vector<std::string> names_;
+  std::vector<Column> columns_;
+  std::optional<Matrix> block_;
+  std::optional<Column> labels_;
+  std::shared_ptr<const Source> source_;
+};
+
+struct ReadOptions {
+  /// The IDX file that labels IDX images.
+  std::filesystem::path labels = {};
+  /// CSV columns to keep as text even if they hold numbers. List the target here to keep the
+  /// spelling of labels such as "+1". A name that the file lacks has no effect.
+  std::vector<std::string> categorical = {};
+  /// CSV columns in which anything but a number or a missing value is an error.
+  std::vector<std::string> numeric = {};
+};
+
+/// Reads CSV, LIBSVM text or IDX, plain or gzip; the content decides. "-" is standard input.
+/// Throws if the file cannot be read, is malformed or has no rows.
+Table read_table(const std::filesystem::path& path, const ReadOptions& options = {},
+                 const Context& context = {});
+
+}  // namespace hingewood

@@ -1,0 +1,48 @@
+#include "data/class_targets.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/fail.hpp"
+#include "data/spelling.hpp"
+
+namespace hingewood {
+namespace {
+
+std::vector<double> balanced_factors(const ClassTargets& targets) {
+  std::vector<double> totals(targets.labels.size());
+  for (std::size_t row = 0; row < targets.classes.size(); ++row) {
+    totals[static_cast<std::size_t>(targets.classes[row])] += targets.weight(row);
+  }
+  // A class with no weight counts as absent, so the others get what they would without it.
+  const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
+  const double sum = std::accumulate(totals.begin(), totals.end(), 0.0);
+  for (double& total : totals) total = total > 0 ? sum / (static_cast<double>(present) * total) : 1;
+  return totals;
+}
+
+}  // namespace
+
+std::vector<double> class_weight_factors(const ClassWeight& choice, const ClassTargets& targets) {
+  if (choice.balanced) return balanced_factors(targets);
+  std::vector<double> factors(targets.labels.size(), 1.0);
+  if (choice.by_label.empty()) return factors;
+  const SpellingIndex labels(targets.labels);
+  std::vector<bool> listed(factors.size());
+  for (const auto& [label, factor] : choice.by_label) {
+    const auto index = labels.find(label);
+    if (!index) {
+      fail<ParameterError>("class_weight names {}, which is not a class; the classes are {}",
+                           quote(label), quote_list(targets.labels));
+    }
+    if (listed[*index]) {
+      fail<ParameterError>("class_weight names the class {} twice; keep one of its weights",
+                           quote(targets.labels[*index]));
+    }
+    listed[*index] = true;
+    factors[*index] = factor;
+  }
+  return factors;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace hingewood {
+
+/// The number that a cell spells. Beyond the range of a double it is infinite or zero.
+std::optional<double> parse_cell(std::string_view text);
+
+/// The shortest text that reads back as `number`.
+std::string spell(double number);
+
+/// A user's text for a message: in quotes, cut short if long, control characters escaped.
+std::string quote(std::string_view text);
+
+/// The first few names, quoted and joined by commas.
+std::string quote_list(std::span<const std::string> names);
+
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// Finds a label or category by its text or, failing that, by its value: "1.0" finds "+1".
+class SpellingIndex {
+ public:
+  /// `names` must outlive the index.
+  explicit SpellingIndex(std::span<const std::string> names);
+
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view text) const;
+
+ private:
+  std::unordered_map<std::string_view, std::size_t> by_text_;
+  /// Empty where two names spell the same value.
+  std::map<long double, std::optional<std::size_t>> by_value_;
+};
+
+/// The finite number that a label spells. The type keeps 64-bit integers distinct.
+std::optional<long double> label_value(std::string_view text);
+
+}  // namespace hingewood
