@@ -2,14 +2,22 @@ cmake_minimum_required(VERSION 3.25)
 project(hingewood VERSION 0.1.0 LANGUAGES CXX)
 
 option(HINGEWOOD_BUILD_TESTS "Build the C++ tests and examples" OFF)
+option(HINGEWOOD_BUILD_PYTHON "Build the Python module" OFF)
+option(HINGEWOOD_DOWNLOAD "Download and build the libraries that are not installed" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
 endif()
 
 include(cmake/dependencies.cmake)
@@ -27,7 +35,21 @@ target_include_directories(hingewood
   PRIVATE src)
 target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen)
 
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+  set_target_properties(hingewood_cli PROPERTIES
+    OUTPUT_NAME hingewood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  include(cmake/install.cmake)
+endif()
+
+if(HINGEWOOD_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(HINGEWOOD_BUILD_TESTS)
   enable_testing()
+  if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+    add_subdirectory(examples)
+  endif()
   add_subdirectory(tests)
 endif()

@@ -1,10 +1,72 @@
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
-find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+# Finds each library. One that is not installed is built from a pinned release into a prefix inside
+# the build folder and found there, so the rest of the build sees imported targets either way.
+
+set(hingewood_dependency_folder ${PROJECT_BINARY_DIR}/dependencies)
+set(hingewood_dependency_prefix ${hingewood_dependency_folder}/prefix)
+list(APPEND CMAKE_PREFIX_PATH ${hingewood_dependency_prefix})
+set(hingewood_missing_packages "")
+
+# Installs a release into the private prefix. A failure leaves it missing, with the cause in a log.
+function(hingewood_build_release name repository tag)
+  set(folder ${hingewood_dependency_folder}/${name}-${tag})
+  if(NOT EXISTS ${folder}.tar.gz)
+    message(STATUS "${name} is not installed; downloading ${repository} ${tag}")
+    file(DOWNLOAD https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz ${folder}.part
+      STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
+    list(POP_FRONT status code)
+    if(NOT code EQUAL 0)
+      message(STATUS "The download failed: ${status}")
+      return()
+    endif()
+    file(RENAME ${folder}.part ${folder}.tar.gz)
+  endif()
+
+  message(STATUS "Building ${name} ${tag}")
+  file(ARCHIVE_EXTRACT INPUT ${folder}.tar.gz DESTINATION ${folder}/source)
+  file(GLOB source ${folder}/source/*)
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} -S ${source} -B ${folder}/build -G ${CMAKE_GENERATOR}
+      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=${hingewood_dependency_prefix}
+      -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_POSITION_INDEPENDENT_CODE=ON
+      -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF ${ARGN}
+    RESULT_VARIABLE code OUTPUT_FILE ${folder}.log ERROR_FILE ${folder}.log)
+  if(code EQUAL 0)
+    execute_process(COMMAND ${CMAKE_COMMAND} --build ${folder}/build --target install
+      RESULT_VARIABLE code OUTPUT_FILE ${folder}.log ERROR_FILE ${folder}.log)
+  endif()
+  if(NOT code EQUAL 0)
+    message(STATUS "The build failed; see ${folder}.log")
+  endif()
+endfunction()
+
+# Further arguments are the options of the release's own build.
+macro(hingewood_require name debian_package repository tag)
+  find_package(${name} QUIET)
+  if(NOT ${name}_FOUND AND HINGEWOOD_DOWNLOAD)
+    hingewood_build_release(${name} ${repository} ${tag} ${ARGN})
+    find_package(${name} QUIET)
+  endif()
+  if(NOT ${name}_FOUND)
+    string(APPEND hingewood_missing_packages " ${debian_package}")
+  endif()
+endmacro()
+
+hingewood_require(hwy libhwy-dev google/highway 1.2.0
+  -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF)
+hingewood_require(TBB libtbb-dev uxlfoundation/oneTBB v2021.13.0
+  -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF)
+hingewood_require(fmt libfmt-dev fmtlib/fmt 9.1.0 -DFMT_DOC=OFF -DFMT_TEST=OFF)
+hingewood_require(ZLIB zlib1g-dev madler/zlib v1.3.1 -DZLIB_BUILD_EXAMPLES=OFF)
+hingewood_require(Eigen3 libeigen3-dev eigen-mirror/eigen 3.4.0 -DEIGEN_BUILD_DOC=OFF)
+hingewood_require(CLI11 libcli11-dev CLIUtils/CLI11 v2.4.2
+  -DCLI11_BUILD_DOCS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_TESTS=OFF)
+hingewood_require(nlohmann_json nlohmann-json3-dev nlohmann/json v3.11.3 -DJSON_BuildTests=OFF)
 if(HINGEWOOD_BUILD_TESTS)
-  find_package(GTest REQUIRED)
+  hingewood_require(GTest libgmock-dev google/googletest v1.14.0)
+endif()
+
+if(hingewood_missing_packages)
+  message(FATAL_ERROR "Some libraries are neither installed nor downloaded. On Debian or Ubuntu:\n"
+    "  sudo apt-get install${hingewood_missing_packages}")
 endif()
