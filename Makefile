@@ -1,0 +1,78 @@
+# Every target works alone on a fresh Debian machine: it installs what it needs first.
+
+PYTHON ?= python3
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BIN := .venv/bin
+CXX_FILES = $(shell find include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
+
+.PHONY: help deps command configure build demo test lint format sanitize clean system-packages
+# The targets share one build folder and one Python environment.
+.NOTPARALLEL:
+
+help:
+	@echo "make demo      build the command, train on a real table and show the result"
+	@echo "make test      build everything and run the C++ and Python tests"
+	@echo "make deps      only install the system packages and the Python environment, .venv"
+	@echo "make command   only build build/release/hingewood"
+	@echo "make build     also build the tests, and the Python package for $(BIN)/python"
+	@echo "make lint      run clang-format, clang-tidy, ruff, mypy and the layer check"
+	@echo "make format    format the C++ and Python files"
+	@echo "make sanitize  run the C++ tests under the address and undefined-behaviour sanitizers"
+	@echo "make clean     remove what the other targets made"
+
+system-packages:
+	@sh scripts/system_packages.sh
+
+# The path file makes the package importable from the source folder.
+.venv/created: | system-packages
+	$(PYTHON) -m venv .venv
+	for site in .venv/lib/python*/site-packages; do \
+	  echo ../../../../python > $$site/hingewood.pth; done
+	@touch $@
+
+.venv/installed-%: scripts/requirements-%.txt .venv/created
+	$(BIN)/python -m pip install --quiet --requirement $<
+	@touch $@
+
+deps: system-packages .venv/installed-test
+
+command: system-packages
+	cmake --preset release --log-level=NOTICE -DHINGEWOOD_BUILD_PYTHON=OFF
+	cmake --build --preset release --parallel $(JOBS) --target hingewood_cli
+
+configure: deps
+	cmake --preset release --log-level=NOTICE -DHINGEWOOD_BUILD_PYTHON=ON \
+	  -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+
+build: configure
+	cmake --build --preset release --parallel $(JOBS)
+
+demo: command .venv/created
+	@sh scripts/demo.sh
+
+test: build
+	ctest --preset release --parallel $(JOBS) --progress
+	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest
+
+lint: configure .venv/installed-lint
+	$(BIN)/python scripts/check_layers.py
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	@echo clang-format
+	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	@echo clang-tidy
+	@echo $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) $(BIN)/clang-tidy -p build/release --quiet
+
+format: .venv/installed-lint
+	@$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff check --quiet --select I --fix
+	$(BIN)/ruff format
+
+sanitize: system-packages
+	cmake --preset sanitize --log-level=NOTICE
+	cmake --build --preset sanitize --parallel $(JOBS)
+	ctest --preset sanitize --parallel $(JOBS) --progress
+
+clean:
+	rm -rf build .venv python/hingewood/*.so
