@@ -1,0 +1,1 @@
+"""Times Hingewood beside its peers. README.md describes the method."""

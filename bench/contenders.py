@@ -1,0 +1,55 @@
+"""Who is timed, and the environment that each runs in."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+WORK_FOLDER = ROOT / "build" / "bench"
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    package: str
+    distribution: str
+    # A peer's environment holds requirements-<environment>.txt. Ours has none of its own.
+    environment: str | None = None
+    timer: str = "bench.time_estimator"
+
+    @property
+    def is_peer(self) -> bool:
+        return self.environment is not None
+
+
+HINGEWOOD = Contender("hingewood", "hingewood", "hingewood")
+COMMAND = Contender("command", "hingewood", "hingewood", timer="bench.time_command")
+SKLEARN = Contender("scikit-learn", "sklearn", "scikit-learn", "peers")
+ONEDAL = Contender("oneDAL", "sklearnex", "scikit-learn-intelex", "peers")
+CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL]
+
+
+def interpreter(contender: Contender) -> Path:
+    """The contender's Python. A peer's environment is made on first use."""
+    if contender.environment is None:
+        return Path(sys.executable)
+    folder = WORK_FOLDER / contender.environment
+    wanted = ROOT / "bench" / f"requirements-{contender.environment}.txt"
+    python, installed = folder / "bin" / "python", folder / "installed.txt"
+    if not installed.exists() or installed.read_text() != wanted.read_text():
+        print(f"Installing {wanted.name} in {folder}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
+        installed.write_text(wanted.read_text())
+    return python
+
+
+def variables(threads: int) -> dict[str, str]:
+    """The environment variables of a timed process."""
+    # These two pin OpenBLAS to an older processor's kernels, which would handicap the peers.
+    unset = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
+    limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+    kept = {name: value for name, value in os.environ.items() if name not in unset}
+    return kept | dict.fromkeys(limits, str(threads)) | {"PYTHONPATH": str(ROOT)}

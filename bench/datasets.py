@@ -1,0 +1,103 @@
+"""The public data sets: where they come from and how they become arrays."""
+
+import gzip
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.datasets import load_svmlight_files
+
+Array = NDArray[Any]
+DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
+LIBSVM_DATA = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/"
+
+
+class Split(NamedTuple):
+    X_train: Array
+    y_train: Array
+    X_test: Array
+    y_test: Array
+
+
+@dataclass(frozen=True)
+class Dataset:
+    files: tuple[str, ...]
+    source: str
+    read: Callable[[list[Path]], Split]
+
+    def locate(self, folder: Path) -> list[Path]:
+        for place in [folder, folder / "fashion-mnist", DEBIAN_FASHION]:
+            paths = [place / file for file in self.files]
+            if all(path.exists() for path in paths):
+                return paths
+        raise SystemExit(f"{folder} lacks {', '.join(self.files)}.\nSource: {self.source}")
+
+
+def _split_table(path: Path, target: str) -> Split:
+    """Shuffles the rows with a fixed seed and keeps a fifth for testing."""
+    table = pd.read_csv(path)
+    y = np.unique(table.pop(target).to_numpy(), return_inverse=True)[1]
+    X = table.to_numpy(dtype=np.float64)
+    train, test = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) * 4 // 5])
+    return Split(X[train], y[train], X[test], y[test])
+
+
+def _read_letter(paths: list[Path]) -> Split:
+    X_train, y_train, X_test, y_test = _split_table(paths[0], "lettr")
+    mean, deviation = X_train.mean(axis=0), X_train.std(axis=0)
+    return Split((X_train - mean) / deviation, y_train, (X_test - mean) / deviation, y_test)
+
+
+def _read_libsvm_as_dense(paths: list[Path]) -> Split:
+    X_train, y_train, X_test, y_test = load_svmlight_files([str(path) for path in paths])
+    return Split(X_train.toarray(), y_train.astype(int), X_test.toarray(), y_test.astype(int))
+
+
+def _read_fashion(paths: list[Path]) -> Split:
+    def after_header(index: int, header_size: int) -> Array:
+        return np.frombuffer(gzip.decompress(paths[index].read_bytes()), np.uint8)[header_size:]
+
+    def images(index: int) -> Array:
+        return after_header(index, 16).reshape(-1, 28 * 28) / np.float32(255)
+
+    return Split(images(0), after_header(1, 8), images(2), after_header(3, 8))
+
+
+LETTER = Dataset(
+    ("letter.csv.gz",),
+    "Letter Recognition, by D. Slate and P. Frey (1991), from the UCI Machine Learning Repository;"
+    " `LetterRecognition` of the R package mlbench written as CSV, with the target `lettr`.",
+    _read_letter,
+)
+A9A = Dataset(
+    ("a9a-train.svm.gz", "a9a-test.svm.gz"),
+    "Adult, by B. Becker and R. Kohavi (1996), binarised by J. Platt (1998);"
+    f" `a9a` and `a9a.t` at {LIBSVM_DATA}",
+    _read_libsvm_as_dense,
+)
+IJCNN1 = Dataset(
+    ("ijcnn1-train.svm.gz", "ijcnn1-test.svm.gz"),
+    "The IJCNN 2001 challenge, by D. Prokhorov, with features by C.-C. Chang and C.-J. Lin;"
+    f" `ijcnn1` and `ijcnn1.t` at {LIBSVM_DATA}",
+    _read_libsvm_as_dense,
+)
+COVTYPE = Dataset(
+    ("covtype-sample.csv.gz",),
+    "Covertype, by J. Blackard, D. Dean and C. Anderson, from the UCI Machine Learning Repository;"
+    " the 92,962 scaled rows in `data/test.csv.gz` of https://github.com/ramp-kits/covertype",
+    lambda paths: _split_table(paths[0], "Cover_Type"),
+)
+FASHION = Dataset(
+    tuple(
+        f"{part}-{content}-ubyte.gz"
+        for part in ["train", "t10k"]
+        for content in ["images-idx3", "labels-idx1"]
+    ),
+    "Fashion-MNIST, by H. Xiao, K. Rasul and R. Vollgraf (2017);"
+    " `sudo apt-get install dataset-fashion-mnist` puts it where the benchmark finds it.",
+    _read_fashion,
+)

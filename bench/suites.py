@@ -1,0 +1,70 @@
+"""The suites. Each names its workloads and yields the paragraphs of its report."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from bench.contenders import COMMAND, HINGEWOOD, ONEDAL, SKLEARN, Contender
+from bench.report import Race, ratios_table, table, times_table
+from bench.runner import Entry, Runner
+from bench.workloads import SVC_COVTYPE, SVC_WHOLE_FASHION, SVC_WORKLOADS, Problem, Workload
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    workloads: list[Workload]
+    run: Callable[[Runner, list[Problem]], Iterator[str]]
+
+
+def _race(runner: Runner, problem: Problem, field: list[Contender], reference: Contender) -> Race:
+    results = runner.race(problem, [Entry(contender, runner.threads) for contender in field])
+    return Race(problem, {entry.contender: result for entry, result in results.items()}, reference)
+
+
+def _against_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    races = [_race(runner, problem, [HINGEWOOD, ONEDAL, SKLEARN], SKLEARN) for problem in problems]
+    yield ratios_table(races)
+    yield times_table(races)
+
+
+def _through_the_command(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    # The default cache, not the peers' 2000 MB, which would make the memory bound meaningless.
+    runner = replace(runner, our_params={"cache_size": 200} | runner.our_params)
+    races = [_race(runner, problem, [COMMAND, ONEDAL], ONEDAL) for problem in problems]
+    yield "The command's times include reading the gzip files, and writing or loading the model."
+    yield ratios_table(races)
+    yield times_table(races)
+    for race in races:
+        if COMMAND in race.results:
+            rows, columns = race.problem.shape
+            cache = runner.params(race.problem, COMMAND)["cache_size"]
+            bound = 2 * rows * columns * 4 / 2**20 + cache + 100
+            peak = race.results[COMMAND].megabytes
+            yield (
+                f"The command peaks at {peak:,.0f} MB, {'within' if peak <= bound else '**over**'}"
+                f" {bound:,.0f} MB: twice the float32 data, a cache of {cache} MB, and 100 MB."
+            )
+
+
+def _one_against_two_threads(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    rows = []
+    for problem in problems:
+        results = runner.race(problem, [Entry(HINGEWOOD, 1), Entry(HINGEWOOD, 2)])
+        if len(results) == 2:
+            one, two = results.values()
+            rows.append(
+                [
+                    problem.workload.name,
+                    f"{one.fit:.3g} / {two.fit:.3g} = {one.fit / two.fit:.2f}x",
+                    f"{one.predict:.3g} / {two.predict:.3g} = {one.predict / two.predict:.2f}x",
+                    "yes" if one.fingerprint and one.fingerprint == two.fingerprint else "**no**",
+                ]
+            )
+    yield table(["Workload", "Fit, s", "Predict, s", "Identical bits"], rows)
+
+
+SUITES = {
+    "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
+    "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
+    "threads": Suite("One thread against two", [SVC_COVTYPE], _one_against_two_threads),
+}

@@ -1,0 +1,86 @@
+"""One timed fit and prediction. Runs in a process of its own, in the contender's environment."""
+
+import json
+import logging
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module, metadata
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from bench.quality import svc_dual_objective, svc_fingerprint
+
+WARM_UP_ROWS = 300
+SHORT_SECONDS = 1
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def peak_megabytes() -> float:
+    # Not getrusage, whose figure starts from the peak of the parent process.
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def require_onedal(estimator: Any, X: Any) -> None:
+    """sklearnex falls back to scikit-learn without a warning; only its log tells."""
+    logger, log = logging.getLogger("sklearnex"), BufferingHandler(capacity=1_000_000)
+    logger.handlers = [log]
+    logger.setLevel(logging.INFO)
+    estimator.predict(X)
+    logger.setLevel(logging.WARNING)
+    messages = [record.getMessage() for record in log.buffer]
+    accelerated = messages and all("running accelerated version" in text for text in messages)
+    if not (accelerated and hasattr(estimator, "_onedal_estimator")):
+        raise SystemExit(f"oneDAL did not run; sklearnex logged: {messages}")
+
+
+def measure(job: dict[str, Any]) -> dict[str, Any]:
+    X_train, y_train, X_test, y_test = (
+        np.load(Path(job["arrays"], f"{name}.npy"))
+        for name in ["X_train", "y_train", "X_test", "y_test"]
+    )
+    module, _, name = job["estimator"].rpartition(".")
+    estimator = getattr(import_module(f"{job['package']}.{module}"), name)(**job["params"])
+    if "n_jobs" in estimator.get_params():
+        estimator.set_params(n_jobs=job["threads"])
+    # Loading shared libraries and starting thread pools is not what is being compared.
+    clone(estimator).fit(X_train[:WARM_UP_ROWS], y_train[:WARM_UP_ROWS]).predict(X_test[:1])
+
+    fit_seconds, _ = timed(lambda: estimator.fit(X_train, y_train))
+    predict_seconds, predictions = timed(lambda: estimator.predict(X_test))
+    if predict_seconds < SHORT_SECONDS:
+        again = [timed(lambda: estimator.predict(X_test))[0] for _ in range(2)]
+        predict_seconds = statistics.median([predict_seconds, *again])
+    result = {
+        "fit": fit_seconds,
+        "predict": predict_seconds,
+        "megabytes": peak_megabytes(),
+        "accuracy": float(np.mean(predictions == y_test)),
+    }
+    if job["package"] == "sklearnex":
+        require_onedal(estimator, X_test)
+    if job["package"] == "hingewood":
+        package = import_module("hingewood")
+        result["version"] = f"{package.__version__} ({package.simd_target()})"
+    else:
+        result["version"] = metadata.version(job["distribution"])
+    if job["inspect"] and name == "SVC":
+        result["dual_objective"] = svc_dual_objective(estimator, X_train, job["params"]["gamma"])
+        if job["package"] == "hingewood":
+            result["fingerprint"] = svc_fingerprint(estimator, X_test)
+    return result
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(json.loads(sys.argv[1]))))

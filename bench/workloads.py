@@ -1,0 +1,61 @@
+"""What is timed: a data set, an estimator and its parameters."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bench.datasets import A9A, COVTYPE, FASHION, IJCNN1, LETTER, Dataset
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    dataset: Dataset
+    estimator: str  # Its module and class, which have the same names in every library.
+    params: dict[str, Any]
+    rows: int | None = None  # Trains on the first rows only.
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A workload whose arrays are on disk, where every contender reads the same bytes."""
+
+    workload: Workload
+    files: list[Path]
+    arrays: Path
+    shape: tuple[int, int]
+    digest: str  # Of the arrays and parameters. A kept result serves only the same digest.
+
+
+def prepare(workload: Workload, data: Path, folder: Path, row_limit: int | None) -> Problem:
+    files = workload.dataset.locate(data)
+    folder.mkdir(parents=True, exist_ok=True)
+    digest = hashlib.sha256(json.dumps([workload.estimator, workload.params]).encode())
+    shapes = {}
+    for name, whole in workload.dataset.read(files)._asdict().items():
+        array = (whole[: workload.rows] if name.endswith("train") else whole)[:row_limit]
+        array = np.ascontiguousarray(array, dtype=np.float32 if name.startswith("X") else None)
+        np.save(folder / f"{name}.npy", array)
+        digest.update(array.data)
+        shapes[name] = array.shape
+    return Problem(workload, files, folder, shapes["X_train"], digest.hexdigest()[:12])
+
+
+def _svc(name: str, dataset: Dataset, C: float, gamma: float, rows: int | None = None) -> Workload:
+    params = {"C": C, "gamma": gamma, "tol": 1e-3, "cache_size": 2000}
+    return Workload(name, dataset, "svm.SVC", params, rows)
+
+
+SVC_COVTYPE = _svc("covtype", COVTYPE, C=10, gamma=4, rows=30_000)
+SVC_WORKLOADS = [
+    _svc("letter", LETTER, C=10, gamma=1 / 16),
+    _svc("a9a", A9A, C=1, gamma=0.05),
+    _svc("ijcnn1", IJCNN1, C=32, gamma=2),
+    SVC_COVTYPE,
+    _svc("fashion", FASHION, C=10, gamma=0.01, rows=10_000),
+]
+SVC_WHOLE_FASHION = _svc("fashion-whole", FASHION, C=10, gamma=0.01)
