@@ -62,7 +62,7 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     if predict_seconds < SHORT_SECONDS:
         again = [timed(lambda: estimator.predict(X_test))[0] for _ in range(2)]
         predict_seconds = statistics.median([predict_seconds, *again])
-    result = {
+    result: dict[str, Any] = {
         "fit": fit_seconds,
         "predict": predict_seconds,
         "megabytes": peak_megabytes(),
