@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "hingewood/context.hpp"
+
+namespace hingewood {
+
+/// Joins the progress of tasks that run side by side into the context's one fraction.
+class ProgressMeter {
+ public:
+  /// `sizes` are the tasks' expected amounts of work.
+  ProgressMeter(const Context& context, std::vector<double> sizes)
+      : context_(&context),
+        sizes_(std::move(sizes)),
+        fractions_(sizes_.size()),
+        total_(std::reduce(sizes_.begin(), sizes_.end())) {}
+
+  void update(std::size_t task, double fraction) {
+    if (!context_->on_progress) return;
+    const std::scoped_lock lock(mutex_);
+    if (!(fraction > fractions_[task])) return;
+    done_ += (fraction - std::exchange(fractions_[task], fraction)) * sizes_[task];
+    context_->on_progress(done_ < total_ ? done_ / total_ : 1);
+  }
+
+ private:
+  const Context* context_;
+  std::vector<double> sizes_;
+  std::vector<double> fractions_;
+  double total_;
+  double done_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,73 @@
+// The functions that turn a product into a kernel value. Compiled once for each instruction set.
+#if defined(HINGEWOOD_SIMD_LINKS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HINGEWOOD_SIMD_LINKS_INL
+#undef HINGEWOOD_SIMD_LINKS_INL
+#else
+#define HINGEWOOD_SIMD_LINKS_INL
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <numbers>
+
+#include "simd/kernel_tiles.hpp"
+#include "simd/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace hingewood::simd::HWY_NAMESPACE {
+
+/// 2^t for t up to about 0. Tiny results are raised to a floor, to keep slow subnormals out of
+/// sums.
+struct PowerOfTwoLink {
+  /// Highway's `Exp` takes twice the instructions, and this is half the work on narrow data.
+  /// The polynomial is the minimax fit on [-1/2, 1/2]; the relative error is below 2e-7.
+  HWY_INLINE Vector<float> operator()(Vector<float> argument) const {
+    constexpr Tag<float> tag;
+    constexpr Tag<std::uint32_t> bits;
+    // Adding this rounds to a whole number, and leaves it in the low bits.
+    const auto rounder = hn::Set(tag, 0x1.8p23F);
+    const auto bounded = hn::Max(argument, hn::Set(tag, -80.0F));
+    const auto rounded = hn::Add(bounded, rounder);
+    const auto fraction = hn::Sub(bounded, hn::Sub(rounded, rounder));
+    auto power = hn::MulAdd(hn::Set(tag, 0.00132647273F), fraction, hn::Set(tag, 0.00967151299F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.0555073358F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.240222424F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.693147004F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 1.0F));
+    const auto exponent = hn::ShiftLeft<23>(hn::BitCast(bits, rounded));
+    return hn::BitCast(tag, hn::Add(hn::BitCast(bits, power), exponent));
+  }
+
+  HWY_INLINE Vector<double> operator()(Vector<double> argument) const {
+    constexpr Tag<double> tag;
+    // Rounding can push the argument above zero when the rows are very far from their centre.
+    const auto bounded = hn::Min(hn::Max(argument, hn::Set(tag, -600.0)), hn::Zero(tag));
+    return hn::Exp(tag, hn::Mul(bounded, hn::Set(tag, std::numbers::ln2)));
+  }
+};
+
+template <class Real>
+struct PolynomialLink {
+  int degree;
+
+  HWY_INLINE Vector<Real> operator()(Vector<Real> argument) const {
+    auto power = hn::Set(Tag<Real>(), 1);
+    for (int rest = degree; rest > 0; rest /= 2) {
+      if (rest % 2 == 1) power = hn::Mul(power, argument);
+      argument = hn::Mul(argument, argument);
+    }
+    return power;
+  }
+};
+
+template <class Real>
+struct SigmoidLink {
+  HWY_INLINE Vector<Real> operator()(Vector<Real> argument) const {
+    return hn::Tanh(Tag<Real>(), argument);
+  }
+};
+
+}  // namespace hingewood::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

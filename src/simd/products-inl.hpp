@@ -1,0 +1,176 @@
+// Dot products of rows with a panel. Compiled once for each instruction set.
+#if defined(HINGEWOOD_SIMD_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HINGEWOOD_SIMD_PRODUCTS_INL
+#undef HINGEWOOD_SIMD_PRODUCTS_INL
+#else
+#define HINGEWOOD_SIMD_PRODUCTS_INL
+#endif
+
+#include <algorithm>
+
+#include "simd/kernel_tiles.hpp"
+#include "simd/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace hingewood::simd::HWY_NAMESPACE {
+
+/// With a strip, six rows fill twelve of AVX2's sixteen registers.
+inline constexpr std::size_t dense_rows = 6;
+/// Integer products need a spare register, having no fused addition.
+inline constexpr std::size_t lattice_rows = 4;
+
+/// Writes whole groups of `dense_rows`; the last pick stands in for those that are missing.
+template <class Real>
+HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
+                                 const Panel<Real>& panel, Real* HWY_RESTRICT tile) {
+  constexpr Tag<Real> tag;
+  constexpr std::size_t width = lanes<Real>;
+  const std::size_t depth = rows.depth;
+  for (std::size_t strip = 0; strip < panel.strips; ++strip) {
+    const std::size_t lane = strip * strip_vectors * width;
+    for (std::size_t first = 0; first < picks.size(); first += dense_rows) {
+      const Real* cells[dense_rows];
+      Vector<Real> sums[dense_rows][strip_vectors];
+      HINGEWOOD_UNROLL
+      for (std::size_t row = 0; row < dense_rows; ++row) {
+        const std::size_t pick = picks[std::min(first + row, picks.size() - 1)];
+        cells[row] = rows.values + (pick * depth);
+        const auto offset = hn::Set(tag, rows.offsets[pick]);
+        sums[row][0] = hn::Add(offset, hn::Load(tag, panel.offsets + lane));
+        sums[row][1] = hn::Add(offset, hn::Load(tag, panel.offsets + lane + width));
+      }
+      const Real* packed = panel.values + (lane * depth);
+      for (std::size_t column = 0; column < depth; ++column, packed += strip_vectors * width) {
+        const auto left = hn::Load(tag, packed);
+        const auto right = hn::Load(tag, packed + width);
+        HINGEWOOD_UNROLL
+        for (std::size_t row = 0; row < dense_rows; ++row) {
+          const auto cell = hn::Set(tag, cells[row][column]);
+          sums[row][0] = hn::MulAdd(cell, left, sums[row][0]);
+          sums[row][1] = hn::MulAdd(cell, right, sums[row][1]);
+        }
+      }
+      HINGEWOOD_UNROLL
+      for (std::size_t row = 0; row < dense_rows; ++row) {
+        Real* out = tile + ((first + row) * panel_vectors * width) + lane;
+        hn::Store(sums[row][0], tag, out);
+        hn::Store(sums[row][1], tag, out + width);
+      }
+    }
+  }
+}
+
+/// Adds the dot product of each lane's two pairs of steps.
+HWY_INLINE Vector<StepPair> add_pair_products(Vector<StepPair> left, Vector<StepPair> right,
+                                              Vector<StepPair> sum) {
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  // On x86 this keeps the lanes in order and leaves its second sum alone.
+  constexpr Tag<StepPair> tag;
+  constexpr hn::Repartition<std::int16_t, Tag<StepPair>> halves;
+  auto unused = hn::Zero(tag);
+  return hn::ReorderWidenMulAccumulate(tag, hn::BitCast(halves, left), hn::BitCast(halves, right),
+                                       sum, unused);
+#else
+  const auto low = hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(left)),
+                           hn::ShiftRight<16>(hn::ShiftLeft<16>(right)));
+  const auto high = hn::Mul(hn::ShiftRight<16>(left), hn::ShiftRight<16>(right));
+  return hn::Add(sum, hn::Add(low, high));
+#endif
+}
+
+/// Writes whole groups of `lattice_rows`.
+HWY_NOINLINE inline void lattice_products(const Rows<float>& rows,
+                                          std::span<const std::size_t> picks,
+                                          const Panel<float>& panel, float* HWY_RESTRICT tile) {
+  constexpr Tag<StepPair> tag;
+  constexpr Tag<float> real;
+  constexpr std::size_t width = lanes<float>;
+  const std::size_t depth = rows.depth;
+  for (std::size_t strip = 0; strip < panel.strips; ++strip) {
+    const std::size_t lane = strip * strip_vectors * width;
+    for (std::size_t first = 0; first < picks.size(); first += lattice_rows) {
+      const StepPair* cells[lattice_rows];
+      std::int32_t norms[lattice_rows];
+      Vector<StepPair> sums[lattice_rows][strip_vectors];
+      HINGEWOOD_UNROLL
+      for (std::size_t row = 0; row < lattice_rows; ++row) {
+        const std::size_t pick = picks[std::min(first + row, picks.size() - 1)];
+        cells[row] = rows.steps + (pick * depth);
+        norms[row] = rows.norms[pick];
+        sums[row][0] = sums[row][1] = hn::Zero(tag);
+      }
+      const StepPair* packed = panel.steps + (lane * depth);
+      for (std::size_t column = 0; column < depth; ++column, packed += strip_vectors * width) {
+        const auto left = hn::Load(tag, packed);
+        const auto right = hn::Load(tag, packed + width);
+        HINGEWOOD_UNROLL
+        for (std::size_t row = 0; row < lattice_rows; ++row) {
+          const auto cell = hn::Set(tag, cells[row][column]);
+          sums[row][0] = add_pair_products(cell, left, sums[row][0]);
+          sums[row][1] = add_pair_products(cell, right, sums[row][1]);
+        }
+      }
+      HINGEWOOD_UNROLL
+      for (std::size_t cell = 0; cell < lattice_rows * strip_vectors; ++cell) {
+        const std::size_t row = cell / strip_vectors;
+        const std::size_t place = lane + ((cell % strip_vectors) * width);
+        const auto product = sums[row][cell % strip_vectors];
+        const auto both_norms =
+            hn::Add(hn::Set(tag, norms[row]), hn::Load(tag, panel.norms + place));
+        const auto whole = hn::ConvertTo(real, hn::Sub(hn::Add(product, product), both_norms));
+        hn::Store(hn::MulAdd(whole, hn::Set(real, rows.scale), hn::Set(real, rows.shift)), real,
+                  tile + ((first + row) * panel_vectors * width) + place);
+      }
+    }
+  }
+}
+
+template <std::size_t Vectors, class Real>
+HWY_NOINLINE void sparse_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
+                                  const Panel<Real>& panel, Real* HWY_RESTRICT tile) {
+  constexpr Tag<Real> tag;
+  constexpr std::size_t width = lanes<Real>;
+  for (const std::size_t pick : picks) {
+    Vector<Real> sums[Vectors];
+    const auto offset = hn::Set(tag, rows.offsets[pick]);
+    HINGEWOOD_UNROLL
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      sums[part] = hn::Add(offset, hn::Load(tag, panel.offsets + (part * width)));
+    }
+    const Entry<Real>* end = rows.entries + rows.starts[pick + 1];
+    for (const Entry<Real>* entry = rows.entries + rows.starts[pick]; entry != end; ++entry) {
+      const Real* packed = panel.values + panel.slots[entry->column];
+      const auto cell = hn::Set(tag, entry->value);
+      HINGEWOOD_UNROLL
+      for (std::size_t part = 0; part < Vectors; ++part) {
+        sums[part] = hn::MulAdd(cell, hn::Load(tag, packed + (part * width)), sums[part]);
+      }
+    }
+    HINGEWOOD_UNROLL
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      hn::Store(sums[part], tag, tile + (part * width));
+    }
+    tile += panel_vectors * width;
+  }
+}
+
+/// Fills one row of `tile` for each of up to `term_chunk` picks with the link's arguments.
+template <class Real>
+void products(const Rows<Real>& rows, std::span<const std::size_t> picks, const Panel<Real>& panel,
+              Real* tile) {
+  static_assert(term_chunk % dense_rows == 0 && term_chunk % lattice_rows == 0);
+  if (rows.format == RowFormat::dense) {
+    dense_products(rows, picks, panel, tile);
+  } else if (rows.format == RowFormat::lattice) {
+    if constexpr (std::is_same_v<Real, float>) lattice_products(rows, picks, panel, tile);
+  } else if (panel.strips * strip_vectors <= panel_vectors / 2) {
+    sparse_products<panel_vectors / 2>(rows, picks, panel, tile);
+  } else {
+    sparse_products<panel_vectors>(rows, picks, panel, tile);
+  }
+}
+
+}  // namespace hingewood::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

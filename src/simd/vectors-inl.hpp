@@ -1,0 +1,64 @@
+// Short names for Highway's types. Compiled once for each instruction set.
+#if defined(HINGEWOOD_SIMD_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HINGEWOOD_SIMD_VECTORS_INL
+#undef HINGEWOOD_SIMD_VECTORS_INL
+#else
+#define HINGEWOOD_SIMD_VECTORS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <type_traits>
+
+// Arrays of vectors stay in registers only if every loop over them is unrolled.
+#define HINGEWOOD_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace hingewood::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class Value>
+using Tag = hn::ScalableTag<Value>;
+
+template <class Value>
+using Vector = hn::Vec<Tag<Value>>;
+
+template <class Value>
+inline constexpr std::size_t lanes = hn::MaxLanes(Tag<Value>());
+
+template <class Value>
+HWY_INLINE Value lane_sum(Vector<Value> vector) {
+  return hn::GetLane(hn::SumOfLanes(Tag<Value>(), vector));
+}
+
+template <class Value>
+HWY_INLINE Value lane_maximum(Vector<Value> vector) {
+  return hn::GetLane(hn::MaxOfLanes(Tag<Value>(), vector));
+}
+
+/// `sums[lane] += scale * vector[lane]`, in double precision.
+template <class Real>
+HWY_INLINE void add_as_doubles(Vector<Real> vector, double scale, double* sums) {
+  constexpr Tag<double> wide;
+  HWY_ALIGN Real values[lanes<Real>];
+  hn::Store(vector, Tag<Real>(), values);
+  HINGEWOOD_UNROLL
+  for (std::size_t lane = 0; lane < lanes<Real>; lane += lanes<double>) {
+    const auto narrow = hn::Load(hn::Rebind<Real, Tag<double>>(), values + lane);
+    Vector<double> part;
+    if constexpr (std::is_same_v<Real, double>) {
+      part = narrow;
+    } else {
+      part = hn::PromoteTo(wide, narrow);
+    }
+    hn::StoreU(hn::MulAdd(part, hn::Set(wide, scale), hn::LoadU(wide, sums + lane)), wide,
+               sums + lane);
+  }
+}
+
+}  // namespace hingewood::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
