@@ -49,6 +49,12 @@ struct KernelSvm {
   std::vector<double> coefficients;
   std::vector<double> intercepts;  ///< One for each decision function.
   std::vector<FitReport> reports;  ///< One for each decision function.
+  /// Whether the fit used kernel values in double precision, as prediction then does.
+  bool needs_double = false;
 };
+
+/// The normal vector of each decision function of an SVM with a linear kernel, one to a row.
+/// It is sparse if the support vectors are.
+Matrix linear_weights(const KernelSvm& svm);
 
 }  // namespace hingewood

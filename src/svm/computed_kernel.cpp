@@ -1,0 +1,97 @@
+#include "svm/computed_kernel.hpp"
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "svm/scaled_weights.hpp"
+
+namespace hingewood {
+namespace {
+
+/// The link, in vector multiplications.
+constexpr double link_cost = 9;
+/// About 25 microseconds, in lanes times multiplications. Less is not worth a second thread.
+constexpr double task_cost = 1e6;
+
+}  // namespace
+
+template <class Real>
+ComputedKernel<Real>::ComputedKernel(const RowCoding& coding, simd::RowFormat format,
+                                     const Matrix& matrix, RowList rows, const Context& context)
+    : rows_(coding, format, matrix, rows, context),
+      kernels_(&simd::tile_kernels<Real>()),
+      context_(&context),
+      cost_(coding.cost(format) + link_cost) {}
+
+template <class Real>
+template <class Visit>
+void ComputedKernel<Real>::sweep(std::size_t many, RowList few, const Visit& visit) const {
+  if (many == 0) return;
+  const std::size_t width = kernels_->panel_width();
+  // As many panels at once as the second-level cache holds.
+  const auto panels_at_once = static_cast<std::size_t>(std::clamp(1000 / cost_, 1.0, 16.0));
+  std::vector<PackedPanel<Real>> panels(std::min(panels_at_once, block_count(few.size(), width)));
+  for (std::size_t first = 0; first < few.size(); first += panels_at_once * width) {
+    const std::size_t count = std::min(panels_at_once * width, few.size() - first);
+    const std::size_t used = block_count(count, width);
+    for (std::size_t panel = 0; panel < used; ++panel) {
+      const std::size_t start = panel * width;
+      panels[panel].pack(rows_, few.subspan(first + start, std::min(width, count - start)),
+                         *kernels_);
+    }
+    // Long enough to pay for bringing each panel into the first-level cache.
+    const auto worthwhile =
+        static_cast<std::size_t>(task_cost / (cost_ * static_cast<double>(count)));
+    const std::size_t block = round_up(std::max<std::size_t>(worthwhile, 96), simd::term_chunk);
+    parallel_blocks(many, block, [&](std::size_t begin, std::size_t end) {
+      context_->throw_if_cancelled();
+      for (std::size_t panel = 0; panel < used; ++panel) {
+        visit(panels[panel].view(), first + (panel * width), begin, end);
+      }
+    });
+  }
+}
+
+template <class Real>
+void ComputedKernel<Real>::block(RowList rows, RowList columns, Real* out,
+                                 std::size_t stride) const {
+  sweep(rows.size(), columns,
+        [&](const simd::Panel<Real>& panel, std::size_t first, std::size_t begin, std::size_t end) {
+          kernels_->block(rows_.view(), rows.subspan(begin, end - begin), panel,
+                          out + (begin * stride) + first, stride);
+        });
+}
+
+template <class Real>
+void ComputedKernel<Real>::long_rows(RowList rows, RowList columns,
+                                     std::span<Real* const> out) const {
+  const std::size_t width = kernels_->panel_width();
+  sweep(columns.size(), rows,
+        [&](const simd::Panel<Real>& panel, std::size_t first, std::size_t begin, std::size_t end) {
+          Buffer<Real> tile((end - begin) * width);
+          kernels_->block(rows_.view(), columns.subspan(begin, end - begin), panel, tile.data(),
+                          width);
+          for (std::size_t lane = 0; lane < std::min(width, rows.size() - first); ++lane) {
+            Real* row = out[first + lane] + begin;
+            for (std::size_t place = 0; place < end - begin; ++place) {
+              row[place] = tile[(place * width) + lane];
+            }
+          }
+        });
+}
+
+template <class Real>
+void ComputedKernel<Real>::add_sums(RowList rows, RowList terms, std::span<const double> weights,
+                                    double* sums) const {
+  const ScaledWeights<Real> scaled(weights, round_up(terms.size(), simd::row_alignment));
+  sweep(rows.size(), terms,
+        [&](const simd::Panel<Real>& panel, std::size_t first, std::size_t begin, std::size_t end) {
+          kernels_->row_sums(rows_.view(), rows.subspan(begin, end - begin), panel,
+                             scaled.values.data() + first, scaled.scale, sums + begin);
+        });
+}
+
+template class ComputedKernel<float>;
+template class ComputedKernel<double>;
+
+}  // namespace hingewood

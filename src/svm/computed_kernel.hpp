@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "hingewood/context.hpp"
+#include "svm/coded_rows.hpp"
+#include "svm/kernel_source.hpp"
+#include "svm/packed_panel.hpp"
+
+namespace hingewood {
+
+/// Kernel values from the rows themselves, by the SIMD tiles.
+template <class Real>
+class ComputedKernel final : public KernelSource<Real> {
+ public:
+  /// Row i is `rows[i]` of the matrix.
+  ComputedKernel(const RowCoding& coding, simd::RowFormat format, const Matrix& matrix,
+                 RowList rows, const Context& context);
+
+  [[nodiscard]] const CodedRows<Real>& rows() const { return rows_; }
+
+  void block(RowList rows, RowList columns, Real* out, std::size_t stride) const override;
+  void long_rows(RowList rows, RowList columns, std::span<Real* const> out) const override;
+  void add_sums(RowList rows, RowList terms, std::span<const double> weights,
+                double* sums) const override;
+  [[nodiscard]] double cost() const override { return cost_; }
+
+ private:
+  /// Calls `visit(panel, its first place in few, begin, end)` to cover every pair of a row of `few`
+  /// and a place below `many`. Each range of places sees the panels in order.
+  template <class Visit>
+  void sweep(std::size_t many, RowList few, const Visit& visit) const;
+
+  CodedRows<Real> rows_;
+  const simd::TileKernels<Real>* kernels_;
+  const Context* context_;
+  double cost_;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "svm/active_set.hpp"
+#include "svm/kernel_cache.hpp"
+#include "svm/solver_settings.hpp"
+#include "svm/working_set.hpp"
+
+namespace hingewood {
+
+/// Improves a point of a dual problem in rounds, with kernel values of one precision.
+///
+/// A round chooses a working set, optimises it by SMO on its own block of the kernel, and then
+/// updates the gradient of the active set for the variables that moved.
+template <class Real>
+class Decomposition {
+ public:
+  /// The point's gradient is current.
+  Decomposition(const DualProblem& problem, DualPoint& point, const KernelSource<Real>& kernel,
+                const SolverSettings& settings);
+
+  /// Runs until `steps()` reaches `step_limit`, or another reason to stop. After it the point's
+  /// gradient is current for `active_indices`, which are all if it converged.
+  Stop advance(std::int64_t step_limit);
+
+  /// Makes the point's whole gradient current.
+  void settle();
+
+  [[nodiscard]] std::int64_t steps() const { return steps_; }
+  [[nodiscard]] RowList active_indices() const { return active_.indices(); }
+  /// The violation aimed at: the settings' tolerance, or less if the gap needs it.
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+
+ private:
+  Stop run_rounds(std::int64_t step_limit);
+  /// False, after tightening the tolerance, if the active variables leave too wide a gap.
+  bool gap_is_closed(double violation);
+  void wake_and_shrink();
+  void shrink_if_worthwhile(const Slopes& slopes);
+  [[nodiscard]] std::vector<std::size_t> places_in_play(const Slopes& slopes) const;
+  /// False if nothing could move.
+  bool run_round(const Slopes& slopes, std::int64_t step_limit);
+  [[nodiscard]] std::size_t working_capacity() const;
+  void report_progress(double violation);
+
+  const DualProblem* problem_;
+  DualPoint* point_;
+  const KernelSource<Real>* kernel_;
+  const SolverSettings* settings_;
+  ActiveSet active_;
+  WorkingSet working_;
+  std::optional<KernelCache<Real>> cache_;
+  Buffer<Real> block_;
+  double tolerance_;
+  double dual_objective_;
+  double first_violation_ = 0;
+  double waking_violation_ = 0;
+  std::int64_t steps_ = 0;
+};
+
+}  // namespace hingewood

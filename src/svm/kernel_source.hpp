@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/row_list.hpp"
+
+namespace hingewood {
+
+/// The one seam between the solver and whatever computes kernel values.
+///
+/// Calls are thread-safe, use the caller's threads, and give the same bits for any thread count.
+template <class Real>
+class KernelSource {
+ public:
+  KernelSource() = default;
+  KernelSource(const KernelSource&) = delete;
+  KernelSource& operator=(const KernelSource&) = delete;
+  virtual ~KernelSource() = default;
+
+  /// `out[i * stride + j] = K(rows[i], columns[j])`. It may write finite values past the end of
+  /// each row, up to the next multiple of `simd::row_alignment`.
+  virtual void block(RowList rows, RowList columns, Real* out, std::size_t stride) const = 0;
+
+  /// `out[i][j] = K(rows[i], columns[j])`, for few rows and many columns.
+  virtual void long_rows(RowList rows, RowList columns, std::span<Real* const> out) const = 0;
+
+  /// `sums[i] += sum over j of weights[j] K(rows[i], terms[j])`.
+  virtual void add_sums(RowList rows, RowList terms, std::span<const double> weights,
+                        double* sums) const = 0;
+
+  /// The cost of one value, in vector multiplications.
+  [[nodiscard]] virtual double cost() const = 0;
+};
+
+}  // namespace hingewood

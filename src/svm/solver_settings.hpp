@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "core/deadline.hpp"
+#include "hingewood/context.hpp"
+
+namespace hingewood {
+
+struct SolverSettings {
+  /// The bound on both the violation and the relative duality gap.
+  double tolerance = 1e-3;
+  std::int64_t step_limit = -1;  ///< Negative for none.
+  Deadline deadline = Deadline();
+  bool shrinking = true;
+  std::size_t cache_bytes = 0;
+  const Context* context = nullptr;
+  std::function<void(double fraction)> on_progress = nullptr;
+};
+
+/// Why a solver stopped.
+enum class Stop : std::uint8_t {
+  converged,
+  step_limit,
+  time_limit,
+  /// The arithmetic has too few digits to get any nearer.
+  precision,
+};
+
+}  // namespace hingewood

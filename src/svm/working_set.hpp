@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "svm/active_set.hpp"
+
+namespace hingewood {
+
+/// The active places that one round optimises together.
+class WorkingSet {
+ public:
+  /// Keeps up to half of `capacity`, the newest free variables, and fills the rest with the worst
+  /// violators from both ends.
+  void choose(const ActiveSet& active, const Slopes& slopes, std::size_t capacity);
+
+  /// Follows `ActiveSet::shrink_to`.
+  void shrink_to(RowList kept);
+
+  /// Newest first.
+  [[nodiscard]] RowList places() const { return places_; }
+
+ private:
+  /// Adds up to `count` places that score above `floor`, the highest first.
+  void add_highest(const simd::Scores& scores, double floor, std::size_t count);
+
+  std::vector<std::size_t> places_;
+  std::vector<std::uint8_t> taken_;
+  std::vector<std::size_t> candidates_;
+};
+
+}  // namespace hingewood
