@@ -31,6 +31,9 @@ void set_param(Params& params, std::string_view name, const ParamValue& value);
 /// Throws `ParameterError` if a parameter is out of range.
 void validate(const Params& params);
 
+/// The parameters that have no effect beside the others, such as `degree` with an RBF kernel.
+std::vector<std::string> unused_params(const Params& params);
+
 /// A value as a flag spells it.
 std::string to_text(const ParamValue& value);
 

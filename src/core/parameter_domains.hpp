@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hingewood/common_params.hpp"
+
+/// The values that a parameter may take. A domain says them in words (`describe`), turns a member
+/// into a `ParamValue` (`show`), and turns one back (`read`), giving nothing if it is out of range.
+namespace hingewood::domain {
+
+/// Finite numbers from `low`.
+struct Real {
+  double low = -std::numeric_limits<double>::infinity();
+  bool low_allowed = false;
+
+  [[nodiscard]] std::string describe() const;
+  static ParamValue show(double member) { return member; }
+  [[nodiscard]] std::optional<double> read(const ParamValue& value) const;
+};
+
+constexpr Real above(double low) { return {.low = low, .low_allowed = false}; }
+constexpr Real at_least(double low) { return {.low = low, .low_allowed = true}; }
+
+struct Whole {
+  std::int64_t low = 0;
+  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+
+  [[nodiscard]] std::string describe() const;
+  static ParamValue show(std::int64_t member) { return member; }
+  [[nodiscard]] std::optional<std::int64_t> read(const ParamValue& value) const;
+};
+
+/// A number above 0, or none, which the member holds as infinity.
+struct Limit {
+  static std::string describe() { return "a number above 0, or none"; }
+  static ParamValue show(double member);
+  static std::optional<double> read(const ParamValue& value);
+};
+
+struct Switch {
+  static std::string describe() { return "true or false"; }
+  static ParamValue show(bool member) { return member; }
+  static std::optional<bool> read(const ParamValue& value);
+};
+
+struct ClassWeights {
+  static std::string describe() { return "none, balanced, or label=weight,... (0 or more)"; }
+  static ParamValue show(const ClassWeight& member);
+  static std::optional<ClassWeight> read(const ParamValue& value);
+};
+
+/// "a, b or c".
+std::string alternatives(const std::vector<std::string_view>& names);
+
+/// The names of an enumeration's members, in their order.
+template <class Enumeration>
+struct Choice {
+  std::vector<std::string_view> names;
+
+  [[nodiscard]] std::string describe() const { return alternatives(names); }
+
+  [[nodiscard]] ParamValue show(Enumeration member) const {
+    const auto index = static_cast<std::size_t>(member);
+    return index < names.size() ? std::string(names[index]) : std::to_string(index);
+  }
+
+  [[nodiscard]] std::optional<Enumeration> read(const ParamValue& value) const {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) return std::nullopt;
+    const auto match = std::find(names.begin(), names.end(), *text);
+    if (match == names.end()) return std::nullopt;
+    return static_cast<Enumeration>(match - names.begin());
+  }
+};
+
+}  // namespace hingewood::domain

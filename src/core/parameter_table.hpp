@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "hingewood/common_params.hpp"
+
+namespace hingewood {
+
+/// The one declaration of a parameter, from which validation, flags, the model file and the
+/// reference all follow. The domain is one of those in parameter_domains.hpp, or made like them.
+template <class Owner>
+struct Parameter {
+  template <class Member, class Domain>
+  Parameter(std::string_view its_name, Member Owner::*member, const Domain& domain,
+            std::string_view its_help)
+      : name(its_name),
+        help(its_help),
+        allowed(domain.describe()),
+        get([=](const Owner& owner) { return domain.show(owner.*member); }),
+        set([=](Owner& owner, const ParamValue& value) {
+          auto accepted = domain.read(value);
+          if (accepted) owner.*member = static_cast<Member>(std::move(*accepted));
+          return accepted.has_value();
+        }) {}
+
+  std::string_view name;
+  std::string_view help;
+  std::string allowed;
+  std::function<ParamValue(const Owner&)> get;
+  /// Returns false, and changes nothing, if the value is outside the domain.
+  std::function<bool(Owner&, const ParamValue&)> set;
+};
+
+/// Each kind of model overloads `parameter_table(const Owner&)` to return its own.
+template <class Owner>
+struct ParameterTable {
+  std::string_view model;
+  std::span<const Parameter<Owner>> parameters;
+};
+
+}  // namespace hingewood
