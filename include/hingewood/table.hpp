@@ -112,6 +112,9 @@ class Table {
   /// The named column; a block's is copied out. Throws as `position` does.
   [[nodiscard]] Column column(std::string_view name) const;
 
+  /// The column at `index`, which is below `width()`.
+  [[nodiscard]] Column column_at(std::size_t index) const;
+
   /// The named column or, for an empty name, the block's own labels. Throws if there is neither.
   [[nodiscard]] Column target(std::string_view name) const;
 
@@ -123,6 +126,9 @@ class Table {
 
   /// Where a row is, for messages: "wine.csv, line 7", or "row 5" counted from 0.
   [[nodiscard]] std::string place(std::size_t row) const;
+
+  /// What to call the table in messages: its file, or "the data".
+  [[nodiscard]] std::string title() const;
 
  private:
   Format format_;

@@ -23,6 +23,9 @@ std::string quote(std::string_view text);
 /// The first few names, quoted and joined by commas.
 std::string quote_list(std::span<const std::string> names);
 
+/// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
 /// Finds a label or category by its text or, failing that, by its value: "1.0" finds "+1".

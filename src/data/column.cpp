@@ -1,0 +1,73 @@
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/category_coder.hpp"
+#include "data/spelling.hpp"
+#include "hingewood/table.hpp"
+
+namespace hingewood {
+
+Column::Column(Cells cells) : cells_(std::make_shared<const Cells>(std::move(cells))) {}
+
+Column Column::numeric(std::string name, std::vector<double> numbers) {
+  return Column({.name = std::move(name), .numbers = std::move(numbers)});
+}
+
+Column Column::categorical(std::string name, std::vector<std::int32_t> codes,
+                           std::vector<std::string> categories) {
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    if (codes[row] < missing_code || std::cmp_greater_equal(codes[row], categories.size())) {
+      fail("row {}, column {}: the code {} is not one of {} categories; use -1 for a missing value",
+           row, quote(name), codes[row], categories.size());
+    }
+  }
+  return Column({.name = std::move(name),
+                 .kind = ColumnKind::categorical,
+                 .codes = std::move(codes),
+                 .categories = std::move(categories)});
+}
+
+Column Column::text(std::string name, std::span<const std::string> cells) {
+  CategoryCoder coder;
+  for (const std::string& cell : cells) coder.add(cell);
+  return std::move(coder).finish(std::move(name));
+}
+
+std::string Column::text_at(std::size_t row) const {
+  if (kind() == ColumnKind::numeric) return std::isnan(numbers()[row]) ? "" : spell(numbers()[row]);
+  return codes()[row] == missing_code ? "" : categories()[static_cast<std::size_t>(codes()[row])];
+}
+
+Column Column::take(std::span<const std::size_t> rows) const {
+  Cells part = {.name = name(), .kind = kind(), .categories = cells_->categories};
+  for (const std::size_t row : rows) {
+    if (kind() == ColumnKind::numeric) {
+      part.numbers.push_back(numbers()[row]);
+    } else {
+      part.codes.push_back(codes()[row]);
+    }
+  }
+  return Column(std::move(part));
+}
+
+Column as_categorical(const Column& column) {
+  if (column.kind() == ColumnKind::categorical) return column;
+  std::unordered_map<double, std::int32_t> index;
+  std::vector<std::string> categories;
+  std::vector<std::int32_t> codes;
+  codes.reserve(column.rows());
+  for (const double number : column.numbers()) {
+    if (std::isnan(number)) {
+      codes.push_back(Column::missing_code);
+      continue;
+    }
+    const auto [entry, fresh] = index.try_emplace(number, static_cast<std::int32_t>(index.size()));
+    if (fresh) categories.push_back(spell(number));
+    codes.push_back(entry->second);
+  }
+  return Column::categorical(column.name(), std::move(codes), std::move(categories));
+}
+
+}  // namespace hingewood

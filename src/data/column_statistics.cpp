@@ -1,0 +1,115 @@
+#include "data/column_statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "data/memory_limit.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Calls `visit(column, value, weight)` for the stored cells of the rows that have weight.
+template <class Visit>
+void for_each_cell(const InputRows& input, std::span<const double> weights, const Context& context,
+                   const Visit& visit) {
+  input.visit([&](const auto& view) {
+    for (std::size_t row = 0; row < view.rows; ++row) {
+      context.throw_if_cancelled();
+      const double weight = weights.empty() ? 1 : weights[row];
+      if (weight == 0) continue;
+      view.for_each_stored(row,
+                           [&](std::size_t column, double value) { visit(column, value, weight); });
+    }
+  });
+}
+
+/// Sums are taken in units of the column's range, so they neither overflow nor cancel.
+struct Tally {
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = -std::numeric_limits<double>::infinity();
+  std::size_t stored_rows = 0;
+  double stored_weight = 0;
+  double present_weight = 0;
+  double implied_weight = 0;  ///< Of the zeros that sparse rows leave out.
+  double center = 0;
+  double unit = 1;
+  double sum = 0;
+  double squares = 0;
+
+  void include(double value, double weight) {
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+    present_weight += weight;
+  }
+
+  [[nodiscard]] double offset(double value) const { return (value / 2 - center / 2) / unit * 2; }
+};
+
+}  // namespace
+
+std::vector<ColumnStatistics> column_statistics(const InputRows& input,
+                                                std::span<const double> weights,
+                                                const Context& context) {
+  const std::size_t width = input.schema().width;
+  require_memory(static_cast<double>(width) * (sizeof(Tally) + sizeof(ColumnStatistics)),
+                 "the statistics of every column", "use fewer columns, or scale=none");
+  const auto weightless = static_cast<std::size_t>(std::ranges::count(weights, 0.0));
+  const double total = weights.empty() ? static_cast<double>(input.rows())
+                                       : std::accumulate(weights.begin(), weights.end(), 0.0);
+  const auto pass = [&](const auto& visit) { for_each_cell(input, weights, context, visit); };
+  std::vector<Tally> tallies(width);
+  std::vector<ColumnStatistics> columns(width);
+
+  pass([&](std::size_t column, double value, double weight) {
+    Tally& tally = tallies[column];
+    ++tally.stored_rows;
+    tally.stored_weight += weight;
+    if (!std::isnan(value)) tally.include(value, weight);
+  });
+  for (std::size_t column = 0; column < width; ++column) {
+    Tally& tally = tallies[column];
+    if (tally.stored_rows + weightless < input.rows()) {
+      tally.implied_weight = std::max(0.0, total - tally.stored_weight);
+      tally.include(0, tally.implied_weight);
+    }
+    if (tally.present_weight == 0) tally.include(0, 1);
+    columns[column] = {.lowest = tally.lowest, .highest = tally.highest};
+    tally.center = columns[column].middle();
+    if (columns[column].half_range() > 0) tally.unit = columns[column].half_range();
+  }
+
+  pass([&](std::size_t column, double value, double weight) {
+    if (!std::isnan(value)) tallies[column].sum += weight * tallies[column].offset(value);
+  });
+  for (Tally& tally : tallies) {
+    if (tally.implied_weight > 0) tally.sum += tally.implied_weight * tally.offset(0);
+    tally.center += tally.unit * (tally.sum / tally.present_weight);
+  }
+
+  const auto add_square = [&](std::size_t column, double value, double weight) {
+    const double offset = tallies[column].offset(value);
+    if (!std::isnan(value)) tallies[column].squares += weight * offset * offset;
+  };
+  pass(add_square);
+  for (std::size_t column = 0; column < width; ++column) {
+    const Tally& tally = tallies[column];
+    if (tally.implied_weight > 0) add_square(column, 0, tally.implied_weight);
+    columns[column].mean = tally.center;
+    columns[column].deviation = tally.unit * std::sqrt(tally.squares / total);
+  }
+  return columns;
+}
+
+double largest_magnitude(const InputRows& input, std::span<const double> weights,
+                         const Context& context) {
+  double largest = 0;
+  for_each_cell(input, weights, context,
+                [&](std::size_t /*column*/, double value, double /*weight*/) {
+                  largest = std::max(largest, std::abs(value));
+                });
+  return largest;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "data/input_rows.hpp"
+
+namespace hingewood {
+
+/// One column over the rows that have weight. It counts the zeros that sparse rows leave out, and
+/// takes a missing value to be the mean. A column with no values has all zeros.
+struct ColumnStatistics {
+  double lowest = 0;
+  double highest = 0;
+  double mean = 0;
+  double deviation = 0;
+
+  // Halved first, so that extremes near the largest double do not overflow.
+  [[nodiscard]] double middle() const { return (lowest / 2) + (highest / 2); }
+  [[nodiscard]] double half_range() const { return (highest / 2) - (lowest / 2); }
+};
+
+/// No cell is infinite. `weights` is empty or has one for each row, and some row has weight.
+std::vector<ColumnStatistics> column_statistics(const InputRows& input,
+                                                std::span<const double> weights,
+                                                const Context& context);
+
+/// The largest magnitude in the rows that have weight.
+double largest_magnitude(const InputRows& input, std::span<const double> weights,
+                         const Context& context);
+
+}  // namespace hingewood

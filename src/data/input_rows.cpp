@@ -1,0 +1,169 @@
+#include "data/input_rows.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/category_coder.hpp"
+#include "data/schema.hpp"
+#include "data/spelling.hpp"
+
+namespace hingewood {
+namespace {
+
+/// A LIBSVM file is as wide as its highest index, and starts at 0 only if it uses index 0, so two
+/// files from one source can differ in both.
+Matrix conform_libsvm(const Table& table, const Schema& schema, const Context& context) {
+  const Matrix& block = *table.block();
+  const bool same_format = schema.format == Format::libsvm;
+  const std::size_t own_first = table.source().first_index;
+  const std::size_t first = same_format ? schema.first_index : own_first;
+  if (first == own_first && block.columns() == schema.width) return block;
+
+  std::vector<double> values;
+  std::vector<std::int64_t> indices;
+  std::vector<std::int64_t> row_starts = {0};
+  std::size_t ignored = 0;
+  for (std::size_t row = 0; row < block.rows(); ++row) {
+    block.for_each_stored(row, [&](std::size_t column, double value) {
+      const std::size_t index = column + own_first;
+      if (index >= first && index - first < schema.width) {
+        values.push_back(value);
+        indices.push_back(static_cast<std::int64_t>(index - first));
+      } else if (same_format) {
+        ++ignored;
+      } else {
+        fail("{}: index {} is beyond the model's {} columns; give the columns that it learnt from",
+             table.place(row), index, schema.width);
+      }
+    });
+    row_starts.push_back(static_cast<std::int64_t>(values.size()));
+  }
+  if (ignored > 0) {
+    context.warn(fmt::format("{}: ignored {} with an index outside the {} to {} of training",
+                             table.title(), counted(ignored, "value"), first,
+                             first + schema.width - 1));
+  }
+  return Matrix::sparse(std::move(values), std::move(indices), std::move(row_starts), schema.width);
+}
+
+void require_same_width(const Table& table, const Schema& schema) {
+  if (table.width() != schema.width) {
+    fail("{} has {} columns but the model expects {}; give those that it learnt from, in order",
+         table.title(), table.width(), schema.width);
+  }
+}
+
+/// By position nothing else would show that a file's first row was taken for its header.
+void require_header(const Table& table) {
+  if (table.source().lines.empty() || table.names().empty()) return;
+  bool counts_columns = true;
+  for (std::size_t index = 0; index < table.width(); ++index) {
+    if (!parse_cell(table.names()[index])) return;
+    counts_columns = counts_columns && table.names()[index] == std::to_string(index);
+  }
+  if (!counts_columns) {
+    fail("{}: the first line holds numbers; put a header of column names above it", table.title());
+  }
+}
+
+/// The table's column for each of the schema's.
+std::vector<std::size_t> match_columns(const Table& table, const Schema& schema) {
+  std::vector<std::size_t> positions;
+  if (table.names().empty() || schema.features.empty()) {
+    require_same_width(table, schema);
+    require_header(table);
+    positions.resize(schema.width);
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+  }
+  std::unordered_map<std::string_view, std::size_t> by_name;
+  for (const std::string& name : table.names()) by_name.emplace(name, by_name.size());
+  std::vector<std::string> absent;
+  for (const Feature& feature : schema.features) {
+    if (const auto entry = by_name.find(feature.name); entry != by_name.end()) {
+      positions.push_back(entry->second);
+    } else {
+      absent.push_back(feature.name);
+    }
+  }
+  if (!absent.empty()) {
+    fail("{} lacks {}, which the model needs; its columns are {}", table.title(),
+         quote_list(absent), quote_list(table.names()));
+  }
+  return positions;
+}
+
+Column recode(const Column& column, const Feature& feature) {
+  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+  const SpellingIndex known(feature.categories);
+  std::vector<double> indices = {missing};
+  for (const std::string& text : column.categories()) {
+    const auto index = known.find(text);
+    const double found = index ? static_cast<double>(*index) : InputRows::unseen;
+    indices.push_back(text.empty() ? missing : found);
+  }
+  std::vector<double> cells;
+  cells.reserve(column.rows());
+  for (const std::int32_t code : column.codes()) {
+    cells.push_back(indices[static_cast<std::size_t>(code - Column::missing_code)]);
+  }
+  return Column::numeric(feature.name, std::move(cells));
+}
+
+}  // namespace
+
+InputRows::InputRows(const Table& table, const Schema& schema, const Context& context)
+    : table_(&table), schema_(&schema) {
+  const bool in_order = table.names().empty() || schema.features.empty() ||
+                        std::ranges::equal(table.names(), schema.features, {}, {}, &Feature::name);
+  if (table.block() == nullptr || has_categories(schema) || !in_order) {
+    gather_columns(context);
+  } else if (table.format() == Format::libsvm) {
+    block_ = conform_libsvm(table, schema, context);
+  } else {
+    require_same_width(table, schema);
+    block_ = *table.block();
+  }
+}
+
+void InputRows::gather_columns(const Context& context) {
+  std::size_t unseen_count = 0;
+  std::string example;
+  for (const std::size_t position : match_columns(*table_, *schema_)) {
+    context.throw_if_cancelled();
+    const std::size_t index = columns_.size();
+    const Column given = table_->column_at(position);
+    if (is_categorical(*schema_, index)) {
+      columns_.push_back(recode(as_categorical(given), schema_->features[index]));
+      const auto cells = columns_.back().numbers();
+      for (std::size_t row = 0; row < cells.size(); ++row) {
+        if (cells[row] == unseen && unseen_count++ == 0) {
+          example = fmt::format("{} ({})", quote(given.text_at(row)), place(row, index));
+        }
+      }
+    } else {
+      columns_.push_back(as_numeric(given, *table_));
+    }
+    starts_.push_back(columns_.back().numbers().data());
+  }
+  if (unseen_count > 0) {
+    context.warn(fmt::format(
+        "{} with a category unseen in training, such as {}, counted as none of the known ones",
+        counted(unseen_count, "cell"), example));
+  }
+}
+
+std::string InputRows::place(std::size_t row, std::size_t column) const {
+  if (!schema_->features.empty()) {
+    return fmt::format("{}, column {}", place(row), quote(schema_->features[column].name));
+  }
+  return fmt::format(
+      "{}, column {}", place(row),
+      table_->names().empty() ? std::to_string(column) : quote(table_->names()[column]));
+}
+
+}  // namespace hingewood

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hingewood/context.hpp"
+#include "hingewood/schema.hpp"
+#include "hingewood/table.hpp"
+
+namespace hingewood {
+
+/// Separate columns, read like a dense matrix.
+struct ColumnsView {
+  static constexpr bool sparse = false;
+  using Value = double;
+
+  const double* const* values = nullptr;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+
+  template <class Visit>
+  void for_each_stored(std::size_t index, Visit&& visit) const {
+    for (std::size_t column = 0; column < columns; ++column) visit(column, values[column][index]);
+  }
+};
+
+/// A table's cells in the order and kinds of a schema, not yet imputed, scaled or encoded.
+/// A categorical cell is an index into its feature's categories, or `unseen`. Missing is NaN.
+class InputRows {
+ public:
+  static constexpr double unseen = -1;
+
+  /// Copies only the columns that must change. `table` and `schema` must outlive the result.
+  /// Throws if the table does not fit, and warns of what the schema has not seen.
+  InputRows(const Table& table, const Schema& schema, const Context& context);
+
+  [[nodiscard]] const Schema& schema() const { return *schema_; }
+  [[nodiscard]] std::size_t rows() const { return table_->rows(); }
+
+  /// Null if the cells are held as separate columns.
+  [[nodiscard]] const Matrix* block() const { return block_ ? &*block_ : nullptr; }
+
+  /// Calls `visit` with one of the views of a `Matrix`, or a `ColumnsView`.
+  template <class Visit>
+  auto visit(const Visit& visit) const {
+    if (block_) return block_->visit(visit);
+    return visit(ColumnsView{starts_.data(), rows(), starts_.size()});
+  }
+
+  /// Where a row or a cell is, for messages.
+  [[nodiscard]] std::string place(std::size_t row) const { return table_->place(row); }
+  [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
+
+ private:
+  void gather_columns(const Context& context);
+
+  const Table* table_;
+  const Schema* schema_;
+  std::optional<Matrix> block_;
+  std::vector<Column> columns_;
+  std::vector<const double*> starts_;
+};
+
+}  // namespace hingewood

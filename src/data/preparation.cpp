@@ -1,0 +1,87 @@
+#include "data/preparation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+#include "core/fail.hpp"
+#include "data/column_statistics.hpp"
+#include "data/finite.hpp"
+
+namespace hingewood {
+namespace {
+
+enum class Rule : std::uint8_t { none, standard, range, magnitude, common };
+
+Rule choose_rule(const InputRows& input, Scaling scaling, std::span<const double> weights,
+                 const Context& context) {
+  if (scaling == Scaling::none) return Rule::none;
+  if (scaling == Scaling::range) return Rule::range;
+  if (scaling == Scaling::standard) return Rule::standard;
+  if (input.schema().format == Format::images) return Rule::common;
+  if (input.block() == nullptr || !input.block()->is_sparse()) return Rule::standard;
+  return largest_magnitude(input, weights, context) <= 1 ? Rule::none : Rule::magnitude;
+}
+
+double common_divisor(const InputRows& input, std::span<const double> weights,
+                      const Context& context) {
+  const bool bytes = input.visit(
+      []<class View>(const View&) { return std::is_same_v<typename View::Value, std::uint8_t>; });
+  return bytes ? 255 : largest_magnitude(input, weights, context);
+}
+
+double or_one(double divisor) { return divisor > 0 ? divisor : 1; }
+
+}  // namespace
+
+bool check_cells(const InputRows& input, bool missing_allowed, const Context& context) {
+  return input.visit([&](const auto& view) {
+    if (all_finite(view, context)) return false;
+    for (std::size_t row = 0; row < view.rows; ++row) {
+      context.throw_if_cancelled();
+      view.for_each_stored(row, [&](std::size_t column, double value) {
+        if (std::isinf(value)) {
+          fail("{}: the value is {} (infinity); correct it, or mark it as missing",
+               input.place(row, column), value);
+        }
+        if (std::isnan(value) && !missing_allowed) {
+          fail("{}: the value is missing (NaN); fill it in{}", input.place(row, column),
+               accepts_missing(input.schema(), true) ? ", or train with impute on" : "");
+        }
+      });
+    }
+    return true;
+  });
+}
+
+bool accepts_missing(const Schema& schema, bool impute) {
+  return impute && (schema.format == Format::columns || schema.format == Format::array);
+}
+
+Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute,
+                            std::span<const double> weights, const Context& context) {
+  const Rule rule = choose_rule(input, scaling, weights, context);
+  const bool fills = accepts_missing(input.schema(), impute);
+  Preparation preparation;
+  if (rule == Rule::common) {
+    preparation.divisors.assign(input.schema().width,
+                                or_one(common_divisor(input, weights, context)));
+  }
+  if (!fills && (rule == Rule::none || rule == Rule::common)) return preparation;
+
+  for (const ColumnStatistics& column : column_statistics(input, weights, context)) {
+    if (fills) preparation.fills.push_back(column.mean);
+    if (rule == Rule::standard) {
+      preparation.centers.push_back(column.mean);
+      preparation.divisors.push_back(or_one(column.deviation));
+    } else if (rule == Rule::range) {
+      preparation.centers.push_back(column.middle());
+      preparation.divisors.push_back(or_one(column.half_range()));
+    } else if (rule == Rule::magnitude) {
+      preparation.divisors.push_back(or_one(std::max(-column.lowest, column.highest)));
+    }
+  }
+  return preparation;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "hingewood/context.hpp"
+
+namespace hingewood {
+
+/// The bytes of a file, a pipe or standard input ("-"), decompressed if they are gzip. It never
+/// seeks. Every call can be cancelled, and throws with the file's name if it fails.
+class InputFile {
+ public:
+  /// `context` must outlive the file.
+  InputFile(const std::filesystem::path& path, const Context& context);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// The next `count` bytes, or fewer at the end, which a later read still returns.
+  std::string_view peek(std::size_t count);
+
+  /// Fills `out` unless the file ends first, and returns the number of bytes.
+  std::size_t read(std::span<char> out);
+
+  std::string read_rest();
+
+ private:
+  class Descriptor;
+  class Inflater;
+
+  std::size_t read_decoded(std::span<char> out);
+
+  std::string name_;
+  std::unique_ptr<Descriptor> descriptor_;
+  std::unique_ptr<Inflater> inflater_;
+  std::string peeked_;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace hingewood {
+
+constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
+constexpr bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
+
+/// Removes the LF, CR or CR LF that `text` starts with, if any.
+constexpr void skip_line_end(std::string_view& text) {
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+}
+
+/// Removes the first line from `text` and returns it without its ending.
+constexpr std::string_view take_line(std::string_view& text) {
+  std::size_t length = 0;
+  while (length < text.size() && !is_line_end(text[length])) ++length;
+  const std::string_view line = text.substr(0, length);
+  text.remove_prefix(length);
+  skip_line_end(text);
+  return line;
+}
+
+/// Removes the first word from `line` and returns it; empty if there is none.
+constexpr std::string_view take_word(std::string_view& line) {
+  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+  std::size_t length = 0;
+  while (length < line.size() && !is_blank(line[length])) ++length;
+  const std::string_view word = line.substr(0, length);
+  line.remove_prefix(length);
+  return word;
+}
+
+}  // namespace hingewood
