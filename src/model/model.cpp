@@ -1,0 +1,83 @@
+#include "hingewood/model.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.hpp"
+#include "data/prepare_rows.hpp"
+#include "data/schema.hpp"
+#include "model/parts.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Enough rows to keep every thread busy, yet with a bound on the memory that they take.
+std::size_t batch_rows(const Model::Parts& parts, const InputRows& input) {
+  constexpr std::size_t most_values = std::size_t{1} << 22;
+  const bool stays_sparse =
+      input.block() != nullptr && input.block()->is_sparse() && parts.preparation.centers.empty();
+  const std::size_t width =
+      stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
+                   : encoded_width(parts.schema);
+  return std::max<std::size_t>(most_values / (width + parts.predictor->values_per_row()), 16);
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
+Predictions Model::predict_classes(const Table& table, Decisions wanted,
+                                   const Context& context) const {
+  const Parts& parts = *parts_;
+  const InputRows input(table, parts.schema, context);
+  const std::size_t rows = input.rows();
+  const std::size_t batch = batch_rows(parts, input);
+  Predictions predictions;
+  parts.predictor->allocate(predictions, rows, wanted);
+  // The learner would start its progress afresh with each batch.
+  Context silent = context;
+  silent.on_progress = nullptr;
+  with_threads(context, [&] {
+    const bool has_missing = check_cells(input, !parts.preparation.fills.empty(), context);
+    for (std::size_t begin = 0; begin < rows; begin += batch) {
+      const std::size_t end = std::min(rows, begin + batch);
+      parts.predictor->predict(
+          prepare_rows(input, parts.preparation, has_missing, begin, end, context), wanted,
+          predictions, begin, silent);
+      if (context.on_progress) {
+        context.on_progress(static_cast<double>(end) / static_cast<double>(rows));
+      }
+    }
+  });
+  return predictions;
+}
+
+std::vector<std::string> Model::predict(const Table& table, const Context& context) const {
+  std::vector<std::string> predicted;
+  predicted.reserve(table.rows());
+  for (const std::int32_t index : predict_classes(table, Decisions::none, context).classes) {
+    predicted.push_back(parts_->labels[static_cast<std::size_t>(index)]);
+  }
+  return predicted;
+}
+
+ReadOptions Model::read_options() const {
+  ReadOptions options;
+  for (const Feature& feature : schema().features) {
+    auto& names = feature.kind == ColumnKind::numeric ? options.numeric : options.categorical;
+    names.push_back(feature.name);
+  }
+  if (!schema().target.empty()) options.categorical.push_back(schema().target);
+  return options;
+}
+
+Task Model::task() const { return parts_->task; }
+const Params& Model::params() const { return parts_->params; }
+const Schema& Model::schema() const { return parts_->schema; }
+std::size_t Model::training_rows() const { return parts_->training_rows; }
+std::span<const std::string> Model::labels() const { return parts_->labels; }
+LabelKind Model::label_kind() const { return parts_->label_kind; }
+std::span<const double> Model::class_weights() const { return parts_->class_weights; }
+const KernelSvm* Model::kernel_svm() const { return parts_->predictor->kernel_svm(); }
+
+}  // namespace hingewood

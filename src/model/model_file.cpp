@@ -1,0 +1,173 @@
+// The layout is described in docs/model-file.md.
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <functional>
+#include <unordered_set>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/schema.hpp"
+#include "hingewood/model.hpp"
+#include "hingewood/output_file.hpp"
+#include "io/input_file.hpp"
+#include "model/kernel_svm_learner.hpp"
+#include "model/params_bytes.hpp"
+#include "model/parts.hpp"
+
+namespace hingewood {
+namespace {
+
+using Parts = Model::Parts;
+
+// As in PNG, the high bit and the line endings expose a transfer that took the file for text.
+constexpr std::string_view magic = "\x89HWM\r\n\x1a\n";
+constexpr std::uint32_t format_version = 1;
+
+std::uint32_t checksum(std::string_view bytes) {
+  return static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+void write_schema(ByteWriter& out, const Schema& schema) {
+  out.number(schema.format);
+  out.number(schema.width);
+  out.number(static_cast<std::uint8_t>(schema.first_index));
+  out.text(schema.target);
+  out.number(schema.features.size());
+  for (const Feature& feature : schema.features) {
+    out.text(feature.name);
+    out.number(feature.kind);
+    out.texts(feature.categories);
+  }
+}
+
+Schema read_schema(ByteReader& in) {
+  Schema schema;
+  schema.format = in.choice(Format::images);
+  schema.width = in.number<std::size_t>();
+  schema.first_index = in.choice<std::uint8_t>(1);
+  schema.target = in.text();
+  schema.features.resize(in.count(2 * sizeof(std::size_t)));
+  for (Feature& feature : schema.features) {
+    feature = {in.text(), in.choice(ColumnKind::categorical), in.texts()};
+    const auto& categories = feature.categories;
+    in.require(categories.empty() == (feature.kind == ColumnKind::numeric) &&
+                   std::ranges::adjacent_find(categories, std::greater_equal()) == categories.end(),
+               "the categories of a column are wrong");
+  }
+  in.require(
+      schema.width > 0 && (schema.features.empty() || schema.features.size() == schema.width),
+      "the number of columns is wrong");
+  return schema;
+}
+
+void write_preparation(ByteWriter& out, const Preparation& preparation) {
+  out.array<double>(preparation.fills);
+  out.array<double>(preparation.centers);
+  out.array<double>(preparation.divisors);
+}
+
+Preparation read_preparation(ByteReader& in, std::size_t width) {
+  const auto read_step = [&] {
+    std::vector<double> values = in.finite_array();
+    in.require(values.empty() || values.size() == width, "the scaling has the wrong width");
+    return values;
+  };
+  Preparation preparation = {read_step(), read_step(), read_step()};
+  in.require(std::ranges::all_of(preparation.divisors, [](double value) { return value > 0; }),
+             "a divisor is not positive");
+  return preparation;
+}
+
+void write_target(ByteWriter& out, const Parts& parts) {
+  out.number(parts.task);
+  out.number(parts.training_rows);
+  out.number(parts.label_kind);
+  out.texts(parts.labels);
+  out.array<double>(parts.class_weights);
+}
+
+void read_target(ByteReader& in, Parts& parts) {
+  parts.task = in.number<Task>();
+  in.require(parts.task == Task::classify, "the task is unknown");
+  parts.training_rows = in.number<std::size_t>();
+  parts.label_kind = in.choice(LabelKind::text);
+  parts.labels = in.texts();
+  parts.class_weights = in.finite_array();
+  const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
+  in.require(distinct.size() >= 2 && distinct.size() == parts.labels.size() &&
+                 parts.class_weights.size() == distinct.size(),
+             "the number of classes is wrong");
+}
+
+void require_magic(std::string_view start, std::string_view file) {
+  if (!start.starts_with(magic)) {
+    fail("{} is not a Hingewood model, or is damaged; give a file that training wrote", file);
+  }
+}
+
+/// What lies between the version and the checksum.
+ByteReader open_sections(std::string_view bytes, std::string_view file) {
+  require_magic(bytes, file);
+  ByteReader whole(bytes.substr(magic.size()), file);
+  const auto version = whole.number<std::uint32_t>();
+  const std::size_t checked = bytes.size() - sizeof(std::uint32_t);
+  const std::string_view sections = whole.raw(checked - magic.size() - sizeof version);
+  whole.require(whole.number<std::uint32_t>() == checksum(bytes.substr(0, checked)),
+                "its checksum does not match, so it is cut short or changed");
+  if (version != format_version) {
+    fail("{} has model format {}, and this Hingewood reads format {}; upgrade Hingewood", file,
+         version, format_version);
+  }
+  return {sections, file};
+}
+
+Model parse(std::string_view bytes, std::string_view file) {
+  ByteReader in = open_sections(bytes, file);
+  auto parts = std::make_shared<Parts>();
+  in.section("PARM", [&](ByteReader& part) { parts->params = read_params(part, file); });
+  in.section("SCHM", [&](ByteReader& part) { parts->schema = read_schema(part); });
+  in.section("PREP", [&](ByteReader& part) {
+    parts->preparation = read_preparation(part, parts->schema.width);
+  });
+  in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
+  const ModelShape shape = {parts->training_rows, encoded_width(parts->schema),
+                            parts->labels.size()};
+  parts->predictor = std::visit(
+      [&](const auto& chosen) { return read_predictor(chosen, in, shape); }, parts->params);
+  in.require_end();
+  return Model(std::move(parts));
+}
+
+}  // namespace
+
+std::string Model::to_bytes() const {
+  ByteWriter out;
+  out.raw(magic);
+  out.number(format_version);
+  out.section("PARM", [&] { write_params(out, parts_->params); });
+  out.section("SCHM", [&] { write_schema(out, parts_->schema); });
+  out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
+  out.section("TRGT", [&] { write_target(out, *parts_); });
+  parts_->predictor->write(out);
+  out.number(checksum(out.bytes()));
+  return std::move(out).finish();
+}
+
+Model Model::from_bytes(std::string_view bytes) { return parse(bytes, "the model data"); }
+
+void Model::save(const std::filesystem::path& path, const Context& context) const {
+  OutputFile file(path, context);
+  file.write(to_bytes());
+  file.commit();
+}
+
+Model Model::load(const std::filesystem::path& path, const Context& context) {
+  InputFile file(path, context);
+  require_magic(file.peek(magic.size()), file.name());
+  return parse(file.read_rest(), file.name());
+}
+
+}  // namespace hingewood
