@@ -1,0 +1,198 @@
+#include "arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "hingewood/version.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+/// Values that are checked once the whole line is known.
+struct Pending {
+  std::string model = "svm";
+  std::string task = "auto";
+  std::map<std::string, std::string> params;
+};
+
+/// CLI11 would read "010" as octal and wrap "-1" round.
+template <class Number>
+Number number_for(std::string_view flag, const std::string& text, Number least,
+                  std::string_view allowed) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, status] = std::from_chars(text.data(), end, number);
+  if (status != std::errc() || stop != end || number < least) {
+    throw ParameterError(fmt::format("{} is '{}'; it must be {}", flag, text, allowed));
+  }
+  return number;
+}
+
+CLI::Option* add_value(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                       const std::string& help,
+                       const std::function<void(const std::string&)>& set) {
+  return command.add_option_function<std::string>(flag, set, help)->type_name(placeholder);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                      const std::string& help, std::string& target) {
+  return add_value(command, flag, placeholder, help,
+                   [&target](const std::string& text) { target = text; });
+}
+
+void add_columns(CLI::App& command, const std::string& flag, const std::string& help,
+                 std::vector<std::string>& names) {
+  command.add_option(flag, names, help + "; repeat it, or list several with commas")
+      ->type_name("COLUMN")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
+                      const std::string& summary, const std::string& example,
+                      Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.footer("Example:\n  hingewood " + name + " " + example);
+  command.callback([&arguments, which] { arguments.command = which; });
+  if (which != Command::train) {
+    add_text(command, "MODEL", "", "A file that train wrote", arguments.model_file)->required();
+  }
+  if (which != Command::predict)
+    command.add_flag("--json", arguments.json, "Print one JSON object");
+  if (which == Command::show) return command;
+
+  add_text(command, "DATA", "", "CSV, LIBSVM or IDX, plain or gzip; - is standard input",
+           arguments.data)
+      ->required();
+  if (which != Command::predict) {
+    add_text(command, "--target", "COLUMN", "The CSV column that holds the labels",
+             arguments.target);
+    add_text(command, "--labels", "FILE", "The labels of IDX images", arguments.labels);
+  }
+  add_value(command, "--threads", "N", "Default: all usable cores", [&](const std::string& text) {
+    arguments.threads = number_for("--threads", text, 0, "1 or more, or 0 for all usable cores");
+  });
+  command.add_flag("-q,--quiet", arguments.quiet,
+                   which == Command::train ? "No progress bar and no summary" : "No progress bar");
+  return command;
+}
+
+void add_parameters(CLI::App& command, Pending& pending) {
+  for (const std::string& model : model_names()) {
+    for (const ParamInfo& line : describe_params(default_params(model))) {
+      const std::string flag = flag_name(line.name);
+      if (command.get_option_no_throw(flag) != nullptr) continue;
+      add_value(
+          command, flag, "VALUE",
+          fmt::format("{}\n{} [{}]", line.help, line.allowed, to_text(line.value)),
+          [&pending, name = line.name](const std::string& text) { pending.params[name] = text; })
+          ->group("Parameters of --model " + model);
+    }
+  }
+}
+
+void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
+  CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
+                                  "penguins.csv --target species --C 10 -o penguins.hw", arguments);
+  add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
+  add_text(command, "--model", "NAME", "The kind of model [svm]", pending.model);
+  add_text(command, "--task", "TASK", "classify, or auto to infer it [auto]", pending.task);
+  add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
+  add_columns(command, "--drop", "Leave a column out", arguments.training.drop);
+  add_columns(command, "--categorical", "Take numbers as categories",
+              arguments.training.categorical);
+  add_value(command, "--holdout", "FRACTION", "Keep this share of each class back, and score on it",
+            [&](const std::string& text) {
+              arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
+            });
+  add_value(command, "--seed", "N", "Seeds the choice of held-out rows [0]",
+            [&](const std::string& text) {
+              arguments.seed =
+                  number_for<std::uint64_t>("--seed", text, 0, "a whole number from 0");
+            });
+  add_parameters(command, pending);
+}
+
+void add_predict(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "predict", Command::predict, "Predict each row, as CSV",
+                                  "penguins.hw new.csv --keep island -o predicted.csv", arguments);
+  add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
+  command.add_flag("--decision", arguments.decision, "Add the decision values");
+  add_columns(command, "--keep", "Copy a column to the output", arguments.keep);
+}
+
+/// Runs before any other complaint, since an unknown flag's value would be taken for a file.
+void refuse_extras(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  for (const std::string& word : app.remaining(true)) {
+    if (word == "--") continue;
+    if (chosen.empty() || !app.remaining().empty()) {
+      throw ParameterError(
+          fmt::format("'{}' is not a command; start with train, predict, evaluate or show", word));
+    }
+    throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
+                                     chosen.front()->get_name(), word));
+  }
+}
+
+void settle_training(const Pending& pending, Arguments& arguments) {
+  arguments.training.task = parse_task(pending.task);
+  arguments.params = default_params(pending.model);
+  for (const auto& [name, text] : pending.params) {
+    set_param(arguments.params, name, text);
+    arguments.given_params.push_back(name);
+  }
+}
+
+}  // namespace
+
+std::string flag_name(std::string parameter) {
+  std::ranges::replace(parameter, '_', '-');
+  return "--" + parameter;
+}
+
+Arguments parse_arguments(int count, const char* const* words) {
+  Arguments arguments;
+  Pending pending;
+  CLI::App app("Support vector machines, from a file to predictions", "hingewood");
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", fmt::format("hingewood {} ({})", version(), simd_target()));
+  add_train(app, arguments, pending);
+  add_predict(app, arguments);
+  add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
+              "penguins.hw test.csv", arguments);
+  add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);
+  app.footer(
+      "Example:\n  hingewood train penguins.csv --target species -o penguins.hw\n"
+      "  hingewood predict penguins.hw new.csv");
+
+  try {
+    app.parse(count, words);
+  } catch (const CLI::CallForVersion& request) {
+    arguments.text = std::string(request.what()) + "\n";
+    return arguments;
+  } catch (const CLI::CallForHelp&) {
+    arguments.text = app.help();
+    return arguments;
+  } catch (const CLI::ParseError& error) {
+    refuse_extras(app);
+    const auto chosen = app.get_subcommands();
+    throw ParameterError(fmt::format("{}; see hingewood {}--help", error.what(),
+                                     chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  }
+  refuse_extras(app);
+  if (arguments.command == Command::print) {
+    throw ParameterError("give a command: train, predict, evaluate or show; see hingewood --help");
+  }
+  if (arguments.command == Command::train) settle_training(pending, arguments);
+  return arguments;
+}
+
+}  // namespace hingewood::cli

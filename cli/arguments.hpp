@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hingewood/model.hpp"
+
+namespace hingewood::cli {
+
+enum class Command : std::uint8_t { print, train, predict, evaluate, show };
+
+/// The command line. A member keeps its default unless the command has a flag for it.
+struct Arguments {
+  Command command = Command::print;
+  std::string text;  ///< The help or version that `Command::print` prints.
+
+  std::string data;
+  std::string labels;
+  std::string model_file;
+  std::string output;
+  std::string target;
+
+  Params params;
+  std::vector<std::string> given_params;
+  TrainOptions training;
+  std::optional<double> holdout;
+  std::uint64_t seed = 0;
+
+  bool decision = false;
+  std::vector<std::string> keep;
+
+  int threads = 0;
+  bool quiet = false;
+  bool json = false;
+};
+
+/// Throws `ParameterError` for bad usage.
+Arguments parse_arguments(int count, const char* const* words);
+
+/// "--cache-size" for "cache_size".
+std::string flag_name(std::string parameter);
+
+}  // namespace hingewood::cli

@@ -1,0 +1,142 @@
+#include "commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+#include "console.hpp"
+#include "hingewood/hingewood.hpp"
+#include "prediction_csv.hpp"
+#include "results.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+/// Refuses, before any work, paths that would fail or lose something at the end of it.
+void check_paths(const Arguments& arguments) {
+  const std::vector inputs = {arguments.data, arguments.labels, arguments.model_file};
+  if (std::ranges::count(inputs, "-") > 1) {
+    throw ParameterError(
+        "standard input (-) can be read only once; give the other input as a file");
+  }
+  if (arguments.output.empty()) return;
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::is_regular_file(input, absent) &&
+        std::filesystem::equivalent(input, arguments.output, absent)) {
+      throw ParameterError(
+          fmt::format("-o {} would overwrite an input; choose another name", arguments.output));
+    }
+  }
+  OutputFile::check(arguments.output);
+}
+
+template <class Result>
+std::string render(const Result& result, const Arguments& arguments) {
+  return arguments.json ? as_json(result) : as_text(result);
+}
+
+Training fit(const Arguments& arguments, Console& console) {
+  ReadOptions reading = read_options(arguments.target, arguments.training);
+  reading.labels = arguments.labels;
+  Table table = read_table(arguments.data, reading, console.context());
+  std::optional<Table> held_out;
+  if (arguments.holdout) {
+    const Split split =
+        stratified_holdout(table.target(arguments.target), *arguments.holdout, arguments.seed);
+    held_out = table.take(split.held_out);
+    table = table.take(split.training);
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  Training training = {
+      .model = train(table, arguments.target, arguments.params, arguments.training,
+                     console.context("Training")),
+      .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+      .task_inferred = arguments.training.task == Task::automatic,
+      .saved_to = arguments.output};
+  if (held_out) {
+    training.holdout =
+        evaluate(training.model, *held_out, arguments.target, console.context("Scoring"));
+  }
+  return training;
+}
+
+void run_train(const Arguments& arguments, Console& console) {
+  if (arguments.output.empty() && !arguments.holdout) {
+    throw ParameterError(
+        "the model would be lost; give -o MODEL.hw, or --holdout to only score it");
+  }
+  for (const std::string& name : unused_params(arguments.params)) {
+    if (std::ranges::count(arguments.given_params, name) == 0) continue;
+    console.warn(flag_name(name) + " has no effect with the other parameters, such as this kernel");
+  }
+  const Training training = fit(arguments, console);
+  if (!arguments.output.empty()) training.model.save(arguments.output, console.context());
+  if (arguments.quiet && !arguments.json && !arguments.holdout) return;
+  const bool model_on_output = arguments.output == "-" || arguments.output == "/dev/stdout";
+  console.print(render(training, arguments), model_on_output ? "/dev/stderr" : "-");
+}
+
+void run_predict(const Arguments& arguments, Console& console) {
+  const Model model = Model::load(arguments.model_file, console.context());
+  ReadOptions reading = model.read_options();
+  for (const std::string& name : arguments.keep) {  // As text, so that "007" stays "007".
+    std::erase(reading.numeric, name);
+    reading.categorical.push_back(name);
+  }
+  Table table = read_table(arguments.data, reading, console.context());
+  std::vector<Column> kept;
+  kept.reserve(arguments.keep.size());
+  for (const std::string& name : arguments.keep) kept.push_back(table.column(name));
+  if (model.schema().features.empty() && table.width() > model.schema().width) {
+    table = table.without(arguments.keep);  // Such a model matches columns by position.
+  }
+
+  const Predictions predictions =
+      model.predict_classes(table, arguments.decision ? Decisions::per_class : Decisions::none,
+                            console.context("Predicting"));
+  console.erase_bar();
+  OutputFile out(arguments.output.empty() ? "-" : arguments.output, console.context());
+  write_predictions(out, model, predictions, kept);
+  out.commit();
+}
+
+void run_evaluate(const Arguments& arguments, Console& console) {
+  const Model model = Model::load(arguments.model_file, console.context());
+  ReadOptions reading = model.read_options();
+  reading.labels = arguments.labels;
+  reading.categorical.push_back(arguments.target);
+  const Table table = read_table(arguments.data, reading, console.context());
+  console.print(
+      render(evaluate(model, table, arguments.target, console.context("Scoring")), arguments));
+}
+
+}  // namespace
+
+void run(const Arguments& arguments) {
+  Console console(arguments.threads, arguments.quiet);
+  check_paths(arguments);
+  switch (arguments.command) {
+    case Command::print:
+      console.print(arguments.text);
+      break;
+    case Command::train:
+      run_train(arguments, console);
+      break;
+    case Command::predict:
+      run_predict(arguments, console);
+      break;
+    case Command::evaluate:
+      run_evaluate(arguments, console);
+      break;
+    case Command::show:
+      console.print(render(Model::load(arguments.model_file, console.context()), arguments));
+      break;
+  }
+}
+
+}  // namespace hingewood::cli

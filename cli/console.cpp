@@ -1,0 +1,77 @@
+#include "console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "hingewood/output_file.hpp"
+#include "text_layout.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+void write_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  sigaction(SIGINT, &action, nullptr);
+  // Past a file size limit the write then fails, and its temporary file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void complain(std::string_view message) { write_error("hingewood: " + printable(message) + "\n"); }
+
+Console::Console(int threads, bool quiet)
+    : threads_(threads), draws_(!quiet && isatty(STDERR_FILENO) == 1) {}
+
+Context Console::context(std::string_view label) {
+  Context result = {.threads = threads_,
+                    .on_warning = [this](std::string_view message) { warn(message); },
+                    .cancel = &interrupted};
+  if (draws_ && !label.empty()) {
+    result.on_progress = [this, name = std::string(label), start = Clock::now()](double fraction) {
+      draw_bar(name, fraction, start);
+    };
+  }
+  return result;
+}
+
+void Console::warn(std::string_view message) {
+  erase_bar();
+  complain(fmt::format("warning: {}", message));
+}
+
+void Console::print(std::string_view text, const char* path) {
+  erase_bar();
+  OutputFile out(path, context());
+  out.write(text);
+  out.commit();
+}
+
+void Console::erase_bar() {
+  if (bar_shown_) write_error("\r\033[K");
+  bar_shown_ = false;
+}
+
+void Console::draw_bar(std::string_view label, double fraction, Clock::time_point start) {
+  constexpr std::size_t width = 30;
+  const Clock::time_point now = Clock::now();
+  if (now - last_drawn_ < std::chrono::milliseconds(100)) return;
+  last_drawn_ = now;
+  bar_shown_ = true;
+  fraction = std::clamp(fraction, 0.0, 1.0);
+  const std::string done(static_cast<std::size_t>(fraction * width), '#');
+  write_error(fmt::format("\r{} [{:<{}}] {:3.0f}%  {:.0f} s\033[K", label, done, width,
+                          100 * fraction, std::chrono::duration<double>(now - start).count()));
+}
+
+}  // namespace hingewood::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "hingewood/context.hpp"
+
+namespace hingewood::cli {
+
+/// Makes Ctrl-C cancel every context of a `Console`.
+void catch_interrupts();
+
+/// Writes "hingewood: message" to standard error.
+void complain(std::string_view message);
+
+/// The terminal's side of a command: results on standard output, the rest on standard error.
+class Console {
+ public:
+  Console(int threads, bool quiet);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { erase_bar(); }
+
+  /// For a step of work, whose progress bar has this `label`. The console must outlive it.
+  Context context(std::string_view label = "");
+
+  void warn(std::string_view message);
+
+  /// Throws if the text cannot be written.
+  void print(std::string_view text, const char* path = "-");
+
+  void erase_bar();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void draw_bar(std::string_view label, double fraction, Clock::time_point start);
+
+  int threads_;
+  bool draws_;
+  bool bar_shown_ = false;
+  Clock::time_point last_drawn_ = Clock::now();
+};
+
+}  // namespace hingewood::cli

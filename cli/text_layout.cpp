@@ -1,0 +1,68 @@
+#include "text_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace hingewood::cli {
+namespace {
+
+std::size_t characters(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += letter;
+    }
+  }
+  return result;
+}
+
+std::string with_commas(std::size_t count) {
+  std::string text = std::to_string(count);
+  for (std::size_t position = text.size(); position > 3; position -= 3) {
+    text.insert(position - 3, 1, ',');
+  }
+  return text;
+}
+
+std::string join(const std::vector<std::string>& items, std::size_t width) {
+  std::string text;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    if (text.size() >= width) return fmt::format("{} and {} more", text, items.size() - index);
+    text += (index == 0 ? "" : ", ") + items[index];
+  }
+  return text;
+}
+
+std::string align(const TextRows& rows, std::size_t left_columns) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], characters(printable(row[column])));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      std::string cell = printable(row[column]);
+      cell.insert(column < left_columns ? cell.size() : 0, widths[column] - characters(cell), ' ');
+      line += cell + "  ";
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace hingewood::cli

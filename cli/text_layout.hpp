@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hingewood::cli {
+
+/// With control characters escaped, so that data cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// "60,000".
+std::string with_commas(std::size_t count);
+
+/// Joins items with commas. Once the text is `width` long, it counts the rest.
+std::string join(const std::vector<std::string>& items, std::size_t width = std::string::npos);
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+/// Lines up cells. The first `left_columns` are set to the left and the rest to the right.
+std::string align(const TextRows& rows, std::size_t left_columns);
+
+}  // namespace hingewood::cli
