@@ -35,12 +35,8 @@ target_include_directories(hingewood
   PRIVATE src)
 target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-  set_target_properties(hingewood_cli PROPERTIES
-    OUTPUT_NAME hingewood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  include(cmake/install.cmake)
-endif()
+add_subdirectory(cli)
+include(cmake/install.cmake)
 
 if(HINGEWOOD_BUILD_PYTHON)
   add_subdirectory(python)
@@ -48,8 +44,6 @@ endif()
 
 if(HINGEWOOD_BUILD_TESTS)
   enable_testing()
-  if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
-    add_subdirectory(examples)
-  endif()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
