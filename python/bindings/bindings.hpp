@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace hingewood::python {
+
+void bind_job(nanobind::module_& module);
+void bind_params(nanobind::module_& module);
+void bind_table(nanobind::module_& module);
+void bind_kernel_svm(nanobind::module_& module);
+void bind_model(nanobind::module_& module);
+
+}  // namespace hingewood::python

@@ -1,0 +1,65 @@
+#pragma once
+
+// Every file that binds anything includes this one, so that all see the same type casters.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace hingewood::python {
+
+namespace nb = nanobind;
+
+template <class Value>
+using InputVector = nb::ndarray<const Value, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class Value>
+std::vector<Value> to_vector(const InputVector<Value>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+/// A NumPy array that takes over `values`.
+template <class Value>
+nb::object to_array(std::vector<Value> values, std::initializer_list<std::size_t> shape) {
+  using Values = std::vector<Value>;
+  auto held = std::make_unique<Values>(std::move(values));
+  const nb::capsule owner(held.get(), [](void* old) noexcept { delete static_cast<Values*>(old); });
+  return nb::ndarray<nb::numpy, Value>(held.release()->data(), shape, owner).cast();
+}
+
+template <class Value>
+nb::object to_array(std::vector<Value> values) {
+  const std::size_t size = values.size();
+  return to_array(std::move(values), {size});
+}
+
+/// Text from a file may not be UTF-8, which must not turn into an unrelated error.
+inline nb::str to_str(std::string_view text) {
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+inline nb::list to_list(std::span<const std::string> texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(to_str(text));
+  return list;
+}
+
+}  // namespace hingewood::python

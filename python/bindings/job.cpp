@@ -1,0 +1,58 @@
+#include "job.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <future>
+
+#include "bindings.hpp"
+#include "released_gil.hpp"
+
+namespace hingewood::python {
+namespace {
+
+bool finishes_soon(const std::future<void>& worker) {
+  const ReleasedGil released;
+  return worker.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+}
+
+}  // namespace
+
+void Job::execute(const std::function<void(const Context&)>& work, Length length) {
+  Context context{.threads = threads_};
+  context.on_warning = [this](std::string_view message) { warnings_.emplace_back(message); };
+  const bool reports = !on_progress_.is_none();
+  if (length == Length::brief || !(interruptible_ || reports)) {
+    const ReleasedGil released;
+    work(context);
+    return;
+  }
+
+  // Python runs signal handlers only when this thread asks it to, so another one does the work.
+  std::atomic<bool> cancel = false;
+  std::atomic<double> progress = 0;
+  context.cancel = &cancel;
+  if (reports) context.on_progress = [&](double fraction) { progress = fraction; };
+  auto worker = std::async(std::launch::async, [&] { work(context); });
+  try {
+    while (!finishes_soon(worker)) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (reports) on_progress_(progress.load());
+    }
+  } catch (const nb::python_error&) {
+    cancel = true;
+    const ReleasedGil released;
+    worker.wait();
+    throw;
+  }
+  worker.get();
+  if (reports) on_progress_(1.0);
+}
+
+void bind_job(nb::module_& module) {
+  nb::class_<Job>(module, "Job")
+      .def(nb::init<int, bool, nb::object>(), nb::arg("threads"), nb::arg("interruptible"),
+           nb::arg("on_progress").none())
+      .def_prop_ro("warnings", [](const Job& job) { return to_list(job.warnings()); });
+}
+
+}  // namespace hingewood::python

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "convert.hpp"
+#include "hingewood/context.hpp"
+
+namespace hingewood::python {
+
+/// Whether work may last long enough for someone to press Ctrl-C.
+enum class Length : std::uint8_t { brief, open_ended };
+
+/// Runs library calls for one Python call: without the GIL, yet open to signals.
+class Job {
+ public:
+  /// `on_progress` is None or takes a fraction. Only the main thread can be `interruptible`.
+  Job(int threads, bool interruptible, nb::object on_progress)
+      : threads_(threads), interruptible_(interruptible), on_progress_(std::move(on_progress)) {}
+
+  /// Returns `work(context)`. `work` must not touch Python objects.
+  template <class Work>
+  auto run(const Work& work, Length length = Length::open_ended) {
+    using Result = std::invoke_result_t<Work, const Context&>;
+    if constexpr (std::is_void_v<Result>) {
+      execute(work, length);
+    } else {
+      std::optional<Result> result;
+      execute([&](const Context& context) { result = work(context); }, length);
+      return *std::move(result);
+    }
+  }
+
+  /// Kept for Python to issue, because a warning filter may turn one into an exception.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void execute(const std::function<void(const Context&)>& work, Length length);
+
+  int threads_;
+  bool interruptible_;
+  nb::object on_progress_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace hingewood::python

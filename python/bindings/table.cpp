@@ -1,0 +1,91 @@
+#include "hingewood/table.hpp"
+
+#include <cstdint>
+#include <tuple>
+
+#include "bindings.hpp"
+#include "convert.hpp"
+#include "hingewood/error.hpp"
+#include "job.hpp"
+#include "released_gil.hpp"
+
+namespace hingewood::python {
+namespace {
+
+using namespace nb::literals;
+
+template <class Value>
+using InputMatrix = nb::ndarray<const Value, nb::ndim<2>, nb::device::cpu>;
+
+template <class Value>
+Matrix dense_view(const InputMatrix<Value>& array) {
+  return Matrix(DenseView<Value>{array.data(), array.shape(0), array.shape(1), array.stride(0),
+                                 array.stride(1)},
+                std::make_shared<InputMatrix<Value>>(array));
+}
+
+template <class Value, class Index>
+Matrix sparse_view(const InputVector<Value>& values, const InputVector<Index>& indices,
+                   const InputVector<Index>& row_starts, std::size_t rows, std::size_t columns) {
+  // A view has no lengths, so this is the one check that Matrix cannot make.
+  if (row_starts.size() != rows + 1 || values.size() != indices.size() ||
+      std::cmp_greater(row_starts(rows), values.size())) {
+    throw Error("the arrays of a sparse matrix disagree in length; rebuild the matrix");
+  }
+  auto owner =
+      std::make_shared<std::tuple<InputVector<Value>, InputVector<Index>, InputVector<Index>>>(
+          values, indices, row_starts);
+  const ReleasedGil released;
+  return Matrix(
+      SparseView<Value, Index>{values.data(), indices.data(), row_starts.data(), rows, columns},
+      owner);
+}
+
+// No conversions: an array that cannot be read in place must fail rather than be copied unseen.
+template <class Value>
+void bind_dense(nb::module_& module) {
+  module.def("dense_view", &dense_view<Value>, "values"_a.noconvert());
+}
+
+template <class Value, class Index>
+void bind_sparse(nb::module_& module) {
+  module.def("sparse_view", &sparse_view<Value, Index>, "values"_a.noconvert(),
+             "indices"_a.noconvert(), "row_starts"_a.noconvert(), "rows"_a, "columns"_a);
+}
+
+}  // namespace
+
+void bind_table(nb::module_& module) {
+  nb::class_<Matrix>(module, "Matrix").def_prop_ro("is_sparse", &Matrix::is_sparse);
+  bind_dense<double>(module);
+  bind_dense<float>(module);
+  bind_dense<std::uint8_t>(module);
+  bind_sparse<double, std::int32_t>(module);
+  bind_sparse<double, std::int64_t>(module);
+  bind_sparse<float, std::int32_t>(module);
+  bind_sparse<float, std::int64_t>(module);
+
+  nb::class_<Column>(module, "Column")
+      .def_static("numeric",
+                  [](std::string name, const InputVector<double>& numbers) {
+                    return Column::numeric(std::move(name), to_vector(numbers));
+                  })
+      .def_static("categorical", [](std::string name, const InputVector<std::int32_t>& codes,
+                                    std::vector<std::string> categories) {
+        return Column::categorical(std::move(name), to_vector(codes), std::move(categories));
+      });
+
+  nb::class_<Table>(module, "Table")
+      .def(nb::init<std::vector<Column>>())
+      .def(nb::init<Matrix, std::vector<std::string>>())
+      .def_prop_ro("rows", &Table::rows)
+      .def_prop_ro("width", &Table::width);
+
+  nb::class_<ReadOptions>(module, "ReadOptions").def_rw("labels", &ReadOptions::labels);
+  module.def(
+      "read_table", [](const std::filesystem::path& path, const ReadOptions& options, Job& job) {
+        return job.run([&](const Context& context) { return read_table(path, options, context); });
+      });
+}
+
+}  // namespace hingewood::python

@@ -1,0 +1,191 @@
+"""What every estimator shares. A subclass adds a signature and its fitted attributes."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from os import PathLike
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from hingewood import _core, _frames, _labels
+from hingewood._arrays import as_matrix, as_weights
+from hingewood._job import issue_warnings, new_job, reporting_job
+from hingewood._params import library_params
+
+Value = TypeVar("Value")
+
+
+class fitted(Generic[Value]):
+    """A fitted attribute that is made on first use. Read-only, as the model behind it is."""
+
+    def __init__(self, make: Callable[[Any], Value]) -> None:
+        self._make = make
+        self.__doc__ = make.__doc__
+
+    @overload
+    def __get__(self, estimator: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, estimator: "Estimator", owner: type) -> Value: ...
+    def __get__(self, estimator: "Estimator | None", owner: type) -> Self | Value:
+        if estimator is None:
+            return self
+        estimator._require_fit()
+        name = self._make.__name__
+        if name not in estimator._attributes:
+            value = estimator._attributes[name] = self._make(estimator)
+            array = cast(Any, value).data if sparse.issparse(value) else value
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False
+        return cast(Value, estimator._attributes[name])
+
+    def __set__(self, estimator: "Estimator", value: Value) -> None:
+        raise AttributeError(f"{self._make.__name__} is read-only; fit again to change it")
+
+
+class Features(NamedTuple):
+    table: _core.Table
+    names: list[str]
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    _model_name: ClassVar[str]
+
+    n_jobs: int | None
+    verbose: int
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model file that `hingewood.load` and the `hingewood` command read."""
+        self._require_fit()
+        self._model.save(path, new_job())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        return state | {"_attributes": {}} if self.__sklearn_is_fitted__() else state
+
+    def _keep_params(self, arguments: dict[str, Any]) -> None:
+        """Stores a constructor's `locals()`, so that each parameter is typed only once."""
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+
+    def _check_own_params(self) -> None:
+        """Raises ParameterError for a bad value of a parameter that the library's table lacks."""
+
+    def _converged(self) -> bool:
+        return True
+
+    def _library_params(self, **replaced: Any) -> _core.Params:
+        self._check_own_params()
+        # By the library's names, so that a user's subclass may add parameters of its own.
+        names = _core.Params(self._model_name).values()
+        values = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        return library_params(self._model_name, values | replaced)
+
+    def _training_job(self) -> AbstractContextManager[_core.Job]:
+        return reporting_job(self.n_jobs, self.verbose, f"Fitting {type(self).__name__}")
+
+    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        """Becomes fitted. Nothing changes before this, so a failed fit keeps the earlier model.
+
+        With `by_name`, columns are found as the command finds them. Otherwise they must be those
+        of training, in order, as scikit-learn requires.
+        """
+        self._model = model
+        self._by_name = by_name
+        self._attributes: dict[str, Any] = {}
+        self.n_features_in_ = model.width
+        self.__dict__.pop("feature_names_in_", None)
+        if names:
+            self.feature_names_in_ = np.array(names, dtype=object)
+
+    def _warn_of_fit(self, job: _core.Job) -> None:
+        if self._converged():
+            issue_warnings(job.warnings)
+        else:
+            issue_warnings(job.warnings or ["the fit did not converge"], ConvergenceWarning)
+
+    @staticmethod
+    def _training_features(X: Any) -> Features:
+        frame = _frames.as_frame(X)
+        names = _frames.feature_names(frame)
+        if frame is None:
+            return Features(_core.Table(as_matrix(X), names), names)
+        return Features(_frames.positional_table(frame, names), names)
+
+    def _apply(self, X: Any, call: Callable[[_core.Table, _core.Job], Value]) -> Value:
+        """Returns `call` on the rows of `X`, and issues the library's warnings."""
+        self._require_fit()
+        job = new_job(self.n_jobs)
+        result = call(self._prediction_table(X, job), job)
+        issue_warnings(job.warnings)
+        return result
+
+    def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
+        if isinstance(X, str | PathLike):
+            return _core.read_table(X, self._model.read_options(), job)
+        frame = _frames.as_frame(X)
+        if frame is None:
+            table = _core.Table(as_matrix(X), [])
+            plain = table.width == self.n_features_in_ and "feature_names_in_" not in vars(self)
+            if not (plain or self._by_name):
+                validate_data(self, X, reset=False, skip_check_array=True)
+            return table
+        features = self._model.features()
+        if not self._by_name:
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return _frames.positional_table(frame, list(features))
+        if features and not features.keys().isdisjoint(map(str, frame.columns)):
+            return _frames.named_table(frame, features)
+        return _frames.positional_table(frame, _frames.feature_names(frame))
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    class_weight: Any
+    classes_: NDArray[Any]
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns to tell the classes of `y` apart.
+
+        `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
+        weight of 2 equals a repeated row.
+        """
+        features = self._training_features(X)
+        if y is None:
+            name = type(self).__name__
+            raise _core.Error(f"{name} requires y to be passed, but the target y is None")
+        classes, target = _labels.find_classes(y)
+        weights = as_weights(sample_weight, features.table.rows)
+        class_weight = _labels.spelled_class_weight(self.class_weight, classes)
+        params = self._library_params(class_weight=class_weight)
+        with self._training_job() as job:
+            model = _core.train_on_classes(features.table, target, weights, params, job)
+        self._adopt(model, features.names, by_name=False)
+        self.classes_ = classes
+        self._warn_of_fit(job)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row of an array, a sparse matrix, a data frame or a data file."""
+        self._require_fit()
+        return self.classes_.take(self._apply(X, self._model.predict_classes))
+
+    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        super()._adopt(model, names, by_name)
+        self.classes_ = _labels.model_classes(model)

@@ -1,0 +1,113 @@
+"""Turns pandas, Polars and other data frames into the library's tables."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from hingewood import _core
+from hingewood._arrays import as_matrix
+
+Frame = nw.DataFrame[Any]
+Series = nw.Series[Any]
+
+
+def as_frame(data: Any) -> Frame | None:
+    if isinstance(data, np.ndarray):
+        return None
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        raise _core.Error("the frame is lazy; collect it first")
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def feature_names(frame: Frame | None) -> list[str]:
+    """The names that count by scikit-learn's rule: all of them if all are text, and else none."""
+    labels: list[Any] = [] if frame is None else frame.columns
+    names = [label for label in labels if isinstance(label, str)]
+    if names and len(names) < len(labels):
+        raise TypeError(
+            "Feature names are only supported if all input features have string names; "
+            "convert them with X.columns = X.columns.astype(str)"
+        )
+    return names
+
+
+def is_text(series: Series) -> bool:
+    return series.dtype in (nw.String, nw.Categorical, nw.Enum)
+
+
+def positional_table(frame: Frame, names: Sequence[str]) -> _core.Table:
+    """Every column in order, under `names` if there are any. Booleans are numbers."""
+    if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.dtypes()):
+        return _core.Table(as_matrix(frame.to_native()), names)
+    named = zip(names or map(str, frame.columns), frame.iter_columns(), strict=True)
+    return _core.Table([_column(name, series) for name, series in named])
+
+
+def named_table(frame: Frame, wanted: Mapping[str, Sequence[str] | None]) -> _core.Table:
+    """The wanted columns that the frame has. One that maps to a list of categories is text."""
+    return _core.Table(
+        [
+            _column(name, series, wanted[name])
+            for series in frame.iter_columns()
+            if (name := str(series.name)) in wanted
+        ]
+    )
+
+
+def training_table(frame: Frame, as_text: Sequence[str], unused: Sequence[str]) -> _core.Table:
+    """The table that the frame's CSV file would give: booleans are categories."""
+    columns = []
+    for series in frame.iter_columns():
+        name = str(series.name)
+        if name in unused and name not in as_text:
+            # Only its name matters, so its type may be one that cannot be converted.
+            columns.append(_missing_column(name, len(series)))
+        else:
+            text = name in as_text or series.dtype == nw.Boolean
+            columns.append(_column(name, series, [] if text else None))
+    return _core.Table(columns)
+
+
+def _column(name: str, series: Series, known: Sequence[str] | None = None) -> _core.Column:
+    dtype = series.dtype
+    # With no value at all, a column has whatever type its library falls back on.
+    if series.null_count() == len(series):
+        return _missing_column(name, len(series))
+    if not (is_text(series) or dtype.is_numeric() or dtype in (nw.Boolean, nw.Object)):
+        raise _core.Error(
+            f"column {name!r} has the type {dtype}; convert it to numbers or text, or drop it"
+        )
+    if known is None and not is_text(series):
+        # A column of objects is text unless every one of them is a number.
+        with suppress(*((TypeError, ValueError) if dtype == nw.Object else ())):
+            return _numeric_column(name, series)
+    return _text_column(name, series, known or [])
+
+
+def _missing_column(name: str, rows: int) -> _core.Column:
+    return _core.Column.numeric(name, np.full(rows, np.nan))
+
+
+def _numeric_column(name: str, series: Series) -> _core.Column:
+    numbers = np.full(len(series), np.nan)
+    numbers[~series.is_null().to_numpy()] = series.drop_nulls().to_numpy()
+    return _core.Column.numeric(name, numbers)
+
+
+def _text_column(name: str, series: Series, known: Sequence[str]) -> _core.Column:
+    if series.dtype.is_float():
+        series = series.fill_nan(None)
+    texts = series.drop_nulls().cast(nw.String)
+    categories = texts.unique(maintain_order=True).to_list()
+    codes = np.full(len(series), -1, dtype=np.int32)
+    numbered = texts.replace_strict(categories, range(len(categories)), return_dtype=nw.Int32)
+    codes[~series.is_null().to_numpy()] = numbered.to_numpy()
+    if series.dtype == nw.Boolean:
+        # Files and frame libraries disagree on the case of "true".
+        spellings = {category.lower(): category for category in known}
+        categories = [spellings.get(category.lower(), category) for category in categories]
+    return _core.Column.categorical(name, codes, categories)

@@ -1,0 +1,78 @@
+"""Threads, progress and warnings for one call into the library."""
+
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from pathlib import Path
+from types import FrameType
+
+import numpy as np
+
+from hingewood import _core
+
+_PACKAGE_FOLDER = str(Path(__file__).parent)
+_MOST_THREADS = 2**31 - 1
+
+
+def new_job(n_jobs: object = None, progress: "Progress | None" = None) -> _core.Job:
+    interruptible = threading.current_thread() is threading.main_thread()
+    return _core.Job(_thread_count(n_jobs), interruptible, progress)
+
+
+def _thread_count(n_jobs: object) -> int:
+    if n_jobs is None:
+        return 0
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise _core.ParameterError(
+            f"n_jobs is {n_jobs!r}; give a count of threads, or None or -1 for all usable cores"
+        )
+    count = min(int(n_jobs), _MOST_THREADS)
+    return count if count > 0 else max(1, _core.default_thread_count() + 1 + count)
+
+
+def issue_warnings(messages: list[str], category: type[Warning] = UserWarning) -> None:
+    """Issues each message as from the first caller outside this package."""
+    for message in messages:
+        frame: FrameType | None = sys._getframe()
+        level = 1
+        while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(message, category, stacklevel=level)
+
+
+class Progress:
+    """Writes a percentage to standard error: in place on a terminal, else a line for each tenth."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._in_place = sys.stderr.isatty()
+        self._shown: int | None = None
+
+    def __call__(self, fraction: float) -> None:
+        step = 1 if self._in_place else 10
+        percent = int(fraction * 100) // step * step
+        if percent != self._shown:
+            self._shown = percent
+            line = f"{self._title} {percent:3}%"
+            sys.stderr.write(f"\r{line}" if self._in_place else f"{line}\n")
+            sys.stderr.flush()
+
+    def close(self) -> None:
+        if self._in_place and self._shown is not None:
+            sys.stderr.write("\n")
+
+
+@contextmanager
+def reporting_job(n_jobs: object, verbose: object, title: str) -> Iterator[_core.Job]:
+    """A job that shows its progress if `verbose`."""
+    if not isinstance(verbose, Integral | np.bool_) or int(verbose) < 0:
+        raise _core.ParameterError(f"verbose is {verbose!r}; give True, False or a level from 0")
+    progress = Progress(title) if verbose else None
+    try:
+        yield new_job(n_jobs, progress)
+    finally:
+        if progress is not None:
+            progress.close()

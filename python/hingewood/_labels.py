@@ -1,0 +1,86 @@
+"""Translates between NumPy's class labels and the text that a model stores."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import assert_all_finite, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from hingewood import _core
+from hingewood._core import LabelKind
+
+_KINDS = {
+    "b": LabelKind.boolean,
+    "i": LabelKind.integer,
+    "u": LabelKind.integer,
+    "f": LabelKind.real,
+}
+
+
+def find_classes(y: ArrayLike) -> tuple[NDArray[Any], _core.Classes]:
+    """The sorted distinct labels, and the same with each row's class for the library."""
+    labels = column_or_1d(y, warn=True)
+    if labels.dtype == object:
+        classes, codes = _number_objects(labels)
+    else:
+        classes, codes = np.unique(labels, return_inverse=True)
+        assert_all_finite(classes, input_name="y")
+    if classes.dtype.kind not in "biuU":
+        # Thrice, or it would warn that there are about as many classes as rows.
+        check_classification_targets(np.tile(classes, 3))
+    kind = _KINDS.get(classes.dtype.kind, LabelKind.text)
+    return classes, _core.Classes(list(map(str, classes.tolist())), kind, codes.astype(np.int32))
+
+
+def _number_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Hashes, because `np.unique` would sort every row through Python's comparisons."""
+    try:
+        classes = sorted(set(labels))
+    except TypeError:
+        row = next((row for row, label in enumerate(labels) if not isinstance(label, str)), 0)
+        raise _core.Error(
+            f"y holds {labels[row]!r} at row {row}; give every row a label, all of one type"
+        ) from None
+    positions = {label: position for position, label in enumerate(classes)}
+    codes = np.fromiter(map(positions.__getitem__, labels), np.int32, len(labels))
+    return np.array(classes, dtype=object), codes
+
+
+def model_classes(model: _core.Model) -> NDArray[Any]:
+    """A model's labels as values of the type that they spell."""
+    labels = model.labels()
+    match model.label_kind:
+        case LabelKind.integer:
+            numbers = [int(label) for label in labels]
+            # NumPy would round a mix of small and huge integers to floats.
+            wide = np.uint64 if min(numbers) >= 0 and max(numbers) < 2**64 else object
+            fits = min(numbers) >= -(2**63) and max(numbers) < 2**63
+            return np.array(numbers, dtype=np.int64 if fits else wide)
+        case LabelKind.real:
+            return np.array([float(label) for label in labels])
+        case LabelKind.boolean:
+            return np.array([label.lower() == "true" for label in labels])
+        case LabelKind.text:
+            return np.array(labels, dtype=object)
+
+
+def spelled_class_weight(class_weight: Any, classes: NDArray[Any]) -> Any:
+    """Keys a mapping by the classes' own spelling, since 1, 1.0 and True are one key to Python."""
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    labels = classes.tolist()
+    if all(label in class_weight for label in labels):
+        # As in scikit-learn, spare keys are then no mistake: a fold may lack a rare class.
+        return {str(label): class_weight[label] for label in labels}
+    spellings = {label: str(label) for label in labels}
+    return {spellings.get(label, label): weight for label, weight in class_weight.items()}
+
+
+def typed_class_weight(class_weight: Any, model: _core.Model) -> Any:
+    """The inverse of `spelled_class_weight`."""
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    values = dict(zip(model.labels(), model_classes(model).tolist(), strict=True))
+    return {values.get(label, label): weight for label, weight in class_weight.items()}

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+import textwrap
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from problems import blobs, noise
+
+from hingewood import SVC
+
+
+def bits(X, y, **params):
+    model = SVC(**params).fit(X, y)
+    return model.dual_coef_.tobytes() + model.decision_function(X).tobytes()
+
+
+def run_script(script):
+    """In a process of its own, so that signals and forks cannot disturb the test runner."""
+    prelude = "from problems import *\nfrom hingewood import SVC\n"
+    done = subprocess.run(
+        [sys.executable, "-c", prelude + textwrap.dedent(script)],
+        cwd=Path(__file__).parent,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_thread_count_changes_no_bit(classes):
+    X, y = blobs(rows=6000, columns=10, classes=classes)
+    assert len({bits(X, y, n_jobs=n_jobs) for n_jobs in [1, 2, None, -2, 64]}) == 1
+
+
+def test_python_threads_get_identical_bits():
+    X, y = blobs(rows=2000, classes=3)
+    model = SVC().fit(X, y)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: bits(X, y), range(8))) == {bits(X, y)}
+        shared = set(pool.map(lambda _: model.decision_function(X).tobytes(), range(8)))
+    assert shared == {model.decision_function(X).tobytes()}
+
+
+@pytest.mark.parametrize("step", ["fit", "predict"])
+def test_python_runs_during_a_library_call(step):
+    X, y = noise(4000, 20)
+    model = SVC(n_jobs=1).fit(X, y)
+    arguments = (X, y) if step == "fit" else (X.repeat(10, axis=0),)
+    worker = threading.Thread(target=getattr(model, step), args=arguments)
+    seen = set()
+    interval = sys.getswitchinterval()
+    # With no forced switches, this thread sees the worker only where it gives up the GIL.
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        while worker.is_alive():
+            if frame := sys._current_frames().get(worker.ident):
+                seen.add(frame.f_code.co_name)
+            worker.join(0.0002)
+    finally:
+        sys.setswitchinterval(interval)
+    assert {"fit": "fit", "predict": "_apply"}[step] in seen
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "model.set_params(C=1000).fit(*noise(200_000, 50))",
+        "model.predict(np.broadcast_to(X[0], (50_000_000, 50)))",
+    ],
+    ids=["fit", "predict"],
+)
+def test_ctrl_c_stops_a_long_call_and_keeps_the_model(call):
+    stopped, kept = run_script(f"""
+        import os, signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        X, y = noise(3000, 50)
+        model = SVC(n_jobs=2).fit(X, y)
+        before = model.predict(X)
+        def press():
+            global pressed
+            pressed = time.process_time()
+            os.kill(os.getpid(), signal.SIGINT)
+        threading.Timer(1, press).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(time.process_time() - pressed)
+        print((model.predict(X) == before).all())
+    """)
+    # Half a second on two threads, in processor time, which a busy machine does not stretch.
+    assert float(stopped) < 2 * 0.5
+    assert kept == "True"
+
+
+def test_a_forked_child_can_fit():
+    statuses = run_script("""
+        import os, signal
+        X, y = blobs(rows=3000, classes=3)
+        for _ in range(8):
+            expected = SVC(n_jobs=2).fit(X, y).decision_function(X)
+            if (child := os.fork()) == 0:
+                signal.alarm(30)
+                os._exit(int((SVC(n_jobs=2).fit(X, y).decision_function(X) != expected).any()))
+            print(os.waitpid(child, 0)[1])
+    """)
+    assert statuses == ["0"] * 8
+
+
+def test_python_exits_cleanly_while_a_daemon_thread_predicts():
+    assert run_script("""
+        import threading, time
+        X, y = blobs(rows=500)
+        model = SVC().fit(X, y)
+        def work():
+            while True:
+                model.predict(X)
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.1)
+        print("done")
+    """) == ["done"]
