@@ -35,6 +35,7 @@ void write_svm(ByteWriter& out, const KernelSvm& svm) {
     out.number<std::uint8_t>(report.converged ? 1 : 0);
     out.number(report.iterations);
   }
+  out.number<std::uint8_t>(svm.needs_double ? 1 : 0);
 }
 
 KernelSvm read_svm(ByteReader& in) {
@@ -51,6 +52,7 @@ KernelSvm read_svm(ByteReader& in) {
     svm.reports.push_back(
         {in.number<double>(), in.number<double>(), in.flag(), in.number<std::int64_t>()});
   }
+  svm.needs_double = in.flag();
   return svm;
 }
 
