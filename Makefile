@@ -5,7 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
 CXX_FILES = $(shell find include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
-.PHONY: help deps command configure build demo test lint format sanitize clean system-packages
+.PHONY: help deps command configure python build demo test lint format sanitize clean system-packages
 # The targets share one build folder and one Python environment.
 .NOTPARALLEL:
 
@@ -14,7 +14,8 @@ help:
 	@echo "make test      build everything and run the C++ and Python tests"
 	@echo "make deps      only install the system packages and the Python environment, .venv"
 	@echo "make command   only build build/release/hingewood"
-	@echo "make build     also build the tests, and the Python package for $(BIN)/python"
+	@echo "make python    also build the Python package, for $(BIN)/python"
+	@echo "make build     also build the tests"
 	@echo "make lint      run clang-format, clang-tidy, ruff, mypy and the layer check"
 	@echo "make format    format the C++ and Python files"
 	@echo "make sanitize  run the C++ tests under the address and undefined-behaviour sanitizers"
@@ -43,6 +44,9 @@ command: system-packages
 configure: deps
 	cmake --preset release --log-level=NOTICE -DHINGEWOOD_BUILD_PYTHON=ON \
 	  -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+
+python: configure
+	cmake --build --preset release --parallel $(JOBS) --target hingewood_cli hingewood_python
 
 build: configure
 	cmake --build --preset release --parallel $(JOBS)
