@@ -65,8 +65,9 @@ std::string score(const Evaluation& evaluation) {
 std::string listing(TextRows rows, std::size_t left_columns) {
   const std::size_t hidden = rows.size() - std::min(rows.size(), most_listed + 1);
   rows.resize(rows.size() - hidden);
-  const std::string text = "\n" + align(rows, left_columns);
-  return hidden == 0 ? text : fmt::format("{}and {} more; --json lists them all\n", text, hidden);
+  return fmt::format(
+      "\n{}{}", align(rows, left_columns),
+      hidden == 0 ? "" : fmt::format("and {} more; --json lists them all\n", hidden));
 }
 
 std::string class_listing(const Model& model, const KernelSvm& svm) {

@@ -3,6 +3,7 @@ include(GoogleTest)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(hingewood_tests ${test_sources})
 target_include_directories(hingewood_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+target_compile_definitions(hingewood_tests PRIVATE HINGEWOOD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The library does the heavy work, and tests compile twice as fast without full optimisation.
 target_compile_options(hingewood_tests PRIVATE -O1)
 target_link_libraries(hingewood_tests PRIVATE

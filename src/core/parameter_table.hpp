@@ -15,7 +15,7 @@ namespace hingewood {
 template <class Owner>
 struct Parameter {
   template <class Member, class Domain>
-  Parameter(std::string_view its_name, Member Owner::*member, const Domain& domain,
+  Parameter(std::string_view its_name, Member Owner::* member, const Domain& domain,
             std::string_view its_help)
       : name(its_name),
         help(its_help),

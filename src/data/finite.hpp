@@ -19,9 +19,8 @@ constexpr std::size_t rows_per_block(std::size_t cells_per_row) {
 }
 
 template <class View>
-std::size_t rows_per_block(const View& view) requires requires {
-  View::sparse;
-}
+std::size_t rows_per_block(const View& view)
+  requires requires { View::sparse; }
 {
   if constexpr (View::sparse) {
     if (view.rows == 0) return 1;
