@@ -16,9 +16,9 @@ struct Label {
   std::string_view text;
   std::optional<long double> value;
   std::size_t code;
+  std::size_t appearance;
 };
 
-/// In order of first appearance.
 std::vector<Label> used_labels(const Column& column) {
   std::vector<Label> labels;
   std::vector<bool> seen(column.categories().size());
@@ -27,7 +27,7 @@ std::vector<Label> used_labels(const Column& column) {
     if (signed_code == Column::missing_code || seen[code]) continue;
     seen[code] = true;
     const std::string& text = column.categories()[code];
-    if (!text.empty()) labels.push_back({text, label_value(text), code});
+    if (!text.empty()) labels.push_back({text, label_value(text), code, labels.size()});
   }
   return labels;
 }
@@ -54,7 +54,9 @@ Classes find_classes(const Column& target) {
   const auto before = [numeric](const Label& left, const Label& right) {
     return numeric ? left.value < right.value : left.text < right.text;
   };
-  std::ranges::stable_sort(labels, before);
+  std::ranges::sort(labels, [&](const Label& left, const Label& right) {
+    return before(left, right) || (!before(right, left) && left.appearance < right.appearance);
+  });
 
   Classes classes;
   std::vector<std::int32_t> class_of(column.categories().size(), Column::missing_code);

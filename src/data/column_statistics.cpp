@@ -112,4 +112,15 @@ double largest_magnitude(const InputRows& input, std::span<const double> weights
   return largest;
 }
 
+std::vector<double> column_magnitudes(const InputRows& input, std::span<const double> weights,
+                                      const Context& context) {
+  require_memory(static_cast<double>(input.schema().width) * sizeof(double),
+                 "a divisor for every column", "use fewer columns, or scale=none");
+  std::vector<double> largest(input.schema().width);
+  for_each_cell(input, weights, context, [&](std::size_t column, double value, double /*weight*/) {
+    largest[column] = std::max(largest[column], std::abs(value));
+  });
+  return largest;
+}
+
 }  // namespace hingewood

@@ -29,4 +29,9 @@ std::vector<ColumnStatistics> column_statistics(const InputRows& input,
 double largest_magnitude(const InputRows& input, std::span<const double> weights,
                          const Context& context);
 
+/// The same for each column. It takes far less memory than `column_statistics`, which matters for
+/// sparse data with millions of columns.
+std::vector<double> column_magnitudes(const InputRows& input, std::span<const double> weights,
+                                      const Context& context);
+
 }  // namespace hingewood

@@ -67,7 +67,11 @@ Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute
     preparation.divisors.assign(input.schema().width,
                                 or_one(common_divisor(input, weights, context)));
   }
-  if (!fills && (rule == Rule::none || rule == Rule::common)) return preparation;
+  if (rule == Rule::magnitude) {
+    preparation.divisors = column_magnitudes(input, weights, context);
+    for (double& divisor : preparation.divisors) divisor = or_one(divisor);
+  }
+  if (!fills && rule != Rule::standard && rule != Rule::range) return preparation;
 
   for (const ColumnStatistics& column : column_statistics(input, weights, context)) {
     if (fills) preparation.fills.push_back(column.mean);
@@ -77,8 +81,6 @@ Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute
     } else if (rule == Rule::range) {
       preparation.centers.push_back(column.middle());
       preparation.divisors.push_back(or_one(column.half_range()));
-    } else if (rule == Rule::magnitude) {
-      preparation.divisors.push_back(or_one(std::max(-column.lowest, column.highest)));
     }
   }
   return preparation;

@@ -9,7 +9,7 @@
 namespace hingewood {
 
 /// Scaling and the solver keep a few numbers for every column, used or not.
-constexpr std::size_t highest_libsvm_index = std::size_t{1} << 25;
+constexpr std::size_t highest_libsvm_index = std::size_t{1} << 24;
 
 /// Whether the first line that tells the formats apart holds "index:value".
 bool looks_like_libsvm(std::string_view text);

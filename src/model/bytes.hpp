@@ -70,7 +70,7 @@ class ByteReader {
   template <Plain Value>
   Value number() {
     Value value{};
-    std::memcpy(&value, raw(sizeof value).data(), sizeof value);
+    raw(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -23,7 +23,7 @@ TEST(Libsvm, RowsMayLackLabels) {
 TEST(Libsvm, NamesTheLineAndWordOfEachFault) {
   EXPECT_THAT(read_error("1 1:0.5 2\n-1 1:1 3"), HasSubstr("line 1: '2' is not index:value"));
   EXPECT_THAT(read_error("1 1:1\n1 -2:1"), HasSubstr("line 2: '-2:1' is not index:value"));
-  EXPECT_THAT(read_error("1 4294967297:1\n-1 1:-1"), HasSubstr("above the limit of 33554432"));
+  EXPECT_THAT(read_error("1 4294967297:1\n-1 1:-1"), HasSubstr("above the limit of 16777216"));
   EXPECT_THAT(read_error("1 99999999999999999999999:1"), HasSubstr("above the limit"));
   EXPECT_THAT(read_error("1 2:1 2:3"), HasSubstr("'2' is an index twice"));
   EXPECT_THAT(read_error("1,2 1:1"), HasSubstr("several labels"));
