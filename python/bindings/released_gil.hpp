@@ -18,6 +18,7 @@ class ReleasedGil {
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
 
+  // NOLINTNEXTLINE(bugprone-unsafe-to-allow-exceptions): under noexcept the guard might not run.
   ~ReleasedGil() noexcept(false) {
     WaitIfUnwound guard;
     PyEval_RestoreThread(state_);
