@@ -74,7 +74,7 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
 class KernelClassifier final : public Predictor {
  public:
   KernelClassifier(KernelSvm svm, const SvmParams& params)
-      : svm_(std::move(svm)), machines_(svm_, params), break_ties_(params.break_ties) {}
+      : svm_(std::move(svm)), machines_(svm_), break_ties_(params.break_ties) {}
 
   [[nodiscard]] std::size_t values_per_row() const override { return pairs(); }
 

@@ -95,9 +95,34 @@ HWY_NOINLINE void sum_linked(const Link link, const Real* tile, std::size_t coun
   }
 }
 
+/// A sparse product waits for loads and the link for arithmetic, so fused they overlap.
+template <class Real>
+struct SumPowers {
+  const Real* weights;
+  double scale;
+  double* sums;
+
+  template <std::size_t Vectors>
+  HWY_INLINE void operator()(std::size_t place, const Vector<Real> (&products)[Vectors]) const {
+    constexpr Tag<Real> tag;
+    Vector<Real> halves[2] = {hn::Zero(tag), hn::Zero(tag)};
+    HINGEWOOD_UNROLL
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      halves[part % 2] =
+          hn::MulAdd(PowerOfTwoLink()(products[part]),
+                     hn::Load(tag, weights + (part * lanes<Real>)), halves[part % 2]);
+    }
+    sums[place] += scale * lane_sum<Real>(hn::Add(halves[0], halves[1]));
+  }
+};
+
 template <class Real>
 void row_sums(const Rows<Real>& rows, Picks picks, const Panel<Real>& panel, const Real* weights,
               double scale, double* sums) {
+  if (rows.link == Kernel::rbf && rows.format == RowFormat::sparse) {
+    sparse_products(rows, picks, panel, SumPowers<Real>{weights, scale, sums});
+    return;
+  }
   Tile<Real> tile;
   for (std::size_t first = 0; first < picks.size(); first += term_chunk) {
     const Picks chunk = chunk_at(picks, first);

@@ -6,6 +6,8 @@
 #define HINGEWOOD_SIMD_PRODUCTS_INL
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "simd/kernel_tiles.hpp"
@@ -100,7 +102,8 @@ HWY_NOINLINE inline void lattice_products(const Rows<float>& rows,
         sums[row][0] = sums[row][1] = hn::Zero(tag);
       }
       const StepPair* packed = panel.steps + (lane * depth);
-      for (std::size_t column = 0; column < depth; ++column, packed += strip_vectors * width) {
+      _Pragma("GCC unroll 4") for (std::size_t column = 0; column < depth;
+                                   ++column, packed += strip_vectors * width) {
         const auto left = hn::Load(tag, packed);
         const auto right = hn::Load(tag, packed + width);
         HINGEWOOD_UNROLL
@@ -125,12 +128,20 @@ HWY_NOINLINE inline void lattice_products(const Rows<float>& rows,
   }
 }
 
-template <std::size_t Vectors, class Real>
-HWY_NOINLINE void sparse_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
-                                  const Panel<Real>& panel, Real* HWY_RESTRICT tile) {
+/// Hands the products of each pick, still in registers, to `take(its place in picks, products)`.
+template <std::size_t Vectors, class Real, class Take>
+HWY_NOINLINE void for_each_sparse_product(const Rows<Real> rows, std::span<const std::size_t> picks,
+                                          const Panel<Real> panel, const Take take) {
   constexpr Tag<Real> tag;
   constexpr std::size_t width = lanes<Real>;
-  for (const std::size_t pick : picks) {
+  constexpr std::size_t ahead = 4;
+  for (std::size_t place = 0; place < picks.size(); ++place) {
+    if (place + ahead < picks.size()) {
+      const Entry<Real>* coming = rows.entries + rows.starts[picks[place + ahead]];
+      hwy::Prefetch(coming);
+      hwy::Prefetch(coming + 8);
+    }
+    const std::size_t pick = picks[place];
     Vector<Real> sums[Vectors];
     const auto offset = hn::Set(tag, rows.offsets[pick]);
     HINGEWOOD_UNROLL
@@ -146,13 +157,34 @@ HWY_NOINLINE void sparse_products(const Rows<Real>& rows, std::span<const std::s
         sums[part] = hn::MulAdd(cell, hn::Load(tag, packed + (part * width)), sums[part]);
       }
     }
-    HINGEWOOD_UNROLL
-    for (std::size_t part = 0; part < Vectors; ++part) {
-      hn::Store(sums[part], tag, tile + (part * width));
-    }
-    tile += panel_vectors * width;
+    take(place, sums);
   }
 }
+
+/// Calls `for_each_sparse_product` with as few vectors as cover the panel.
+template <class Real, class Take>
+void sparse_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
+                     const Panel<Real>& panel, const Take& take) {
+  if (panel.strips * strip_vectors <= panel_vectors / 2) {
+    for_each_sparse_product<panel_vectors / 2>(rows, picks, panel, take);
+  } else {
+    for_each_sparse_product<panel_vectors>(rows, picks, panel, take);
+  }
+}
+
+template <class Real>
+struct StoreProducts {
+  Real* tile;
+
+  template <std::size_t Vectors>
+  HWY_INLINE void operator()(std::size_t place, const Vector<Real> (&products)[Vectors]) const {
+    HINGEWOOD_UNROLL
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      hn::Store(products[part], Tag<Real>(),
+                tile + (((place * panel_vectors) + part) * lanes<Real>));
+    }
+  }
+};
 
 /// Fills one row of `tile` for each of up to `term_chunk` picks with the link's arguments.
 template <class Real>
@@ -163,10 +195,8 @@ void products(const Rows<Real>& rows, std::span<const std::size_t> picks, const 
     dense_products(rows, picks, panel, tile);
   } else if (rows.format == RowFormat::lattice) {
     if constexpr (std::is_same_v<Real, float>) lattice_products(rows, picks, panel, tile);
-  } else if (panel.strips * strip_vectors <= panel_vectors / 2) {
-    sparse_products<panel_vectors / 2>(rows, picks, panel, tile);
   } else {
-    sparse_products<panel_vectors>(rows, picks, panel, tile);
+    sparse_products(rows, picks, panel, StoreProducts<Real>{tile});
   }
 }
 

@@ -83,7 +83,7 @@ void ComputedKernel<Real>::long_rows(RowList rows, RowList columns,
 template <class Real>
 void ComputedKernel<Real>::add_sums(RowList rows, RowList terms, std::span<const double> weights,
                                     double* sums) const {
-  const ScaledWeights<Real> scaled(weights, round_up(terms.size(), simd::row_alignment));
+  const ScaledWeights<Real> scaled(weights, round_up(terms.size(), kernels_->panel_width()));
   sweep(rows.size(), terms,
         [&](const simd::Panel<Real>& panel, std::size_t first, std::size_t begin, std::size_t end) {
           kernels_->row_sums(rows_.view(), rows.subspan(begin, end - begin), panel,

@@ -18,9 +18,8 @@ Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
       active_(problem, point),
       tolerance_(settings.tolerance),
       dual_objective_(certify(problem, point).dual_objective) {
-  // Cheaper values are computed again faster than memory can store and return them.
-  if (kernel.cost() >= 64) cache_.emplace(kernel, problem.size(), settings.cache_bytes);
-  waking_violation_ = 0 * tolerance_;
+  if (kernel.cost() >= cost_worth_caching)
+    cache_.emplace(kernel, problem.size(), settings.cache_bytes);
 }
 
 template <class Real>
@@ -38,12 +37,6 @@ Stop Decomposition<Real>::run_rounds(std::int64_t step_limit) {
     const double violation = slopes.violation();
     if (violation <= tolerance_ && gap_is_closed(violation)) {
       if (!active_.has_sleepers()) return Stop::converged;
-      waking_violation_ = 0;
-      wake_and_shrink();
-      continue;
-    }
-    if (violation <= waking_violation_) {
-      waking_violation_ = 0;
       wake_and_shrink();
       continue;
     }
@@ -82,30 +75,17 @@ void Decomposition<Real>::wake_and_shrink() {
     cache_.reset();
     return;
   }
-  const auto kept = places_in_play(slopes);
+  const auto kept = active_.places_in_play(slopes);
   active_.shrink_to(kept);
   working_.shrink_to(kept);
   if (cache_) cache_->follow({kept.begin(), std::ranges::lower_bound(kept, known)}, active_.rows());
 }
 
 template <class Real>
-std::vector<std::size_t> Decomposition<Real>::places_in_play(const Slopes& slopes) const {
-  Slopes limits = slopes;
-  for (std::size_t group = 0; group < active_.group_count(); ++group) {
-    const double violation = slopes.top[group] - slopes.bottom[group];
-    if (!std::isfinite(violation)) continue;
-    const double margin = 0 + 0 * std::max(violation, 0.0);
-    limits.top[group] += margin;
-    limits.bottom[group] -= margin;
-  }
-  return active_.places_in_play(limits);
-}
-
-template <class Real>
 void Decomposition<Real>::shrink_if_worthwhile(const Slopes& slopes) {
   if (active_.size() <= working_capacity() / 2) return;
-  const auto kept = places_in_play(slopes);
-  if (kept.size() > 0.75 * active_.size()) return;
+  const auto kept = active_.places_in_play(slopes);
+  if (4 * kept.size() > 3 * active_.size()) return;
   active_.shrink_to(kept);
   working_.shrink_to(kept);
   if (cache_) cache_->follow(kept, active_.rows());
@@ -113,7 +93,11 @@ void Decomposition<Real>::shrink_if_worthwhile(const Slopes& slopes) {
 
 template <class Real>
 std::size_t Decomposition<Real>::working_capacity() const {
-  return problem_->size() < 4000 ? 128 : 512;
+  // The block costs the square of this, and pays only if a good share of its variables move.
+  const double by_size = (cache_ ? 3 : 6) * std::sqrt(static_cast<double>(problem_->size()));
+  const double by_use = last_moved_ == 0 ? by_size : 3 * static_cast<double>(last_moved_);
+  const double size = std::clamp(std::min(by_size, by_use), 128.0, 1024.0);
+  return static_cast<std::size_t>(std::lround(size / 64)) * 64;
 }
 
 template <class Real>
@@ -145,7 +129,7 @@ bool Decomposition<Real>::run_round(const Slopes& slopes, std::int64_t step_limi
     gradient[member] = active_.gradient()[places[member]] - (std::isfinite(middle) ? middle : 0);
   }
   const double violation = slopes.violation();
-  const double reduction = size == active_.size() ? 0.01 : 0.1;
+  const double reduction = size == active_.size() ? 0.01 : 0.15;
   const long taken = simd::run_smo<Real>(
       {.size = size,
        .stride = stride,
@@ -184,6 +168,7 @@ bool Decomposition<Real>::run_round(const Slopes& slopes, std::int64_t step_limi
     kernel_->add_sums(active_.rows(), gather(active_.rows(), moved), decreases, active_.gradient());
   }
   add_half_gain();
+  last_moved_ = moved.size();
   return !moved.empty() && std::isfinite(dual_objective_);
 }
 

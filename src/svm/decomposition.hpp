@@ -40,7 +40,6 @@ class Decomposition {
   bool gap_is_closed(double violation);
   void wake_and_shrink();
   void shrink_if_worthwhile(const Slopes& slopes);
-  [[nodiscard]] std::vector<std::size_t> places_in_play(const Slopes& slopes) const;
   /// False if nothing could move.
   bool run_round(const Slopes& slopes, std::int64_t step_limit);
   [[nodiscard]] std::size_t working_capacity() const;
@@ -57,7 +56,7 @@ class Decomposition {
   double tolerance_;
   double dual_objective_;
   double first_violation_ = 0;
-  double waking_violation_ = 0;
+  std::size_t last_moved_ = 0;
   std::int64_t steps_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "svm/decomposition.hpp"
+#include "svm/regions.hpp"
 
 namespace hingewood {
 namespace {
@@ -22,9 +23,14 @@ std::vector<double> negated_values(const DualPoint& point, RowList indices) {
   return values;
 }
 
+/// Improves a first start where that pays, and computes the gradient afresh.
 template <class Real>
-void compute_gradient(const DualProblem& problem, const KernelSource<Real>& kernel,
-                      DualPoint& point) {
+void begin(const DualProblem& problem, const KernelSource<Real>& kernel, bool is_local,
+           const SolverSettings& settings, DualSolution& solution) {
+  DualPoint& point = solution.point;
+  if (is_local && solution.steps == 0 && suits_regions(problem, kernel.cost(), settings)) {
+    solution.steps = start_from_regions(problem, kernel, settings, point.variables);
+  }
   const auto support = support_of(point);
   point.gradient = problem.targets;
   kernel.add_sums(problem.rows, gather(problem.rows, support), negated_values(point, support),
@@ -76,12 +82,13 @@ std::int64_t step_limit(const DualProblem& problem, const SolverSettings& settin
 /// Returns false if the solution has to be finished in double precision.
 bool solve_in_single(const DualProblem& problem, const TrainingKernel& kernel,
                      const SolverSettings& settings, DualSolution& solution) {
-  compute_gradient(problem, *kernel.single(), solution.point);
+  begin(problem, *kernel.single(), kernel.is_local(), settings, solution);
+  const std::int64_t earlier_steps = solution.steps;
   Decomposition<float> rounds(problem, solution.point, *kernel.single(), settings);
   const std::int64_t limit = step_limit(problem, settings);
   for (auto pause = 50 * static_cast<std::int64_t>(problem.size());; pause *= 2) {
     solution.stop = rounds.advance(std::min(pause, limit));
-    solution.steps = rounds.steps();
+    solution.steps = earlier_steps + rounds.steps();
     const bool cut_short = solution.stop == Stop::time_limit || solution.steps >= limit;
     if (!kernel.single_only() && !cut_short &&
         (solution.stop == Stop::precision ||
@@ -99,7 +106,7 @@ void solve_in_double(DualProblem problem, const TrainingKernel& kernel,
                      const SolverSettings& settings, DualSolution& solution) {
   const auto exact = kernel.in_double(problem.rows);
   problem.rows = first_rows(problem.size());
-  compute_gradient(problem, *exact, solution.point);
+  begin(problem, *exact, kernel.is_local(), settings, solution);
   Decomposition<double> rounds(problem, solution.point, *exact, settings);
   solution.stop = rounds.advance(step_limit(problem, settings) - solution.steps);
   solution.steps += rounds.steps();

@@ -10,6 +10,9 @@
 
 namespace hingewood {
 
+/// Cheaper values are computed again faster than memory can store and return them.
+inline constexpr double cost_worth_caching = 64;
+
 /// The most recently used rows of the kernel matrix of the active set.
 ///
 /// Rows and columns are places in that set; `active` gives each place's row in the kernel.

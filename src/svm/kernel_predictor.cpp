@@ -69,7 +69,7 @@ struct KernelPredictor::Layout {
   LazyEvaluator<double> in_double;
 };
 
-KernelPredictor::KernelPredictor(const KernelSvm& svm, const SvmParams& /*params*/)
+KernelPredictor::KernelPredictor(const KernelSvm& svm)
     : layout_(std::make_shared<const Layout>(svm)) {}
 
 void KernelPredictor::decision_values(const Matrix& rows, std::span<double> out,
@@ -80,11 +80,7 @@ void KernelPredictor::decision_values(const Matrix& rows, std::span<double> out,
     std::iota(listed.begin(), listed.end(), begin);
     layout_->evaluate(rows, std::move(listed), out, context);
   };
-  if (rows.rows() <= block) {
-    evaluate(0, rows.rows());
-  } else {
-    with_threads(context, [&] { parallel_blocks(rows.rows(), block, evaluate); });
-  }
+  with_threads(context, [&] { parallel_blocks(rows.rows(), block, evaluate); });
 }
 
 }  // namespace hingewood

@@ -12,7 +12,7 @@ namespace hingewood {
 class KernelPredictor {
  public:
   /// The sizes within `svm` agree with each other.
-  KernelPredictor(const KernelSvm& svm, const SvmParams& params);
+  explicit KernelPredictor(const KernelSvm& svm);
 
   /// Writes each row's decision values, one for each of the SVM's intercepts, row-major.
   /// `rows` is dense or sparse, finite, and as wide as the support vectors.

@@ -45,7 +45,7 @@ std::vector<Parameter<SvmParams>> declare() {
       {"gamma", &Svm::gamma, Gammas{}, "Coefficient of the rbf, poly and sigmoid kernels"},
       {"coef0", &Svm::coef0, Real{}, "Constant term of the poly and sigmoid kernels"},
       {"class_weight", &Svm::class_weight, ClassWeights{}, "Factor on C for each class"},
-      {"tol", &Svm::tol, above(0), "Violation of optimality at which the solver stops"},
+      {"tol", &Svm::tol, above(0), "Bound on the optimality violation and the relative gap"},
       {"cache_size", &Svm::cache_size, above(0), "Most memory for the kernel cache, in MB"},
       {"shrinking", &Svm::shrinking, Switch{}, "Set aside rows that have settled"},
       {"max_iter", &Svm::max_iter, Whole{-1}, "Most solver iterations; -1 for no limit"},

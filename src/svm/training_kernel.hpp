@@ -19,6 +19,9 @@ class TrainingKernel {
   /// Null where floats are known to be too short, or would save no time.
   [[nodiscard]] const KernelSource<float>* single() const { return single_.get(); }
 
+  /// Whether a row's influence fades with distance.
+  [[nodiscard]] bool is_local() const { return coding_.kernel().kind == Kernel::rbf; }
+
   /// Whether the user has ruled out double precision.
   [[nodiscard]] bool single_only() const { return precision_ == Precision::single; }
 

@@ -31,7 +31,7 @@ void WorkingSet::choose(const ActiveSet& active, const Slopes& slopes, std::size
   }
   std::vector<std::size_t> kept;
   for (const std::size_t place : places_) {
-    if (kept.size() < capacity * 0.5 && active.variable(place).is_free(active.kink())) {
+    if (kept.size() < capacity / 3 && active.variable(place).is_free(active.kink())) {
       kept.push_back(place);
     }
   }

@@ -11,8 +11,8 @@ namespace hingewood {
 /// The active places that one round optimises together.
 class WorkingSet {
  public:
-  /// Keeps up to half of `capacity`, the newest free variables, and fills the rest with the worst
-  /// violators from both ends.
+  /// Keeps up to a third of `capacity`, the newest free variables, and fills the rest with the
+  /// worst violators from both ends.
   void choose(const ActiveSet& active, const Slopes& slopes, std::size_t capacity);
 
   /// Follows `ActiveSet::shrink_to`.
