@@ -1,28 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <vector>
 
+#include "hingewood/fit_report.hpp"
 #include "hingewood/matrix.hpp"
 #include "hingewood/svm_params.hpp"
 
 namespace hingewood {
-
-/// How near one optimisation problem came to its optimum.
-struct FitReport {
-  double objective = 0;       ///< The primal objective of the returned model.
-  double dual_objective = 0;  ///< A lower bound on the objective of every model.
-  bool converged = true;
-  std::int64_t iterations = 0;
-
-  /// (objective - dual_objective) / |objective|: how much better any model could be.
-  [[nodiscard]] double duality_gap() const;
-};
-
-/// The report of the sum of independent problems, such as the pairs of a multiclass model.
-FitReport combine(std::span<const FitReport> reports);
 
 /// A kernel with every coefficient settled.
 struct KernelFunction {
@@ -36,9 +21,11 @@ struct KernelFunction {
 ///
 /// It has one decision function for each pair of classes: (0, 1), (0, 2), ..., (1, 2), .... With
 /// two classes a positive value means class 1; with more, it means the pair's first class.
+/// A regressor or a one-class SVM has one function, one count and one row of coefficients.
 struct KernelSvm {
   KernelFunction kernel;
-  /// Prepared (encoded and scaled) rows, grouped by class.
+  /// Prepared (encoded and scaled) rows, grouped by class. With a precomputed kernel they are
+  /// sparse rows with no cells, as wide as there were training rows.
   Matrix support_vectors;
   /// The training row of each support vector.
   std::vector<std::size_t> support;
@@ -51,6 +38,8 @@ struct KernelSvm {
   std::vector<FitReport> reports;  ///< One for each decision function.
   /// Whether the fit used kernel values in double precision, as prediction then does.
   bool needs_double = false;
+  /// One for each decision function of a classifier with probabilities, and else empty.
+  std::vector<Sigmoid> calibration = {};
 };
 
 /// The normal vector of each decision function of an SVM with a linear kernel, one to a row.

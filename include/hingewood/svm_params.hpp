@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "hingewood/common_params.hpp"
 
 namespace hingewood {
 
-enum class Kernel : std::uint8_t { linear, poly, rbf, sigmoid };
+/// With `precomputed`, a row holds its kernel values against every training row.
+enum class Kernel : std::uint8_t { linear, poly, rbf, sigmoid, precomputed };
 
 /// The arithmetic of kernel values. `automatic` is single unless its error would threaten `tol`.
 enum class Precision : std::uint8_t { automatic, single, double_ };
@@ -35,7 +37,11 @@ struct SvmParams {
   int degree = 3;
   Gamma gamma = {};
   double coef0 = 0;
+  std::optional<double> nu = std::nullopt;
+  double epsilon = 0.1;
   ClassWeight class_weight = {};
+  bool probability = false;
+  std::int64_t random_state = 0;
   double tol = 1e-3;
   double cache_size = 200;
   bool shrinking = true;

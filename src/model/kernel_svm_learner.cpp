@@ -130,7 +130,7 @@ std::unique_ptr<const Predictor> fit_predictor(const SvmParams& params, Matrix r
     fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column",
          targets.labels.size(), most_classes);
   }
-  KernelSvm svm = fit_kernel_classifier(rows, targets, params, context);
+  KernelSvm svm = fit_kernel_classifier(rows, targets, params, nullptr, context);
   rows = Matrix();
   return std::make_unique<KernelClassifier>(std::move(svm), params);
 }

@@ -147,7 +147,8 @@ std::string_view advice(Stop stop) {
 }  // namespace
 
 KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
-                                const SvmParams& params, const Context& context) {
+                                const SvmParams& params, const KernelSvm* /*start*/,
+                                const Context& context) {
   const Deadline deadline(params.time_limit);
   const GroupedRows grouped = group_by_class(targets, params.class_weight);
   const auto pairs = class_pairs(targets.labels.size());

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/deadline.hpp"
+#include "core/stop.hpp"
 #include "hingewood/context.hpp"
 
 namespace hingewood {
@@ -18,15 +19,6 @@ struct SolverSettings {
   std::size_t cache_bytes = 0;
   const Context* context = nullptr;
   std::function<void(double fraction)> on_progress = nullptr;
-};
-
-/// Why a solver stopped.
-enum class Stop : std::uint8_t {
-  converged,
-  step_limit,
-  time_limit,
-  /// The arithmetic has too few digits to get any nearer.
-  precision,
 };
 
 }  // namespace hingewood

@@ -1,12 +1,6 @@
-#include <cmath>
-
-#include "hingewood/kernel_svm.hpp"
+#include "hingewood/fit_report.hpp"
 
 namespace hingewood {
-
-double FitReport::duality_gap() const {
-  return objective == dual_objective ? 0 : (objective - dual_objective) / std::abs(objective);
-}
 
 FitReport combine(std::span<const FitReport> reports) {
   FitReport total;

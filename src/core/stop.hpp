@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "hingewood/context.hpp"
+#include "hingewood/fit_report.hpp"
+
+namespace hingewood {
+
+/// Why a solver stopped.
+enum class Stop : std::uint8_t {
+  converged,
+  step_limit,
+  time_limit,
+  /// The arithmetic has too few digits to get any nearer.
+  precision,
+};
+
+/// Warns once, with the gap and the remedy, if any of a fit's problems did not converge.
+void warn_if_unfinished(std::span<const Stop> stops, std::span<const FitReport> reports,
+                        const Context& context);
+
+}  // namespace hingewood
