@@ -35,7 +35,7 @@ Console::Console(int threads, bool quiet)
 
 Context Console::context(std::string_view label) {
   Context result = {.threads = threads_,
-                    .on_warning = [this](std::string_view message) { warn(message); },
+                    .on_warning = [this](std::string_view message, WarningKind) { warn(message); },
                     .cancel = &interrupted};
   if (draws_ && !label.empty()) {
     result.on_progress = [this, name = std::string(label), start = Clock::now()](double fraction) {

@@ -115,6 +115,9 @@ class Table {
   /// The column at `index`, which is below `width()`.
   [[nodiscard]] Column column_at(std::size_t index) const;
 
+  /// Whether a block came with labels of its own.
+  [[nodiscard]] bool has_labels() const { return labels_.has_value(); }
+
   /// The named column or, for an empty name, the block's own labels. Throws if there is neither.
   [[nodiscard]] Column target(std::string_view name) const;
 

@@ -19,7 +19,9 @@ bool finishes_soon(const std::future<void>& worker) {
 
 void Job::execute(const std::function<void(const Context&)>& work, Length length) {
   Context context{.threads = threads_};
-  context.on_warning = [this](std::string_view message) { warnings_.emplace_back(message); };
+  context.on_warning = [this](std::string_view message, WarningKind) {
+    warnings_.emplace_back(message);
+  };
   const bool reports = !on_progress_.is_none();
   if (length == Length::brief || !(interruptible_ || reports)) {
     const ReleasedGil released;

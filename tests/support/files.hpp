@@ -69,7 +69,8 @@ inline std::string read_error(std::string_view content, const ReadOptions& optio
 }
 
 inline Context collecting(std::vector<std::string>& warnings) {
-  return {.on_warning = [&](std::string_view message) { warnings.emplace_back(message); }};
+  return {
+      .on_warning = [&](std::string_view message, WarningKind) { warnings.emplace_back(message); }};
 }
 
 /// Row by row, zeros included.
