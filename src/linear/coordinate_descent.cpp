@@ -1,0 +1,158 @@
+// Exact steps on one dual coefficient at a time, in a random order (Hsieh and others, 2008).
+//
+// A free intercept is the multiplier of sum_i b_i = 0. It follows each change of that sum as a
+// penalised intercept would, and after each sweep moves once more by what is left of the sum.
+#include <random>
+#include <utility>
+
+#include "linear/methods.hpp"
+#include "linear/newton_system.hpp"
+
+namespace hingewood {
+namespace {
+
+class CoordinateDescent {
+ public:
+  CoordinateDescent(const LinearProblem& problem, const LinearSettings& settings,
+                    std::span<const double> squared_norms, Iterate& iterate, Referee& referee)
+      : problem_(problem),
+        design_(*problem.design),
+        settings_(settings),
+        squared_norms_(squared_norms),
+        weights_(iterate.weights),
+        coefficients_(iterate.coefficients),
+        iterate_(iterate),
+        referee_(referee),
+        random_(settings.seed) {
+    const Intercept& intercept = design_.intercept();
+    const double free_square = design_.typical_square() > 0 ? 0.05 * design_.typical_square() : 1;
+    intercept_square_ = intercept.is_free ? free_square : intercept.constant * intercept.constant;
+  }
+
+  void run() {
+    // The dual cannot start from a model, but the model tells which rows matter.
+    wake(0.1);
+    std::ranges::fill(coefficients_, 0);
+    std::fill(weights_.begin(), weights_.end() - (design_.intercept().is_free ? 1 : 0), 0);
+    const int most_rounds = NewtonSystem::is_direct(design_) ? 4 : 100;
+    for (int round = 0; round < most_rounds; ++round) {
+      const double old_gap = referee_.gap();
+      run_round();
+      referee_.count_step();
+      referee_.judge(iterate_);
+      slow_rounds_ = referee_.gap() > 0.9 * old_gap ? slow_rounds_ + 1 : 0;
+      if (referee_.is_over() || slow_rounds_ == 3) return;
+      wake(violation_);
+    }
+  }
+
+ private:
+  /// How far the residual would have to move before the row's coefficient wanted to leave its
+  /// bound. Zero or less if it is not at one.
+  [[nodiscard]] double clearance(std::size_t row, double residual) const {
+    const double coefficient = coefficients_[row];
+    if (coefficient == 0) {
+      constexpr double far = std::numeric_limits<double>::max();
+      return problem_.epsilon + std::min(problem_.above[row] > 0 ? -residual : far,
+                                         problem_.below[row] > 0 ? residual : far);
+    }
+    if (std::abs(coefficient) < problem_.cap() * problem_.cost(row, coefficient)) return 0;
+    return (coefficient > 0 ? residual : -residual) - problem_.epsilon;
+  }
+
+  void wake(double reach) {
+    awake_.clear();
+    for (std::size_t row = 0; row < problem_.rows(); ++row) {
+      if (clearance(row, referee_.residuals()[row]) <= reach) awake_.push_back(row);
+    }
+  }
+
+  /// Sweeps until the rows that are awake seem solved, or for a few passes' worth of work.
+  void run_round() {
+    const auto budget = static_cast<std::size_t>(5 * problem_.rows());
+    for (std::size_t visits = 0; visits < budget && !settings_.deadline->has_passed();) {
+      visits += awake_.size() + 1;
+      const double row_gap = sweep();
+      if (row_gap <= 0.5 * referee_.aim() * dual_objective_) return;
+    }
+  }
+
+  /// Returns the sum of the rows' gaps, each as it was when the row's turn came.
+  double sweep() {
+    for (std::size_t count = awake_.size(); count > 1; --count)
+      std::swap(awake_[count - 1], awake_[random_() % count]);
+    const double reach = 1 * std::exchange(violation_, 0);
+    double row_gap = 0;
+    std::size_t kept = 0;
+    for (std::size_t turn = 0; turn < awake_.size(); ++turn) {
+      if (turn % 256 == 0) settings_.context->throw_if_cancelled();
+      const std::size_t row = awake_[turn];
+      const double residual = problem_.targets[row] - design_.dot(row, weights_);
+      const double clear = clearance(row, residual);
+      if (clear <= reach) awake_[kept++] = row;
+      if (clear <= 0) row_gap += update(row, residual);
+    }
+    awake_.resize(kept);
+    if (design_.intercept().is_free) weights_.back() += intercept_square_ * sum_;
+    return row_gap;
+  }
+
+  /// Returns the row's gap before the step.
+  double update(std::size_t row, double residual) {
+    const double old = coefficients_[row];
+    const double square = std::max(squared_norms_[row] + intercept_square_, 1e-100);
+    const double pull = residual + (square * old);
+    const double cost = problem_.cost(row, pull);
+    double fresh = 0;
+    if (cost > 0 && std::abs(pull) > problem_.epsilon) {
+      const double size =
+          (std::abs(pull) - problem_.epsilon) / (square + (problem_.softness() / cost));
+      fresh = std::copysign(std::min(size, problem_.cap() * cost), pull);
+    }
+    const double change = fresh - old;
+    if (change != 0) {
+      const double intercept = weights_.back();
+      design_.add_row(row, change, weights_);
+      if (design_.intercept().is_free) weights_.back() = intercept + (intercept_square_ * change);
+      coefficients_[row] = fresh;
+      sum_ += change;
+      violation_ = std::max(violation_, std::abs(change) * square);
+      dual_objective_ +=
+          (change * (residual - (change * square / 2))) - charge(row, fresh) + charge(row, old);
+    }
+    return std::abs(problem_.loss(row, residual) - (old * residual) + charge(row, old));
+  }
+
+  [[nodiscard]] double charge(std::size_t row, double coefficient) const {
+    if (coefficient == 0) return 0;
+    const double size = std::abs(coefficient);
+    return size * (problem_.epsilon +
+                   (problem_.softness() * size / (2 * problem_.cost(row, coefficient))));
+  }
+
+  const LinearProblem& problem_;
+  const Design& design_;
+  const LinearSettings& settings_;
+  std::span<const double> squared_norms_;
+  std::vector<double>& weights_;
+  std::vector<double>& coefficients_;
+  const Iterate& iterate_;
+  Referee& referee_;
+  std::mt19937_64 random_;
+  std::vector<std::size_t> awake_;
+  double intercept_square_;
+  double sum_ = 0;
+  double dual_objective_ = 0;                              ///< An estimate.
+  double violation_ = std::numeric_limits<double>::max();  ///< The largest of the last sweep.
+  int slow_rounds_ = 0;
+};
+
+}  // namespace
+
+void run_coordinate_descent(const LinearProblem& problem, const LinearSettings& settings,
+                            std::span<const double> squared_norms, Iterate& iterate,
+                            Referee& referee) {
+  CoordinateDescent(problem, settings, squared_norms, iterate, referee).run();
+}
+
+}  // namespace hingewood

@@ -1,0 +1,258 @@
+#include "linear/linear_fit.hpp"
+
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "core/progress.hpp"
+#include "data/spelling.hpp"
+#include "linear/solver.hpp"
+
+namespace hingewood {
+namespace {
+
+Shape classifier_shape(const LinearParams& params) {
+  if (params.loss == Loss::epsilon_insensitive ||
+      params.loss == Loss::squared_epsilon_insensitive) {
+    fail<ParameterError>(
+        "an epsilon-insensitive loss is for regression; for a classifier set loss to hinge, "
+        "squared_hinge or log");
+  }
+  if (params.epsilon != 0)
+    fail<ParameterError>("epsilon is for regression; leave it out for a classifier");
+  if (params.penalty == Penalty::l1 && params.loss == Loss::hinge) {
+    fail<ParameterError>(
+        "penalty l1 does not go with loss hinge; use squared_hinge or log, or penalty l2");
+  }
+  if (std::isinf(params.C)) {
+    if (params.penalty == Penalty::l1 || params.loss == Loss::log) {
+      fail<ParameterError>("C=inf does not go with {}; give a finite C",
+                           params.loss == Loss::log ? "loss log" : "penalty l1");
+    }
+    return Shape::wall;
+  }
+  if (params.loss == Loss::log) return Shape::logistic;
+  return params.loss == Loss::hinge ? Shape::hinge : Shape::squared;
+}
+
+Shape regressor_shape(const LinearParams& params) {
+  if (params.loss == Loss::hinge || params.loss == Loss::squared_hinge ||
+      params.loss == Loss::log) {
+    fail<ParameterError>(
+        "this loss is for classifiers; for regression set loss to epsilon_insensitive or "
+        "squared_epsilon_insensitive");
+  }
+  if (params.penalty == Penalty::l1)
+    fail<ParameterError>("penalty l1 is for classifiers; use penalty l2 for regression");
+  if (std::isinf(params.C))
+    fail<ParameterError>("C=inf is for classifiers; give a finite C for regression");
+  return params.loss == Loss::squared_epsilon_insensitive ? Shape::squared : Shape::hinge;
+}
+
+Intercept intercept_of(const LinearParams& params) {
+  if (params.penalized_intercept && !params.fit_intercept) {
+    fail<ParameterError>(
+        "penalized_intercept needs an intercept; turn it off, or fit_intercept on");
+  }
+  if (params.intercept_scaling != 1 && !params.penalized_intercept) {
+    fail<ParameterError>(
+        "intercept_scaling has no effect unless the intercept is penalised; leave it at 1, or turn "
+        "penalized_intercept on");
+  }
+  if (!params.fit_intercept) return {.constant = 0, .is_free = false};
+  return {.constant = params.intercept_scaling, .is_free = !params.penalized_intercept};
+}
+
+/// The rows that have weight, and C times that weight. A hard margin has no use for its size.
+struct CostedRows {
+  std::vector<std::size_t> rows;
+  std::vector<double> costs;
+
+  CostedRows(std::size_t count, double penalty, FunctionRef<double(std::size_t)> weight) {
+    rows.reserve(count);
+    costs.reserve(count);
+    for (std::size_t row = 0; row < count; ++row) {
+      const double its_weight = weight(row);
+      const double cost = std::isinf(penalty) ? its_weight > 0 : penalty * its_weight;
+      if (!std::isfinite(cost)) fail("C times the weight of row {} overflows; lower either", row);
+      if (cost == 0) continue;
+      rows.push_back(row);
+      costs.push_back(cost);
+    }
+  }
+};
+
+/// Solves a model's decision functions, and translates between its columns and the design's.
+class Fit {
+ public:
+  Fit(const Design& design, std::size_t functions, const LinearParams& params,
+      const LinearSvm* start, const Deadline& deadline, const Context& context)
+      : design_(design),
+        columns_(design.centre().size()),
+        params_(params),
+        start_(start),
+        deadline_(deadline),
+        context_(context),
+        solver_(design),
+        meter_(context, std::vector<double>(functions, 1)),
+        stops_(functions, Stop::converged),
+        svm_{std::vector<double>(functions * columns_), std::vector<double>(functions),
+             std::vector<FitReport>(functions)} {
+    if (start != nullptr &&
+        (start->intercepts.size() != functions || start->weights.size() != svm_.weights.size())) {
+      start_ = nullptr;
+    }
+  }
+
+  /// `offset` has been taken from the targets. Returns false if no model satisfies a wall.
+  bool solve(std::size_t function, const LinearProblem& problem, double offset) {
+    const auto on_progress = [&](double fraction) { meter_.update(function, fraction); };
+    const LinearSettings settings = {.tolerance = params_.tol,
+                                     .step_limit = params_.max_iter < 0
+                                                       ? std::numeric_limits<std::int64_t>::max()
+                                                       : params_.max_iter,
+                                     .seed = static_cast<std::uint64_t>(params_.random_state),
+                                     .deadline = &deadline_,
+                                     .context = &context_,
+                                     .on_progress = on_progress};
+    const LinearSolution solution =
+        solver_.solve(problem, settings, starting_weights(function, offset));
+    if (solution.is_infeasible) return false;
+    const auto weights = std::span(solution.best.weights).first(columns_);
+    std::ranges::copy(weights, svm_.weights.data() + (function * columns_));
+    set_intercept(function, offset + (design_.intercept().constant * solution.best.weights.back()) -
+                                inner_product(weights, design_.centre()));
+    svm_.reports[function] = solution.report;
+    stops_[function] = solution.stop;
+    return true;
+  }
+
+  void set_intercept(std::size_t function, double intercept) {
+    svm_.intercepts[function] = intercept;
+    meter_.update(function, 1);
+  }
+
+  LinearSvm finish() {
+    warn_if_unfinished(stops_, svm_.reports, context_);
+    return std::move(svm_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> starting_weights(std::size_t function, double offset) const {
+    if (start_ == nullptr) return {};
+    const auto earlier = std::span(start_->weights).subspan(function * columns_, columns_);
+    const double intercept =
+        start_->intercepts[function] - offset + inner_product(earlier, design_.centre());
+    const double constant = design_.intercept().constant;
+    std::vector<double> weights(earlier.begin(), earlier.end());
+    weights.push_back(constant == 0 ? 0 : intercept / constant);
+    return weights;
+  }
+
+  const Design& design_;
+  std::size_t columns_;
+  const LinearParams& params_;
+  const LinearSvm* start_;
+  const Deadline& deadline_;
+  const Context& context_;
+  LinearSolver solver_;
+  ProgressMeter meter_;
+  std::vector<Stop> stops_;
+  LinearSvm svm_;
+};
+
+LinearProblem against_the_rest(LinearProblem problem, const CostedRows& costed,
+                               const ClassTargets& targets, std::size_t label) {
+  problem.has_margin = problem.shape != Shape::logistic;
+  const std::size_t count = costed.rows.size();
+  for (auto* values : {&problem.targets, &problem.above, &problem.below}) values->resize(count);
+  for (std::size_t place = 0; place < count; ++place) {
+    const double inside = static_cast<std::size_t>(targets.classes[costed.rows[place]]) == label;
+    problem.targets[place] = problem.has_margin ? (2 * inside) - 1 : 0;
+    problem.above[place] = inside * costed.costs[place];
+    problem.below[place] = (1 - inside) * costed.costs[place];
+  }
+  return problem;
+}
+
+/// The decision value of a class without weight: below that of any class that was fitted.
+constexpr double never = -1e30;
+
+}  // namespace
+
+LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
+                                const LinearParams& params, const LinearSvm* start,
+                                const Context& context) {
+  const Deadline deadline(params.time_limit);
+  const Shape shape = classifier_shape(params);
+  const Intercept intercept = intercept_of(params);
+  const auto factors = class_weight_factors(params.class_weight, targets);
+  const CostedRows costed(rows.rows(), params.C, [&](std::size_t row) {
+    return targets.weight(row) * factors[targets.classes[row]];
+  });
+  std::vector<bool> has_weight(targets.labels.size());
+  for (const std::size_t row : costed.rows) has_weight[targets.classes[row]] = true;
+  if (std::count(has_weight.begin(), has_weight.end(), true) < 2) {
+    fail(
+        "fewer than two classes have a weight above zero; give weight to the rows of at least two "
+        "classes");
+  }
+  const std::size_t functions = has_weight.size() == 2 ? 1 : has_weight.size();
+  LinearSvm svm;
+  with_threads(context, [&] {
+    const Design design(rows, costed.rows, intercept, context);
+    Fit fit(design, functions, params, start, deadline, context);
+    const LinearProblem blank = {
+        .design = &design, .shape = shape, .has_l1_penalty = params.penalty == Penalty::l1};
+    // Classes start in order, so the first that fails is the same for any number of threads.
+    std::vector<char> failed(functions);
+    std::atomic<std::size_t> a_failure = functions;
+    parallel_for(functions, [&](std::size_t function) {
+      const std::size_t label = functions == 1 ? 1 : function;
+      if (!has_weight[label]) {
+        fit.set_intercept(function, never);
+      } else if (function < a_failure &&
+                 !fit.solve(function, against_the_rest(blank, costed, targets, label), 0)) {
+        failed[function] = 1;
+        a_failure = function;
+      }
+    });
+    if (a_failure < functions) {
+      const std::size_t first = std::ranges::find(failed, 1) - failed.begin();
+      fail(
+          "class {} is not separable from {} by a hyperplane{}, so C=inf has no solution; give a "
+          "finite C, such as 1",
+          quote(targets.labels[first]),
+          functions == 1 ? "class " + quote(targets.labels[1]) : "the rest",
+          params.fit_intercept ? "" : " through the origin");
+    }
+    svm = fit.finish();
+  });
+  return svm;
+}
+
+LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
+                               const LinearParams& params, const LinearSvm* start,
+                               const Context& context) {
+  const Deadline deadline(params.time_limit);
+  const Shape shape = regressor_shape(params);
+  const Intercept intercept = intercept_of(params);
+  const CostedRows costed(rows.rows(), params.C,
+                          [&](std::size_t row) { return targets.weight(row); });
+  if (costed.rows.empty()) fail("no row has a weight above zero; give weight to at least one");
+  LinearSvm svm;
+  with_threads(context, [&] {
+    const Design design(rows, costed.rows, intercept, context);
+    LinearProblem problem = {.design = &design,
+                             .shape = shape,
+                             .targets = gather(targets.values, costed.rows),
+                             .above = costed.costs,
+                             .below = costed.costs,
+                             .epsilon = params.epsilon};
+    const double offset = intercept.is_free ? centre_targets(problem) : 0;
+    Fit fit(design, 1, params, start, deadline, context);
+    fit.solve(0, problem, offset);
+    svm = fit.finish();
+  });
+  return svm;
+}
+
+}  // namespace hingewood

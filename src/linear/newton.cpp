@@ -1,0 +1,190 @@
+// The method of multipliers, with Newton's method inside.
+//
+// A stage minimises the objective with each kink spread over `width`, and each row's residual
+// shifted by width * b_i / cost_i. That equals a proximal step on the dual from the coefficients b,
+// so the stages converge to the true optimum while the width is still far from zero. Only rows
+// within the spread have curvature, and few of them change from one step to the next.
+#include <utility>
+
+#include "linear/methods.hpp"
+#include "linear/newton_system.hpp"
+#include "linear/smooth_loss.hpp"
+
+namespace hingewood {
+namespace {
+
+class Newton {
+ public:
+  Newton(const LinearProblem& problem, const LinearSettings& settings, Iterate& iterate,
+         Referee& referee)
+      : problem_(problem),
+        design_(*problem.design),
+        iterate_(iterate),
+        referee_(referee),
+        loss_{&problem},
+        system_(design_, *settings.deadline),
+        list_(problem.rows()),
+        shifts_(problem.rows()),
+        residuals_(problem.rows()),
+        curvatures_(problem.rows()),
+        scratch_(problem.rows()),
+        gradient_(design_.columns()),
+        diagonal_(design_.columns()) {
+    for (std::size_t column = 0; column < diagonal_.size(); ++column)
+      diagonal_[column] = design_.penalty(column);
+    typical_cost_ = (std::reduce(problem.above.begin(), problem.above.end()) +
+                     std::reduce(problem.below.begin(), problem.below.end())) /
+                    problem.rows();
+  }
+
+  void run(bool is_near) {
+    begin_stage(first_width(is_near), true);
+    bool finishing = false;
+    while (true) {
+      const std::int64_t first_step = referee_.steps();
+      const bool solved = solve_stage(finishing);
+      referee_.judge(iterate_);
+      if (referee_.is_over() || referee_.idle_count() >= (referee_.has_converged() ? 3 : 12))
+        return;
+      // Once the coefficients suit the residuals, all that is missing is w = sum_i b_i x_i.
+      finishing = loss_.width == 0 || referee_.row_gap() <= 0.7 * referee_.aim() * referee_.bound();
+      if (finishing && !solved) {
+        begin_stage(loss_.width, false);
+      } else if (finishing) {
+        // Rounding is in the way, and a narrow spread magnifies it.
+        begin_stage(4 * loss_.width, true);
+      } else {
+        const double narrowing = referee_.steps() - first_step <= 2 ? 10 : 4;
+        begin_stage(loss_.width / narrowing, true);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] double first_width(bool is_near) const {
+    if (problem_.shape == Shape::logistic) return 0;
+    // Newton's method crawls when the loss is far stiffer than the penalty, so begin softer.
+    const double stiffness = typical_cost_ * design_.typical_square();
+    const double soft_enough = stiffness / 1e5;
+    if (problem_.shape == Shape::wall) return stiffness > 0 ? stiffness / 100 : 1;
+    if (problem_.shape == Shape::squared) return soft_enough > 1 ? soft_enough : 0;
+    double spread = 0;
+    for (const double target : problem_.targets) spread += std::abs(target) / problem_.rows();
+    return std::max(spread * (is_near ? 0.2 : 2), soft_enough);
+  }
+
+  /// Starts from the referee's fresh sums, which clears the rounding that updates have gathered.
+  void begin_stage(double width, bool move_centre) {
+    loss_.width = width < 0.1 * problem_.softness() ? 0 : width;
+    const auto residuals = referee_.residuals();
+    for (std::size_t row = 0; row < problem_.rows(); ++row) {
+      if (move_centre) shifts_[row] = loss_.width * share(row);
+      residuals_[row] = residuals[row] + shifts_[row];
+    }
+    for (std::size_t column = 0; column < gradient_.size(); ++column) {
+      gradient_[column] =
+          (design_.penalty(column) * iterate_.weights[column]) - referee_.combination()[column];
+    }
+    differentiate();
+  }
+
+  /// A row's coefficient in units of its cost.
+  [[nodiscard]] double share(std::size_t row) const {
+    const double coefficient = iterate_.coefficients[row];
+    return coefficient / (problem_.cost(row, coefficient) + std::numeric_limits<double>::min());
+  }
+
+  void differentiate() {
+    loss_.differentiate(residuals_, scratch_, curvatures_);
+    const Terms changes = list_.collect(problem_.rows(), [&](std::size_t row) {
+      return iterate_.coefficients[row] - scratch_[row];
+    });
+    design_.add_rows(changes, gradient_);
+    std::swap(iterate_.coefficients, scratch_);
+  }
+
+  /// Returns true if it reached the stage's minimum, and false if it only came near enough.
+  bool solve_stage(bool finishing) {
+    const bool is_exact = NewtonSystem::is_direct(design_) && problem_.shape != Shape::logistic;
+    const double distance = std::min(referee_.objective() - referee_.bound(), referee_.objective());
+    double enough = (finishing ? 1e-3 : 0.01) * std::min(distance, referee_.row_gap());
+    if (loss_.width == 0) enough = 0;
+    double first_gain = 0;
+    double step = 0;
+    for (int count = 0; !referee_.limit(); ++count) {
+      if (system_.update(curvatures_) == 0 && step == 1 && is_exact) return true;
+      const double descent = find_direction();
+      referee_.count_step();
+      if (!(descent > 0 && std::isfinite(descent))) return true;
+      step = advance(descent);
+      const double gain = step * descent / 2;
+      first_gain = std::max(first_gain, gain);
+      if (descent <= 1e-24 * referee_.bound() || step == 0) return true;
+      if (finishing || loss_.width == 0) {
+        const double mismatch = inner_product(gradient_, gradient_) / 2;
+        if (mismatch <= 0.2 * referee_.aim() * referee_.bound() || descent < 1e-4 * first_gain)
+          return false;
+      } else if (descent < std::min(enough, first_gain * 0.1)) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  /// Returns how fast the objective falls along the direction.
+  double find_direction() {
+    if (design_.intercept().is_free) {
+      // With no row in the spread nothing holds the intercept, so pretend that one row does.
+      const bool is_loose = !(system_.squares().back() > 1e-12 * typical_cost_);
+      diagonal_.back() =
+          is_loose && problem_.shape != Shape::logistic ? typical_cost_ * loss_.steepness() : 0;
+    }
+    direction_ = gradient_;
+    system_.solve(loss_.steepness(), diagonal_, 0.1, direction_);
+    for (double& value : direction_) value = -value;
+    return -inner_product(gradient_, direction_);
+  }
+
+  double advance(double descent) {
+    design_.multiply(design_.all_rows(), direction_, scratch_);
+    PenaltyLine penalty = {0, 0};
+    for (std::size_t column = 0; column < direction_.size(); ++column) {
+      penalty.slope += design_.penalty(column) * direction_[column] * iterate_.weights[column];
+      penalty.curvature += design_.penalty(column) * direction_[column] * direction_[column];
+    }
+    const double step = loss_.search_line(residuals_, scratch_, penalty, descent,
+                                          std::numeric_limits<double>::max());
+    add_scaled(residuals_, -step, scratch_);
+    add_scaled(iterate_.weights, step, direction_);
+    for (std::size_t column = 0; column < direction_.size(); ++column) {
+      gradient_[column] += design_.penalty(column) * step * direction_[column];
+    }
+    differentiate();
+    return step;
+  }
+
+  const LinearProblem& problem_;
+  const Design& design_;
+  Iterate& iterate_;
+  Referee& referee_;
+  SmoothLoss loss_;
+  NewtonSystem system_;
+  TermList list_;
+  std::vector<double> shifts_;
+  std::vector<double> residuals_;  ///< With their shifts.
+  std::vector<double> curvatures_;
+  std::vector<double> scratch_;
+  std::vector<double> gradient_;
+  std::vector<double> diagonal_;
+  std::vector<double> direction_;
+  double typical_cost_;
+};
+
+}  // namespace
+
+void run_newton(const LinearProblem& problem, const LinearSettings& settings, bool is_near,
+                Iterate& iterate, Referee& referee) {
+  Newton(problem, settings, iterate, referee).run(is_near);
+}
+
+}  // namespace hingewood

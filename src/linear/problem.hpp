@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "core/deadline.hpp"
+#include "core/function_ref.hpp"
+#include "linear/design.hpp"
+
+namespace hingewood {
+
+/// The function h below: max(0, s), its square, log(1 + exp(s)), or infinity wherever s > 0.
+enum class Shape : std::uint8_t { hinge, squared, logistic, wall };
+
+/// One decision function. With the residuals r_i = target_i - x_i . w:
+///
+///   minimise  1/2 |w|^2 (or |w|_1) + sum_i above_i h(r_i - epsilon) + below_i h(-r_i - epsilon)
+///
+/// A classifier's row has a cost on one side only. The dual has one coefficient b_i for each row,
+/// of the residual's sign. At the optimum w = sum_i b_i x_i, and the b_i sum to zero if the
+/// intercept is free.
+struct LinearProblem {
+  const Design* design;
+  Shape shape;
+  std::vector<double> targets = {};
+  std::vector<double> above = {};
+  std::vector<double> below = {};
+  double epsilon = 0;
+  bool has_l1_penalty = false;
+  bool has_margin = false;  ///< The targets are 1 and -1, and only falling short of them costs.
+
+  [[nodiscard]] std::size_t rows() const { return targets.size(); }
+
+  /// The cost on the side of a residual or coefficient.
+  [[nodiscard]] double cost(std::size_t row, double side) const {
+    return (side < 0 ? below.data() : above.data())[row];
+  }
+
+  /// A coefficient's largest size, in units of its cost.
+  [[nodiscard]] double cap() const {
+    return shape == Shape::hinge ? 1 : std::numeric_limits<double>::infinity();
+  }
+
+  /// The dual charges `softness * b^2 / (2 cost)` for a coefficient.
+  [[nodiscard]] double softness() const { return shape == Shape::squared ? 0.5 : 0; }
+
+  /// Zero for a wall.
+  [[nodiscard]] double loss(std::size_t row, double residual) const {
+    if (shape == Shape::logistic) {
+      const double shared = std::log1p(std::exp(-std::abs(residual)));
+      return (cost(row, residual) * std::abs(residual)) + ((above[row] + below[row]) * shared);
+    }
+    const double excess = std::max(std::abs(residual) - epsilon, 0.0);
+    if (shape == Shape::wall) return 0;
+    return cost(row, residual) * (shape == Shape::squared ? excess * excess : excess);
+  }
+};
+
+/// Moves the targets next to zero, which a free intercept makes up for, and returns by how much.
+/// If a constant fits them all within epsilon, that constant is zero afterwards.
+double centre_targets(LinearProblem& problem);
+
+struct LinearSettings {
+  double tolerance;
+  std::int64_t step_limit;
+  std::uint64_t seed;
+  const Deadline* deadline;
+  const Context* context;
+  FunctionRef<void(double)> on_progress;
+};
+
+inline double inner_product(std::span<const double> left, std::span<const double> right) {
+  return std::transform_reduce(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+/// `values += scale * changes`.
+inline void add_scaled(std::span<double> values, double scale, std::span<const double> changes) {
+  for (std::size_t index = 0; index < values.size(); ++index)
+    values[index] += scale * changes[index];
+}
+
+}  // namespace hingewood

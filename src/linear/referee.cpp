@@ -1,0 +1,189 @@
+#include "linear/referee.hpp"
+
+#include <array>
+
+namespace hingewood {
+namespace {
+
+constexpr double rounding = std::numeric_limits<double>::epsilon();
+
+bool is_small(const Design& design) {
+  const double columns = design.columns();
+  return (design.rows() * design.typical_cells()) + (columns * columns * columns / 30) <= 2e4;
+}
+
+double entropy(double share) {
+  return share > 0 && share < 1 ? (-share * std::log(share)) - ((1 - share) * std::log1p(-share))
+                                : 0;
+}
+
+/// The root mean square of each column.
+std::vector<double> column_sizes(const Design& design) {
+  std::vector<double> sizes(design.columns());
+  design.add_squares({design.all_rows(), std::vector<double>(design.rows(), 1.0 / design.rows())},
+                     sizes);
+  for (double& size : sizes) size = std::sqrt(size);
+  return sizes;
+}
+
+}  // namespace
+
+Referee::Referee(const LinearProblem& problem, const LinearSettings& settings)
+    : problem_(&problem),
+      settings_(&settings),
+      aim_(is_small(*problem.design) ? std::min(settings.tolerance, 1e-14) : settings.tolerance),
+      residuals_(problem.rows()),
+      combination_(problem.design->columns()),
+      list_(problem.rows()),
+      best_{combination_, residuals_} {
+  if (problem.shape == Shape::wall) column_sizes_ = column_sizes(*problem.design);
+}
+
+double Referee::gap() const {
+  if (std::isinf(objective_)) return 1;
+  return objective_ <= bound_ ? 0 : (objective_ - bound_) / objective_;
+}
+
+std::optional<Stop> Referee::limit() const {
+  settings_->context->throw_if_cancelled();
+  if (steps_ >= settings_->step_limit) return Stop::step_limit;
+  // One step is always taken, so that the model is of some use.
+  if (steps_ > 0 && settings_->deadline->has_passed()) return Stop::time_limit;
+  return std::nullopt;
+}
+
+void Referee::judge(const Iterate& iterate) {
+  const double old_objective = objective_;
+  const double old_bound = bound_;
+  judge_model(iterate);
+  judge_coefficients(iterate.coefficients);
+  const double distance = objective_ - bound_;
+  const bool gained = old_objective - objective_ > 0.01 * distance ||
+                      bound_ - old_bound > 0.01 * std::min(distance, bound_);
+  idle_count_ = gained ? 0 : idle_count_ + 1;
+  if (gap() < 1)
+    settings_->on_progress(has_converged() ? 1 : std::log(gap()) / std::log(settings_->tolerance));
+}
+
+void Referee::offer(std::span<const double> weights, double scale, double objective) {
+  // Near the optimum the objective is flat to rounding, and the later model is the nearer one.
+  if (!(objective <= objective_ * (1 + (16 * rounding)))) return;
+  objective_ = objective;
+  std::ranges::transform(weights, best_.weights.begin(),
+                         [&](double weight) { return scale * weight; });
+}
+
+void Referee::judge_model(const Iterate& iterate) {
+  const LinearProblem& problem = *problem_;
+  const Design& design = *problem.design;
+  design.multiply(design.all_rows(), iterate.weights, residuals_);
+  double loss = 0;
+  double paid = 0;
+  double shortfall = -1;
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    const double residual = residuals_[row] = problem.targets[row] - residuals_[row];
+    const double coefficient = iterate.coefficients[row];
+    loss += problem.loss(row, residual);
+    paid += (coefficient * residual) - (problem.epsilon * std::abs(coefficient));
+    shortfall = std::max(shortfall, problem.targets[row] * residual);
+  }
+  double penalty = 0;
+  double reach = 1 + std::abs(iterate.weights.back() * design.intercept().constant);
+  for (std::size_t column = 0; column < design.columns(); ++column) {
+    const double size = std::abs(iterate.weights[column]);
+    penalty += design.penalty(column) * (problem.has_l1_penalty ? size : size * size / 2);
+    if (column < design.centre().size()) reach += size * std::abs(design.centre()[column]);
+  }
+  const bool is_wall = problem.shape == Shape::wall;
+  row_gap_ = is_wall ? std::numeric_limits<double>::infinity() : loss - paid;
+  if (problem.shape == Shape::squared) {
+    for (std::size_t row = 0; row < problem.rows(); ++row) {
+      const double coefficient = iterate.coefficients[row];
+      row_gap_ += coefficient * (coefficient / (4 * (problem.cost(row, coefficient) +
+                                                     std::numeric_limits<double>::min())));
+    }
+  }
+  // What the caller's arithmetic may lose on a row, once the centre is put back.
+  const double noise = 8 * rounding * reach;
+  const bool separates = problem.has_margin && shortfall + noise < 1;
+  if (separates) {
+    // Stretched until no row has a loss. At a huge C nothing less will do, not even by rounding.
+    const double scale = 1 / (1 - shortfall - noise);
+    const double stretched = penalty * (problem.has_l1_penalty ? scale : scale * scale);
+    offer(iterate.weights, scale, stretched);
+    row_gap_ = std::min(row_gap_, std::abs(stretched - penalty - paid));
+    if (std::abs(shortfall) < noise) return;
+  }
+  offer(iterate.weights, 1, is_wall ? std::numeric_limits<double>::infinity() : penalty + loss);
+}
+
+void Referee::judge_coefficients(std::span<const double> coefficients) {
+  const LinearProblem& problem = *problem_;
+  const Design& design = *problem.design;
+  // The positive and the negative coefficients are summed apart, and the heavier side is shrunk:
+  // that makes their sum zero and leaves each within its bounds.
+  struct Side {
+    std::vector<double> sums;
+    double mass = 0;
+    double gain = 0;
+    double charge = 0;
+    double factor = 1;
+  };
+  std::array<Side, 2> sides;
+  for (const double sign : {1.0, -1.0}) {
+    Side& side = sides[sign < 0];
+    side.sums.resize(design.columns());
+    const Terms terms = list_.collect(problem.rows(), [&](std::size_t row) {
+      return (coefficients[row] + (sign * std::abs(coefficients[row]))) / 2;
+    });
+    design.add_rows(terms, side.sums);
+    for (std::size_t index = 0; index < terms.places.size(); ++index) {
+      const std::size_t row = terms.places[index];
+      const double size = std::abs(terms.scales[index]);
+      side.mass += size;
+      side.gain += size * ((sign * problem.targets[row]) - problem.epsilon);
+      if (problem.shape == Shape::squared)
+        side.charge += size * (size / (4 * problem.cost(row, sign)));
+    }
+  }
+  const double lighter = std::min(sides[0].mass, sides[1].mass);
+  double gain = 0;
+  double charge = 0;
+  for (Side& side : sides) {
+    if (design.intercept().is_free && side.mass > lighter) side.factor = lighter / side.mass;
+    gain += side.factor * side.gain;
+    charge += side.factor * side.factor * side.charge;
+  }
+  double largest = 0;
+  bool hulls_touch = problem.shape == Shape::wall && gain > 0;
+  for (std::size_t column = 0; column < design.columns(); ++column) {
+    combination_[column] = sides[0].sums[column] + sides[1].sums[column];
+    const double sum = design.penalty(column) * std::abs((sides[0].factor * sides[0].sums[column]) +
+                                                         (sides[1].factor * sides[1].sums[column]));
+    largest = std::max(largest, sum);
+    if (!problem.has_l1_penalty) charge += sum * sum / 2;
+    hulls_touch = hulls_touch && sum <= 1e-12 * gain * column_sizes_[column];
+  }
+  is_infeasible_ = hulls_touch && std::isinf(objective_);
+
+  // A multiple of the point is feasible too, and its value is multiple * gain - multiple^2 *
+  // charge.
+  double multiple = problem.shape == Shape::wall ? std::numeric_limits<double>::max() : 1;
+  if (problem.has_l1_penalty) multiple = 1 / std::max(largest, 1.0);
+  if (problem.shape != Shape::logistic && charge > 0)
+    multiple = std::clamp(gain / (2 * charge), 0.0, multiple);
+  double bound = multiple * (gain - (multiple * charge));
+  if (problem.shape == Shape::logistic) {
+    for (std::size_t row = 0; row < problem.rows(); ++row) {
+      const double cost = problem.above[row] + problem.below[row];
+      const double factor = multiple * sides[coefficients[row] < 0].factor;
+      bound += cost * entropy(factor * std::abs(coefficients[row]) / cost);
+    }
+  }
+  if (bound > bound_ && std::isfinite(bound) && !hulls_touch) {
+    bound_ = bound;
+    std::ranges::copy(coefficients, best_.coefficients.begin());
+  }
+}
+
+}  // namespace hingewood

@@ -1,0 +1,117 @@
+#include "linear/solver.hpp"
+
+#include "core/parallel.hpp"
+#include "linear/methods.hpp"
+#include "linear/newton_system.hpp"
+#include "linear/smooth_loss.hpp"
+
+namespace hingewood {
+namespace {
+
+/// A hinge's best intercept may be a whole interval. Its middle is an answer that does not depend
+/// on the solver's path.
+void centre_intercept(const LinearProblem& problem, Referee& referee) {
+  Iterate iterate = referee.best();
+  referee.judge(iterate);
+  std::vector<std::pair<double, double>> kinks;
+  double total = 0;
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    const double residual = referee.residuals()[row];
+    if (problem.above[row] > 0) kinks.emplace_back(residual - problem.epsilon, problem.above[row]);
+    if (problem.below[row] > 0) kinks.emplace_back(residual + problem.epsilon, problem.below[row]);
+    total += problem.above[row];
+  }
+  std::ranges::sort(kinks);
+  double slope = -total;
+  for (std::size_t index = 0; index + 1 < kinks.size(); ++index) {
+    slope += kinks[index].second;
+    if (std::abs(slope) > 1e-13 * total) continue;
+    iterate.weights.back() += std::midpoint(kinks[index].first, kinks[index + 1].first);
+    referee.judge(iterate);
+    return;
+  }
+}
+
+FitReport write_report(const LinearProblem& problem, const Referee& referee, double tolerance) {
+  const Design& design = *problem.design;
+  const std::span<const double> weights = referee.best().weights;
+  FitReport report = {.objective = referee.objective(),
+                      .dual_objective = std::min(referee.bound(), referee.objective()),
+                      .converged = referee.has_converged(),
+                      .iterations = referee.steps()};
+  if (!problem.has_margin && problem.shape != Shape::logistic) return report;
+  const auto slopes = weights.first(design.centre().size());
+  report.margin = 1 / std::sqrt(inner_product(slopes, slopes));
+  std::vector<double> values(problem.rows());
+  design.multiply(design.all_rows(), weights, values);
+  // A gap of `tolerance` leaves the rows of the margin further from it than that.
+  const double reach = referee.polishes() ? tolerance : 10 * tolerance;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    report.counts.add(problem.above[row] > 0 ? values[row] : -values[row], std::min(reach, 0.1));
+  }
+  return report;
+}
+
+}  // namespace
+
+LinearSolver::LinearSolver(const Design& design) {
+  // Newton's method starts with a product of every row with itself and a factorisation.
+  const double cells = design.typical_cells();
+  const double passes =
+      (cells / 8) + (std::pow(design.columns(), 3) / (30 * cells * design.rows()));
+  if (design.columns() <= 128 || (NewtonSystem::is_direct(design) && passes < 20)) return;
+  squared_norms_.resize(design.rows());
+  parallel_blocks(design.rows(), 1024, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) squared_norms_[row] = design.squared_norm(row);
+  });
+}
+
+LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSettings& settings,
+                                   std::span<const double> start) const {
+  const Design& design = *problem.design;
+  Referee referee(problem, settings);
+  Iterate iterate = referee.best();
+  referee.judge(iterate);
+  bool is_near = false;
+  if (!start.empty()) {
+    const double cold_objective = referee.objective();
+    Iterate warm = {{start.begin(), start.end()}, iterate.coefficients};
+    referee.judge(warm);
+    is_near = referee.objective() < cold_objective;
+    if (is_near) iterate = std::move(warm);
+    if (is_near && (problem.shape == Shape::squared || problem.shape == Shape::logistic)) {
+      std::vector<double> curvatures(problem.rows());
+      SmoothLoss{&problem}.differentiate(referee.residuals(), iterate.coefficients, curvatures);
+    }
+    referee.judge(iterate);
+  }
+
+  const bool descends = !squared_norms_.empty() && !problem.has_l1_penalty &&
+                        problem.shape != Shape::logistic &&
+                        !(is_near && NewtonSystem::is_direct(design));
+  if (descends && !referee.is_over()) {
+    run_coordinate_descent(problem, settings, squared_norms_, iterate, referee);
+    is_near = true;
+  }
+  if (!referee.is_over()) {
+    if (problem.has_l1_penalty) {
+      run_orthant_newton(problem, settings, iterate, referee);
+    } else {
+      run_newton(problem, settings, is_near, iterate, referee);
+    }
+  }
+  if (problem.shape == Shape::hinge && design.intercept().is_free && referee.polishes()) {
+    centre_intercept(problem, referee);
+  }
+
+  const Stop stop =
+      referee.has_converged() ? Stop::converged : referee.limit().value_or(Stop::precision);
+  // If the digits run out before any model separates the rows, they touch as far as doubles tell.
+  const bool never_separated = problem.shape == Shape::wall && std::isinf(referee.objective());
+  return {.best = referee.best(),
+          .report = write_report(problem, referee, settings.tolerance),
+          .stop = stop,
+          .is_infeasible = referee.is_infeasible() || (never_separated && stop == Stop::precision)};
+}
+
+}  // namespace hingewood

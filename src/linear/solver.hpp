@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/stop.hpp"
+#include "linear/referee.hpp"
+
+namespace hingewood {
+
+struct LinearSolution {
+  Iterate best;
+  FitReport report;
+  Stop stop = Stop::converged;
+  bool is_infeasible = false;  ///< No model satisfies the wall.
+};
+
+/// Chooses among the methods, and holds what problems on the same rows can share.
+class LinearSolver {
+ public:
+  explicit LinearSolver(const Design& design);
+
+  /// `start` holds weights for the design's columns, or is empty.
+  [[nodiscard]] LinearSolution solve(const LinearProblem& problem, const LinearSettings& settings,
+                                     std::span<const double> start) const;
+
+ private:
+  std::vector<double> squared_norms_;  ///< Empty if coordinate descent is not worth trying.
+};
+
+}  // namespace hingewood
