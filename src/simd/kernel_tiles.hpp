@@ -20,6 +20,8 @@ enum class RowFormat : std::uint8_t {
   /// Small whole multiples of one step, such as pixels. Their products are exact, and twice as
   /// fast as those of floats. The link's argument is `scale (2 x . z - norm(x) - norm(z)) + shift`.
   lattice,
+  /// Stored as dense. The link's argument is `-|x - z|^2 / 2`: more work, but nothing cancels.
+  distances,
 };
 
 template <class Real>
@@ -46,6 +48,10 @@ struct Rows {
   int degree = 0;
   Real scale = 1;
   Real shift = 0;
+
+  [[nodiscard]] std::span<const Entry<Real>> entries_of(std::size_t row) const {
+    return {entries + starts[row], entries + starts[row + 1]};
+  }
 };
 
 inline constexpr std::size_t strip_vectors = 2;

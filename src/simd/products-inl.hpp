@@ -21,8 +21,18 @@ inline constexpr std::size_t dense_rows = 6;
 /// Integer products need a spare register, having no fused addition.
 inline constexpr std::size_t lattice_rows = 4;
 
+template <bool Distances, class Real>
+HWY_INLINE Vector<Real> add_term(Vector<Real> left, Vector<Real> right, Vector<Real> sum) {
+  if constexpr (Distances) {
+    const auto difference = hn::Sub(left, right);
+    return hn::MulAdd(hn::Mul(difference, hn::Set(Tag<Real>(), -0.5)), difference, sum);
+  } else {
+    return hn::MulAdd(left, right, sum);
+  }
+}
+
 /// Writes whole groups of `dense_rows`; the last pick stands in for those that are missing.
-template <class Real>
+template <bool Distances, class Real>
 HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
                                  const Panel<Real>& panel, Real* HWY_RESTRICT tile) {
   constexpr Tag<Real> tag;
@@ -40,6 +50,7 @@ HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::si
         const auto offset = hn::Set(tag, rows.offsets[pick]);
         sums[row][0] = hn::Add(offset, hn::Load(tag, panel.offsets + lane));
         sums[row][1] = hn::Add(offset, hn::Load(tag, panel.offsets + lane + width));
+        if constexpr (Distances) sums[row][0] = sums[row][1] = hn::Zero(tag);
       }
       const Real* packed = panel.values + (lane * depth);
       for (std::size_t column = 0; column < depth; ++column, packed += strip_vectors * width) {
@@ -48,8 +59,8 @@ HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::si
         HINGEWOOD_UNROLL
         for (std::size_t row = 0; row < dense_rows; ++row) {
           const auto cell = hn::Set(tag, cells[row][column]);
-          sums[row][0] = hn::MulAdd(cell, left, sums[row][0]);
-          sums[row][1] = hn::MulAdd(cell, right, sums[row][1]);
+          sums[row][0] = add_term<Distances, Real>(cell, left, sums[row][0]);
+          sums[row][1] = add_term<Distances, Real>(cell, right, sums[row][1]);
         }
       }
       HINGEWOOD_UNROLL
@@ -148,10 +159,9 @@ HWY_NOINLINE void for_each_sparse_product(const Rows<Real> rows, std::span<const
     for (std::size_t part = 0; part < Vectors; ++part) {
       sums[part] = hn::Add(offset, hn::Load(tag, panel.offsets + (part * width)));
     }
-    const Entry<Real>* end = rows.entries + rows.starts[pick + 1];
-    for (const Entry<Real>* entry = rows.entries + rows.starts[pick]; entry != end; ++entry) {
-      const Real* packed = panel.values + panel.slots[entry->column];
-      const auto cell = hn::Set(tag, entry->value);
+    for (const Entry<Real>& entry : rows.entries_of(pick)) {
+      const Real* packed = panel.values + panel.slots[entry.column];
+      const auto cell = hn::Set(tag, entry.value);
       HINGEWOOD_UNROLL
       for (std::size_t part = 0; part < Vectors; ++part) {
         sums[part] = hn::MulAdd(cell, hn::Load(tag, packed + (part * width)), sums[part]);
@@ -192,7 +202,9 @@ void products(const Rows<Real>& rows, std::span<const std::size_t> picks, const 
               Real* tile) {
   static_assert(term_chunk % dense_rows == 0 && term_chunk % lattice_rows == 0);
   if (rows.format == RowFormat::dense) {
-    dense_products(rows, picks, panel, tile);
+    dense_products<false>(rows, picks, panel, tile);
+  } else if (rows.format == RowFormat::distances) {
+    if constexpr (std::is_same_v<Real, double>) dense_products<true>(rows, picks, panel, tile);
   } else if (rows.format == RowFormat::lattice) {
     if constexpr (std::is_same_v<Real, float>) lattice_products(rows, picks, panel, tile);
   } else {

@@ -115,8 +115,7 @@ void ActiveSet::wake_all(const KernelSource<Real>& kernel) {
       moved_rows.push_back(problem_->rows[index]);
       changes.push_back(change);
     }
-    std::vector<std::size_t> rows;
-    for (const std::size_t index : batch.sleepers) rows.push_back(problem_->rows[index]);
+    const auto rows = gather(problem_->rows, batch.sleepers);
     std::vector<double> sums(rows.size());
     kernel.add_sums(rows, moved_rows, changes, sums.data());
     for (std::size_t member = 0; member < rows.size(); ++member) {

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "core/row_list.hpp"
-
 namespace hingewood {
 namespace {
 
@@ -33,20 +31,44 @@ double gap_share(const Variable& variable, double slope, double kink) {
     return (slope * (value - variable.value)) -
            (kink * (std::abs(value) - std::abs(variable.value)));
   };
-  const double at_kink = std::clamp(0.0, variable.lower, variable.upper);
-  return std::max({0.0, gain(at_kink), gain(variable.lower), gain(variable.upper)});
+  return std::max({0.0, gain(0), gain(variable.lower), gain(variable.upper)});
+}
+
+/// A large C magnifies the smallest slack. If no alpha is near its bound, lengthening w until every
+/// row clears the margin costs far less, and it is the only way to meet a hard margin.
+Certificate stretched_if_better(const DualProblem& problem, const DualPoint& point, RowList indices,
+                                double noise, const Certificate& plain) {
+  double shortfall = 0;
+  double alpha_sum = 0;
+  for (const std::size_t index : indices) {
+    shortfall =
+        std::max(shortfall, problem.targets[index] * (point.gradient[index] - plain.intercepts[0]));
+    alpha_sum += std::abs(point.variables[index].value);
+  }
+  const double least_margin = 1 - shortfall - (2 * noise);
+  const double stretch = 1 / least_margin;
+  const auto stays_inside = [&](const Variable& variable) {
+    return stretch * std::abs(variable.value) < variable.upper - variable.lower;
+  };
+  if (least_margin <= 0 || !std::ranges::all_of(point.variables, stays_inside)) return plain;
+  Certificate longer = plain;
+  longer.stretch = stretch;
+  longer.squared_norm *= stretch * stretch;
+  longer.dual_objective = (stretch * alpha_sum) - (longer.squared_norm / 2);
+  longer.gap = std::max(longer.squared_norm - (stretch * alpha_sum), 0.0);
+  longer.uncertainty = noise * alpha_sum;
+  const bool better = longer.gap + longer.uncertainty < plain.gap + plain.uncertainty;
+  return better || problem.is_hard_margin() ? longer : plain;
 }
 
 }  // namespace
 
-Certificate certify(const DualProblem& problem, const DualPoint& point) {
-  return certify(problem, point, first_rows(problem.size()));
-}
-
-Certificate certify(const DualProblem& problem, const DualPoint& point,
-                    std::span<const std::size_t> indices) {
+Certificate certify(const DualProblem& problem, const DualPoint& point, RowList indices,
+                    const Rounding& rounding) {
   Certificate certificate;
   std::array<GroupSlopes, 2> groups;
+  double squared_values = 0;
+  double value_sum = 0;
   for (const std::size_t index : indices) {
     const Variable& variable = point.variables[index];
     const double gradient = point.gradient[index];
@@ -54,21 +76,50 @@ Certificate certify(const DualProblem& problem, const DualPoint& point,
     const double rise = gradient + variable.rise_offset(problem.kink, infinity);
     group.top = std::max(group.top, rise);
     group.bottom = std::min(group.bottom, gradient + variable.fall_offset(problem.kink, infinity));
+    if (variable.value == 0) continue;
     if (variable.is_free(problem.kink)) {
       group.free_sum += rise;
       group.free_count += 1;
     }
+    squared_values += variable.value * variable.value;
+    value_sum += std::abs(variable.value);
+    certificate.squared_norm += variable.value * (problem.targets[index] - gradient);
     certificate.dual_objective += (variable.value * (problem.targets[index] + gradient) / 2) -
                                   (problem.kink * std::abs(variable.value));
   }
   certificate.intercepts = {groups[0].intercept(), groups[1].intercept()};
+  if (problem.form == Form::one_class) {
+    // A row on the boundary is an inlier, however its decision value is rounded.
+    certificate.intercepts[0] =
+        std::max(certificate.intercepts[0], groups[0].top) + (4 * rounding.noise);
+  }
   certificate.violation =
       std::max(groups[0].top - groups[0].bottom, groups[1].top - groups[1].bottom);
+  // The errors of doubles are independent. Those of floats can share the bias of the link function.
+  const double noise = rounding.noise;
+  certificate.uncertainty =
+      noise * (rounding.in_double ? std::sqrt(squared_values) : value_sum / 2);
   for (const std::size_t index : indices) {
     const double slope = point.gradient[index] - certificate.intercepts[problem.group_of(index)];
-    certificate.gap += gap_share(point.variables[index], slope, problem.kink);
+    const Variable& variable = point.variables[index];
+    if (variable.value == 0 && (slope + noise <= problem.kink || variable.upper == 0) &&
+        (slope - noise >= -problem.kink || variable.lower == 0)) {
+      continue;  // Most rows, and their share is zero.
+    }
+    const double share = gap_share(variable, slope, problem.kink);
+    const double worst = std::max(gap_share(variable, slope + noise, problem.kink),
+                                  gap_share(variable, slope - noise, problem.kink));
+    certificate.gap += share;
+    certificate.uncertainty +=
+        (worst - share) / 3;  // Few errors are the largest, and half do no harm.
   }
-  return certificate;
+  const bool stretches = problem.form == Form::margin && rounding.in_double;
+  return stretches ? stretched_if_better(problem, point, indices, rounding.noise, certificate)
+                   : certificate;
+}
+
+Certificate certify(const DualProblem& problem, const DualPoint& point, const Rounding& rounding) {
+  return certify(problem, point, first_rows(problem.size()), rounding);
 }
 
 }  // namespace hingewood

@@ -1,32 +1,48 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <cmath>
 
-#include "hingewood/kernel_svm.hpp"
+#include "core/row_list.hpp"
 #include "svm/dual_problem.hpp"
 
 namespace hingewood {
+
+/// What the arithmetic behind a gradient is worth.
+struct Rounding {
+  double noise = 0;  ///< About the largest error in the gradient.
+  bool in_double = false;
+};
 
 /// What a point of the dual problem proves about the model that it defines.
 struct Certificate {
   /// The multiplier of each group's sum. With one group it is the model's intercept.
   std::array<double, 2> intercepts = {};
+  /// The model's coefficients and intercept are the point's times this.
+  double stretch = 1;
   /// The steepest slope along any pair of variables: zero or less at the optimum.
   double violation = 0;
+  double squared_norm = 0;  ///< Of w.
   double dual_objective = 0;
   /// The primal objective less the dual one.
   double gap = 0;
+  /// What the gradient's noise could hide from the gap.
+  double uncertainty = 0;
 
-  [[nodiscard]] FitReport report() const {
-    return {.objective = dual_objective + gap, .dual_objective = dual_objective};
+  [[nodiscard]] double objective() const { return dual_objective + gap; }
+
+  /// Whether the optimum cannot be told from zero, so that no relative gap has a meaning.
+  [[nodiscard]] bool vanishes() const { return std::abs(dual_objective) + gap <= 8 * uncertainty; }
+
+  [[nodiscard]] bool proves(double tolerance) const {
+    return gap + uncertainty <= tolerance * std::abs(objective());
   }
 };
 
-Certificate certify(const DualProblem& problem, const DualPoint& point);
+/// Counts only the listed variables. The others are at a bound, and taken to belong there.
+Certificate certify(const DualProblem& problem, const DualPoint& point, RowList indices,
+                    const Rounding& rounding);
 
-/// The same, as if the problem had only the listed variables.
-Certificate certify(const DualProblem& problem, const DualPoint& point,
-                    std::span<const std::size_t> indices);
+Certificate certify(const DualProblem& problem, const DualPoint& point, const Rounding& rounding);
 
 }  // namespace hingewood

@@ -94,8 +94,15 @@ CodedRows<Real>::CodedRows(const RowCoding& coding, RowFormat format, const Matr
     });
   }
 
+  for (double& norm : norms_) {
+    if (std::isnan(norm)) norm = std::numeric_limits<double>::infinity();
+    largest_norm_ = std::max(largest_norm_, norm);
+  }
+  const bool is_far = std::is_same_v<Real, double> && kernel.kind == Kernel::rbf &&
+                      format == RowFormat::dense && largest_norm_ > far_norm;
+
   const double step = coding.lattice_step();
-  view_ = {.format = format,
+  view_ = {.format = is_far ? RowFormat::distances : format,
            .depth = depth,
            .values = values_.data(),
            .steps = steps_.data(),
@@ -107,11 +114,6 @@ CodedRows<Real>::CodedRows(const RowCoding& coding, RowFormat format, const Matr
            .degree = link_degree(kernel),
            .scale = static_cast<Real>(product_scale(kernel) * step * step / 2),
            .shift = static_cast<Real>(product_shift(kernel))};
-}
-
-template <class Real>
-bool CodedRows<Real>::holds_all() const {
-  return std::ranges::all_of(norms_, [&](double norm) { return norm <= norm_limit_; });
 }
 
 /// `kept` is of the values as stored, so that a row is at no distance from itself.

@@ -15,7 +15,8 @@ namespace hingewood {
 template <class Real>
 class CodedRows {
  public:
-  /// Row i is `rows[i]` of the matrix. Only float has the lattice format.
+  /// Row i is `rows[i]` of the matrix. Only float has the lattice format. Dense doubles that are
+  /// far from their centre get the format `distances`.
   CodedRows(const RowCoding& coding, simd::RowFormat format, const Matrix& matrix, RowList rows,
             const Context& context);
 
@@ -25,10 +26,11 @@ class CodedRows {
 
   /// The squared length of the centred and scaled row, which sets its rounding error.
   [[nodiscard]] double norm(std::size_t row) const { return norms_[row]; }
+  [[nodiscard]] double largest_norm() const { return largest_norm_; }
 
   /// False for a row that is off the lattice, or whose kernel values could overflow.
   [[nodiscard]] bool holds(std::size_t row) const { return norms_[row] <= norm_limit_; }
-  [[nodiscard]] bool holds_all() const;
+  [[nodiscard]] bool holds_all() const { return largest_norm_ <= norm_limit_; }
 
  private:
   struct Source;
@@ -41,6 +43,7 @@ class CodedRows {
 
   std::size_t width_;
   double norm_limit_;
+  double largest_norm_ = 0;
   std::vector<double> norms_;
   Buffer<Real> values_;
   Buffer<simd::StepPair> steps_;

@@ -1,6 +1,7 @@
 #include "svm/computed_kernel.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel.hpp"
 #include "svm/scaled_weights.hpp"
@@ -21,6 +22,7 @@ ComputedKernel<Real>::ComputedKernel(const RowCoding& coding, simd::RowFormat fo
     : rows_(coding, format, matrix, rows, context),
       kernels_(&simd::tile_kernels<Real>()),
       context_(&context),
+      function_(coding.kernel()),
       cost_(coding.cost(format) + link_cost) {}
 
 template <class Real>
@@ -89,6 +91,24 @@ void ComputedKernel<Real>::add_sums(RowList rows, RowList terms, std::span<const
           kernels_->row_sums(rows_.view(), rows.subspan(begin, end - begin), panel,
                              scaled.values.data() + first, scaled.scale, sums + begin);
         });
+}
+
+template <class Real>
+double ComputedKernel<Real>::length(std::size_t row) const {
+  if (function_.kind == Kernel::linear) return std::sqrt(rows_.norm(row));
+  if (function_.kind != Kernel::poly) return 1;
+  return std::pow(rows_.norm(row) + std::abs(function_.coef0), function_.degree / 2.0);
+}
+
+template <class Real>
+double ComputedKernel<Real>::roundings() const {
+  if (function_.kind == Kernel::linear) return 2;
+  if (function_.kind == Kernel::poly) return 1.0 + function_.degree;
+  // The argument of the link is a difference of norms, unless the distance itself is summed.
+  const simd::RowFormat format = rows_.view().format;
+  const bool cancels = format == simd::RowFormat::dense || format == simd::RowFormat::sparse ||
+                       function_.kind == Kernel::sigmoid;
+  return 2 + (cancels ? rows_.largest_norm() : 0);
 }
 
 template class ComputedKernel<float>;

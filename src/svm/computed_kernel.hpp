@@ -11,7 +11,7 @@ namespace hingewood {
 
 /// Kernel values from the rows themselves, by the SIMD tiles.
 template <class Real>
-class ComputedKernel final : public KernelSource<Real> {
+class ComputedKernel : public KernelSource<Real> {
  public:
   /// Row i is `rows[i]` of the matrix.
   ComputedKernel(const RowCoding& coding, simd::RowFormat format, const Matrix& matrix,
@@ -24,6 +24,8 @@ class ComputedKernel final : public KernelSource<Real> {
   void add_sums(RowList rows, RowList terms, std::span<const double> weights,
                 double* sums) const override;
   [[nodiscard]] double cost() const override { return cost_; }
+  [[nodiscard]] double length(std::size_t row) const override;
+  [[nodiscard]] double roundings() const override;
 
  private:
   /// Calls `visit(panel, its first place in few, begin, end)` to cover every pair of a row of `few`
@@ -34,6 +36,7 @@ class ComputedKernel final : public KernelSource<Real> {
   CodedRows<Real> rows_;
   const simd::TileKernels<Real>* kernels_;
   const Context* context_;
+  KernelFunction function_;
   double cost_;
 };
 

@@ -5,19 +5,23 @@
 
 #include "core/parallel.hpp"
 #include "svm/certificate.hpp"
+#include "svm/exact_step.hpp"
+#include "svm/rounding.hpp"
 
 namespace hingewood {
 
 template <class Real>
 Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
-                                   const KernelSource<Real>& kernel, const SolverSettings& settings)
+                                   const KernelSource<Real>& kernel, const SolverSettings& settings,
+                                   std::int64_t& steps)
     : problem_(&problem),
       point_(&point),
       kernel_(&kernel),
       settings_(&settings),
       active_(problem, point),
       tolerance_(settings.tolerance),
-      dual_objective_(certify(problem, point).dual_objective) {
+      dual_objective_(certify(problem, point, {}).dual_objective),
+      steps_(&steps) {
   if (kernel.cost() >= cost_worth_caching)
     cache_.emplace(kernel, problem.size(), settings.cache_bytes);
 }
@@ -31,31 +35,86 @@ Stop Decomposition<Real>::advance(std::int64_t step_limit) {
 
 template <class Real>
 Stop Decomposition<Real>::run_rounds(std::int64_t step_limit) {
-  while (true) {
+  update_noise();
+  const auto smo = [&](simd::Subproblem<Real> part) {
+    const double reduction = part.size == active_.size() ? 0.01 : 0.15;
+    part.tolerance = std::max(reduction * part.violation, 0.7 * std::max(tolerance_, noise_));
+    part.step_limit = std::min(step_limit - *steps_, 100 * static_cast<std::int64_t>(part.size));
+    return simd::run_smo(part);
+  };
+  while (dual_objective_ <= problem_->objective_limit) {
     settings_->context->throw_if_cancelled();
     const Slopes slopes = active_.slopes();
     const double violation = slopes.violation();
-    if (violation <= tolerance_ && gap_is_closed(violation)) {
+    if (violation <= std::max(tolerance_, noise_) && gap_is_closed(violation)) {
       if (!active_.has_sleepers()) return Stop::converged;
       wake_and_shrink();
       continue;
     }
-    if (steps_ >= step_limit) return Stop::step_limit;
-    if (steps_ > 0 && settings_->deadline.has_passed()) return Stop::time_limit;
+    if (*steps_ >= step_limit) return Stop::step_limit;
+    if (*steps_ > 0 && settings_->deadline.has_passed()) return Stop::time_limit;
     report_progress(violation);
     if (settings_->shrinking) shrink_if_worthwhile(slopes);
-    if (!run_round(slopes, step_limit)) return Stop::precision;
+    working_.choose(active_, slopes, working_capacity());
+    if (!run_round(slopes, smo)) break;
   }
+  return Stop::precision;
+}
+
+template <class Real>
+void Decomposition<Real>::advance_exactly(std::int64_t step_limit, double work)
+  requires std::is_same_v<Real, double>
+{
+  const auto may_go_on = [&](double spent) {
+    settings_->context->throw_if_cancelled();
+    work -= spent;
+    return work > 0 && !settings_->deadline.has_passed();
+  };
+  const auto exact = [&](simd::Subproblem<double> part) {
+    part.tolerance = noise_ / 2;
+    part.step_limit = std::min(step_limit - *steps_, 20 * static_cast<std::int64_t>(part.size));
+    return run_exact_step(part, may_go_on);
+  };
+  settle();
+  // A round that the step gave up on, at the limit of precision, may deserve another try.
+  for (int idle = 0; idle < 2 && dual_objective_ <= problem_->objective_limit;) {
+    update_noise();
+    const Slopes slopes = active_.slopes();
+    const auto update_work = static_cast<double>(active_.size() * (last_moved_ + 100));
+    if (slopes.violation() <= noise_ || !may_go_on(update_work)) break;
+    working_.choose_all_free(active_, slopes, 1500);
+    const double before = dual_objective_;
+    if (!run_round(slopes, exact)) break;
+    idle = dual_objective_ > before ? 0 : idle + 1;
+  }
+  active_.publish();
+}
+
+template <class Real>
+void Decomposition<Real>::update_noise() {
+  // In single precision the estimate is often far too high, and the error is measured afterwards.
+  noise_ =
+      (std::is_same_v<Real, double> ? 1 : 1e-3) * estimated_noise(*problem_, *point_, *kernel_);
 }
 
 template <class Real>
 bool Decomposition<Real>::gap_is_closed(double violation) {
+  update_noise();
+  if (violation <= noise_) return true;
   active_.publish();
-  const double gap = certify(*problem_, *point_, active_.indices()).gap;
-  const double allowed = settings_->tolerance * std::abs(dual_objective_ + gap);
-  if (gap <= allowed || violation <= 0) return true;
+  const Certificate certificate =
+      certify(*problem_, *point_, active_.indices(), {noise_, std::is_same_v<Real, double>});
+  // The rest of the tolerance is left for the noise.
+  const double allowed = 0.8 * settings_->tolerance * std::abs(dual_objective_ + certificate.gap);
+  double excess = certificate.gap > allowed ? certificate.gap / allowed : 0;
+  if (problem_->form == Form::nu_margin) {
+    // The model is divided by its margin, and the violation with it.
+    const double margin = std::abs(certificate.intercepts[1] - certificate.intercepts[0]) / 2;
+    excess = std::max(excess, violation / (settings_->tolerance * margin));
+  }
+  if (excess <= 1) return true;
   // The gap falls in step with the violation.
-  tolerance_ = violation * std::clamp(0.8 * allowed / gap, 0.01, 0.8);
+  tolerance_ = violation * std::clamp(0.9 / excess, 0.01, 0.8);
   return false;
 }
 
@@ -71,8 +130,8 @@ void Decomposition<Real>::wake_and_shrink() {
   const std::size_t known = active_.size();
   active_.wake_all(*kernel_);
   const Slopes slopes = active_.slopes();
-  if (slopes.violation() <= tolerance_) {
-    cache_.reset();
+  if (slopes.violation() <= std::max(tolerance_, noise_)) {
+    if (cache_) cache_->follow({}, active_.rows());
     return;
   }
   const auto kept = active_.places_in_play(slopes);
@@ -101,8 +160,7 @@ std::size_t Decomposition<Real>::working_capacity() const {
 }
 
 template <class Real>
-bool Decomposition<Real>::run_round(const Slopes& slopes, std::int64_t step_limit) {
-  working_.choose(active_, slopes, working_capacity());
+bool Decomposition<Real>::run_round(const Slopes& slopes, InnerSolver solve) {
   std::vector<std::size_t> places(working_.places().begin(), working_.places().end());
   const auto second_group = std::ranges::stable_partition(
       places, [&](std::size_t place) { return active_.group(place) == 0; });
@@ -128,24 +186,23 @@ bool Decomposition<Real>::run_round(const Slopes& slopes, std::int64_t step_limi
     variables[member] = active_.variable(places[member]);
     gradient[member] = active_.gradient()[places[member]] - (std::isfinite(middle) ? middle : 0);
   }
-  const double violation = slopes.violation();
-  const double reduction = size == active_.size() ? 0.01 : 0.15;
-  const long taken = simd::run_smo<Real>(
-      {.size = size,
-       .stride = stride,
-       .block = block_.data(),
-       .variables = variables.data(),
-       .gradient = gradient.data(),
-       .group_split = size - second_group.size(),
-       .kink = active_.kink(),
-       .violation = violation,
-       .tolerance = std::max(reduction * violation, 0.7 * tolerance_),
-       .step_limit = std::min<std::int64_t>(step_limit - steps_, 100 * std::ssize(places))});
-  steps_ += taken;
+  *steps_ += solve({.size = size,
+                    .stride = stride,
+                    .block = block_.data(),
+                    .variables = variables.data(),
+                    .gradient = gradient.data(),
+                    .group_split = size - second_group.size(),
+                    .kink = active_.kink(),
+                    .violation = slopes.violation()});
+  apply(places, variables);
+  return last_moved_ > 0 && std::isfinite(dual_objective_);
+}
 
+template <class Real>
+void Decomposition<Real>::apply(RowList places, std::span<const Variable> variables) {
   std::vector<std::size_t> moved;
   std::vector<double> decreases;
-  for (std::size_t member = 0; member < size; ++member) {
+  for (std::size_t member = 0; member < places.size(); ++member) {
     const std::size_t place = places[member];
     const double before = active_.variable(place).value;
     const double after = variables[member].value;
@@ -169,7 +226,6 @@ bool Decomposition<Real>::run_round(const Slopes& slopes, std::int64_t step_limi
   }
   add_half_gain();
   last_moved_ = moved.size();
-  return !moved.empty() && std::isfinite(dual_objective_);
 }
 
 template <class Real>

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 
 #include "core/buffer.hpp"
+#include "core/function_ref.hpp"
 #include "svm/active_set.hpp"
 #include "svm/kernel_cache.hpp"
 #include "svm/solver_settings.hpp"
@@ -18,31 +20,39 @@ namespace hingewood {
 template <class Real>
 class Decomposition {
  public:
-  /// The point's gradient is current.
+  /// The point's gradient is current. Every step taken is added to `steps`.
   Decomposition(const DualProblem& problem, DualPoint& point, const KernelSource<Real>& kernel,
-                const SolverSettings& settings);
+                const SolverSettings& settings, std::int64_t& steps);
 
-  /// Runs until `steps()` reaches `step_limit`, or another reason to stop. After it the point's
+  /// Runs until the steps reach `step_limit`, or another reason to stop. After it the point's
   /// gradient is current for `active_indices`, which are all if it converged.
   Stop advance(std::int64_t step_limit);
+
+  /// Runs rounds of `run_exact_step` in place of SMO, until the violation is only rounding or
+  /// about `work` multiplications are spent.
+  void advance_exactly(std::int64_t step_limit, double work)
+    requires std::is_same_v<Real, double>;
 
   /// Makes the point's whole gradient current.
   void settle();
 
-  [[nodiscard]] std::int64_t steps() const { return steps_; }
   [[nodiscard]] RowList active_indices() const { return active_.indices(); }
   /// The violation aimed at: the settings' tolerance, or less if the gap needs it.
   [[nodiscard]] double tolerance() const { return tolerance_; }
 
  private:
+  using InnerSolver = FunctionRef<std::int64_t(simd::Subproblem<Real>)>;
+
   Stop run_rounds(std::int64_t step_limit);
+  void update_noise();
   /// False, after tightening the tolerance, if the active variables leave too wide a gap.
   bool gap_is_closed(double violation);
   void wake_and_shrink();
   void shrink_if_worthwhile(const Slopes& slopes);
-  /// False if nothing could move.
-  bool run_round(const Slopes& slopes, std::int64_t step_limit);
   [[nodiscard]] std::size_t working_capacity() const;
+  /// Optimises the working set. False if nothing could move.
+  bool run_round(const Slopes& slopes, InnerSolver solve);
+  void apply(RowList places, std::span<const Variable> variables);
   void report_progress(double violation);
 
   const DualProblem* problem_;
@@ -57,7 +67,8 @@ class Decomposition {
   double dual_objective_;
   double first_violation_ = 0;
   std::size_t last_moved_ = 0;
-  std::int64_t steps_ = 0;
+  std::int64_t* steps_;
+  double noise_ = 0;  ///< A violation that rounding alone explains.
 };
 
 }  // namespace hingewood

@@ -2,129 +2,176 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "svm/decomposition.hpp"
 #include "svm/regions.hpp"
+#include "svm/rounding.hpp"
 
 namespace hingewood {
 namespace {
 
-std::vector<std::size_t> support_of(const DualPoint& point) {
-  std::vector<std::size_t> support;
-  for (std::size_t index = 0; index < point.variables.size(); ++index) {
-    if (point.variables[index].value != 0) support.push_back(index);
+/// Up to these counts of free variables, an exact finish costs little, or is worth its cost.
+constexpr std::size_t few_free = 150;
+constexpr std::size_t many_free = 1000;
+
+class Solver {
+ public:
+  Solver(DualProblem problem, const TrainingKernel& kernel, const SolverSettings& settings)
+      : problem_(std::move(problem)),
+        kernel_(&kernel),
+        settings_(&settings),
+        // What makes every fit end is far more than a well-posed problem takes.
+        limit_(settings.step_limit >= 0 ? settings.step_limit
+                                        : 20'000'000 + (2000 * std::ssize(problem_.rows))) {
+    if (const auto start = kernel.linear_start(problem_, settings); !start.empty())
+      problem_.start_near(start);
+    solution_.point.variables = problem_.variables;
   }
-  return support;
-}
 
-std::vector<double> negated_values(const DualPoint& point, RowList indices) {
-  std::vector<double> values;
-  for (const std::size_t index : indices) values.push_back(-point.variables[index].value);
-  return values;
-}
-
-/// Improves a first start where that pays, and computes the gradient afresh.
-template <class Real>
-void begin(const DualProblem& problem, const KernelSource<Real>& kernel, bool is_local,
-           const SolverSettings& settings, DualSolution& solution) {
-  DualPoint& point = solution.point;
-  if (is_local && solution.steps == 0 && suits_regions(problem, kernel.cost(), settings)) {
-    solution.steps = start_from_regions(problem, kernel, settings, point.variables);
+  DualSolution solve() && {
+    const bool may_suffice =
+        !problem_.is_hard_margin() && !settings_->starts_in_double && settings_->tolerance >= 1e-6;
+    const bool tries_single =
+        kernel_->single_only() || (kernel_->single() != nullptr && may_suffice);
+    if (!tries_single || !solve_in_single()) solve_in_double();
+    return std::move(solution_);
   }
-  const auto support = support_of(point);
-  point.gradient = problem.targets;
-  kernel.add_sums(problem.rows, gather(problem.rows, support), negated_values(point, support),
-                  point.gradient.data());
-}
 
-/// Whether the gradient at `indices`, as single precision has summed it, is within `allowed` of
-/// the truth. Unless a bound settles it, a sample is computed again in double.
-bool gradient_is_sound(const DualProblem& problem, const TrainingKernel& kernel,
-                       const DualPoint& point, RowList indices, double allowed) {
-  auto support = support_of(point);
-  const auto weights = negated_values(point, support);
-  const double length =
-      std::sqrt(std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
-  if (kernel.single_error() * length <= allowed) return true;
-
-  // The rows that decide the model, and of those the ones with the largest rounding errors.
-  std::vector<std::size_t> deciding;
-  std::ranges::copy_if(indices, std::back_inserter(deciding), [&](std::size_t index) {
-    return point.variables[index].is_free(problem.kink);
-  });
-  if (deciding.empty()) deciding.assign(indices.begin(), indices.end());
-  constexpr std::size_t half_sample = 16;
-  auto sample = spread_sample(deciding, half_sample);
-  const auto largest_end = deciding.begin() + std::ssize(sample);
-  std::ranges::partial_sort(deciding, largest_end, std::greater(),
-                            [&](std::size_t index) { return kernel.norm(problem.rows[index]); });
-  sample.insert(sample.end(), deciding.begin(), largest_end);
-
-  support.insert(support.begin(), sample.begin(), sample.end());
-  const auto exact = kernel.in_double(gather(problem.rows, support));
-  const auto rows = first_rows(support.size());
-  auto truth = gather(problem.targets, sample);
-  exact->add_sums(RowList(rows).first(sample.size()), RowList(rows).subspan(sample.size()), weights,
-                  truth.data());
-  double error = 0;
-  for (std::size_t member = 0; member < sample.size(); ++member) {
-    error = std::max(error, std::abs(truth[member] - point.gradient[sample[member]]));
+ private:
+  [[nodiscard]] bool is_cut_short() const {
+    return solution_.stop == Stop::time_limit ||
+           (solution_.stop == Stop::step_limit && solution_.steps >= limit_);
   }
-  return error <= allowed;
-}
 
-/// The limit that makes every fit end: far more than a well-posed problem takes.
-std::int64_t step_limit(const DualProblem& problem, const SolverSettings& settings) {
-  if (settings.step_limit >= 0) return settings.step_limit;
-  return 20'000'000 + (2000 * static_cast<std::int64_t>(problem.size()));
-}
+  /// SMO that takes longer than this is crawling.
+  [[nodiscard]] std::int64_t first_pause() const { return 1000 + (20 * std::ssize(problem_.rows)); }
 
-/// Returns false if the solution has to be finished in double precision.
-bool solve_in_single(const DualProblem& problem, const TrainingKernel& kernel,
-                     const SolverSettings& settings, DualSolution& solution) {
-  begin(problem, *kernel.single(), kernel.is_local(), settings, solution);
-  const std::int64_t earlier_steps = solution.steps;
-  Decomposition<float> rounds(problem, solution.point, *kernel.single(), settings);
-  const std::int64_t limit = step_limit(problem, settings);
-  for (auto pause = 50 * static_cast<std::int64_t>(problem.size());; pause *= 2) {
-    solution.stop = rounds.advance(std::min(pause, limit));
-    solution.steps = earlier_steps + rounds.steps();
-    const bool cut_short = solution.stop == Stop::time_limit || solution.steps >= limit;
-    if (!kernel.single_only() && !cut_short &&
-        (solution.stop == Stop::precision ||
-         !gradient_is_sound(problem, kernel, solution.point, rounds.active_indices(),
-                            rounds.tolerance() / 2))) {
-      return false;
+  template <class Real>
+  void compute_gradient(const KernelSource<Real>& kernel) {
+    DualPoint& point = solution_.point;
+    const auto support = point.support();
+    std::vector<double> sums(problem_.size());
+    kernel.add_sums(problem_.rows, gather(problem_.rows, support), point.values(support),
+                    sums.data());
+    point.gradient.resize(problem_.size());
+    std::ranges::transform(problem_.targets, sums, point.gradient.begin(), std::minus());
+  }
+
+  template <class Real>
+  void begin(const KernelSource<Real>& kernel) {
+    if (kernel_->function().kind == Kernel::rbf && solution_.steps == 0 &&
+        suits_regions(problem_, kernel.cost(), *settings_)) {
+      solution_.steps = start_from_regions(problem_, kernel, *settings_, solution_.point.variables);
     }
-    if (cut_short || solution.stop != Stop::step_limit) break;
+    compute_gradient(kernel);
   }
-  rounds.settle();
-  return true;
-}
 
-void solve_in_double(DualProblem problem, const TrainingKernel& kernel,
-                     const SolverSettings& settings, DualSolution& solution) {
-  const auto exact = kernel.in_double(problem.rows);
-  problem.rows = first_rows(problem.size());
-  begin(problem, *exact, kernel.is_local(), settings, solution);
-  Decomposition<double> rounds(problem, solution.point, *exact, settings);
-  solution.stop = rounds.advance(step_limit(problem, settings) - solution.steps);
-  solution.steps += rounds.steps();
-  solution.used_double = true;
-  rounds.settle();
-}
+  /// A fit has converged only if its gap says so, whatever the rounds thought.
+  void judge(const Rounding& rounding) {
+    solution_.rounding = rounding;
+    const Certificate& certificate = solution_.certificate =
+        certify(problem_, solution_.point, rounding);
+    if (is_cut_short()) return;
+    const double tolerance = settings_->tolerance;
+    solution_.collapsed = problem_.is_homogeneous() && rounding.in_double && certificate.vanishes();
+    solution_.stop =
+        certificate.proves(tolerance) || solution_.collapsed ? Stop::converged : Stop::precision;
+  }
+
+  /// Returns false if the solution has to be finished in double precision.
+  bool solve_in_single() {
+    const KernelSource<float>& single = *kernel_->single();
+    const bool may_switch = !kernel_->single_only();
+    DualPoint& point = solution_.point;
+    begin(single);
+    Decomposition<float> rounds(problem_, point, single, *settings_, solution_.steps);
+    const auto measure = [&] {
+      return measured_noise(problem_, point, *kernel_, rounds.active_indices());
+    };
+    for (std::int64_t pause = first_pause();; pause *= 2) {
+      solution_.stop = rounds.advance(std::min(solution_.steps + pause, limit_));
+      if (solution_.stop != Stop::step_limit || is_cut_short()) break;
+      if (may_switch &&
+          (point.free_count(problem_.kink) <= many_free || measure() > rounds.tolerance() / 2)) {
+        return false;
+      }
+    }
+    rounds.settle();
+    const auto accepts = [&](double noise) {
+      judge({.noise = noise, .in_double = false});
+      return is_cut_short() ||
+             (solution_.stop == Stop::converged && noise <= rounds.tolerance() / 2);
+    };
+    const double estimate = estimated_noise(problem_, point, single);
+    return (estimate <= rounds.tolerance() / 2 && accepts(estimate)) || accepts(measure()) ||
+           !may_switch;
+  }
+
+  void solve_in_double() {
+    const auto exact = kernel_->in_double(problem_.rows);
+    problem_.rows = first_rows(problem_.size());
+    DualPoint& point = solution_.point;
+    begin(*exact);
+    Decomposition<double> rounds(problem_, point, *exact, *settings_, solution_.steps);
+    // Each method gets as much work as the other, and twice as much on each turn.
+    for (std::int64_t pause = first_pause();; pause *= 2) {
+      solution_.stop = rounds.advance(std::min(solution_.steps + pause, limit_));
+      if (solution_.stop != Stop::step_limit || is_cut_short()) break;
+      rounds.advance_exactly(limit_, 4000 * static_cast<double>(pause));
+    }
+    const bool is_hard = problem_.is_hard_margin();
+    if (!is_cut_short() && point.free_count(problem_.kink) <= (is_hard ? many_free : few_free)) {
+      rounds.advance_exactly(limit_, is_hard ? 1e11 : 1e8);
+      solution_.stop = rounds.advance(std::min(solution_.steps + first_pause(), limit_));
+    }
+    rounds.settle();
+
+    const Rounding rounding = {.noise = estimated_noise(problem_, point, *exact),
+                               .in_double = true};
+    // Each round adds to the error, which matters only if one sum's worth nearly does.
+    const Certificate drifted = certify(problem_, point, rounding);
+    if (drifted.stretch == 1 && drifted.proves(settings_->tolerance) &&
+        1e3 * drifted.uncertainty <= settings_->tolerance * std::abs(drifted.objective())) {
+      judge(rounding);
+      return;
+    }
+    refresh(*exact);
+    judge(rounding);
+    if (solution_.stop == Stop::precision && !is_hard) retry(*exact, rounding);
+  }
+
+  /// Clears the point of the rounding errors that the rounds have left in its sums and gradient.
+  void refresh(const KernelSource<double>& kernel) {
+    DualProblem balanced = problem_;
+    balanced.start_near(solution_.point.values(first_rows(problem_.size())));
+    solution_.point.variables = balanced.variables;
+    compute_gradient(kernel);
+  }
+
+  /// Another exact step from a fresh gradient. A large C magnifies the noise of rows on the edge of
+  /// a regressor's tube, so it aims at a tube that is narrower by that much.
+  void retry(const KernelSource<double>& kernel, const Rounding& rounding) {
+    DualProblem narrower = problem_;
+    narrower.kink -= std::min(2 * rounding.noise, problem_.kink / 2);
+    Decomposition<double>(narrower, solution_.point, kernel, *settings_, solution_.steps)
+        .advance_exactly(limit_, 1e9);
+    refresh(kernel);
+    judge(rounding);
+  }
+
+  DualProblem problem_;
+  const TrainingKernel* kernel_;
+  const SolverSettings* settings_;
+  std::int64_t limit_;
+  DualSolution solution_;
+};
 
 }  // namespace
 
-DualSolution solve_dual(const DualProblem& problem, const TrainingKernel& kernel,
+DualSolution solve_dual(DualProblem problem, const TrainingKernel& kernel,
                         const SolverSettings& settings) {
-  DualSolution solution;
-  solution.point.variables = problem.variables;
-  if (kernel.single() == nullptr || !solve_in_single(problem, kernel, settings, solution)) {
-    solve_in_double(problem, kernel, settings, solution);
-  }
-  solution.certificate = certify(problem, solution.point);
-  return solution;
+  return Solver(std::move(problem), kernel, settings).solve();
 }
 
 }  // namespace hingewood

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <vector>
-
 #include "svm/certificate.hpp"
 #include "svm/dual_problem.hpp"
 #include "svm/solver_settings.hpp"
@@ -12,14 +9,16 @@ namespace hingewood {
 
 struct DualSolution {
   DualPoint point;
+  Rounding rounding;
   Certificate certificate;
   Stop stop = Stop::converged;
   std::int64_t steps = 0;
-  bool used_double = false;
+  bool collapsed = false;  ///< The optimum of a homogeneous problem is w = 0.
 };
 
-/// Solves in single precision while its measured error is harmless, and else goes on in double.
-DualSolution solve_dual(const DualProblem& problem, const TrainingKernel& kernel,
+/// Solves in single precision while its measured error is harmless, and else goes on in double,
+/// where exact steps take turns with SMO. It always ends.
+DualSolution solve_dual(DualProblem problem, const TrainingKernel& kernel,
                         const SolverSettings& settings);
 
 }  // namespace hingewood

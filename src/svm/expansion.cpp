@@ -1,6 +1,7 @@
 #include "svm/expansion.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "svm/row_coding.hpp"
@@ -14,7 +15,7 @@ Expansion expand(const KernelSvm& svm) {
   std::size_t vector = 0;
   for (std::size_t own = 0; own < class_count; ++own) {
     for (const std::size_t end = vector + svm.support_counts[own]; vector < end; ++vector) {
-      for (std::size_t line = 0; line + 1 < class_count; ++line) {
+      for (std::size_t line = 0; line < std::max<std::size_t>(class_count - 1, 1); ++line) {
         const double weight = svm.coefficients[(line * vector_count) + vector];
         if (weight == 0) continue;
         const std::size_t first = std::min(own, line);
@@ -30,7 +31,6 @@ Expansion expand(const KernelSvm& svm) {
 Matrix linear_weights(const KernelSvm& svm) {
   auto [vectors, terms] = expand(svm);
   std::ranges::stable_sort(terms, {}, &Expansion::Term::function);
-  // A function's coefficients sum to zero, so centring changes nothing but saves the digits.
   const RowCoding coding(svm.kernel, vectors, first_rows(vectors.rows()));
   std::vector<double> values;
   std::vector<std::int64_t> indices;
@@ -39,12 +39,20 @@ Matrix linear_weights(const KernelSvm& svm) {
   auto term = terms.begin();
   for (std::size_t function = 0; function < svm.intercepts.size(); ++function) {
     normal.assign(coding.width(), 0);
+    double sum = 0;
+    double size = 0;
     for (; term != terms.end() && term->function == function; ++term) {
+      sum += term->weight;
+      size += std::abs(term->weight);
       coding.for_each_centred(vectors, term->vector, [&](std::size_t column, double cell) {
         normal[column] += term->weight * cell;
       });
     }
+    // Only a one-class SVM has a sum. That of the others is rounding, which the centre would
+    // magnify.
+    if (std::abs(sum) < size / 2) sum = 0;
     for (std::size_t column = 0; column < normal.size(); ++column) {
+      normal[column] += sum * coding.centre()[column];
       if (vectors.is_sparse() && normal[column] == 0) continue;
       values.push_back(normal[column]);
       indices.push_back(static_cast<std::int64_t>(coding.original_column(column)));

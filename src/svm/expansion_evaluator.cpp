@@ -12,6 +12,7 @@ template <class Real>
 ExpansionEvaluator<Real>::ExpansionEvaluator(const Expansion& expansion, const RowCoding& coding,
                                              simd::RowFormat format)
     : coding_(&coding),
+      format_(format),
       kernels_(&simd::tile_kernels<Real>()),
       vectors_(coding, format, expansion.vectors, first_rows(expansion.vectors.rows()), Context()),
       holds_vectors_(vectors_.holds_all()),
@@ -21,8 +22,8 @@ ExpansionEvaluator<Real>::ExpansionEvaluator(const Expansion& expansion, const R
     return std::pair(term.vector / simd::term_chunk, term.function);
   };
   std::ranges::stable_sort(terms, {}, run_of);
-  std::vector<double> weights;
-  for (const auto& term : terms) weights.push_back(term.weight);
+  std::vector<double> weights(terms.size());
+  std::ranges::transform(terms, weights.begin(), &Expansion::Term::weight);
   const ScaledWeights<Real> scaled(weights, weights.size());
   scale_ = scaled.scale;
   for (std::size_t index = 0; index < terms.size(); ++index) {
@@ -43,7 +44,7 @@ std::vector<std::size_t> ExpansionEvaluator<Real>::evaluate(const Matrix& matrix
                                                             std::span<double> out,
                                                             const Context& context) const {
   if (!holds_vectors_) return {rows.begin(), rows.end()};
-  const CodedRows<Real> coded(*coding_, vectors_.view().format, matrix, rows, context);
+  const CodedRows<Real> coded(*coding_, format_, matrix, rows, context);
   std::vector<std::size_t> held;
   std::vector<std::size_t> others;
   for (std::size_t index = 0; index < rows.size(); ++index) {

@@ -25,6 +25,7 @@ class ExpansionEvaluator {
 
  private:
   const RowCoding* coding_;
+  simd::RowFormat format_;
   const simd::TileKernels<Real>* kernels_;
   CodedRows<Real> vectors_;
   bool holds_vectors_;

@@ -61,8 +61,9 @@ void KernelCache<Real>::add_sums(RowList active, RowList places, std::span<const
   for (std::size_t first = 0; first < places.size(); first += piece) {
     const RowList part = places.subspan(first, std::min(piece, places.size() - first));
     fetch(active, part);
-    std::vector<const Real*> rows;
-    for (const std::size_t place : part) rows.push_back(row(slot_of_[place]));
+    std::vector<const Real*> rows(part.size());
+    std::ranges::transform(part, rows.begin(),
+                           [&](std::size_t place) { return row(slot_of_[place]); });
     parallel_blocks(stride_, 2048, [&](std::size_t begin, std::size_t end) {
       for (std::size_t index = 0; index < rows.size(); index += chunk) {
         kernels_->stored_sums(std::span(rows).subspan(index, std::min(chunk, rows.size() - index)),
@@ -76,11 +77,10 @@ template <class Real>
 void KernelCache<Real>::block(RowList active, RowList places, Real* out, std::size_t stride) {
   std::vector<std::size_t> held;
   std::vector<std::size_t> missing;
-  std::vector<std::size_t> missing_rows;
   for (std::size_t index = 0; index < places.size(); ++index) {
     (slot_of_[places[index]] == absent ? missing : held).push_back(index);
   }
-  for (const std::size_t index : missing) missing_rows.push_back(active[places[index]]);
+  const auto missing_rows = gather(active, gather(places, missing));
   const std::size_t fresh_stride = round_up(missing.size(), simd::row_alignment);
   Buffer<Real> fresh(missing.size() * fresh_stride);
   kernel_->block(missing_rows, missing_rows, fresh.data(), fresh_stride);

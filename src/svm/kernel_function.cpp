@@ -55,7 +55,7 @@ double scaled_gamma(const Matrix& rows, std::span<const double> weights) {
 KernelFunction choose_kernel(const SvmParams& params, const Matrix& rows,
                              std::span<const double> weights) {
   KernelFunction kernel = {params.kernel, params.gamma.value, params.degree, params.coef0};
-  if (params.kernel == Kernel::linear) {
+  if (params.kernel == Kernel::linear || params.kernel == Kernel::precomputed) {
     kernel.gamma = 1;
   } else if (params.gamma.rule == Gamma::Rule::automatic) {
     kernel.gamma = 1 / static_cast<double>(rows.columns());

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "svm/expansion_evaluator.hpp"
+#include "svm/kernel_function.hpp"
 
 namespace hingewood {
 namespace {
@@ -26,9 +27,19 @@ class LazyEvaluator {
   mutable std::optional<ExpansionEvaluator<Real>> evaluator_;
 };
 
-/// x . z on the rows as they are, which is how the normals of `collapse` apply.
-constexpr KernelFunction plain_product = {
-    .kind = Kernel::poly, .gamma = 1, .degree = 1, .coef0 = 0};
+/// The rows hold the kernel values themselves.
+void sum_precomputed(RowList support, std::span<const double> intercepts,
+                     const Expansion& expansion, const Matrix& matrix, RowList rows,
+                     std::span<double> out) {
+  std::vector<double> cells(matrix.columns());
+  for (const std::size_t row : rows) {
+    matrix.read_row(row, cells);
+    const auto values = out.subspan(row * intercepts.size(), intercepts.size());
+    std::ranges::copy(intercepts, values.begin());
+    for (const auto& term : expansion.terms)
+      values[term.function] += term.weight * cells[support[term.vector]];
+  }
+}
 
 }  // namespace
 
@@ -39,11 +50,16 @@ struct KernelPredictor::Layout {
         expansion(is_linear ? collapse(svm) : expand(svm)),
         coding(is_linear ? plain_product : svm.kernel, expansion.vectors,
                first_rows(expansion.vectors.rows())),
+        support(svm.support),
         intercepts(svm.intercepts) {}
 
   /// Each row takes the fastest format that holds it.
   void evaluate(const Matrix& matrix, std::vector<std::size_t> rows, std::span<double> out,
                 const Context& context) const {
+    if (coding.kernel().kind == Kernel::precomputed) {
+      sum_precomputed(support, intercepts, expansion, matrix, rows, out);
+      return;
+    }
     const auto offer = [&](const auto& evaluator, simd::RowFormat format) {
       if (rows.empty()) return;
       rows =
@@ -63,6 +79,7 @@ struct KernelPredictor::Layout {
   bool allows_single;
   Expansion expansion;
   RowCoding coding;
+  std::vector<std::size_t> support;
   std::vector<double> intercepts;
   LazyEvaluator<float> on_lattice;
   LazyEvaluator<float> in_single;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -31,6 +32,18 @@ class KernelSource {
 
   /// The cost of one value, in vector multiplications.
   [[nodiscard]] virtual double cost() const = 0;
+
+  /// The product of two rows' lengths bounds their value.
+  [[nodiscard]] virtual double length(std::size_t row) const = 0;
+
+  /// How many roundings of that bound the error of a value may amount to.
+  [[nodiscard]] virtual double roundings() const = 0;
+
+  [[nodiscard]] double largest_value(RowList rows) const {
+    double longest = 0;
+    for (const std::size_t row : rows) longest = std::max(longest, length(row));
+    return longest * longest;
+  }
 };
 
 }  // namespace hingewood

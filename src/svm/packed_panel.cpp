@@ -46,10 +46,10 @@ void PackedPanel<Real>::pack(const CodedRows<Real>& rows, RowList picks,
     fill_lanes(source.norms, picks, kernels.panel_width(), norms_);
   } else {
     fill_lanes(source.offsets, picks, kernels.panel_width(), offsets_);
-    if (source.format == simd::RowFormat::dense) {
-      transpose(source.values, source.depth, picks, kernels.strip_width(), values_);
-    } else {
+    if (source.format == simd::RowFormat::sparse) {
       scatter(rows, picks, kernels.panel_width());
+    } else {
+      transpose(source.values, source.depth, picks, kernels.strip_width(), values_);
     }
   }
   view_ = {.strips = block_count(picks.size(), kernels.strip_width()),
@@ -63,20 +63,17 @@ void PackedPanel<Real>::pack(const CodedRows<Real>& rows, RowList picks,
 template <class Real>
 void PackedPanel<Real>::scatter(const CodedRows<Real>& rows, RowList picks, std::size_t width) {
   const simd::Rows<Real>& source = rows.view();
-  const auto entries = [&](std::size_t row) {
-    return std::span(source.entries + source.starts[row], source.entries + source.starts[row + 1]);
-  };
   slots_.assign(rows.width(), 0);
   std::size_t used = width;
   for (const std::size_t row : picks) {
-    for (const auto& entry : entries(row)) {
+    for (const auto& entry : source.entries_of(row)) {
       std::size_t& slot = slots_[entry.column];
       if (slot == 0) slot = std::exchange(used, used + width);
     }
   }
   values_.assign(used, 0);
   for (std::size_t lane = 0; lane < picks.size(); ++lane) {
-    for (const auto& entry : entries(picks[lane]))
+    for (const auto& entry : source.entries_of(picks[lane]))
       values_[slots_[entry.column] + lane] = entry.value;
   }
 }

@@ -95,9 +95,7 @@ bool suits_regions(const DualProblem& problem, double kernel_cost, const SolverS
   const bool unlimited = settings.step_limit < 0 && std::isinf(settings.deadline.seconds_left());
   // Costly values are cached, and then no row is computed twice anyway.
   return unlimited && kernel_cost < cost_worth_caching && problem.size() > 2 * largest_region &&
-         problem.group_count() == 1 &&
-         std::ranges::all_of(problem.variables,
-                             [](const Variable& each) { return each.value == 0; });
+         problem.starts_at_zero() && !problem.is_hard_margin();
 }
 
 template <class Real>
@@ -117,9 +115,7 @@ std::int64_t start_from_regions(const DualProblem& problem, const KernelSource<R
                               .variables = gather(problem.variables, region),
                               .kink = problem.kink};
     DualPoint point = {part.variables, part.targets};
-    Decomposition<Real> rounds(part, point, kernel, rough);
-    rounds.advance(10 * std::ssize(region));
-    steps[index] = rounds.steps();
+    Decomposition<Real>(part, point, kernel, rough, steps[index]).advance(10 * std::ssize(region));
     for (std::size_t member = 0; member < region.size(); ++member) {
       variables[region[member]] = point.variables[member];
     }

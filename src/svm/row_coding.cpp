@@ -87,10 +87,15 @@ void RowCoding::choose_format(const Matrix& matrix, RowList sample) {
   if (!sample.empty()) {
     cells_per_row_ = static_cast<double>(sizes.size()) / static_cast<double>(sample.size());
   }
-  if (cost(simd::RowFormat::sparse) < cost(format_)) format_ = simd::RowFormat::sparse;
-  if (sizes.empty() || cost(simd::RowFormat::lattice) >= cost(format_)) return;
-
+  if (sizes.empty()) sizes.push_back(0);
   const auto [smallest, largest] = std::ranges::minmax(sizes);
+  // Only dense rows can sum distances directly, which is worth a slower product.
+  const bool is_far =
+      kernel_.kind == Kernel::rbf && kernel_.gamma * largest * largest > 1e3 * far_norm;
+  if ((is_far ? 32 : 1) * cost(simd::RowFormat::sparse) < cost(format_))
+    format_ = simd::RowFormat::sparse;
+  if (largest == 0 || cost(simd::RowFormat::lattice) >= cost(format_)) return;
+
   const double steps = std::round(largest / smallest);
   if (steps > 1024) return;
   const double step = largest / steps;

@@ -11,6 +11,9 @@
 
 namespace hingewood {
 
+/// Beyond this gamma |x|^2, the RBF kernel's |x|^2 + |z|^2 - 2 x . z cancels too many digits.
+inline constexpr double far_norm = 1e3;
+
 /// How a set of rows is rewritten for the kernel tiles, chosen from a sample of them.
 ///
 /// RBF and linear kernels subtract each column's median. That keeps the digits of data far from

@@ -16,6 +16,7 @@ struct SolverSettings {
   std::int64_t step_limit = -1;  ///< Negative for none.
   Deadline deadline = Deadline();
   bool shrinking = true;
+  bool starts_in_double = false;  ///< Because an earlier fit ended so.
   std::size_t cache_bytes = 0;
   const Context* context = nullptr;
   std::function<void(double fraction)> on_progress = nullptr;

@@ -5,6 +5,9 @@
 #include <limits>
 
 #include "core/fail.hpp"
+#include "linear/linear_dual.hpp"
+#include "svm/linear_kernel.hpp"
+#include "svm/precomputed_kernel.hpp"
 
 namespace hingewood {
 namespace {
@@ -12,79 +15,115 @@ namespace {
 /// Up to here a fit takes about a millisecond either way.
 constexpr std::size_t always_double_rows = 400;
 
-/// The largest kernel value, and how many roundings of its size an error may amount to.
-struct Magnitude {
-  double value = 1;
-  double roundings = 2;
-};
-
-Magnitude magnitude(const KernelFunction& kernel, const CodedRows<float>& rows) {
-  double norm = 0;
-  for (std::size_t row = 0; row < rows.size(); ++row) norm = std::max(norm, rows.norm(row));
-  if (kernel.kind == Kernel::linear) return {.value = norm};
-  if (kernel.kind == Kernel::poly) {
-    return {std::pow(norm + std::abs(kernel.coef0), kernel.degree), 1.0 + kernel.degree};
+Matrix as_dense(const Matrix& matrix) {
+  if (!matrix.is_sparse()) return matrix;
+  std::vector<double> cells(matrix.rows() * matrix.columns());
+  for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    matrix.read_row(row, std::span(cells).subspan(row * matrix.columns(), matrix.columns()));
   }
-  const bool exact = kernel.kind == Kernel::rbf && rows.view().format == simd::RowFormat::lattice;
-  return {.roundings = 2 + (exact ? 0 : norm)};
+  return Matrix::dense(std::move(cells), matrix.rows(), matrix.columns());
 }
 
 }  // namespace
 
-TrainingKernel::TrainingKernel(const KernelFunction& kernel, const Matrix& matrix,
+TrainingKernel::TrainingKernel(const KernelFunction& kernel, Matrix matrix,
                                std::vector<std::size_t> rows, Precision precision,
                                const Context& context)
-    : matrix_(&matrix),
+    : function_(kernel),
+      matrix_(std::move(matrix)),
       context_(&context),
       rows_(std::move(rows)),
-      coding_(kernel, matrix, rows_),
       precision_(precision) {
-  if (single_only() || (precision == Precision::automatic && rows_.size() > always_double_rows)) {
-    try_single();
+  if (kernel.kind == Kernel::precomputed) {
+    accept_precomputed();
+    return;
   }
+  coding_.emplace(kernel, matrix_, rows_);
+  const bool saves_time = rows_.size() > always_double_rows && kernel.kind != Kernel::linear;
+  if (single_only() || (precision == Precision::automatic && saves_time)) try_single();
+}
+
+void TrainingKernel::accept_precomputed() {
+  if (matrix_.rows() != matrix_.columns()) {
+    fail(
+        "a precomputed kernel must be a square matrix, and this is {} x {}; give each row's kernel "
+        "values against every training row",
+        matrix_.rows(), matrix_.columns());
+  }
+  if (single_only()) {
+    fail<ParameterError>(
+        "precision=single does not apply to a precomputed kernel; leave it at auto");
+  }
+  matrix_ = as_dense(matrix_);
+  asymmetry_ = asymmetry(matrix_, rows_);
 }
 
 void TrainingKernel::try_single() {
   const auto holds_in = [&](simd::RowFormat format) {
     single_.reset();
-    single_ = std::make_unique<ComputedKernel<float>>(coding_, format, *matrix_, rows_, *context_);
+    single_ = std::make_unique<ComputedKernel<float>>(*coding_, format, matrix_, rows_, *context_);
     return single_->rows().holds_all();
   };
-  const bool holds = (coding_.lattice_step() > 0 && holds_in(simd::RowFormat::lattice)) ||
-                     holds_in(coding_.format());
-  if (!holds && single_only()) {
+  const bool holds = (coding_->lattice_step() > 0 && holds_in(simd::RowFormat::lattice)) ||
+                     holds_in(coding_->format());
+  if (single_only()) {
+    if (holds) return;
     fail(
         "the kernel's values are too large for precision=single; scale the columns, or use "
         "precision=auto");
   }
-  const auto [value, roundings] = magnitude(coding_.kernel(), single_->rows());
-  const double relative_error = roundings * std::numeric_limits<float>::epsilon();
-  single_error_ = value * relative_error;
-  if (!single_only() && (!holds || relative_error > 1e-3 || value < 1e-15)) single_.reset();
+  const bool too_rough = single_->roundings() * std::numeric_limits<float>::epsilon() > 1e-3;
+  if (!holds || too_rough || single_->largest_value(first_rows(rows_.size())) < 1e-15)
+    single_.reset();
 }
 
 std::unique_ptr<KernelSource<double>> TrainingKernel::in_double(RowList rows) const {
-  auto kernel = std::make_unique<ComputedKernel<double>>(coding_, coding_.format(), *matrix_,
-                                                         gather(rows_, rows), *context_);
+  auto listed = gather(rows_, rows);
+  if (!coding_) {
+    return std::make_unique<PrecomputedKernel>(matrix_, std::move(listed), asymmetry_ < 1e-15,
+                                               *context_);
+  }
+  const auto format = coding_->format();
+  auto kernel =
+      function_.kind == Kernel::linear
+          ? std::make_unique<LinearKernel>(*coding_, format, matrix_, listed, *context_)
+          : std::make_unique<ComputedKernel<double>>(*coding_, format, matrix_, listed, *context_);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (kernel->rows().holds(row)) continue;
     fail(
         "the kernel overflows on row {} (counting from 0); scale the columns, or lower gamma or "
         "degree",
-        rows_[rows[row]]);
+        listed[row]);
   }
   return kernel;
 }
 
+std::vector<double> TrainingKernel::linear_start(const DualProblem& problem,
+                                                 const SolverSettings& settings) const {
+  // The dual solver is the faster while the rows are few beside the columns.
+  if (function_.kind != Kernel::linear || !problem.starts_at_zero() || problem.is_hard_margin() ||
+      settings.step_limit >= 0 ||
+      static_cast<double>(problem.size()) < 1000 + (8 * coding_->cost(coding_->format()))) {
+    return {};
+  }
+  std::vector<double> lower(problem.size());
+  std::vector<double> upper(problem.size());
+  std::ranges::transform(problem.variables, lower.begin(), &Variable::lower);
+  std::ranges::transform(problem.variables, upper.begin(), &Variable::upper);
+  return solve_linear_dual(
+      matrix_, {gather(rows_, problem.rows), problem.targets, lower, upper, problem.kink}, 1e-6,
+      settings.deadline, *context_);
+}
+
 double TrainingKernel::intercept_shift(RowList rows, std::span<const double> weights) const {
-  if (coding_.kernel().kind != Kernel::linear) return 0;
-  std::vector<double> normal(coding_.width());
+  if (function_.kind != Kernel::linear) return 0;
+  std::vector<double> normal(coding_->width());
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    coding_.for_each_centred(*matrix_, rows_[rows[index]], [&](std::size_t column, double cell) {
+    coding_->for_each_centred(matrix_, rows_[rows[index]], [&](std::size_t column, double cell) {
       normal[column] += weights[index] * cell;
     });
   }
-  return -std::inner_product(normal.begin(), normal.end(), coding_.centre().begin(), 0.0);
+  return -std::inner_product(normal.begin(), normal.end(), coding_->centre().begin(), 0.0);
 }
 
 }  // namespace hingewood

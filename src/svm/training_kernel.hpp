@@ -1,26 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "hingewood/context.hpp"
 #include "svm/computed_kernel.hpp"
+#include "svm/dual_problem.hpp"
 #include "svm/row_coding.hpp"
+#include "svm/solver_settings.hpp"
 
 namespace hingewood {
 
 /// The kernel over a fit's rows, in the precisions that its problems turn out to need.
 class TrainingKernel {
  public:
-  /// Row i is `rows[i]` of the matrix, which must outlive this.
-  TrainingKernel(const KernelFunction& kernel, const Matrix& matrix, std::vector<std::size_t> rows,
+  /// Row i is `rows[i]` of the matrix. Throws if a precomputed kernel is not square.
+  TrainingKernel(const KernelFunction& kernel, Matrix matrix, std::vector<std::size_t> rows,
                  Precision precision, const Context& context);
 
-  /// Null where floats are known to be too short, or would save no time.
-  [[nodiscard]] const KernelSource<float>* single() const { return single_.get(); }
+  [[nodiscard]] const KernelFunction& function() const { return function_; }
 
-  /// Whether a row's influence fades with distance.
-  [[nodiscard]] bool is_local() const { return coding_.kernel().kind == Kernel::rbf; }
+  /// Null where floats are known to be too short, or would save no time.
+  [[nodiscard]] const ComputedKernel<float>* single() const { return single_.get(); }
 
   /// Whether the user has ruled out double precision.
   [[nodiscard]] bool single_only() const { return precision_ == Precision::single; }
@@ -28,26 +30,29 @@ class TrainingKernel {
   /// A kernel in double precision whose row i is `rows[i]` of this one.
   [[nodiscard]] std::unique_ptr<KernelSource<double>> in_double(RowList rows) const;
 
-  /// A bound on the error of a single-precision value, to within a small factor.
-  [[nodiscard]] double single_error() const { return single_error_; }
+  /// False if a precomputed kernel is further from its transpose than rounding explains.
+  [[nodiscard]] bool is_symmetric() const { return asymmetry_ < 1e-5; }
 
-  /// The rounding error of a row's values grows with this.
-  [[nodiscard]] double norm(std::size_t row) const { return single_->rows().norm(row); }
+  /// The solution of a linear solver, if it applies and is the faster way; else empty.
+  [[nodiscard]] std::vector<double> linear_start(const DualProblem& problem,
+                                                 const SolverSettings& settings) const;
 
   /// A linear kernel is computed on centred rows. This is what the intercept of
   /// `sum_i weights[i] K(rows[i], x)` gains on the original ones, if the weights sum to zero.
   [[nodiscard]] double intercept_shift(RowList rows, std::span<const double> weights) const;
 
  private:
+  void accept_precomputed();
   void try_single();
 
-  const Matrix* matrix_;
+  KernelFunction function_;
+  Matrix matrix_;
   const Context* context_;
   std::vector<std::size_t> rows_;
-  RowCoding coding_;
   Precision precision_;
+  std::optional<RowCoding> coding_;  ///< Unless the kernel is precomputed.
   std::unique_ptr<ComputedKernel<float>> single_;
-  double single_error_ = 0;
+  double asymmetry_ = 0;
 };
 
 }  // namespace hingewood

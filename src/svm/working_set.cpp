@@ -22,18 +22,31 @@ double sampled_threshold(const simd::Scores& scores, double floor, std::size_t c
   return std::nextafter(sample[rank], floor);
 }
 
+std::vector<std::size_t> first_free(const ActiveSet& active, RowList places, std::size_t most) {
+  std::vector<std::size_t> free;
+  for (const std::size_t place : places) {
+    if (free.size() < most && active.variable(place).is_free(active.kink())) free.push_back(place);
+  }
+  return free;
+}
+
 }  // namespace
 
 void WorkingSet::choose(const ActiveSet& active, const Slopes& slopes, std::size_t capacity) {
+  fill(active, slopes, first_free(active, places_, capacity / 3), capacity);
+}
+
+void WorkingSet::choose_all_free(const ActiveSet& active, const Slopes& slopes,
+                                 std::size_t most_free) {
+  const auto free = first_free(active, first_rows(active.size()), most_free);
+  fill(active, slopes, free, free.size() + std::clamp<std::size_t>(free.size(), 256, 512));
+}
+
+void WorkingSet::fill(const ActiveSet& active, const Slopes& slopes, RowList kept,
+                      std::size_t capacity) {
   if (active.size() <= capacity) {
     places_ = first_rows(active.size());
     return;
-  }
-  std::vector<std::size_t> kept;
-  for (const std::size_t place : places_) {
-    if (kept.size() < capacity / 3 && active.variable(place).is_free(active.kink())) {
-      kept.push_back(place);
-    }
   }
   taken_.assign(active.size(), 0);
   for (const std::size_t place : kept) taken_[place] = 1;

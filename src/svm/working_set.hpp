@@ -15,6 +15,9 @@ class WorkingSet {
   /// worst violators from both ends.
   void choose(const ActiveSet& active, const Slopes& slopes, std::size_t capacity);
 
+  /// Takes the free variables, up to `most_free`, and some hundreds of the worst violators.
+  void choose_all_free(const ActiveSet& active, const Slopes& slopes, std::size_t most_free);
+
   /// Follows `ActiveSet::shrink_to`.
   void shrink_to(RowList kept);
 
@@ -22,6 +25,8 @@ class WorkingSet {
   [[nodiscard]] RowList places() const { return places_; }
 
  private:
+  void fill(const ActiveSet& active, const Slopes& slopes, RowList kept, std::size_t capacity);
+
   /// Adds up to `count` places that score above `floor`, the highest first.
   void add_highest(const simd::Scores& scores, double floor, std::size_t count);
 

@@ -75,7 +75,7 @@ TEST_P(KernelTiles, MatchPlainArithmeticInEveryFormat) {
   }
 }
 
-TEST_P(KernelTiles, DistantRowsVanish) {
+TEST_P(KernelTiles, DistantRowsVanish) {  // Such doubles are summed as distances.
   const KernelFunction function = {.kind = Kernel::rbf, .gamma = 500};
   expect_plain_values<double>(function, random_points(131, 3, Cells::normal, 3), RowFormat::dense,
                               1e-10);

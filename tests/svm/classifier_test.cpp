@@ -11,7 +11,7 @@ namespace {
 KernelSvm fit(const Matrix& rows, const std::vector<std::int32_t>& classes, const SvmParams& params,
               const Context& context = {}) {
   const auto names = class_names(std::ranges::max(classes) + 1);
-  return fit_kernel_classifier(rows, {names, classes, {}}, params, context);
+  return fit_kernel_classifier(rows, {names, classes, {}}, params, nullptr, context);
 }
 
 Numbers decide(const KernelSvm& svm, const Matrix& rows, const Context& context = {}) {
@@ -48,8 +48,11 @@ void expect_proven_optimum(const Points& points, const Matrix& matrix, const Svm
   EXPECT_NEAR(balance, 0, 1e-12 * alpha_sum);
   EXPECT_TRUE(svm.reports[0].converged);
   EXPECT_LE((primal - dual) / primal, params.tol);
-  EXPECT_NEAR(svm.reports[0].objective, primal, 1e-5 * primal);
-  EXPECT_NEAR(svm.reports[0].dual_objective, dual, 1e-5 * dual);
+  // The reported gap has to cover the error of single precision too.
+  const FitReport& report = svm.reports[0];
+  EXPECT_LE(report.dual_objective, dual * (1 + 1e-12));
+  EXPECT_NEAR(report.objective, primal, (report.duality_gap() + 1e-12) * primal);
+  EXPECT_LE(report.duality_gap(), params.tol);
 }
 
 class Classifier : public EveryTarget {};

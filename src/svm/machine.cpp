@@ -1,0 +1,97 @@
+#include "svm/machine.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace hingewood {
+namespace {
+
+void warm_start(DualProblem& problem, const Coefficients& start) {
+  std::vector<double> values(problem.size());
+  double size = 0;
+  double required = 0;
+  for (std::size_t index = 0; index < problem.size(); ++index) {
+    if (const auto found = start.find(problem.rows[index]); found != start.end())
+      values[index] = found->second;
+    size += std::abs(values[index]);
+    required += std::abs(problem.variables[index].value);
+  }
+  if (size == 0) return;
+  // Here the sum of the alphas is given, and a model's coefficients are on a scale of their own.
+  if (problem.is_homogeneous()) {
+    for (double& value : values) value *= required / size;
+  }
+  problem.start_near(values);
+}
+
+MarginCounts count_margins(const DualProblem& problem, const DualSolution& solution,
+                           double intercept, double scale, double tolerance) {
+  MarginCounts counts;
+  for (std::size_t index = 0; index < problem.size(); ++index) {
+    const Variable& variable = solution.point.variables[index];
+    const double value =
+        scale * (problem.targets[index] - solution.point.gradient[index] + intercept);
+    const bool on_margin = solution.stop == Stop::converged && variable.is_free(0);
+    counts.add(on_margin ? 1 : (variable.upper > 0 ? value : -value), tolerance);
+  }
+  return counts;
+}
+
+Coefficients merged_coefficients(const DualProblem& problem, const DualPoint& point, double scale) {
+  Coefficients coefficients;
+  for (const std::size_t index : point.support()) {
+    coefficients[problem.rows[index]] += scale * point.variables[index].value;
+  }
+  std::erase_if(coefficients, [](const auto& term) { return term.second == 0; });
+  return coefficients;
+}
+
+}  // namespace
+
+Machine fit_machine(DualProblem problem, const Coefficients& start, const TrainingKernel& kernel,
+                    const SolverSettings& settings) {
+  if (!start.empty()) warm_start(problem, start);
+  const DualSolution solution = solve_dual(problem, kernel, settings);
+  const Certificate& certificate = solution.certificate;
+  const bool finished = solution.stop == Stop::converged || solution.stop == Stop::precision;
+
+  Machine machine;
+  machine.stop = solution.stop;
+  machine.used_double = solution.rounding.in_double;
+  machine.inseparable =
+      problem.is_hard_margin() && finished && solution.stop != Stop::converged &&
+      (certificate.stretch == 1 || certificate.dual_objective > problem.objective_limit);
+  machine.collapsed = solution.collapsed;
+  machine.report = {.objective = solution.collapsed ? 0 : certificate.objective(),
+                    .dual_objective = solution.collapsed
+                                          ? 0
+                                          : certificate.dual_objective - certificate.uncertainty,
+                    .converged = solution.stop == Stop::converged,
+                    .iterations = solution.steps};
+
+  const auto [first, second] = certificate.intercepts;
+  double intercept = problem.group_count() == 2 ? (first + second) / 2 : first;
+  double scale = certificate.stretch;
+  if (problem.form == Form::nu_margin && machine.collapsed) {
+    scale = intercept = 0;
+  } else if (problem.form == Form::nu_margin && second > first) {
+    scale = 2 / (second - first);  // Puts the margin at 1.
+  }
+  machine.coefficients = merged_coefficients(problem, solution.point, scale);
+  std::vector<std::size_t> rows;
+  std::vector<double> weights;
+  for (const auto& [row, weight] : machine.coefficients) {
+    rows.push_back(row);
+    weights.push_back(weight);
+  }
+  machine.intercept = (scale * intercept) + kernel.intercept_shift(rows, weights);
+  if (problem.form == Form::margin || problem.form == Form::nu_margin) {
+    const double length = std::sqrt(std::max(certificate.squared_norm, 0.0));
+    machine.report.margin = certificate.stretch / (scale * length);
+    machine.report.counts = count_margins(problem, solution, intercept, scale, settings.tolerance);
+  }
+  return machine;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+
+#include "core/stop.hpp"
+#include "hingewood/fit_report.hpp"
+#include "svm/dual_solver.hpp"
+
+namespace hingewood {
+
+/// The coefficients that are not zero, by row of the training kernel.
+using Coefficients = std::map<std::size_t, double>;
+
+/// One fitted decision function.
+struct Machine {
+  Coefficients coefficients;
+  double intercept = 0;
+  FitReport report;
+  Stop stop = Stop::converged;
+  bool used_double = false;
+  bool inseparable = false;  ///< A hard margin that does not exist.
+  bool collapsed = false;    ///< A nu formulation whose optimum is w = 0.
+};
+
+/// Solves the problem, from near `start` if that has any terms.
+Machine fit_machine(DualProblem problem, const Coefficients& start, const TrainingKernel& kernel,
+                    const SolverSettings& settings);
+
+}  // namespace hingewood

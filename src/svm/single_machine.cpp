@@ -1,0 +1,63 @@
+#include "svm/single_machine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "svm/kernel_fit.hpp"
+
+namespace hingewood {
+namespace {
+
+GroupedRows rows_with_weight(std::size_t count, std::span<const double> weights) {
+  const std::vector<double> ones(weights.empty() ? count : 0, 1);
+  return {weights.empty() ? ones : weights, {}, 1};
+}
+
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace
+
+KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
+                               const SvmParams& params, const KernelSvm* start,
+                               const Context& context) {
+  if (std::isinf(params.C)) {
+    fail<ParameterError>("C is inf, which only a classifier takes; give a regressor a finite C");
+  }
+  const GroupedRows grouped = rows_with_weight(rows.rows(), targets.weights);
+  // The intercept takes up a common offset, which would otherwise cost the gradient its digits.
+  auto values = gather(targets.values, grouped.rows);
+  const double offset = median(values);
+  for (double& value : values) {
+    value -= offset;
+    if (!(std::abs(value) < 1e150))
+      fail("the targets span {:.3g}, which is beyond the solver's range; rescale them",
+           std::abs(value));
+  }
+  // Nothing is left for nu to decide then, and its relative gap would be 0 / 0.
+  const bool is_constant = std::ranges::all_of(values, [](double value) { return value == 0; });
+  const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
+    const RowRange all = grouped.range(0);
+    Machine machine =
+        solve(params.nu && !is_constant ? nu_tube(all, values, params.C, *params.nu)
+                                        : epsilon_tube(all, values, params.C, params.epsilon));
+    machine.intercept += offset;
+    return machine;
+  };
+  return KernelFit(rows, grouped, params, start, context).run(targets.weights, true, fit);
+}
+
+KernelSvm fit_one_class(const Matrix& rows, std::span<const double> weights,
+                        const SvmParams& params, const KernelSvm* start, const Context& context) {
+  const GroupedRows grouped = rows_with_weight(rows.rows(), weights);
+  const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
+    return solve(one_class(grouped.range(0), params.nu.value_or(0.5)));
+  };
+  return KernelFit(rows, grouped, params, start, context).run(weights, false, fit);
+}
+
+}  // namespace hingewood
