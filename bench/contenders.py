@@ -28,7 +28,10 @@ HINGEWOOD = Contender("hingewood", "hingewood", "hingewood")
 COMMAND = Contender("command", "hingewood", "hingewood", timer="bench.time_command")
 SKLEARN = Contender("scikit-learn", "sklearn", "scikit-learn", "peers")
 ONEDAL = Contender("oneDAL", "sklearnex", "scikit-learn-intelex", "peers")
-CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL]
+LIBLINEAR = Contender(
+    "LIBLINEAR", "liblinear", "liblinear-official", "peers", "bench.time_liblinear"
+)
+CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR]
 
 
 def interpreter(contender: Contender) -> Path:

@@ -17,9 +17,9 @@ LIBSVM_DATA = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/"
 
 
 class Split(NamedTuple):
-    X_train: Array
+    X_train: Any  # An array, or a SciPy sparse matrix.
     y_train: Array
-    X_test: Array
+    X_test: Any
     y_test: Array
 
 
@@ -37,24 +37,44 @@ class Dataset:
         raise SystemExit(f"{folder} lacks {', '.join(self.files)}.\nSource: {self.source}")
 
 
-def _split_table(path: Path, target: str) -> Split:
+def _split(X: Array, y: Array) -> Split:
     """Shuffles the rows with a fixed seed and keeps a fifth for testing."""
-    table = pd.read_csv(path)
-    y = np.unique(table.pop(target).to_numpy(), return_inverse=True)[1]
-    X = table.to_numpy(dtype=np.float64)
     train, test = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) * 4 // 5])
     return Split(X[train], y[train], X[test], y[test])
 
 
-def _read_letter(paths: list[Path]) -> Split:
-    X_train, y_train, X_test, y_test = _split_table(paths[0], "lettr")
+def _split_table(path: Path, target: str) -> Split:
+    table = pd.read_csv(path)
+    y = np.unique(table.pop(target).to_numpy(), return_inverse=True)[1]
+    return _split(pd.get_dummies(table).to_numpy(dtype=np.float64), y)
+
+
+def _standardise(split: Split) -> Split:
+    X_train, y_train, X_test, y_test = split
     mean, deviation = X_train.mean(axis=0), X_train.std(axis=0)
+    deviation[deviation == 0] = 1
     return Split((X_train - mean) / deviation, y_train, (X_test - mean) / deviation, y_test)
 
 
-def _read_libsvm_as_dense(paths: list[Path]) -> Split:
+def _read_housing(paths: list[Path]) -> Split:
+    table = pd.read_csv(paths[0]).drop(columns="ocean_proximity").dropna()
+    y = table.pop("median_house_value").to_numpy() / 1e5
+    return _standardise(_split(table.to_numpy(dtype=np.float64), y))
+
+
+def _read_covtype_as_binary(paths: list[Path]) -> Split:
+    X_train, y_train, X_test, y_test = _split_table(paths[0], "Cover_Type")
+    return Split(X_train, (y_train == 1).astype(int), X_test, (y_test == 1).astype(int))
+
+
+def _read_libsvm(paths: list[Path]) -> Split:
     X_train, y_train, X_test, y_test = load_svmlight_files([str(path) for path in paths])
-    return Split(X_train.toarray(), y_train.astype(int), X_test.toarray(), y_test.astype(int))
+    return Split(X_train, y_train.astype(int), X_test, y_test.astype(int))
+
+
+def _read_libsvm_as_dense(paths: list[Path]) -> Split:
+    X_train, y_train, X_test, y_test = _read_libsvm(paths)
+    return Split(X_train.toarray(), y_train, X_test.toarray(), y_test)
 
 
 def _read_fashion(paths: list[Path]) -> Split:
@@ -71,7 +91,7 @@ LETTER = Dataset(
     ("letter.csv.gz",),
     "Letter Recognition, by D. Slate and P. Frey (1991), from the UCI Machine Learning Repository;"
     " `LetterRecognition` of the R package mlbench written as CSV, with the target `lettr`.",
-    _read_letter,
+    lambda paths: _standardise(_split_table(paths[0], "lettr")),
 )
 A9A = Dataset(
     ("a9a-train.svm.gz", "a9a-test.svm.gz"),
@@ -91,6 +111,9 @@ COVTYPE = Dataset(
     " the 92,962 scaled rows in `data/test.csv.gz` of https://github.com/ramp-kits/covertype",
     lambda paths: _split_table(paths[0], "Cover_Type"),
 )
+COVTYPE_BINARY = Dataset(
+    COVTYPE.files, f"{COVTYPE.source}; class 2 against the rest.", _read_covtype_as_binary
+)
 FASHION = Dataset(
     tuple(
         f"{part}-{content}-ubyte.gz"
@@ -100,4 +123,22 @@ FASHION = Dataset(
     "Fashion-MNIST, by H. Xiao, K. Rasul and R. Vollgraf (2017);"
     " `sudo apt-get install dataset-fashion-mnist` puts it where the benchmark finds it.",
     _read_fashion,
+)
+ADULT = Dataset(
+    ("adult-train.csv.gz",),
+    "Adult, by B. Becker and R. Kohavi (1996), from the UCI Machine Learning Repository;"
+    " `adult.data` with a header and the target `income`, one-hot encoded and standardised.",
+    lambda paths: _standardise(_split_table(paths[0], "income")),
+)
+NEWS20 = Dataset(
+    ("news20-train.svm.gz", "news20-test.svm.gz"),
+    "20 Newsgroups, by K. Lang (1995), in J. Rennie's split by date; whole messages through"
+    " `TfidfVectorizer(min_df=2, stop_words='english', sublinear_tf=True)`, as LIBSVM text.",
+    _read_libsvm,
+)
+HOUSING = Dataset(
+    ("housing.csv.gz",),
+    "California housing, by R. K. Pace and R. Barry (1997), in A. Géron's version at"
+    " https://github.com/ageron/data; complete rows, numeric columns standardised, target / 1e5.",
+    _read_housing,
 )

@@ -11,6 +11,14 @@ from sklearn.metrics.pairwise import rbf_kernel
 BLOCK_ROWS = 1024
 
 
+def _half_squared_norm(vectors: NDArray[Any], signed: NDArray[Any], gamma: float) -> float:
+    total = 0.0
+    for start in range(0, len(signed), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        total += signed[block] @ rbf_kernel(vectors[block], vectors, gamma=gamma) @ signed / 2
+    return total
+
+
 def svc_dual_objective(model: Any, X: NDArray[Any], gamma: float) -> float:
     """The sum over class pairs of sum(alpha) - alpha' Q alpha / 2, for an RBF kernel."""
     edges = np.concatenate([[0], np.cumsum(np.ravel(model.n_support_))]).astype(int)
@@ -23,10 +31,31 @@ def svc_dual_objective(model: Any, X: NDArray[Any], gamma: float) -> float:
         rows = np.concatenate([support[left], support[right]])[signed != 0]
         vectors, signed = X[rows].astype(np.float64), signed[signed != 0]
         total += np.abs(signed).sum()
-        for start in range(0, len(signed), BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            total -= signed[block] @ rbf_kernel(vectors[block], vectors, gamma=gamma) @ signed / 2
+        total -= _half_squared_norm(vectors, signed, gamma)
     return float(total)
+
+
+def svr_dual_objective(model: Any, X: NDArray[Any], y: NDArray[Any], gamma: float) -> float:
+    """y'b - epsilon |b| - b' K b / 2, for an RBF kernel."""
+    support = np.ravel(model.support_).astype(int)
+    signed = np.ravel(model.dual_coef_).astype(np.float64)
+    linear = y[support] @ signed - model.epsilon * np.abs(signed).sum()
+    return float(linear - _half_squared_norm(X[support].astype(np.float64), signed, gamma))
+
+
+def linear_objective(
+    coefficients: NDArray[Any],
+    intercepts: NDArray[Any],
+    X: Any,
+    y: NDArray[Any],
+    params: dict[str, Any],
+) -> float:
+    """The sum over one-vs-rest problems of |w|^2 / 2 + C sum(loss), with a free intercept."""
+    weights = np.asarray(coefficients, dtype=np.float64)
+    signs = np.where(y[:, None] == np.unique(y)[-len(weights) :], 1, -1)
+    slack = np.maximum(1 - signs * (X.astype(np.float64) @ weights.T + intercepts), 0)
+    loss = slack if params["loss"] == "hinge" else slack**2
+    return float(np.sum(weights**2) / 2 + params["C"] * loss.sum())
 
 
 def svc_fingerprint(model: Any, X_test: NDArray[Any]) -> str:

@@ -9,8 +9,9 @@ from bench.runner import Result
 from bench.workloads import Problem
 
 STEPS = ["fit", "predict"]
-ACCURACY_TOLERANCE = 0.001
+SCORE_TOLERANCE = 0.001
 OBJECTIVE_TOLERANCE = 1e-4
+GAP_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ class Race:
             return "unchecked"
         if contender == self.reference:
             return "reference"
-        change = self.results[contender].accuracy - self.results[self.reference].accuracy
-        same_accuracy = round(abs(change), 9) <= ACCURACY_TOLERANCE
+        change = self.results[contender].score - self.results[self.reference].score
+        same_score = round(abs(change), 9) <= SCORE_TOLERANCE
         same_objective = abs(self.objective_difference(contender) or 0) <= OBJECTIVE_TOLERANCE
-        return "equal" if same_accuracy and same_objective else "unequal"
+        return "equal" if same_score and same_objective else "unequal"
 
     def ratio(self, step: str, any_peer: bool = False) -> tuple[float, Contender] | None:
         """The fastest peer's time over ours, and that peer. Only times at equal quality count."""
@@ -60,7 +61,16 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def times_table(races: list[Race]) -> str:
     header = ["Workload", "Rows x columns", "Contender", "Version", "Fit, s", "Predict, s"]
-    header += ["Peak MB", "Accuracy", "Dual objective", "Off reference", "Quality", "Runs", "Day"]
+    regresses = any(result.rmse is not None for race in races for result in race.results.values())
+    header += [
+        "Peak MB",
+        "RMSE" if regresses else "Accuracy",
+        "Dual objective",
+        "Off reference",
+        "Quality",
+        "Runs",
+        "Day",
+    ]
     return table(header, (_times_row(race, who) for race in races for who in race.results))
 
 
@@ -74,7 +84,7 @@ def _times_row(race: Race, contender: Contender) -> list[str]:
         f"{result.fit:.3g}",
         f"{result.predict:.3g}",
         f"{result.megabytes:,.0f}",
-        f"{result.accuracy:.4f}",
+        f"{result.score:.4f}",
         "" if result.dual_objective is None else f"{result.dual_objective:.7g}",
         "" if difference is None else f"{difference:+.1e}",
         race.quality(contender),
@@ -114,3 +124,45 @@ def _mean_cell(ratios: list[tuple[float, Contender] | None]) -> str:
         return ""
     partial = f" over {len(values)} of {len(ratios)}" if len(values) < len(ratios) else ""
     return f"**{statistics.geometric_mean(values):.2f}x**{partial}"
+
+
+def _linear_ratio(race: Race) -> tuple[float, Contender] | None:
+    """Our time counts only with a proved gap. A peer's counts wherever it stopped."""
+    ours = race.results.get(race.reference)
+    if ours is None or ours.gap is None or ours.gap > GAP_TOLERANCE:
+        return None
+    return race.ratio("fit", any_peer=True)
+
+
+def linear_ratios_table(races: list[Race]) -> str:
+    rows = [[race.problem.workload.name, _ratio_cell(_linear_ratio(race))] for race in races]
+    rows.append(["**Geometric mean**", _mean_cell([_linear_ratio(race) for race in races])])
+    return table(["Workload", "Fit ratio"], rows)
+
+
+def linear_times_table(races: list[Race]) -> str:
+    header = ["Workload", "Rows x columns", "Contender", "Version", "Fit, s", "Gap", "Objective"]
+    header += ["Above ours", "Accuracy", "Peak MB", "MB added by the fit", "Runs", "Day"]
+    return table(header, (_linear_row(race, who) for race in races for who in race.results))
+
+
+def _linear_row(race: Race, contender: Contender) -> list[str]:
+    result, ours = race.results[contender], race.results.get(race.reference)
+    excess = ""
+    if contender.is_peer and ours and ours.objective and result.objective:
+        excess = f"{result.objective / ours.objective - 1:+.1e}"
+    return [
+        race.problem.workload.name,
+        "{:,} x {:,}".format(*race.problem.shape),
+        contender.name,
+        result.version,
+        f"{result.fit:.3g}",
+        "" if result.gap is None else f"{result.gap:.1e}",
+        f"{result.objective:.7g}",
+        excess,
+        f"{result.score:.4f}",
+        f"{result.megabytes:,.0f}",
+        "" if result.fit_megabytes is None else f"{result.fit_megabytes:,.0f}",
+        str(result.runs),
+        result.day,
+    ]

@@ -25,12 +25,21 @@ class Result:
     fit: float
     predict: float
     megabytes: float
-    accuracy: float
     version: str
     runs: int
     day: str
+    accuracy: float | None = None
+    rmse: float | None = None
+    fit_megabytes: float | None = None  # The peak's rise during the fit.
+    objective: float | None = None
+    gap: float | None = None
     dual_objective: float | None = None
     fingerprint: str | None = None
+
+    @property
+    def score(self) -> float:
+        """A classifier's accuracy, or a regressor's root mean squared error."""
+        return next(value for value in [self.accuracy, self.rmse] if value is not None)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,25 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from bench.contenders import COMMAND, HINGEWOOD, ONEDAL, SKLEARN, Contender
-from bench.report import Race, ratios_table, table, times_table
+from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, SKLEARN, Contender
+from bench.report import (
+    Race,
+    linear_ratios_table,
+    linear_times_table,
+    ratios_table,
+    table,
+    times_table,
+)
 from bench.runner import Entry, Runner
-from bench.workloads import SVC_COVTYPE, SVC_WHOLE_FASHION, SVC_WORKLOADS, Problem, Workload
+from bench.workloads import (
+    LINEAR_WORKLOADS,
+    SVC_COVTYPE,
+    SVC_WHOLE_FASHION,
+    SVC_WORKLOADS,
+    SVR_HOUSING,
+    Problem,
+    Workload,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,13 @@ def _against_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     races = [_race(runner, problem, [HINGEWOOD, ONEDAL, SKLEARN], SKLEARN) for problem in problems]
     yield ratios_table(races)
     yield times_table(races)
+
+
+def _against_linear_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    field = [HINGEWOOD, LIBLINEAR, SKLEARN]
+    races = [_race(runner, problem, field, HINGEWOOD) for problem in problems]
+    yield linear_ratios_table(races)
+    yield linear_times_table(races)
 
 
 def _through_the_command(runner: Runner, problems: list[Problem]) -> Iterator[str]:
@@ -65,6 +87,8 @@ def _one_against_two_threads(runner: Runner, problems: list[Problem]) -> Iterato
 
 SUITES = {
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
+    "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
+    "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
     "threads": Suite("One thread against two", [SVC_COVTYPE], _one_against_two_threads),
 }

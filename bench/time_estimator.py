@@ -6,6 +6,7 @@ import re
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from importlib import import_module, metadata
 from logging.handlers import BufferingHandler
@@ -13,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
+from sklearn.exceptions import ConvergenceWarning
 
-from bench.quality import svc_dual_objective, svc_fingerprint
+from bench.arrays import load_arrays
+from bench.quality import linear_objective, svc_dual_objective, svc_fingerprint, svr_dual_objective
 
 WARM_UP_ROWS = 300
 SHORT_SECONDS = 1
@@ -27,9 +30,10 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def peak_megabytes() -> float:
+def megabytes(field: str) -> float:
+    """VmRSS is the memory that the process holds now, and VmHWM its peak."""
     # Not getrusage, whose figure starts from the peak of the parent process.
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 def require_onedal(estimator: Any, X: Any) -> None:
@@ -46,10 +50,9 @@ def require_onedal(estimator: Any, X: Any) -> None:
 
 
 def measure(job: dict[str, Any]) -> dict[str, Any]:
-    X_train, y_train, X_test, y_test = (
-        np.load(Path(job["arrays"], f"{name}.npy"))
-        for name in ["X_train", "y_train", "X_test", "y_test"]
-    )
+    X_train, y_train, X_test, y_test = load_arrays(job["arrays"])
+    # The report shows how far from the optimum each fit stopped.
+    warnings.simplefilter("ignore", ConvergenceWarning)
     module, _, name = job["estimator"].rpartition(".")
     estimator = getattr(import_module(f"{job['package']}.{module}"), name)(**job["params"])
     if "n_jobs" in estimator.get_params():
@@ -57,7 +60,9 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     # Loading shared libraries and starting thread pools is not what is being compared.
     clone(estimator).fit(X_train[:WARM_UP_ROWS], y_train[:WARM_UP_ROWS]).predict(X_test[:1])
 
+    before = megabytes("VmRSS")
     fit_seconds, _ = timed(lambda: estimator.fit(X_train, y_train))
+    added = megabytes("VmHWM") - before
     predict_seconds, predictions = timed(lambda: estimator.predict(X_test))
     if predict_seconds < SHORT_SECONDS:
         again = [timed(lambda: estimator.predict(X_test))[0] for _ in range(2)]
@@ -65,9 +70,13 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     result: dict[str, Any] = {
         "fit": fit_seconds,
         "predict": predict_seconds,
-        "megabytes": peak_megabytes(),
-        "accuracy": float(np.mean(predictions == y_test)),
+        "megabytes": megabytes("VmHWM"),
+        "fit_megabytes": added,
     }
+    if is_regressor(estimator):
+        result["rmse"] = float(np.sqrt(np.mean((predictions - y_test) ** 2)))
+    else:
+        result["accuracy"] = float(np.mean(predictions == y_test))
     if job["package"] == "sklearnex":
         require_onedal(estimator, X_test)
     if job["package"] == "hingewood":
@@ -79,6 +88,16 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         result["dual_objective"] = svc_dual_objective(estimator, X_train, job["params"]["gamma"])
         if job["package"] == "hingewood":
             result["fingerprint"] = svc_fingerprint(estimator, X_test)
+    if job["inspect"] and name == "SVR":
+        result["dual_objective"] = svr_dual_objective(
+            estimator, X_train, y_train, job["params"]["gamma"]
+        )
+    if job["inspect"] and name == "LinearSVC":
+        result["objective"] = linear_objective(
+            estimator.coef_, estimator.intercept_, X_train, y_train, job["params"]
+        )
+        if job["package"] == "hingewood":
+            result["gap"] = float(np.max(estimator.duality_gap_))
     return result
 
 

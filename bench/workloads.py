@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from bench.datasets import A9A, COVTYPE, FASHION, IJCNN1, LETTER, Dataset
+from bench.arrays import save_array
+from bench.datasets import (
+    A9A,
+    ADULT,
+    COVTYPE,
+    COVTYPE_BINARY,
+    FASHION,
+    HOUSING,
+    IJCNN1,
+    LETTER,
+    NEWS20,
+    Dataset,
+)
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,8 @@ def prepare(workload: Workload, data: Path, folder: Path, row_limit: int | None)
     shapes = {}
     for name, whole in workload.dataset.read(files)._asdict().items():
         array = (whole[: workload.rows] if name.endswith("train") else whole)[:row_limit]
-        array = np.ascontiguousarray(array, dtype=np.float32 if name.startswith("X") else None)
-        np.save(folder / f"{name}.npy", array)
-        digest.update(array.data)
+        for part in save_array(folder, name, array):
+            digest.update(part.data)
         shapes[name] = array.shape
     return Problem(workload, files, folder, shapes["X_train"], digest.hexdigest()[:12])
 
@@ -59,3 +68,19 @@ SVC_WORKLOADS = [
     _svc("fashion", FASHION, C=10, gamma=0.01, rows=10_000),
 ]
 SVC_WHOLE_FASHION = _svc("fashion-whole", FASHION, C=10, gamma=0.01)
+SVR_HOUSING = Workload(
+    "housing", HOUSING, "svm.SVR", {"C": 10, "gamma": 0.5, "tol": 1e-3, "cache_size": 2000}
+)
+
+LINEAR_WORKLOADS = [
+    Workload(f"{name}-{suffix}", dataset, "svm.LinearSVC", {"C": C, "loss": loss}, rows)
+    for name, dataset, C, rows in [
+        ("adult", ADULT, 1, None),
+        ("adult-C1000", ADULT, 1000, None),
+        ("ijcnn1", IJCNN1, 1, None),
+        ("covtype", COVTYPE_BINARY, 1, None),
+        ("fashion", FASHION, 1, 10_000),
+        ("news20", NEWS20, 1, None),
+    ]
+    for suffix, loss in [("hinge", "hinge"), ("squared", "squared_hinge")]
+]
