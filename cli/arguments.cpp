@@ -10,6 +10,7 @@
 #include <map>
 
 #include "hingewood/version.hpp"
+#include "text_layout.hpp"
 
 namespace hingewood::cli {
 namespace {
@@ -71,7 +72,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
            arguments.data)
       ->required();
   if (which != Command::predict) {
-    add_text(command, "--target", "COLUMN", "The CSV column that holds the labels",
+    add_text(command, "--target", "COLUMN", "The CSV column that holds the labels or values",
              arguments.target);
     add_text(command, "--labels", "FILE", "The labels of IDX images", arguments.labels);
   }
@@ -83,17 +84,39 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
   return command;
 }
 
+/// The help of a parameter for each model that has it, merged where they agree.
+struct FlagHelp {
+  std::string name;
+  std::vector<std::string> models = {};
+  std::vector<std::string> texts = {};
+
+  [[nodiscard]] std::string text() const {
+    if (std::ranges::count(texts, texts.front()) == std::ssize(texts)) return texts.front();
+    std::string all;
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+      all += fmt::format("{}{}: {}", index == 0 ? "" : "\n", models[index], texts[index]);
+    }
+    return all;
+  }
+};
+
 void add_parameters(CLI::App& command, Pending& pending) {
+  std::vector<FlagHelp> flags;
   for (const std::string& model : model_names()) {
     for (const ParamInfo& line : describe_params(default_params(model))) {
-      const std::string flag = flag_name(line.name);
-      if (command.get_option_no_throw(flag) != nullptr) continue;
-      add_value(
-          command, flag, "VALUE",
-          fmt::format("{}\n{} [{}]", line.help, line.allowed, to_text(line.value)),
-          [&pending, name = line.name](const std::string& text) { pending.params[name] = text; })
-          ->group("Parameters of --model " + model);
+      auto flag = std::ranges::find(flags, line.name, &FlagHelp::name);
+      if (flag == flags.end()) flag = flags.insert(flag, {line.name});
+      flag->models.push_back(model);
+      flag->texts.push_back(
+          fmt::format("{}\n{} [{}]", line.help, line.allowed, to_text(line.value)));
     }
+  }
+  for (const FlagHelp& flag : flags) {
+    if (command.get_option_no_throw(flag_name(flag.name)) != nullptr) continue;
+    add_value(
+        command, flag_name(flag.name), "VALUE", flag.text(),
+        [&pending, name = flag.name](const std::string& text) { pending.params[name] = text; })
+        ->group("Parameters of --model " + join(flag.models));
   }
 }
 
@@ -101,21 +124,23 @@ void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
   CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
                                   "penguins.csv --target species --C 10 -o penguins.hw", arguments);
   add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
-  add_text(command, "--model", "NAME", "The kind of model [svm]", pending.model);
-  add_text(command, "--task", "TASK", "classify, or auto to infer it [auto]", pending.task);
+  add_text(command, "--model", "NAME", "svm for a kernel SVM, or linear [svm]", pending.model);
+  add_text(command, "--task", "TASK", "classify, regress, outliers, or auto to infer it [auto]",
+           pending.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
   add_columns(command, "--drop", "Leave a column out", arguments.training.drop);
   add_columns(command, "--categorical", "Take numbers as categories",
               arguments.training.categorical);
-  add_value(command, "--holdout", "FRACTION", "Keep this share of each class back, and score on it",
+  add_value(command, "--holdout", "FRACTION", "Keep this share of the rows back, and score on it",
             [&](const std::string& text) {
               arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
             });
-  add_value(command, "--seed", "N", "Seeds the choice of held-out rows [0]",
-            [&](const std::string& text) {
-              arguments.seed =
-                  number_for<std::uint64_t>("--seed", text, 0, "a whole number from 0");
+  add_value(command, "--seed,--random-state", "N",
+            "Seeds the held-out rows, and sets random_state [0]", [&](const std::string& text) {
+              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
             });
+  add_text(command, "--warm-start", "MODEL", "Begin from an earlier model of the same kind",
+           arguments.warm_start);
   add_parameters(command, pending);
 }
 
@@ -123,6 +148,7 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   CLI::App& command = add_command(app, "predict", Command::predict, "Predict each row, as CSV",
                                   "penguins.hw new.csv --keep island -o predicted.csv", arguments);
   add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
+  command.add_flag("--proba", arguments.proba, "Add the probability of each class");
   command.add_flag("--decision", arguments.decision, "Add the decision values");
   add_columns(command, "--keep", "Copy a column to the output", arguments.keep);
 }
@@ -144,7 +170,13 @@ void refuse_extras(const CLI::App& app) {
 void settle_training(const Pending& pending, Arguments& arguments) {
   arguments.training.task = parse_task(pending.task);
   arguments.params = default_params(pending.model);
+  set_param(arguments.params, "random_state", arguments.seed);
+  const std::vector<ParamInfo> known = describe_params(arguments.params);
   for (const auto& [name, text] : pending.params) {
+    if (std::ranges::count(known, name, &ParamInfo::name) == 0) {
+      throw ParameterError(fmt::format("{} does not apply to --model {}; leave it out",
+                                       flag_name(name), pending.model));
+    }
     set_param(arguments.params, name, text);
     arguments.given_params.push_back(name);
   }

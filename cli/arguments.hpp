@@ -27,9 +27,11 @@ struct Arguments {
   std::vector<std::string> given_params;
   TrainOptions training;
   std::optional<double> holdout;
-  std::uint64_t seed = 0;
+  std::int64_t seed = 0;
+  std::string warm_start;
 
   bool decision = false;
+  bool proba = false;
   std::vector<std::string> keep;
 
   int threads = 0;

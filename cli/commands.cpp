@@ -18,7 +18,7 @@ namespace {
 /// Refuses, before any work, paths that would fail or lose something at the end of it.
 void check_paths(const Arguments& arguments) {
   const std::vector inputs = {arguments.data, arguments.labels, arguments.model_file};
-  if (std::ranges::count(inputs, "-") > 1) {
+  if (std::ranges::count(inputs, "-") + (arguments.warm_start == "-" ? 1 : 0) > 1) {
     throw ParameterError(
         "standard input (-) can be read only once; give the other input as a file");
   }
@@ -39,22 +39,48 @@ std::string render(const Result& result, const Arguments& arguments) {
   return arguments.json ? as_json(result) : as_text(result);
 }
 
+void refuse_unused_flags(const Arguments& arguments, Task task) {
+  for (const UnusedParam& unused : unused_params(arguments.params, task)) {
+    if (std::ranges::count(arguments.given_params, unused.name) == 0) continue;
+    throw ParameterError(fmt::format("{} does not apply to {}; leave it out",
+                                     flag_name(unused.name), unused.setting));
+  }
+}
+
+Split hold_out(const Table& table, const Arguments& arguments, Task task) {
+  const auto* svm = std::get_if<SvmParams>(&arguments.params);
+  if (svm != nullptr && svm->kernel == Kernel::precomputed) {
+    throw ParameterError(
+        "--holdout does not apply to the precomputed kernel; evaluate on a file of its own");
+  }
+  const auto seed = static_cast<std::uint64_t>(arguments.seed);
+  return task == Task::classify
+             ? stratified_holdout(table.target(arguments.target), *arguments.holdout, seed)
+             : random_holdout(table.rows(), *arguments.holdout, seed);
+}
+
 Training fit(const Arguments& arguments, Console& console) {
-  ReadOptions reading = read_options(arguments.target, arguments.training);
+  TrainOptions options = arguments.training;
+  std::optional<Model> earlier;
+  if (!arguments.warm_start.empty()) {
+    options.warm_start = &earlier.emplace(Model::load(arguments.warm_start, console.context()));
+  }
+  ReadOptions reading = read_options(arguments.target, options);
   reading.labels = arguments.labels;
   Table table = read_table(arguments.data, reading, console.context());
+  options.task = choose_task(table, arguments.target, options);
+  refuse_unused_flags(arguments, options.task);
   std::optional<Table> held_out;
   if (arguments.holdout) {
-    const Split split =
-        stratified_holdout(table.target(arguments.target), *arguments.holdout, arguments.seed);
+    const Split split = hold_out(table, arguments, options.task);
     held_out = table.take(split.held_out);
     table = table.take(split.training);
   }
 
   const auto start = std::chrono::steady_clock::now();
   Training training = {
-      .model = train(table, arguments.target, arguments.params, arguments.training,
-                     console.context("Training")),
+      .model =
+          train(table, arguments.target, arguments.params, options, console.context("Training")),
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
       .task_inferred = arguments.training.task == Task::automatic,
       .saved_to = arguments.output};
@@ -70,10 +96,7 @@ void run_train(const Arguments& arguments, Console& console) {
     throw ParameterError(
         "the model would be lost; give -o MODEL.hw, or --holdout to only score it");
   }
-  for (const std::string& name : unused_params(arguments.params)) {
-    if (std::ranges::count(arguments.given_params, name) == 0) continue;
-    console.warn(flag_name(name) + " has no effect with the other parameters, such as this kernel");
-  }
+  refuse_unused_flags(arguments, arguments.training.task);  // Before a long read, where possible.
   const Training training = fit(arguments, console);
   if (!arguments.output.empty()) training.model.save(arguments.output, console.context());
   if (arguments.quiet && !arguments.json && !arguments.holdout) return;
@@ -96,12 +119,12 @@ void run_predict(const Arguments& arguments, Console& console) {
     table = table.without(arguments.keep);  // Such a model matches columns by position.
   }
 
-  const Predictions predictions =
-      model.predict_classes(table, arguments.decision ? Decisions::per_class : Decisions::none,
-                            console.context("Predicting"));
+  const Extras extras = {.decisions = arguments.decision ? Decisions::per_class : Decisions::none,
+                         .probabilities = arguments.proba};
+  const Predictions predictions = model.predict_rows(table, extras, console.context("Predicting"));
   console.erase_bar();
   OutputFile out(arguments.output.empty() ? "-" : arguments.output, console.context());
-  write_predictions(out, model, predictions, kept);
+  write_predictions(out, model, predictions, extras, kept);
   out.commit();
 }
 

@@ -1,6 +1,8 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
+#include "hingewood/equation.hpp"
 #include "results.hpp"
 
 namespace hingewood::cli {
@@ -13,13 +15,22 @@ std::string dump(const Json& object) {
   return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+/// JSON has no infinity, so it is spelled as a flag spells it.
+Json number(double value) { return std::isinf(value) ? Json(to_text(value)) : Json(value); }
+
+Json number(std::optional<double> value) { return value ? number(*value) : Json(); }
+
 Json describe(const Params& params) {
   Json object = Json::object();
   for (const ParamInfo& line : describe_params(params)) {
     Json& entry = object[line.name];
     std::visit(
         [&]<class Value>(const Value& value) {
-          if constexpr (!std::is_same_v<Value, std::monostate>) entry = value;
+          if constexpr (std::is_same_v<Value, double>) {
+            entry = number(value);
+          } else if constexpr (!std::is_same_v<Value, std::monostate>) {
+            entry = value;
+          }
         },
         line.value);
   }
@@ -33,10 +44,10 @@ Json describe(const Model& model) {
                  {"columns", model.schema().width},
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
-  if (const KernelSvm* svm = model.kernel_svm()) {
-    const FitReport report = combine(svm->reports);
-    object["support_vectors"] = svm->support.size();
-    object["objective"] = report.objective;
+  if (const KernelSvm* svm = model.kernel_svm()) object["support_vectors"] = svm->support.size();
+  if (!model.reports().empty()) {
+    const FitReport report = combine(model.reports());
+    object["objective"] = number(report.objective);
     object["dual_objective"] = report.dual_objective;
     object["duality_gap"] = report.duality_gap();
     object["converged"] = report.converged;
@@ -46,11 +57,41 @@ Json describe(const Model& model) {
 }
 
 Json describe(const Evaluation& evaluation) {
-  return {{"rows", evaluation.rows},
-          {"accuracy", evaluation.accuracy},
-          {"auroc", evaluation.auroc ? Json(*evaluation.auroc) : Json()},
-          {"labels", evaluation.labels},
-          {"confusion", evaluation.confusion}};
+  Json object = {{"rows", evaluation.rows}};
+  if (evaluation.regression) {
+    object["rmse"] = number(evaluation.regression->rmse);
+    object["mae"] = number(evaluation.regression->mae);
+    object["r2"] = number(evaluation.regression->r2);
+  }
+  if (evaluation.outliers) object["outliers"] = *evaluation.outliers;
+  if (!evaluation.labels.empty()) {
+    object["accuracy"] = evaluation.accuracy;
+    object["auroc"] = number(evaluation.auroc);
+    object["labels"] = evaluation.labels;
+    object["confusion"] = evaluation.confusion;
+  }
+  return object;
+}
+
+Json describe(Contrast contrast, const FitReport& report, const Model& model) {
+  const auto label = [&](std::int32_t index) {
+    return index == Contrast::rest ? Json() : Json(model.labels()[index]);
+  };
+  return {{"positive", label(contrast.positive)}, {"negative", label(contrast.negative)},
+          {"margin", number(report.margin)},      {"on_margin", report.counts.on_margin},
+          {"inside", report.counts.inside},       {"wrong_side", report.counts.wrong_side}};
+}
+
+Json describe(const Equation& equation, const Schema& schema) {
+  Json terms = Json::array();
+  for (const Term& term : equation.terms) {
+    Json entry = {{"column", schema.features.empty() ? Json(term.column + schema.first_index)
+                                                     : Json(schema.features[term.column].name)}};
+    if (term.category) entry["category"] = schema.features[term.column].categories[*term.category];
+    entry["weight"] = term.weight;
+    terms.push_back(std::move(entry));
+  }
+  return {{"intercept", equation.intercept}, {"terms", std::move(terms)}};
 }
 
 Json describe(const Feature& feature) {
@@ -79,6 +120,14 @@ std::string as_json(const Model& model) {
     object["gamma"] = svm->kernel.gamma;
     object["support_counts"] = svm->support_counts;
     object["intercepts"] = svm->intercepts;
+  }
+  if (const LinearSvm* svm = model.linear_svm()) object["intercepts"] = svm->intercepts;
+  const std::vector<Contrast> contrasts = model.contrasts();
+  for (std::size_t index = 0; index < contrasts.size(); ++index) {
+    object["margins"].push_back(describe(contrasts[index], model.reports()[index], model));
+  }
+  for (const Equation& equation : linear_equations(model)) {
+    object["equations"].push_back(describe(equation, model.schema()));
   }
   return dump(object);
 }

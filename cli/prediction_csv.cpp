@@ -18,8 +18,12 @@ std::string csv_cell(const std::string& text) {
   return quoted + '"';
 }
 
-std::string header(const Model& model, std::size_t decisions, std::span<const Column> kept) {
+std::string header(const Model& model, std::size_t probabilities, std::size_t decisions,
+                   std::span<const Column> kept) {
   std::vector<std::string> names = {"prediction"};
+  for (const std::string& label : model.labels().first(probabilities)) {
+    names.push_back("probability_" + label);
+  }
   for (std::size_t index = 0; index < decisions; ++index) {
     names.push_back(decisions == 1 ? "decision" : "decision_" + model.labels()[index]);
   }
@@ -39,18 +43,24 @@ std::string header(const Model& model, std::size_t decisions, std::span<const Co
 }  // namespace
 
 void write_predictions(OutputFile& out, const Model& model, const Predictions& predictions,
-                       std::span<const Column> kept) {
+                       const Extras& extras, std::span<const Column> kept) {
   constexpr std::size_t piece = std::size_t{1} << 16;
   std::vector<std::string> labels;
   for (const std::string& label : model.labels()) labels.push_back(csv_cell(label));
   const std::size_t width = predictions.decisions_per_row;
-  std::string text = header(model, width, kept);
-  for (std::size_t row = 0; row < predictions.classes.size(); ++row) {
-    for (const Column& column : kept) text += csv_cell(column.text_at(row)) + ',';
-    text += labels[static_cast<std::size_t>(predictions.classes[row])];
-    for (const double value : std::span(predictions.decisions).subspan(row * width, width)) {
+  const std::size_t probabilities = extras.probabilities ? labels.size() : 0;
+  std::string text = header(model, probabilities, width, kept);
+  const auto append = [&](std::span<const double> numbers, std::size_t row, std::size_t count) {
+    for (const double value : numbers.subspan(row * count, count)) {
       fmt::format_to(std::back_inserter(text), ",{}", value);
     }
+  };
+  for (std::size_t row = 0; row < predictions.classes.size() + predictions.values.size(); ++row) {
+    for (const Column& column : kept) text += csv_cell(column.text_at(row)) + ',';
+    text += labels.empty() ? fmt::format("{}", predictions.values[row])
+                           : labels[static_cast<std::size_t>(predictions.classes[row])];
+    append(predictions.probabilities, row, probabilities);
+    append(predictions.decisions, row, width);
     text += '\n';
     if (text.size() >= piece) {
       out.write(text);

@@ -7,8 +7,8 @@
 
 namespace hingewood::cli {
 
-/// Writes the `kept` columns, then "prediction", then any decision values by class.
+/// Writes the `kept` columns, then "prediction", then any probabilities and decision values.
 void write_predictions(OutputFile& out, const Model& model, const Predictions& predictions,
-                       std::span<const Column> kept);
+                       const Extras& extras, std::span<const Column> kept);
 
 }  // namespace hingewood::cli

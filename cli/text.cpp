@@ -4,32 +4,28 @@
 #include <cmath>
 
 #include "results.hpp"
+#include "svm_text.hpp"
 #include "text_layout.hpp"
 
 namespace hingewood::cli {
 namespace {
 
-/// Beyond this a table no longer fits a terminal, and `--json` has it all.
-constexpr std::size_t most_listed = 30;
 constexpr std::size_t list_width = 56;
 
-std::string formula(const KernelFunction& kernel) {
-  const std::string affine = fmt::format("{:.6g} x.y {} {:.6g}", kernel.gamma,
-                                         kernel.coef0 < 0 ? '-' : '+', std::abs(kernel.coef0));
-  if (kernel.kind == Kernel::linear) return "linear, x.y";
-  if (kernel.kind == Kernel::poly) return fmt::format("poly, ({})^{}", affine, kernel.degree);
-  if (kernel.kind == Kernel::sigmoid) return fmt::format("sigmoid, tanh({})", affine);
-  return fmt::format("rbf, exp(-{:.6g} |x - y|^2)", kernel.gamma);
+void append(TextRows& rows, const TextRows& more) {
+  rows.insert(rows.end(), more.begin(), more.end());
 }
 
 std::string changed_params(const Params& params) {
   const auto defaults = describe_params(default_params(model_name(params)));
   const auto lines = describe_params(params);
-  const auto unused = unused_params(params);
+  const auto unused = unused_params(params, Task::automatic);
   std::vector<std::string> items;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const ParamInfo& line = lines[index];
-    if (line.value == defaults[index].value || std::ranges::count(unused, line.name) > 0) continue;
+    if (line.value == defaults[index].value ||
+        std::ranges::count(unused, line.name, &UnusedParam::name) > 0)
+      continue;
     items.push_back(line.name + " " + to_text(line.value));
   }
   return items.empty() ? "default parameters" : join(items);
@@ -44,41 +40,38 @@ TextRows summary(const Model& model, bool task_inferred) {
       {"Trained on", fmt::format("{} rows x {} column{}", with_commas(model.training_rows()),
                                  with_commas(schema.width), schema.width == 1 ? "" : "s")},
       {"Model", fmt::format("{}, {}", model_name(model.params()), changed_params(model.params()))}};
-  if (const KernelSvm* svm = model.kernel_svm()) {
-    const FitReport report = combine(svm->reports);
-    rows.push_back({"Kernel", formula(svm->kernel)});
-    rows.push_back({"Support vectors", with_commas(svm->support.size())});
-    rows.push_back({"Objective", fmt::format("{:.7g}, duality gap {:.1e}, {}", report.objective,
-                                             report.duality_gap(),
-                                             report.converged ? "converged" : "not converged")});
-  }
+  if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
+  append(rows, svm_summary(model));
   return rows;
 }
 
-std::string score(const Evaluation& evaluation) {
-  const auto right = std::llround(evaluation.accuracy * static_cast<double>(evaluation.rows));
-  return fmt::format("{:.3f}% ({} of {} rows)", 100 * evaluation.accuracy,
-                     with_commas(static_cast<std::size_t>(right)), with_commas(evaluation.rows));
+std::string share(std::size_t count, std::size_t rows) {
+  return fmt::format("{:.3f}% ({} of {} rows)",
+                     100 * static_cast<double>(count) / static_cast<double>(rows),
+                     with_commas(count), with_commas(rows));
 }
 
-/// A table under a blank line, whose first row is its header.
-std::string listing(TextRows rows, std::size_t left_columns) {
-  const std::size_t hidden = rows.size() - std::min(rows.size(), most_listed + 1);
-  rows.resize(rows.size() - hidden);
-  return fmt::format(
-      "\n{}{}", align(rows, left_columns),
-      hidden == 0 ? "" : fmt::format("and {} more; --json lists them all\n", hidden));
-}
-
-std::string class_listing(const Model& model, const KernelSvm& svm) {
-  const auto weights = model.class_weights();
-  const bool weighted = std::ranges::any_of(weights, [](double weight) { return weight != 1; });
-  TextRows rows = {{"Class", "Support vectors", weighted ? "Weight" : ""}};
-  for (std::size_t index = 0; index < weights.size(); ++index) {
-    rows.push_back({model.labels()[index], with_commas(svm.support_counts[index]),
-                    weighted ? fmt::format("{:.4g}", weights[index]) : ""});
+/// The headline figures, under names for a whole file or for held-out rows.
+TextRows scores(const Evaluation& evaluation, bool held_out) {
+  TextRows rows;
+  if (const auto& errors = evaluation.regression) {
+    rows = {
+        {held_out ? "Held-out RMSE" : "RMSE",
+         fmt::format("{:.6g} ({} rows)", errors->rmse, with_commas(evaluation.rows))},
+        {held_out ? "Held-out MAE" : "MAE", fmt::format("{:.6g}", errors->mae)},
+        {held_out ? "Held-out R2" : "R2", errors->r2 ? fmt::format("{:.4f}", *errors->r2)
+                                                     : "undefined, since the target is constant"}};
   }
-  return listing(rows, 1);
+  if (evaluation.outliers) {
+    rows.push_back({held_out ? "Held-out outliers" : "Outliers",
+                    share(*evaluation.outliers, evaluation.rows)});
+  }
+  if (!evaluation.labels.empty()) {
+    const auto right = std::llround(evaluation.accuracy * static_cast<double>(evaluation.rows));
+    rows.push_back({held_out ? "Held-out accuracy" : "Accuracy",
+                    share(static_cast<std::size_t>(right), evaluation.rows)});
+  }
+  return rows;
 }
 
 std::string feature_listing(const Schema& schema) {
@@ -96,17 +89,17 @@ std::string feature_listing(const Schema& schema) {
 std::string as_text(const Training& training) {
   TextRows rows = summary(training.model, training.task_inferred);
   rows.push_back({"Time", fmt::format("{:.3f} s", training.seconds)});
-  if (training.holdout) rows.push_back({"Held-out accuracy", score(*training.holdout)});
+  if (training.holdout) append(rows, scores(*training.holdout, true));
   if (!training.saved_to.empty()) rows.push_back({"Saved to", training.saved_to});
   return align(rows, 2);
 }
 
 std::string as_text(const Evaluation& evaluation) {
-  const std::string text =
-      align({{"Accuracy", score(evaluation)},
-             {"AUROC", evaluation.auroc ? fmt::format("{:.4f}", *evaluation.auroc)
-                                        : "undefined, since the rows are all of one class"}},
-            2);
+  TextRows figures = scores(evaluation, false);
+  if (evaluation.labels.empty()) return align(figures, 2);
+  figures.push_back({"AUROC", evaluation.auroc ? fmt::format("{:.4f}", *evaluation.auroc)
+                                               : "undefined, since the rows are all of one class"});
+  const std::string text = align(figures, 2);
   if (evaluation.labels.size() > most_listed) return text + "\n--json gives the confusion matrix\n";
   TextRows rows = {{"True \\ predicted"}};
   for (std::size_t index = 0; index < evaluation.labels.size(); ++index) {
@@ -121,13 +114,8 @@ std::string as_text(const Evaluation& evaluation) {
 
 std::string as_text(const Model& model) {
   TextRows rows = summary(model, false);
-  const KernelSvm* svm = model.kernel_svm();
-  if (svm != nullptr && svm->intercepts.size() == 1) {
-    rows.push_back({"Intercept", fmt::format("{:.6g}; a positive decision value means {}",
-                                             svm->intercepts.front(), model.labels()[1])});
-  }
-  std::string text = align(rows, 2);
-  if (svm != nullptr) text += class_listing(model, *svm);
+  append(rows, svm_details(model));
+  std::string text = align(rows, 2) + svm_listings(model);
   if (!model.schema().features.empty()) text += feature_listing(model.schema());
   return text;
 }

@@ -65,4 +65,12 @@ std::string align(const TextRows& rows, std::size_t left_columns) {
   return text;
 }
 
+std::string listing(TextRows rows, std::size_t left_columns) {
+  const std::size_t hidden = rows.size() - std::min(rows.size(), most_listed + 1);
+  rows.resize(rows.size() - hidden);
+  return fmt::format(
+      "\n{}{}", align(rows, left_columns),
+      hidden == 0 ? "" : fmt::format("and {} more; --json lists them all\n", hidden));
+}
+
 }  // namespace hingewood::cli

@@ -21,4 +21,10 @@ using TextRows = std::vector<std::vector<std::string>>;
 /// Lines up cells. The first `left_columns` are set to the left and the rest to the right.
 std::string align(const TextRows& rows, std::size_t left_columns);
 
+/// Beyond this a table no longer fits a terminal, and `--json` has it all.
+constexpr std::size_t most_listed = 30;
+
+/// A table under a blank line, whose first row is its header.
+std::string listing(TextRows rows, std::size_t left_columns);
+
 }  // namespace hingewood::cli

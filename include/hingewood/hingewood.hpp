@@ -3,8 +3,10 @@
 // The whole public interface. Start from `read_table`, `train` and `Model`.
 
 #include "hingewood/context.hpp"
+#include "hingewood/equation.hpp"
 #include "hingewood/error.hpp"
 #include "hingewood/kernel_svm.hpp"
+#include "hingewood/linear_svm.hpp"
 #include "hingewood/matrix.hpp"
 #include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"

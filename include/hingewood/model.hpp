@@ -11,32 +11,49 @@
 
 #include "hingewood/context.hpp"
 #include "hingewood/kernel_svm.hpp"
+#include "hingewood/linear_svm.hpp"
 #include "hingewood/params.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/table.hpp"
 
 namespace hingewood {
 
-enum class Task : std::uint8_t { automatic, classify, regress, outliers };
-
-/// "auto", "classify", "regress" or "outliers".
-std::string_view task_name(Task task);
-
-/// The inverse of `task_name`. Throws `ParameterError` for any other text.
-Task parse_task(std::string_view name);
-
 /// Which decision values to return. With two classes either kind is one value for each row, and a
 /// positive value means the second class.
 enum class Decisions : std::uint8_t {
   none,
-  pairwise,   ///< One for each pair of classes, in the order of `KernelSvm`.
+  /// One for each decision function: for a kernel SVM, each pair of classes.
+  pairwise,
   per_class,  ///< One for each class: scikit-learn's `decision_function_shape="ovr"`.
 };
 
+/// What to return beside the predictions themselves.
+struct Extras {
+  Decisions decisions = Decisions::none;
+  bool probabilities = false;
+};
+
+/// Each list is row-major, and empty unless the task has it or it was asked for.
 struct Predictions {
   std::vector<std::int32_t> classes;  ///< Each row's index into `Model::labels()`.
-  std::vector<double> decisions;      ///< Row-major.
+  std::vector<double> values;         ///< A regressor's, in place of the classes.
+  std::vector<double> decisions;
   std::size_t decisions_per_row = 0;
+  std::vector<double> probabilities;  ///< One for each label.
+};
+
+/// The classes that one decision function tells apart, as indices into `Model::labels()`.
+struct Contrast {
+  static constexpr std::int32_t rest = -1;
+
+  std::int32_t positive = 1;
+  std::int32_t negative = 0;  ///< A class, or `rest`.
+
+  /// The sign that a row of this class should get, or 0 if the function ignores the class.
+  [[nodiscard]] int side(std::int32_t label) const {
+    if (label == positive) return 1;
+    return label == negative || negative == rest ? -1 : 0;
+  }
 };
 
 /// A fitted model with all it needs to score raw rows. It owns its data, is immutable and cheap to
@@ -58,12 +75,18 @@ class Model {
   /// The content of the model's file.
   [[nodiscard]] std::string to_bytes() const;
 
-  /// The label of each row, spelled as in training. Columns that training did not use are ignored.
+  /// The label of each row, spelled as in training, or a regressor's value as text.
+  /// Columns that training did not use are ignored.
   /// Throws if a column is absent or a value unusable. Warns once of unseen categories.
   [[nodiscard]] std::vector<std::string> predict(const Table& table,
                                                  const Context& context = {}) const;
 
-  /// As `predict`, with class indices in place of labels, and decision values if wanted.
+  /// As `predict`, with numbers in place of text. Throws `ParameterError` if the model cannot give
+  /// one of the `extras`.
+  [[nodiscard]] Predictions predict_rows(const Table& table, const Extras& extras = {},
+                                         const Context& context = {}) const;
+
+  /// `predict_rows` without probabilities.
   [[nodiscard]] Predictions predict_classes(const Table& table, Decisions wanted = Decisions::none,
                                             const Context& context = {}) const;
 
@@ -75,32 +98,51 @@ class Model {
   [[nodiscard]] const Schema& schema() const;
   [[nodiscard]] std::size_t training_rows() const;
 
+  /// A regressor has none. An outlier detector has "outlier" and "inlier".
   [[nodiscard]] std::span<const std::string> labels() const;
   [[nodiscard]] LabelKind label_kind() const;
 
   /// The factor that `class_weight` put on each class: scikit-learn's `class_weight_`.
   [[nodiscard]] std::span<const double> class_weights() const;
 
-  /// Null for any other kind of model. It lives as long as any copy of this model.
+  /// If so, the predicted class is the most probable one.
+  [[nodiscard]] bool has_probabilities() const;
+
+  /// One for each decision function of an SVM.
+  [[nodiscard]] std::span<const FitReport> reports() const;
+
+  /// One for each decision function of an SVM that classifies.
+  [[nodiscard]] std::vector<Contrast> contrasts() const;
+
+  /// Each is null for any other kind of model, and lives as long as any copy of this model.
   [[nodiscard]] const KernelSvm* kernel_svm() const;
+  [[nodiscard]] const LinearSvm* linear_svm() const;
+
+  /// For the library's own use.
+  [[nodiscard]] const Parts& parts() const { return *parts_; }
 
  private:
   std::shared_ptr<const Parts> parts_;
 };
 
 struct TrainOptions {
-  /// `automatic` infers it from the target. Any task but `classify` is refused.
+  /// `automatic` infers it from the target.
   Task task = Task::automatic;
   std::string weight = {};                    ///< The column of row weights, or empty.
   std::vector<std::string> drop = {};         ///< Columns to leave out.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
+  const Model* warm_start = nullptr;          ///< As in `FitOptions`.
 };
 
 /// Makes `read_table` keep the spelling of the target's labels and of the options' categories.
 ReadOptions read_options(std::string_view target, const TrainOptions& options);
 
+/// The task that `train` would take on: that of `options`, or else the one inferred.
+Task choose_task(const Table& table, std::string_view target, const TrainOptions& options);
+
 /// Learns the column `target` from the others. An empty `target` means the labels that came with
-/// LIBSVM or IDX data. Rows with no label are left out, with a warning.
+/// LIBSVM or IDX data. Rows with no target are left out, with a warning. Finding outliers
+/// needs no target; one that is named is only kept from the features, for `evaluate` to score by.
 /// Throws `ParameterError` for bad parameters and `Error` for bad data.
 Model train(const Table& table, std::string_view target, const Params& params = {},
             const TrainOptions& options = {}, const Context& context = {});
@@ -110,8 +152,24 @@ Model train(const Table& table, std::string_view target, const Params& params = 
 Model train(const Table& features, const Column& target, std::span<const double> weights,
             const Params& params = {}, const Context& context = {});
 
-/// The same with classes that the caller has numbered, whose order the model keeps.
-Model train(const Table& features, const Classes& target, std::span<const double> weights,
-            const Params& params = {}, const Context& context = {});
+struct FitOptions {
+  std::span<const double> weights = {};  ///< As for `train`.
+  /// An earlier model of the same kind and task to begin from. It changes the time that the fit
+  /// takes, not its optimum.
+  const Model* warm_start = nullptr;
+};
+
+/// Learns classes that the caller has numbered, whose order the model keeps.
+Model train_classifier(const Table& features, const Classes& target, const Params& params = {},
+                       const FitOptions& options = {}, const Context& context = {});
+
+/// Learns a finite value for each row.
+Model train_regressor(const Table& features, std::span<const double> target,
+                      const Params& params = {}, const FitOptions& options = {},
+                      const Context& context = {});
+
+/// Learns a boundary around the rows. A row with a decision value of 0 or more is an inlier.
+Model train_outlier_detector(const Table& features, const Params& params = {},
+                             const FitOptions& options = {}, const Context& context = {});
 
 }  // namespace hingewood

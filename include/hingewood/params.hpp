@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "hingewood/common_params.hpp"
+#include "hingewood/linear_params.hpp"
 #include "hingewood/svm_params.hpp"
+#include "hingewood/task.hpp"
 
 namespace hingewood {
 
 /// A kind of model, with its parameters.
-using Params = std::variant<SvmParams>;
+using Params = std::variant<SvmParams, LinearParams>;
 
 /// The name of each alternative of `Params`, such as "svm".
 std::vector<std::string> model_names();
@@ -31,8 +33,9 @@ void set_param(Params& params, std::string_view name, const ParamValue& value);
 /// Throws `ParameterError` if a parameter is out of range.
 void validate(const Params& params);
 
-/// The parameters that have no effect beside the others, such as `degree` with an RBF kernel.
-std::vector<std::string> unused_params(const Params& params);
+/// The parameters that have no effect beside the others, such as `degree` with an RBF kernel, or
+/// on this task. `Task::automatic` leaves out those that depend on the task.
+std::vector<UnusedParam> unused_params(const Params& params, Task task);
 
 /// A value as a flag spells it.
 std::string to_text(const ParamValue& value);

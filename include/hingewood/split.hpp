@@ -19,4 +19,7 @@ struct Split {
 /// would be held out.
 Split stratified_holdout(const Column& target, double fraction, std::uint64_t seed);
 
+/// The same without regard to classes.
+Split random_holdout(std::size_t rows, double fraction, std::uint64_t seed);
+
 }  // namespace hingewood

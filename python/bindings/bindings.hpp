@@ -7,7 +7,8 @@ namespace hingewood::python {
 void bind_job(nanobind::module_& module);
 void bind_params(nanobind::module_& module);
 void bind_table(nanobind::module_& module);
-void bind_kernel_svm(nanobind::module_& module);
+void bind_svm(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
+void bind_training(nanobind::module_& module);
 
 }  // namespace hingewood::python

@@ -33,6 +33,11 @@ std::vector<Value> to_vector(const InputVector<Value>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+template <class Value>
+std::span<const Value> to_span(const InputVector<Value>& array) {
+  return {array.data(), array.size()};
+}
+
 /// A NumPy array that takes over `values`.
 template <class Value>
 nb::object to_array(std::vector<Value> values, std::initializer_list<std::size_t> shape) {

@@ -19,8 +19,8 @@ bool finishes_soon(const std::future<void>& worker) {
 
 void Job::execute(const std::function<void(const Context&)>& work, Length length) {
   Context context{.threads = threads_};
-  context.on_warning = [this](std::string_view message, WarningKind) {
-    warnings_.emplace_back(message);
+  context.on_warning = [this](std::string_view message, WarningKind kind) {
+    warnings_.emplace_back(message, kind);
   };
   const bool reports = !on_progress_.is_none();
   if (length == Length::brief || !(interruptible_ || reports)) {
@@ -51,10 +51,18 @@ void Job::execute(const std::function<void(const Context&)>& work, Length length
 }
 
 void bind_job(nb::module_& module) {
+  nb::enum_<WarningKind>(module, "WarningKind")
+      .value("general", WarningKind::general)
+      .value("convergence", WarningKind::convergence);
   nb::class_<Job>(module, "Job")
       .def(nb::init<int, bool, nb::object>(), nb::arg("threads"), nb::arg("interruptible"),
            nb::arg("on_progress").none())
-      .def_prop_ro("warnings", [](const Job& job) { return to_list(job.warnings()); });
+      .def_prop_ro("warnings", [](const Job& job) {
+        nb::list warnings;
+        for (const auto& [message, kind] : job.warnings())
+          warnings.append(nb::make_tuple(to_str(message), kind));
+        return warnings;
+      });
 }
 
 }  // namespace hingewood::python

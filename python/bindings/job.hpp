@@ -19,6 +19,8 @@ enum class Length : std::uint8_t { brief, open_ended };
 /// Runs library calls for one Python call: without the GIL, yet open to signals.
 class Job {
  public:
+  using Warning = std::pair<std::string, WarningKind>;
+
   /// `on_progress` is None or takes a fraction. Only the main thread can be `interruptible`.
   Job(int threads, bool interruptible, nb::object on_progress)
       : threads_(threads), interruptible_(interruptible), on_progress_(std::move(on_progress)) {}
@@ -37,7 +39,7 @@ class Job {
   }
 
   /// Kept for Python to issue, because a warning filter may turn one into an exception.
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
 
  private:
   void execute(const std::function<void(const Context&)>& work, Length length);
@@ -45,7 +47,7 @@ class Job {
   int threads_;
   bool interruptible_;
   nb::object on_progress_;
-  std::vector<std::string> warnings_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace hingewood::python

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/metrics.hpp"
 #include "job.hpp"
 #include "params.hpp"
 
@@ -13,41 +14,47 @@ namespace {
 /// Starting a thread would cost a small prediction more than the prediction itself.
 Length prediction_length(const Model& model, const Table& table) {
   constexpr double brief_operations = 2e7;
-  const KernelSvm* svm = model.kernel_svm();
-  if (svm == nullptr) return Length::open_ended;
-  const std::size_t per_row = table.width() + svm->support_vectors.stored_count() +
-                              svm->coefficients.size() + svm->intercepts.size();
+  std::size_t per_row = 0;
+  if (const KernelSvm* svm = model.kernel_svm()) {
+    per_row = svm->support_vectors.stored_count() + svm->coefficients.size();
+  } else if (const LinearSvm* linear = model.linear_svm()) {
+    per_row = linear->weights.size();
+  } else {
+    return Length::open_ended;
+  }
+  per_row += table.width() + (model.reports().size() * (model.has_probabilities() ? 64 : 1));
   const double operations = static_cast<double>(table.rows()) * static_cast<double>(per_row);
   return operations < brief_operations ? Length::brief : Length::open_ended;
 }
 
-Predictions predict(const Model& model, const Table& table, Decisions wanted, Job& job) {
-  return job.run(
-      [&](const Context& context) { return model.predict_classes(table, wanted, context); },
-      prediction_length(model, table));
+Predictions predict(const Model& model, const Table& table, const Extras& extras, Job& job) {
+  return job.run([&](const Context& context) { return model.predict_rows(table, extras, context); },
+                 prediction_length(model, table));
 }
 
 nb::object predict_classes(const Model& model, const Table& table, Job& job) {
-  return to_array(predict(model, table, Decisions::none, job).classes);
+  return to_array(predict(model, table, {}, job).classes);
+}
+
+nb::object predict_values(const Model& model, const Table& table, Job& job) {
+  return to_array(predict(model, table, {}, job).values);
+}
+
+nb::object probabilities(const Model& model, const Table& table, Job& job) {
+  return to_array(predict(model, table, {.probabilities = true}, job).probabilities,
+                  {table.rows(), model.labels().size()});
 }
 
 nb::object decision_values(const Model& model, const Table& table, bool pairwise, Job& job) {
-  auto result = predict(model, table, pairwise ? Decisions::pairwise : Decisions::per_class, job);
+  auto result = predict(model, table, {pairwise ? Decisions::pairwise : Decisions::per_class}, job);
   return to_array(std::move(result.decisions), {table.rows(), result.decisions_per_row});
 }
 
-Model train_on_column(const Table& table, std::string_view target, const BoxedParams& params,
-                      const TrainOptions& options, Job& job) {
-  return job.run(
-      [&](const Context& context) { return train(table, target, params.value, options, context); });
-}
-
-Model train_on_classes(const Table& table, const Classes& classes,
-                       const InputVector<double>& weights, const BoxedParams& params, Job& job) {
-  const std::span<const double> row_weights(weights.data(), weights.size());
-  return job.run([&](const Context& context) {
-    return train(table, classes, row_weights, params.value, context);
-  });
+nb::object slack_values(const Model& model, const Table& table,
+                        const InputVector<std::int32_t>& classes, Job& job) {
+  auto values = job.run(
+      [&](const Context& context) { return slack(model, table, to_span(classes), context); });
+  return to_array(std::move(values), {table.rows(), model.reports().size()});
 }
 
 /// Each named column, with its categories or None.
@@ -58,23 +65,6 @@ nb::dict features(const Model& model) {
     found[to_str(feature.name)] = numeric ? nb::none() : nb::object(to_list(feature.categories));
   }
   return found;
-}
-
-void bind_training(nb::module_& module) {
-  nb::class_<Classes>(module, "Classes")
-      .def("__init__", [](Classes* self, std::vector<std::string> labels, LabelKind kind,
-                          const InputVector<std::int32_t>& codes) {
-        new (self) Classes{std::move(labels), kind, to_vector(codes)};
-      });
-  nb::class_<TrainOptions>(module, "TrainOptions")
-      .def("__init__", [](TrainOptions* self, std::string_view task, std::string weight,
-                          std::vector<std::string> drop, std::vector<std::string> categorical) {
-        new (self) TrainOptions{parse_task(task), std::move(weight), std::move(drop),
-                                std::move(categorical)};
-      });
-  module.def("read_options", &read_options);
-  module.def("train_on_column", &train_on_column);
-  module.def("train_on_classes", &train_on_classes);
 }
 
 }  // namespace
@@ -107,6 +97,14 @@ void bind_model(nb::module_& module) {
            })
       .def("predict_classes", &predict_classes)
       .def("decision_values", &decision_values)
+      .def("predict_values", &predict_values)
+      .def("probabilities", &probabilities)
+      .def("slack", &slack_values)
+      .def("reports",
+           [](const Model& model) {
+             return std::vector(model.reports().begin(), model.reports().end());
+           })
+      .def("report", [](const Model& model) { return combine(model.reports()); })
       .def("read_options", &Model::read_options)
       .def("params", [](const Model& model) { return BoxedParams{model.params()}; })
       .def("features", &features)
@@ -120,9 +118,9 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("width", [](const Model& model) { return model.schema().width; })
       .def_prop_ro("training_rows", &Model::training_rows)
       .def_prop_ro("label_kind", &Model::label_kind)
+      .def_prop_ro("has_probabilities", &Model::has_probabilities)
+      .def_prop_ro("linear_svm", &Model::linear_svm)
       .def_prop_ro("kernel_svm", &Model::kernel_svm);
-
-  bind_training(module);
 }
 
 }  // namespace hingewood::python

@@ -41,8 +41,9 @@ void bind_all(nb::module_& module) {
   bind_job(module);
   bind_params(module);
   bind_table(module);
-  bind_kernel_svm(module);
+  bind_svm(module);
   bind_model(module);
+  bind_training(module);
 }
 
 }  // namespace

@@ -59,6 +59,11 @@ def as_weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64
     return np.require(np.broadcast_to(weights, rows), None, ["C", "A"])
 
 
+def from_copy(copy: Any) -> Any:
+    """A matrix that the library copied out, dense or sparse."""
+    return csr(*copy) if isinstance(copy, tuple) else copy
+
+
 def csr(*arguments: Any) -> Any:
     """A sparse result, of the class that scikit-learn is configured to return."""
     wants_array = get_config().get("sparse_interface") == "sparray"

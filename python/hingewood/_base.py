@@ -6,16 +6,15 @@ from os import PathLike
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hingewood import _core, _frames, _labels
+from hingewood import _core, _frames
 from hingewood._arrays import as_matrix, as_weights
 from hingewood._job import issue_warnings, new_job, reporting_job
-from hingewood._params import library_params
+from hingewood._params import library_params, require_switch, seed_of
 
 Value = TypeVar("Value")
 
@@ -50,6 +49,8 @@ class fitted(Generic[Value]):
 class Features(NamedTuple):
     table: _core.Table
     names: list[str]
+    # What later rows are compared with, if the table was computed from the caller's rows.
+    source: Any = None
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -57,6 +58,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     n_jobs: int | None
     verbose: int
+    warm_start: bool
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model file that `hingewood.load` and the `hingewood` command read."""
@@ -87,19 +89,46 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _check_own_params(self) -> None:
         """Raises ParameterError for a bad value of a parameter that the library's table lacks."""
-
-    def _converged(self) -> bool:
-        return True
+        require_switch("warm_start", self.warm_start)
 
     def _library_params(self, **replaced: Any) -> _core.Params:
         self._check_own_params()
         # By the library's names, so that a user's subclass may add parameters of its own.
         names = _core.Params(self._model_name).values()
         values = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        if "random_state" in values:
+            values["random_state"] = seed_of(values["random_state"])
         return library_params(self._model_name, values | replaced)
 
     def _training_job(self) -> AbstractContextManager[_core.Job]:
         return reporting_job(self.n_jobs, self.verbose, f"Fitting {type(self).__name__}")
+
+    def _fit(
+        self,
+        train: Callable[[_core.Table, _core.Fit, _core.Job], _core.Model],
+        features: Features,
+        sample_weight: ArrayLike | None,
+        params: _core.Params,
+        **attributes: Any,
+    ) -> Self:
+        """Trains, and becomes fitted with these further `attributes`."""
+        start = vars(self).get("_model") if self.warm_start else None
+        fit = _core.Fit(params, as_weights(sample_weight, features.table.rows), start)
+        with self._training_job() as job:
+            model = train(features.table, fit, job)
+        self._adopt(model, features.names, by_name=False)
+        self._keep_source(features.source)
+        vars(self).update(attributes)
+        issue_warnings(job)
+        return self
+
+    def _keep_source(self, source: Any) -> None:
+        """Called after `_adopt` with `Features.source`."""
+
+    def _require_target(self, y: object) -> None:
+        if y is None:
+            name = type(self).__name__
+            raise _core.Error(f"{name} requires y to be passed, but the target y is None")
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         """Becomes fitted. Nothing changes before this, so a failed fit keeps the earlier model.
@@ -115,14 +144,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 
-    def _warn_of_fit(self, job: _core.Job) -> None:
-        if self._converged():
-            issue_warnings(job.warnings)
-        else:
-            issue_warnings(job.warnings or ["the fit did not converge"], ConvergenceWarning)
-
-    @staticmethod
-    def _training_features(X: Any) -> Features:
+    def _training_features(self, X: Any) -> Features:
         frame = _frames.as_frame(X)
         names = _frames.feature_names(frame)
         if frame is None:
@@ -134,7 +156,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._require_fit()
         job = new_job(self.n_jobs)
         result = call(self._prediction_table(X, job), job)
-        issue_warnings(job.warnings)
+        issue_warnings(job)
         return result
 
     def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
@@ -154,38 +176,3 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if features and not features.keys().isdisjoint(map(str, frame.columns)):
             return _frames.named_table(frame, features)
         return _frames.positional_table(frame, _frames.feature_names(frame))
-
-
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    class_weight: Any
-    classes_: NDArray[Any]
-
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learns to tell the classes of `y` apart.
-
-        `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
-        weight of 2 equals a repeated row.
-        """
-        features = self._training_features(X)
-        if y is None:
-            name = type(self).__name__
-            raise _core.Error(f"{name} requires y to be passed, but the target y is None")
-        classes, target = _labels.find_classes(y)
-        weights = as_weights(sample_weight, features.table.rows)
-        class_weight = _labels.spelled_class_weight(self.class_weight, classes)
-        params = self._library_params(class_weight=class_weight)
-        with self._training_job() as job:
-            model = _core.train_on_classes(features.table, target, weights, params, job)
-        self._adopt(model, features.names, by_name=False)
-        self.classes_ = classes
-        self._warn_of_fit(job)
-        return self
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row of an array, a sparse matrix, a data frame or a data file."""
-        self._require_fit()
-        return self.classes_.take(self._apply(X, self._model.predict_classes))
-
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
-        super()._adopt(model, names, by_name)
-        self.classes_ = _labels.model_classes(model)

@@ -8,11 +8,19 @@ import narwhals as nw
 import numpy as np
 
 from hingewood import _core, _frames
+from hingewood._base import Estimator
 from hingewood._job import issue_warnings, new_job
 from hingewood._labels import typed_class_weight
-from hingewood.svm import SVC
+from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
-_ESTIMATORS = {"svm": SVC}
+# By model and task. Of several, the last is the one that nu chooses.
+_ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
+    ("svm", "classify"): [SVC, NuSVC],
+    ("svm", "regress"): [SVR, NuSVR],
+    ("svm", "outliers"): [OneClassSVM],
+    ("linear", "classify"): [LinearSVC],
+    ("linear", "regress"): [LinearSVR],
+}
 
 
 def train(
@@ -26,21 +34,17 @@ def train(
     categorical: str | Sequence[str] = (),
     labels: str | PathLike[str] | None = None,
     **params: Any,
-) -> SVC:
+) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
 
     `data` is a data frame, or the path of a CSV, LIBSVM or IDX file. The last two need no `target`,
     and IDX images need the file of their `labels`. `weight`, `drop` and `categorical` name columns.
-    `params` are the estimator's, except that scaling and imputation are on unless turned off.
+    The model, the task and `nu` choose the estimator. `params` are its own,
+    except that scaling and imputation are on unless turned off.
 
     Returns a fitted estimator that finds its columns by name and ignores any others.
     """
     defaults: dict[str, Any] = _core.Params(model).values()
-    estimator = _ESTIMATORS[model](**defaults)
-    if unknown := sorted(params.keys() - estimator.get_params().keys()):
-        known = ", ".join(estimator.get_params())
-        raise _core.ParameterError(f"{unknown[0]} is not a parameter of {model}; it has {known}")
-    library_params = estimator.set_params(**params)._library_params()
     target, weight = _name("target", target), _name("weight", weight)
     drop, categorical = _names(drop), _names(categorical)
     options = _core.TrainOptions(task, weight, drop, categorical)
@@ -51,31 +55,53 @@ def train(
             raise _core.ParameterError("labels is for IDX files; name a frame's target column")
         table = _frames.training_table(frame, as_text=[target, *categorical], unused=drop)
     elif isinstance(data, str | PathLike):
-        table = _file_table(data, labels, _core.read_options(target, options), estimator.n_jobs)
+        table = _file_table(data, labels, _core.read_options(target, options), params.get("n_jobs"))
     else:
         raise _core.Error(
             f"train takes a data frame or a path, not {type(data).__name__}; "
-            f"for arrays call {type(estimator).__name__}().fit(X, y)"
+            "for arrays call an estimator, as in SVC().fit(X, y)"
         )
 
+    task = _core.choose_task(table, target, options)
+    options = _core.TrainOptions(task, weight, drop, categorical)
+    estimator = _estimator(model, task, defaults | {"nu": params.get("nu")})
+    if unknown := sorted(params.keys() - estimator.get_params().keys()):
+        kind, known = type(estimator).__name__, ", ".join(estimator.get_params())
+        raise _core.ParameterError(f"{unknown[0]} is not a parameter of {kind}; it has {known}")
+    if callable(params.get("kernel")):
+        raise _core.ParameterError("train does not take a callable kernel; call fit(X, y)")
+    library_params = estimator.set_params(**params)._library_params()
     with estimator._training_job() as job:
         trained = _core.train_on_column(table, target, library_params, options, job)
     estimator._adopt(trained, list(trained.features()), by_name=True)
-    if frame is not None and frame.schema.get(target) == nw.String:
+    if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.
         estimator.classes_ = np.array(trained.labels(), dtype=object)
-    estimator._warn_of_fit(job)
+    issue_warnings(job)
     return estimator
 
 
-def load(path: str | PathLike[str]) -> SVC:
+def load(path: str | PathLike[str]) -> Any:
     """The fitted estimator in a model file. It finds its columns by name and ignores any others."""
     model = _core.Model.load(path, new_job())
     params = model.params()
     values: dict[str, Any] = params.values()
     values["class_weight"] = typed_class_weight(values["class_weight"], model)
-    estimator = _ESTIMATORS[params.model](**values)
+    estimator = _estimator(params.model, model.task, values)
     estimator._adopt(model, list(model.features()), by_name=True)
+    return estimator
+
+
+def _estimator(model: str, task: str, values: dict[str, Any]) -> Estimator:
+    """The estimator for the library's parameter `values`."""
+    if (model, task) not in _ESTIMATORS:
+        raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
+    estimator = _ESTIMATORS[model, task][0 if values.get("nu") is None else -1]()
+    # These are the library's words for what the estimator's own default does.
+    implied = {"nu": None, "loss": "auto", "random_state": 0, "probability": False}
+    for name in estimator.get_params().keys() & values.keys():
+        if name not in implied or values[name] != implied[name]:
+            setattr(estimator, name, values[name])
     return estimator
 
 
@@ -101,5 +127,5 @@ def _file_table(
         options.labels = labels
     job = new_job(n_jobs)
     table = _core.read_table(path, options, job)
-    issue_warnings(job.warnings)
+    issue_warnings(job)
     return table

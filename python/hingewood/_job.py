@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from hingewood import _core
 
@@ -33,9 +34,10 @@ def _thread_count(n_jobs: object) -> int:
     return count if count > 0 else max(1, _core.default_thread_count() + 1 + count)
 
 
-def issue_warnings(messages: list[str], category: type[Warning] = UserWarning) -> None:
-    """Issues each message as from the first caller outside this package."""
-    for message in messages:
+def issue_warnings(job: _core.Job) -> None:
+    """Issues each of the job's warnings as from the first caller outside this package."""
+    for message, kind in job.warnings:
+        category = ConvergenceWarning if kind == _core.WarningKind.convergence else UserWarning
         frame: FrameType | None = sys._getframe()
         level = 1
         while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):

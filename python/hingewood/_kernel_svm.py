@@ -1,24 +1,33 @@
 """The fitted attributes and methods that kernel SVMs share."""
 
-from itertools import combinations
+from copy import deepcopy
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.utils import check_random_state
 
 from hingewood import _core
-from hingewood._arrays import csr
-from hingewood._base import Classifier, Estimator, fitted
+from hingewood._arrays import as_matrix, csr, from_copy
+from hingewood._base import Features, fitted
+from hingewood._svm import Svm, SvmClassifier
 
 
-class KernelSvm(Estimator):
+class KernelSvm(Svm):
     _model_name = "svm"
 
-    impute: bool
-    kernel: str
-    warm_start: bool
+    kernel: Any
+    # A callable kernel with the rows that it was fitted on.
+    _source: tuple[Any, Any] | None = None
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model file that `hingewood.load` and the `hingewood` command read."""
+        if self._source is not None:
+            raise _core.ParameterError(
+                "a model with a callable kernel cannot be saved, since a model file holds no code; "
+                "pickle it, or use kernel='precomputed'"
+            )
+        super().save(path)
 
     @fitted
     def support_(self) -> NDArray[np.signedinteger[Any]]:
@@ -29,8 +38,7 @@ class KernelSvm(Estimator):
     @fitted
     def support_vectors_(self) -> Any:
         """The support vectors, after any encoding and scaling. Sparse if the input was."""
-        svm = self._svm
-        return csr(*svm.sparse_vectors()) if svm.is_sparse else svm.dense_vectors()
+        return np.empty((0, 0)) if self._svm.is_precomputed else from_copy(self._svm.vectors())
 
     @fitted
     def n_support_(self) -> NDArray[np.int32]:
@@ -40,7 +48,22 @@ class KernelSvm(Estimator):
     @fitted
     def dual_coef_(self) -> Any:
         """The signed coefficients of the support vectors, in scikit-learn's layout."""
-        return csr(self._coefficients) if self._svm.is_sparse else self._coefficients
+        rows = max(len(self.n_support_) - 1, 1)
+        values = self._svm.coefficients().reshape(rows, len(self.support_))
+        return csr(values) if self._svm.is_sparse and not self._svm.is_precomputed else values
+
+    @fitted
+    def coef_(self) -> Any:
+        """A linear kernel's weights for each decision function, on encoded and scaled columns."""
+        if not self._svm.is_linear:
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        return from_copy(self._svm.linear_weights())
+
+    @fitted
+    def n_iter_(self) -> Any:
+        """The solver's steps. A classifier has a count for each pair of classes."""
+        steps = [report.iterations for report in self._model.reports()]
+        return np.array(steps, dtype=np.int64) if self._model.task == "classify" else steps[0]
 
     @fitted
     def intercept_(self) -> NDArray[np.float64]:
@@ -50,37 +73,17 @@ class KernelSvm(Estimator):
     @fitted
     def shape_fit_(self) -> tuple[int, int]:
         """The shape of the training input."""
-        return self._model.training_rows, self._model.width
-
-    @fitted
-    def objective_(self) -> float:
-        """The primal objective, summed over pairs of classes."""
-        return self._svm.report().objective
-
-    @fitted
-    def duality_gap_(self) -> float:
-        """The share of `objective_` by which any model could be better."""
-        return self._svm.report().duality_gap
-
-    @fitted
-    def converged_(self) -> bool:
-        """Whether the fit reached `tol`."""
-        return self._converged()
+        return self._model.training_rows, getattr(self, "n_features_in_", self._model.width)
 
     @fitted
     def fit_status_(self) -> int:
         """0 if the fit converged, and else 1."""
-        return int(not self._converged())
+        return int(not self.converged_)
 
     @fitted
     def _gamma(self) -> float:
         """Private in scikit-learn too, yet converters read it: nothing else tells its value."""
         return self._svm.gamma
-
-    @fitted
-    def _coefficients(self) -> NDArray[np.float64]:
-        rows = max(len(self.n_support_) - 1, 1)
-        return self._svm.coefficients().reshape(rows, len(self.support_))
 
     @property
     def _svm(self) -> _core.KernelSvm:
@@ -90,28 +93,58 @@ class KernelSvm(Estimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = bool(self.impute)
+        tags.input_tags.pairwise = isinstance(self.kernel, str) and self.kernel == "precomputed"
+        tags.input_tags.allow_nan &= not tags.input_tags.pairwise
         return tags
 
-    def _converged(self) -> bool:
-        return self._svm.report().converged
+    def _library_params(self, **replaced: Any) -> _core.Params:
+        if callable(self.kernel):
+            replaced["kernel"] = "precomputed"
+        return super()._library_params(**replaced)
 
     def _check_own_params(self) -> None:
-        if isinstance(self.kernel, str) and self.kernel == "precomputed":
-            raise _core.ParameterError(
-                "kernel='precomputed' is not supported; pass the rows, and name a kernel"
-            )
-        if self.warm_start not in (False,):
-            raise _core.ParameterError(
-                f"warm_start={self.warm_start!r} is not supported; leave it False"
-            )
+        super()._check_own_params()
+        if getattr(self, "nu", 1) is None:
+            raise _core.ParameterError("nu is None; it must be a number above 0 and up to 1")
+
+    def _training_features(self, X: Any) -> Features:
+        if not callable(self.kernel):
+            return super()._training_features(X)
+        # A copy, since the model must not change when the caller's rows do.
+        rows = deepcopy(X)
+        return Features(_kernel_table(self.kernel, X, rows), [], source=(self.kernel, rows))
+
+    def _keep_source(self, source: Any) -> None:
+        self._source = source
+        if source is None:
+            return
+        del self.n_features_in_
+        if len(shape := getattr(source[1], "shape", ())) == 2:
+            self.n_features_in_ = shape[1]
+
+    def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
+        if self._source is None:
+            return super()._prediction_table(X, job)
+        kernel, rows = self._source
+        return _kernel_table(kernel, X, rows)
 
 
-class KernelClassifier(Classifier, KernelSvm):
+def _kernel_table(kernel: Any, X: Any, training_rows: Any) -> _core.Table:
+    expected = tuple(
+        rows.shape[0] if hasattr(rows, "shape") else len(rows) for rows in (X, training_rows)
+    )
+    values = kernel(X, training_rows)
+    if np.shape(values) != expected:
+        raise _core.Error(
+            f"the callable kernel gave the shape {np.shape(values)}; it must give {expected}, "
+            "a value for each pair of rows of its two arguments"
+        )
+    return _core.Table(as_matrix(values), [])
+
+
+class KernelClassifier(SvmClassifier, KernelSvm):
     break_ties: bool
     decision_function_shape: str
-    probability: bool | str
-    random_state: Any
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """With two classes, one value for each row, which is positive for the second class.
@@ -119,8 +152,7 @@ class KernelClassifier(Classifier, KernelSvm):
         With more, a column for each class, or for each pair if `decision_function_shape` is "ovo".
         """
         self._check_decision_shape()
-        values = self._decision_values(X, pairwise=self.decision_function_shape == "ovo")
-        return values.ravel() if len(self.classes_) == 2 else values
+        return self._decision_values(X, pairwise=self.decision_function_shape == "ovo")
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
@@ -129,7 +161,8 @@ class KernelClassifier(Classifier, KernelSvm):
             raise _core.ParameterError(
                 "break_ties must be False when decision_function_shape is 'ovo'"
             )
-        if self.break_ties == self._fitted_break_ties or len(self.classes_) == 2:
+        votes = len(self.classes_) > 2 and not self._model.has_probabilities
+        if self.break_ties == self._fitted_break_ties or not votes:
             return super().predict(X)
         # scikit-learn lets break_ties change after a fit. A score rounds to the class's votes.
         scores = self._decision_values(X, pairwise=False)
@@ -137,37 +170,20 @@ class KernelClassifier(Classifier, KernelSvm):
         return self.classes_.take(winners)
 
     @fitted
-    def class_weight_(self) -> NDArray[np.float64]:
-        """The factor that `class_weight` put on each class."""
-        return self._model.class_weights()
+    def probA_(self) -> NDArray[np.float64]:
+        """With `probB_`, LIBSVM's sigmoid for each pair of classes. Empty without probabilities."""
+        return np.array([-sigmoid.slope for sigmoid in self._svm.calibration()])
 
     @fitted
-    def n_iter_(self) -> NDArray[np.int64]:
-        """The solver's steps for each pair of classes."""
-        return np.array([report.iterations for report in self._svm.reports()], dtype=np.int64)
-
-    @fitted
-    def coef_(self) -> Any:
-        """A linear kernel's weights for each pair of classes, on encoded and scaled columns."""
-        if not self._svm.is_linear:
-            raise AttributeError("coef_ is only available when using a linear kernel")
-        edges = np.concatenate([[0], np.cumsum(self.n_support_)])
-
-        def share(own: int, against: int) -> Any:
-            rows = slice(edges[own], edges[own + 1])
-            signed = self._coefficients[[against - (against > own)], rows]
-            return (csr(signed) if self._svm.is_sparse else signed) @ self.support_vectors_[rows]
-
-        pairs = combinations(range(len(self.classes_)), 2)
-        weights = [share(first, second) + share(second, first) for first, second in pairs]
-        return csr(sparse.vstack(weights)) if self._svm.is_sparse else np.vstack(weights)
+    def probB_(self) -> NDArray[np.float64]:
+        """See `probA_`."""
+        # With two classes LIBSVM's decision value has the opposite sign.
+        sign = 1 if len(self.classes_) == 2 else -1
+        return np.array([sign * sigmoid.offset for sigmoid in self._svm.calibration()])
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)
         self._fitted_break_ties = model.params().values()["break_ties"]
-
-    def _decision_values(self, X: Any, pairwise: bool) -> NDArray[np.float64]:
-        return self._apply(X, lambda table, job: self._model.decision_values(table, pairwise, job))
 
     def _check_decision_shape(self) -> None:
         if self.decision_function_shape not in ("ovr", "ovo"):
@@ -178,12 +194,3 @@ class KernelClassifier(Classifier, KernelSvm):
     def _check_own_params(self) -> None:
         super()._check_own_params()
         self._check_decision_shape()
-        if self.probability not in (False, "deprecated"):
-            raise _core.ParameterError(
-                f"probability={self.probability!r} is not supported; wrap the estimator in "
-                "scikit-learn's CalibratedClassifierCV"
-            )
-        try:
-            check_random_state(self.random_state)
-        except ValueError as error:
-            raise _core.ParameterError(f"random_state is invalid: {error}") from None

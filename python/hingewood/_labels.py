@@ -19,19 +19,51 @@ _KINDS = {
 }
 
 
+def target_column(y: ArrayLike) -> NDArray[Any]:
+    if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf":
+        return y
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+    if len(shape) == 2 and shape[1] > 1:
+        raise _core.Error(
+            f"multi-output targets are not supported: y should be a 1d array, but has shape "
+            f"{shape}; fit one model for each column"
+        )
+    column: NDArray[Any] = column_or_1d(y, warn=True)
+    return column
+
+
+def class_codes(y: ArrayLike, classes: NDArray[Any]) -> NDArray[np.int32]:
+    """Each label's position in `classes`, or -1."""
+    positions = {label: position for position, label in enumerate(classes.tolist())}
+    return np.array([positions.get(label, -1) for label in target_column(y).tolist()], np.int32)
+
+
 def find_classes(y: ArrayLike) -> tuple[NDArray[Any], _core.Classes]:
     """The sorted distinct labels, and the same with each row's class for the library."""
-    labels = column_or_1d(y, warn=True)
+    labels = target_column(y)
     if labels.dtype == object:
         classes, codes = _number_objects(labels)
     else:
-        classes, codes = np.unique(labels, return_inverse=True)
-        assert_all_finite(classes, input_name="y")
-    if classes.dtype.kind not in "biuU":
+        classes, codes = _number_values(labels)
+    kind_code = classes.dtype.kind
+    if kind_code not in "biuU" and not (kind_code == "f" and (classes % 1 == 0).all()):
         # Thrice, or it would warn that there are about as many classes as rows.
         check_classification_targets(np.tile(classes, 3))
-    kind = _KINDS.get(classes.dtype.kind, LabelKind.text)
+    kind = _KINDS.get(kind_code, LabelKind.text)
     return classes, _core.Classes(list(map(str, classes.tolist())), kind, codes.astype(np.int32))
+
+
+def _number_values(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Avoids sorting where it can, which would be a good part of a linear fit."""
+    if labels.dtype.kind in "biuf" and labels.size > 0:
+        ends = np.array([labels.min(), labels.max()])
+        if not np.isfinite(ends).all():
+            assert_all_finite(ends, input_name="y")
+        is_second = labels == ends[1]
+        if ends[0] != ends[1] and (is_second | (labels == ends[0])).all():
+            return ends, is_second
+    classes = np.unique(labels)
+    return classes, np.searchsorted(classes, labels)
 
 
 def _number_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

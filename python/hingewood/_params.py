@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from hingewood import _core
 
@@ -14,6 +15,23 @@ def library_params(model: str, values: Mapping[str, Any]) -> _core.Params:
     for name, value in values.items():
         params.set(name, _plain(name, value))
     return params
+
+
+def seed_of(random_state: Any) -> int:
+    """None is a fixed seed, so that a fit is repeatable unless it is given a generator."""
+    if random_state is None:
+        return 0
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    try:
+        return int(check_random_state(random_state).randint(2**31))
+    except ValueError as error:
+        raise _core.ParameterError(f"random_state is invalid: {error}") from None
+
+
+def require_switch(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise _core.ParameterError(f"{name} is {value!r}; it must be True or False")
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -1,18 +1,25 @@
 """Support vector machines, in place of `sklearn.svm`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from hingewood._kernel_svm import KernelClassifier
+from hingewood._kernel_svm import KernelClassifier, KernelSvm
+from hingewood._linear_svm import LinearClassifier, LinearSvm
+from hingewood._svm import SvmOutlierDetector
+from hingewood._tasks import Regressor
 
-__all__ = ["SVC"]
+__all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM"]
+
+Kernel = str | Callable[[Any, Any], Any]
+ClassWeight = Mapping[Any, float] | str | None
 
 
 class SVC(KernelClassifier):
     """Soft-margin kernel SVM for classification, with one machine for each pair of classes.
 
     The parameters up to `random_state` and the fitted attributes are those of
-    `sklearn.svm.SVC`. Precomputed and callable kernels and `probability=True` are refused.
+    `sklearn.svm.SVC`. `C=inf` is a hard margin. With `probability=True`, `predict` is the most
+    probable class.
 
     Parameters
     ----------
@@ -27,7 +34,7 @@ class SVC(KernelClassifier):
     time_limit : float or None, default=None
         Seconds after which the fit returns the model so far, with a ConvergenceWarning.
     warm_start : bool, default=False
-        True is refused.
+        Whether a fit begins from the previous one. It changes the time, not the optimum.
 
     Attributes
     ----------
@@ -37,13 +44,15 @@ class SVC(KernelClassifier):
         The share of `objective_` by which any model could be better.
     converged_ : bool
         Whether the fit reached `tol`.
+    margin_ : float or ndarray
+        1 / |w|, for each pair if there are more than two classes.
     """
 
     def __init__(
         self,
         *,
         C: float = 1.0,
-        kernel: str = "rbf",
+        kernel: Kernel = "rbf",
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
@@ -51,7 +60,7 @@ class SVC(KernelClassifier):
         probability: bool | str = "deprecated",
         tol: float = 1e-3,
         cache_size: float = 200,
-        class_weight: Mapping[Any, float] | str | None = None,
+        class_weight: ClassWeight = None,
         verbose: int = False,
         max_iter: int = -1,
         decision_function_shape: str = "ovr",
@@ -61,6 +70,199 @@ class SVC(KernelClassifier):
         scale: str = "none",
         impute: bool = False,
         precision: str = "auto",
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class NuSVC(KernelClassifier):
+    """A kernel SVM classifier in which `nu` bounds the share of margin errors from above and that
+    of support vectors from below. It is `sklearn.svm.NuSVC` with the additions of `SVC`.
+    """
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: Kernel = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: bool | str = "deprecated",
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: ClassWeight = None,
+        verbose: int = False,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
+        precision: str = "auto",
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class SVR(Regressor, KernelSvm):
+    """Kernel regression in which errors up to `epsilon` cost nothing.
+
+    It is `sklearn.svm.SVR` with the additions of `SVC`, other than the margin.
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Kernel = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        verbose: int = False,
+        max_iter: int = -1,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
+        precision: str = "auto",
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class NuSVR(Regressor, KernelSvm):
+    """Kernel regression that finds the epsilon which at most a share `nu` of the rows exceed.
+
+    It is `sklearn.svm.NuSVR` with the additions of `SVC`, other than the margin.
+    """
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        C: float = 1.0,
+        kernel: Kernel = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: int = False,
+        max_iter: int = -1,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
+        precision: str = "auto",
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class OneClassSVM(SvmOutlierDetector, KernelSvm):
+    """A boundary that leaves out at most a share `nu` of the rows. A row on it is an inlier.
+
+    It is `sklearn.svm.OneClassSVM` with the additions of `SVC`, other than the margin.
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Kernel = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        nu: float = 0.5,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        verbose: int = False,
+        max_iter: int = -1,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
+        precision: str = "auto",
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class LinearSVC(LinearClassifier):
+    """A linear SVM classifier, with one function for each class against the rest.
+
+    It is `sklearn.svm.LinearSVC` with the additions of `SVC`, other than `precision`. `tol` bounds
+    the relative duality gap. `dual` is checked but only a hint: the data decides the solver.
+
+    Parameters
+    ----------
+    loss : {"squared_hinge", "hinge", "log"}, default="squared_hinge"
+        "log" is logistic regression, which has probabilities of its own.
+    penalized_intercept : bool, default=False
+        True solves LIBLINEAR's problem, to which `intercept_scaling` belongs.
+    probability : bool, default=False
+        Whether to calibrate probabilities by cross-validation.
+    """
+
+    def __init__(
+        self,
+        penalty: str = "l2",
+        loss: str = "squared_hinge",
+        *,
+        dual: bool | str = "auto",
+        tol: float = 1e-4,
+        C: float = 1.0,
+        multi_class: str = "ovr",
+        fit_intercept: bool = True,
+        intercept_scaling: float = 1,
+        class_weight: ClassWeight = None,
+        verbose: int = 0,
+        random_state: Any = None,
+        max_iter: int = 1000,
+        penalized_intercept: bool = False,
+        probability: bool = False,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
+        time_limit: float | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+
+class LinearSVR(Regressor, LinearSvm):
+    """Linear regression in which errors up to `epsilon` cost nothing.
+
+    It is `sklearn.svm.LinearSVR`. `tol`, `dual` and the additions are as in `LinearSVC`.
+    """
+
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.0,
+        tol: float = 1e-4,
+        C: float = 1.0,
+        loss: str = "epsilon_insensitive",
+        fit_intercept: bool = True,
+        intercept_scaling: float = 1.0,
+        dual: bool | str = "auto",
+        verbose: int = 0,
+        random_state: Any = None,
+        max_iter: int = 1000,
+        penalized_intercept: bool = False,
+        n_jobs: int | None = None,
+        scale: str = "none",
+        impute: bool = False,
         time_limit: float | None = None,
         warm_start: bool = False,
     ) -> None:

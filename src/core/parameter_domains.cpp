@@ -77,9 +77,18 @@ std::optional<std::int64_t> Whole::read(const ParamValue& value) const {
 ParamValue Limit::show(double member) { return member == infinity ? ParamValue() : member; }
 
 std::optional<double> Limit::read(const ParamValue& value) {
-  if (is_none(value)) return infinity;
+  return is_none(value) ? infinity : Positive::read(value);
+}
+
+std::optional<double> Positive::read(const ParamValue& value) {
   const auto number = as_number(value);
   return number && *number > 0 ? number : std::nullopt;
+}
+
+std::optional<std::optional<double>> OptionalShare::read(const ParamValue& value) {
+  const auto number = Positive::read(value);
+  if (!is_none(value) && !(number && *number <= 1)) return std::nullopt;
+  return std::make_optional(number);
 }
 
 std::optional<bool> Switch::read(const ParamValue& value) {

@@ -44,6 +44,20 @@ struct Limit {
   static std::optional<double> read(const ParamValue& value);
 };
 
+/// A number above 0, which may be infinite.
+struct Positive {
+  static std::string describe() { return "a number above 0, or inf"; }
+  static ParamValue show(double member) { return member; }
+  static std::optional<double> read(const ParamValue& value);
+};
+
+/// A number above 0 and up to 1, or none.
+struct OptionalShare {
+  static std::string describe() { return "a number above 0 and up to 1, or none"; }
+  static ParamValue show(std::optional<double> member) { return member ? *member : ParamValue(); }
+  static std::optional<std::optional<double>> read(const ParamValue& value);
+};
+
 struct Switch {
   static std::string describe() { return "true or false"; }
   static ParamValue show(bool member) { return member; }
@@ -79,5 +93,7 @@ struct Choice {
     return static_cast<Enumeration>(match - names.begin());
   }
 };
+
+inline Choice<Scaling> scalings() { return {{"auto", "standard", "range", "none"}}; }
 
 }  // namespace hingewood::domain

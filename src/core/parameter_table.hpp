@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "hingewood/common_params.hpp"
+#include "hingewood/task.hpp"
 
 namespace hingewood {
 
@@ -40,6 +43,16 @@ template <class Owner>
 struct ParameterTable {
   std::string_view model;
   std::span<const Parameter<Owner>> parameters;
+};
+
+/// Gathers the result of a model's `idle_parameters`.
+struct IdleList {
+  std::vector<UnusedParam> parameters;
+
+  void add(bool idle, std::initializer_list<const char*> names, const std::string& setting) {
+    if (!idle) return;
+    for (const char* name : names) parameters.push_back({name, setting});
+  }
 };
 
 }  // namespace hingewood

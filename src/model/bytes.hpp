@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -69,9 +70,9 @@ class ByteReader {
 
   template <Plain Value>
   Value number() {
-    Value value{};
-    raw(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-    return value;
+    std::array<char, sizeof(Value)> bytes{};
+    raw(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Value>(bytes);
   }
 
   bool flag() { return choice<std::uint8_t>(1) == 1; }

@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/parallel.hpp"
-#include "data/finite.hpp"
+#include "data/spelling.hpp"
+#include "model/calibrate.hpp"
 #include "model/matrix_bytes.hpp"
+#include "model/svm_bytes.hpp"
+#include "model/svm_predictor.hpp"
+#include "model/svm_rows.hpp"
 #include "svm/classifier.hpp"
 #include "svm/kernel_predictor.hpp"
-#include "svm/one_vs_one.hpp"
+#include "svm/single_machine.hpp"
 
 namespace hingewood {
 namespace {
@@ -29,18 +33,14 @@ void write_svm(ByteWriter& out, const KernelSvm& svm) {
   out.array<std::size_t>(svm.support_counts);
   out.array<double>(svm.coefficients);
   out.array<double>(svm.intercepts);
-  for (const FitReport& report : svm.reports) {
-    out.number(report.objective);
-    out.number(report.dual_objective);
-    out.number<std::uint8_t>(report.converged ? 1 : 0);
-    out.number(report.iterations);
-  }
+  write_reports(out, svm.reports);
+  write_calibration(out, svm.calibration);
   out.number<std::uint8_t>(svm.needs_double ? 1 : 0);
 }
 
-KernelSvm read_svm(ByteReader& in) {
+KernelSvm read_svm(ByteReader& in, const ModelShape& shape) {
   // A braced list is evaluated in order.
-  KernelSvm svm = {.kernel = {in.choice(Kernel::sigmoid), in.number<double>(),
+  KernelSvm svm = {.kernel = {in.choice(Kernel::precomputed), in.number<double>(),
                               in.number<std::int32_t>(), in.number<double>()},
                    .support_vectors = read_matrix(in),
                    .support = in.array<std::size_t>(),
@@ -48,10 +48,8 @@ KernelSvm read_svm(ByteReader& in) {
                    .coefficients = in.finite_array(),
                    .intercepts = in.finite_array(),
                    .reports = {}};
-  while (svm.reports.size() < svm.intercepts.size()) {
-    svm.reports.push_back(
-        {in.number<double>(), in.number<double>(), in.flag(), in.number<std::int64_t>()});
-  }
+  svm.reports = read_reports(in, svm.intercepts.size());
+  svm.calibration = read_calibration(in, shape, svm.intercepts.size());
   svm.needs_double = in.flag();
   return svm;
 }
@@ -63,88 +61,134 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
     if (count > vectors - counted) return false;
     counted += count;
   }
+  const bool classifies = shape.task == Task::classify;
+  const std::size_t lines = classifies ? shape.classes - 1 : 1;
   return counted == vectors && svm.support.size() == vectors && shape.classes <= most_classes &&
          svm.support_vectors.columns() == shape.prepared_width &&
-         svm.support_counts.size() == shape.classes &&
-         svm.coefficients.size() == (shape.classes - 1) * vectors &&
-         svm.intercepts.size() == shape.classes * (shape.classes - 1) / 2 &&
+         svm.support_counts.size() == (classifies ? shape.classes : 1) &&
+         svm.coefficients.size() == lines * vectors &&
+         svm.intercepts.size() == lines * (lines + 1) / 2 &&
          std::ranges::all_of(svm.support, [&](auto row) { return row < shape.training_rows; });
 }
 
-class KernelClassifier final : public Predictor {
+class KernelModel final : public SvmPredictor {
  public:
-  KernelClassifier(KernelSvm svm, const SvmParams& params)
-      : svm_(std::move(svm)), machines_(svm_), break_ties_(params.break_ties) {}
-
-  [[nodiscard]] std::size_t values_per_row() const override { return pairs(); }
-
-  void allocate(Predictions& out, std::size_t rows, Decisions wanted) const override {
-    if (wanted != Decisions::none) out.decisions_per_row = by_class(wanted) ? classes() : pairs();
-    out.classes.resize(rows);
-    out.decisions.resize(rows * out.decisions_per_row);
-  }
-
-  void predict(const Matrix& rows, Decisions wanted, Predictions& out, std::size_t first,
-               const Context& context) const override {
-    const std::size_t width = out.decisions_per_row;
-    const auto decisions = std::span(out.decisions).subspan(first * width, rows.rows() * width);
-    const bool in_place = wanted != Decisions::none && !by_class(wanted);
-    std::vector<double> scratch(in_place ? 0 : rows.rows() * pairs());
-    const std::span<double> values = in_place ? decisions : scratch;
-    machines_.decision_values(rows, values, context);
-    parallel_blocks(rows.rows(), rows_per_block(4 * pairs()),
-                    [&](std::size_t begin, std::size_t end) {
-                      for (std::size_t row = begin; row < end; ++row) {
-                        const auto own = values.subspan(row * pairs(), pairs());
-                        out.classes[first + row] = elect_class(own, classes(), break_ties_);
-                        if (by_class(wanted))
-                          class_scores(own, decisions.subspan(row * width, width));
-                      }
-                    });
-  }
+  KernelModel(KernelSvm svm, Task task, const SvmParams& params)
+      : SvmPredictor({.task = task,
+                      .classes = svm.support_counts.size(),
+                      .scheme = Scheme::pairs,
+                      .break_ties = params.break_ties,
+                      .calibration = svm.calibration}),
+        svm_(std::move(svm)),
+        machines_(svm_) {}
 
   void write(ByteWriter& out) const override {
     out.section(tag, [&] { write_svm(out, svm_); });
   }
 
+  [[nodiscard]] std::span<const FitReport> reports() const override { return svm_.reports; }
   [[nodiscard]] const KernelSvm* kernel_svm() const override { return &svm_; }
 
  private:
-  [[nodiscard]] std::size_t classes() const { return svm_.support_counts.size(); }
-  [[nodiscard]] std::size_t pairs() const { return svm_.intercepts.size(); }
-  [[nodiscard]] bool by_class(Decisions wanted) const {
-    return wanted == Decisions::per_class && classes() > 2;
+  void decision_values(const Matrix& rows, std::span<double> out,
+                       const Context& context) const override {
+    machines_.decision_values(rows, out, context);
   }
 
   KernelSvm svm_;
   KernelPredictor machines_;
-  bool break_ties_;
 };
+
+void check_kernel_matrix(const SvmParams& params, const Schema& schema) {
+  if (params.scale != Scaling::automatic && params.scale != Scaling::none) {
+    fail<ParameterError>("scale does not apply to the precomputed kernel; leave it out");
+  }
+  for (const Feature& feature : schema.features) {
+    if (feature.kind == ColumnKind::categorical) {
+      fail("column {} holds categories, but a precomputed kernel is all numbers; drop it",
+           quote(feature.name));
+    }
+  }
+}
+
+/// A fold may leave a class too light for the nu that suited all the rows.
+double feasible_nu(double nu, const ClassTargets& targets) {
+  std::vector<double> totals(targets.labels.size());
+  for (std::size_t row = 0; row < targets.classes.size(); ++row) {
+    totals[static_cast<std::size_t>(targets.classes[row])] += targets.weight(row);
+  }
+  std::erase(totals, 0.0);
+  const auto [lightest, heaviest] = std::ranges::minmax(totals);
+  return std::min(nu, 0.999 * 2 * lightest / (lightest + heaviest));
+}
+
+Scorer scorer_of(const KernelSvm& svm) {
+  return std::bind_front(&KernelPredictor::decision_values, KernelPredictor(svm));
+}
+
+KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
+                         const KernelSvm* start, const Context& context) {
+  if (!params.probability) {
+    return fit_kernel_classifier(rows, lesson.classes(), params, start, context);
+  }
+  const Calibrator calibrator(lesson, rows,
+                              {.scheme = Scheme::pairs,
+                               .seed = params.random_state,
+                               .time_limit = params.time_limit,
+                               .rows_are_kernel = params.kernel == Kernel::precomputed},
+                              context);
+  KernelSvm svm =
+      fit_kernel_classifier(rows, lesson.classes(), params, start, calibrator.whole_fit_context());
+  const auto fit_fold = [&](const ClassTargets& targets, double seconds, const Context& quiet) {
+    SvmParams fold = params;
+    fold.gamma = svm.kernel.gamma;
+    fold.class_weight = {};
+    fold.time_limit = seconds;
+    if (params.nu) fold.nu = feasible_nu(*params.nu, targets);
+    return scorer_of(fit_kernel_classifier(rows, targets, fold, nullptr, quiet));
+  };
+  svm.calibration = calibrator.calibrate(scorer_of(svm), fit_fold);
+  return svm;
+}
+
+KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
+                  const Context& context) {
+  const KernelSvm* start = lesson.start == nullptr ? nullptr : lesson.start->kernel_svm();
+  if (lesson.task == Task::classify) return fit_classifier(rows, lesson, params, start, context);
+  return lesson.task == Task::regress
+             ? fit_kernel_regressor(rows, {lesson.values, lesson.weights}, params, start, context)
+             : fit_one_class(rows, lesson.weights, params, start, context);
+}
 
 }  // namespace
 
-std::unique_ptr<const Predictor> fit_predictor(const SvmParams& params, Matrix rows,
-                                               const ClassTargets& targets,
-                                               const Context& context) {
-  if (targets.labels.size() > most_classes) {
+Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context) {
+  if (lesson.labels.size() > most_classes) {
     fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column",
-         targets.labels.size(), most_classes);
+         lesson.labels.size(), most_classes);
   }
-  KernelSvm svm = fit_kernel_classifier(rows, targets, params, nullptr, context);
-  rows = Matrix();
-  return std::make_unique<KernelClassifier>(std::move(svm), params);
+  const bool precomputed = params.kernel == Kernel::precomputed;
+  if (precomputed) check_kernel_matrix(params, lesson.input->schema());
+  SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
+                                 : scaled_rows(lesson, params.scale, params.impute, context);
+  KernelSvm svm = fit_svm(prepared.rows, lesson, params, context);
+  prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
+  return {std::move(prepared.preparation),
+          std::make_unique<KernelModel>(std::move(svm), lesson.task, params)};
 }
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,
                                                 const ModelShape& shape) {
   KernelSvm svm;
-  in.section(tag, [&](ByteReader& part) { svm = read_svm(part); });
+  in.section(tag, [&](ByteReader& part) { svm = read_svm(part, shape); });
   const KernelFunction& kernel = svm.kernel;
   in.require(kernel.kind == params.kernel && std::isfinite(kernel.gamma) && kernel.gamma >= 0 &&
                  kernel.degree >= 0 && std::isfinite(kernel.coef0),
              "the kernel is out of range");
-  in.require(sizes_agree(svm, shape), "the sizes of the SVM disagree");
-  return std::make_unique<KernelClassifier>(std::move(svm), params);
+  in.require(sizes_agree(svm, shape) && (kernel.kind != Kernel::precomputed ||
+                                         shape.prepared_width == shape.training_rows),
+             "the sizes of the SVM disagree");
+  return std::make_unique<KernelModel>(std::move(svm), shape.task, params);
 }
 
 }  // namespace hingewood

@@ -2,14 +2,11 @@
 
 #include <memory>
 
-#include "data/class_targets.hpp"
-#include "model/predictor.hpp"
+#include "model/learner.hpp"
 
 namespace hingewood {
 
-/// `rows` is prepared, and given up as soon as the fit is done.
-std::unique_ptr<const Predictor> fit_predictor(const SvmParams& params, Matrix rows,
-                                               const ClassTargets& targets, const Context& context);
+Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context);
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,
                                                 const ModelShape& shape);

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "data/prepare_rows.hpp"
 #include "data/schema.hpp"
+#include "data/spelling.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -22,28 +23,55 @@ std::size_t batch_rows(const Model::Parts& parts, const InputRows& input) {
   return std::max<std::size_t>(most_values / (width + parts.predictor->values_per_row()), 16);
 }
 
+Predictions allocate(const Model::Parts& parts, std::size_t rows, const Extras& extras) {
+  if (extras.probabilities && !parts.predictor->has_probabilities()) {
+    fail<ParameterError>("the model has no probabilities; {}",
+                         parts.task == Task::classify ? "train it with probability set to true"
+                                                      : "only a classifier can have them");
+  }
+  Predictions out;
+  if (extras.decisions != Decisions::none) {
+    out.decisions_per_row = parts.predictor->decisions_per_row(extras.decisions);
+    if (out.decisions_per_row == 0) {
+      fail<ParameterError>("the model has no decision values; use its predictions");
+    }
+  }
+  out.classes.resize(parts.task == Task::regress ? 0 : rows);
+  out.values.resize(parts.task == Task::regress ? rows : 0);
+  out.decisions.resize(rows * out.decisions_per_row);
+  out.probabilities.resize(extras.probabilities ? rows * parts.labels.size() : 0);
+  return out;
+}
+
+Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
+  const auto share = [&](auto& list) {
+    const std::size_t width = list.size() / rows;
+    return std::span(list).subspan(batch.begin * width, batch.rows() * width);
+  };
+  return {share(all.classes), share(all.values), share(all.decisions), share(all.probabilities)};
+}
+
 }  // namespace
 
 Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 
-Predictions Model::predict_classes(const Table& table, Decisions wanted,
-                                   const Context& context) const {
+Predictions Model::predict_rows(const Table& table, const Extras& extras,
+                                const Context& context) const {
   const Parts& parts = *parts_;
   const InputRows input(table, parts.schema, context);
   const std::size_t rows = input.rows();
   const std::size_t batch = batch_rows(parts, input);
-  Predictions predictions;
-  parts.predictor->allocate(predictions, rows, wanted);
+  Predictions predictions = allocate(parts, rows, extras);
   // The learner would start its progress afresh with each batch.
   Context silent = context;
   silent.on_progress = nullptr;
   with_threads(context, [&] {
-    const bool has_missing = check_cells(input, !parts.preparation.fills.empty(), context);
+    const bool has_missing = check_cells(
+        input, !parts.preparation.fills.empty() || parts.predictor->takes_missing(), context);
     for (std::size_t begin = 0; begin < rows; begin += batch) {
       const std::size_t end = std::min(rows, begin + batch);
-      parts.predictor->predict(
-          prepare_rows(input, parts.preparation, has_missing, begin, end, context), wanted,
-          predictions, begin, silent);
+      const Batch next = {&input, &parts.preparation, has_missing, begin, end};
+      parts.predictor->predict(next, extras.decisions, share_of(predictions, rows, next), silent);
       if (context.on_progress) {
         context.on_progress(static_cast<double>(end) / static_cast<double>(rows));
       }
@@ -52,10 +80,17 @@ Predictions Model::predict_classes(const Table& table, Decisions wanted,
   return predictions;
 }
 
+Predictions Model::predict_classes(const Table& table, Decisions wanted,
+                                   const Context& context) const {
+  return predict_rows(table, {.decisions = wanted}, context);
+}
+
 std::vector<std::string> Model::predict(const Table& table, const Context& context) const {
   std::vector<std::string> predicted;
   predicted.reserve(table.rows());
-  for (const std::int32_t index : predict_classes(table, Decisions::none, context).classes) {
+  const Predictions predictions = predict_rows(table, {}, context);
+  for (const double value : predictions.values) predicted.push_back(spell(value));
+  for (const std::int32_t index : predictions.classes) {
     predicted.push_back(parts_->labels[static_cast<std::size_t>(index)]);
   }
   return predicted;
@@ -78,6 +113,10 @@ std::size_t Model::training_rows() const { return parts_->training_rows; }
 std::span<const std::string> Model::labels() const { return parts_->labels; }
 LabelKind Model::label_kind() const { return parts_->label_kind; }
 std::span<const double> Model::class_weights() const { return parts_->class_weights; }
+bool Model::has_probabilities() const { return parts_->predictor->has_probabilities(); }
+std::span<const FitReport> Model::reports() const { return parts_->predictor->reports(); }
+std::vector<Contrast> Model::contrasts() const { return parts_->predictor->contrasts(); }
+const LinearSvm* Model::linear_svm() const { return parts_->predictor->linear_svm(); }
 const KernelSvm* Model::kernel_svm() const { return parts_->predictor->kernel_svm(); }
 
 }  // namespace hingewood

@@ -13,6 +13,7 @@
 #include "hingewood/output_file.hpp"
 #include "io/input_file.hpp"
 #include "model/kernel_svm_learner.hpp"
+#include "model/linear_svm_learner.hpp"
 #include "model/params_bytes.hpp"
 #include "model/parts.hpp"
 
@@ -90,15 +91,17 @@ void write_target(ByteWriter& out, const Parts& parts) {
 }
 
 void read_target(ByteReader& in, Parts& parts) {
-  parts.task = in.number<Task>();
-  in.require(parts.task == Task::classify, "the task is unknown");
+  parts.task = in.choice(Task::outliers);
+  in.require(parts.task != Task::automatic, "the task is unknown");
   parts.training_rows = in.number<std::size_t>();
   parts.label_kind = in.choice(LabelKind::text);
   parts.labels = in.texts();
   parts.class_weights = in.finite_array();
   const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
-  in.require(distinct.size() >= 2 && distinct.size() == parts.labels.size() &&
-                 parts.class_weights.size() == distinct.size(),
+  const std::size_t count = parts.labels.size();
+  const bool classifies = parts.task == Task::classify;
+  in.require((classifies ? count >= 2 : count == (parts.task == Task::outliers ? 2 : 0)) &&
+                 distinct.size() == count && parts.class_weights.size() == (classifies ? count : 0),
              "the number of classes is wrong");
 }
 
@@ -133,7 +136,7 @@ Model parse(std::string_view bytes, std::string_view file) {
     parts->preparation = read_preparation(part, parts->schema.width);
   });
   in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
-  const ModelShape shape = {parts->training_rows, encoded_width(parts->schema),
+  const ModelShape shape = {parts->task, parts->training_rows, encoded_width(parts->schema),
                             parts->labels.size()};
   parts->predictor = std::visit(
       [&](const auto& chosen) { return read_predictor(chosen, in, shape); }, parts->params);

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
 #include "data/spelling.hpp"
+#include "linear/linear_parameters.hpp"
 #include "svm/svm_parameters.hpp"
 
 namespace hingewood {
@@ -99,8 +100,8 @@ void validate(const Params& params) {
       params);
 }
 
-std::vector<std::string> unused_params(const Params& params) {
-  return std::visit([](const auto& owner) { return idle_parameters(owner); }, params);
+std::vector<UnusedParam> unused_params(const Params& params, Task task) {
+  return std::visit([task](const auto& owner) { return idle_parameters(owner, task); }, params);
 }
 
 std::string to_text(const ParamValue& value) { return std::visit(Speller(), value); }

@@ -1,17 +1,39 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <cstdint>
+#include <span>
+#include <vector>
 
+#include "data/prepare_rows.hpp"
 #include "hingewood/model.hpp"
 #include "model/bytes.hpp"
 
 namespace hingewood {
 
-/// The fitted learner within a model. Immutable.
-///
-/// A kind of model is an alternative of `Params`, a subclass of this, and overloads of
-/// `fit_predictor` and `read_predictor` for its parameters.
+/// Consecutive rows to predict. A learner reads `input` as it is, or takes the rows `prepared`.
+struct Batch {
+  const InputRows* input;
+  const Preparation* preparation;
+  bool has_missing;
+  std::size_t begin;
+  std::size_t end;
+
+  [[nodiscard]] std::size_t rows() const { return end - begin; }
+  [[nodiscard]] Matrix prepared(const Context& context) const {
+    return prepare_rows(*input, *preparation, has_missing, begin, end, context);
+  }
+};
+
+/// One batch's part of each list of `Predictions`. A list that is not wanted is empty.
+struct Outputs {
+  std::span<std::int32_t> classes;
+  std::span<double> values;
+  std::span<double> decisions;
+  std::span<double> probabilities;
+};
+
+/// The fitted learner within a model. Immutable. learner.hpp says how to add one.
 class Predictor {
  public:
   Predictor() = default;
@@ -22,24 +44,24 @@ class Predictor {
   /// The number of values that `predict` holds for each row, which bounds a batch.
   [[nodiscard]] virtual std::size_t values_per_row() const = 0;
 
-  /// Sizes `out` for `rows` rows and the wanted decision values.
-  virtual void allocate(Predictions& out, std::size_t rows, Decisions wanted) const = 0;
-
-  /// Fills `out` from row `first` on with the predictions for prepared `rows`.
-  virtual void predict(const Matrix& rows, Decisions wanted, Predictions& out, std::size_t first,
+  virtual void predict(const Batch& batch, Decisions wanted, const Outputs& out,
                        const Context& context) const = 0;
 
   /// Appends the learner's sections to a model file.
   virtual void write(ByteWriter& out) const = 0;
 
-  [[nodiscard]] virtual const KernelSvm* kernel_svm() const { return nullptr; }
-};
+  /// Zero if the learner has no decision values.
+  [[nodiscard]] virtual std::size_t decisions_per_row(Decisions /*wanted*/) const { return 0; }
 
-/// What the rest of a model file says, and the learner's sections must agree with.
-struct ModelShape {
-  std::size_t training_rows = 0;
-  std::size_t prepared_width = 0;
-  std::size_t classes = 0;
+  /// Whether the learner deals with missing values that the preparation does not fill in.
+  [[nodiscard]] virtual bool takes_missing() const { return false; }
+
+  // As in `Model`.
+  [[nodiscard]] virtual bool has_probabilities() const { return false; }
+  [[nodiscard]] virtual std::span<const FitReport> reports() const { return {}; }
+  [[nodiscard]] virtual std::vector<Contrast> contrasts() const { return {}; }
+  [[nodiscard]] virtual const KernelSvm* kernel_svm() const { return nullptr; }
+  [[nodiscard]] virtual const LinearSvm* linear_svm() const { return nullptr; }
 };
 
 }  // namespace hingewood

@@ -40,10 +40,15 @@ Split stratified_holdout(const Column& target, double fraction, std::uint64_t se
     (held[row] ? split.held_out : split.training).push_back(row);
   }
   if (split.held_out.empty()) {
-    fail("a holdout of {} takes none of the {} rows; raise it, or give more rows of each class",
-         fraction, target.rows());
+    fail("a holdout of {} takes none of the {} rows; raise it, or give more rows", fraction,
+         target.rows());
   }
   return split;
+}
+
+Split random_holdout(std::size_t rows, double fraction, std::uint64_t seed) {
+  const Column one_class = Column::categorical("", std::vector<std::int32_t>(rows), {"all"});
+  return stratified_holdout(one_class, fraction, seed);
 }
 
 }  // namespace hingewood

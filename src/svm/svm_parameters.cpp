@@ -32,19 +32,24 @@ struct Gammas {
   }
 };
 
+Choice<Kernel> kernels() { return {{"linear", "poly", "rbf", "sigmoid", "precomputed"}}; }
+
 std::vector<Parameter<SvmParams>> declare() {
   using Svm = SvmParams;
-  const Choice<Kernel> kernels = {{"linear", "poly", "rbf", "sigmoid"}};
   const Choice<Precision> precisions = {{"auto", "single", "double"}};
-  const Choice<Scaling> scalings = {{"auto", "standard", "range", "none"}};
   const Whole degrees = {0, std::numeric_limits<int>::max()};
   return {
-      {"C", &Svm::C, above(0), "Penalty on margin violations; more fits more tightly"},
-      {"kernel", &Svm::kernel, kernels, "Kernel function"},
+      {"C", &Svm::C, domain::Positive{}, "Penalty on violations; inf is a hard margin"},
+      {"kernel", &Svm::kernel, kernels(), "Kernel function"},
       {"degree", &Svm::degree, degrees, "Degree of the poly kernel"},
       {"gamma", &Svm::gamma, Gammas{}, "Coefficient of the rbf, poly and sigmoid kernels"},
       {"coef0", &Svm::coef0, Real{}, "Constant term of the poly and sigmoid kernels"},
+      {"nu", &Svm::nu, domain::OptionalShare{},
+       "Least share of support vectors; chooses nu-SVC or nu-SVR, and is 0.5 for outliers if none"},
+      {"epsilon", &Svm::epsilon, at_least(0), "Regression errors up to this size cost nothing"},
       {"class_weight", &Svm::class_weight, ClassWeights{}, "Factor on C for each class"},
+      {"probability", &Svm::probability, Switch{}, "Calibrate probabilities by cross-validation"},
+      {"random_state", &Svm::random_state, Whole{}, "Seeds the folds of the calibration"},
       {"tol", &Svm::tol, above(0), "Bound on the optimality violation and the relative gap"},
       {"cache_size", &Svm::cache_size, above(0), "Most memory for the kernel cache, in MB"},
       {"shrinking", &Svm::shrinking, Switch{}, "Set aside rows that have settled"},
@@ -52,7 +57,7 @@ std::vector<Parameter<SvmParams>> declare() {
       {"time_limit", &Svm::time_limit, Limit{}, "Seconds after which the solver stops"},
       {"precision", &Svm::precision, precisions, "Arithmetic of kernel values"},
       {"break_ties", &Svm::break_ties, Switch{}, "Settle tied votes by decision values"},
-      {"scale", &Svm::scale, scalings, "How numeric columns are scaled"},
+      {"scale", &Svm::scale, domain::scalings(), "How numeric columns are scaled"},
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
   };
 }
@@ -64,11 +69,24 @@ ParameterTable<SvmParams> parameter_table(const SvmParams& /*params*/) {
   return {"svm", parameters};
 }
 
-std::vector<std::string> idle_parameters(const SvmParams& params) {
-  if (params.kernel == Kernel::linear) return {"degree", "gamma", "coef0"};
-  if (params.kernel == Kernel::rbf) return {"degree", "coef0"};
-  if (params.kernel == Kernel::sigmoid) return {"degree"};
-  return {};
+std::vector<UnusedParam> idle_parameters(const SvmParams& params, Task task) {
+  IdleList idle;
+  const Kernel kernel = params.kernel;
+  const std::string with_kernel =
+      "the " + std::get<std::string>(kernels().show(kernel)) + " kernel";
+  const bool given = kernel == Kernel::precomputed;
+  idle.add(kernel != Kernel::poly, {"degree"}, with_kernel);
+  idle.add(given || kernel == Kernel::linear, {"gamma"}, with_kernel);
+  idle.add(kernel != Kernel::poly && kernel != Kernel::sigmoid, {"coef0"}, with_kernel);
+  idle.add(given, {"scale", "impute"}, with_kernel);
+  idle.add(params.probability, {"break_ties"}, "a model with probabilities");
+  idle.add(task == Task::classify, {"epsilon"}, "classification");
+  idle.add(task == Task::classify && params.nu, {"C"}, "nu-SVC, which nu chooses");
+  idle.add(task == Task::regress, {"class_weight", "probability", "break_ties"}, "regression");
+  idle.add(task == Task::regress && params.nu, {"epsilon"}, "nu-SVR, which nu chooses");
+  idle.add(task == Task::outliers, {"C", "epsilon", "class_weight", "probability", "break_ties"},
+           "outlier detection");
+  return idle.parameters;
 }
 
 }  // namespace hingewood

@@ -10,7 +10,7 @@ namespace hingewood {
 
 ParameterTable<SvmParams> parameter_table(const SvmParams& params);
 
-/// The coefficients that the chosen kernel's formula lacks.
-std::vector<std::string> idle_parameters(const SvmParams& params);
+/// See `unused_params`.
+std::vector<UnusedParam> idle_parameters(const SvmParams& params, Task task);
 
 }  // namespace hingewood

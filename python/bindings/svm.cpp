@@ -1,9 +1,9 @@
-#include "hingewood/kernel_svm.hpp"
-
 #include <cstdint>
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/kernel_svm.hpp"
+#include "hingewood/linear_svm.hpp"
 
 namespace hingewood::python {
 namespace {
@@ -33,6 +33,10 @@ nb::object sparse_copy(const Matrix& matrix) {
                         nb::make_tuple(matrix.rows(), matrix.columns()));
 }
 
+nb::object copy_of(const Matrix& matrix) {
+  return matrix.is_sparse() ? sparse_copy(matrix) : dense_copy(matrix);
+}
+
 template <auto member>
 nb::object array_of(const KernelSvm& svm) {
   return to_array(svm.*member);
@@ -40,12 +44,25 @@ nb::object array_of(const KernelSvm& svm) {
 
 }  // namespace
 
-void bind_kernel_svm(nb::module_& module) {
+void bind_svm(nb::module_& module) {
   nb::class_<FitReport>(module, "FitReport")
       .def_ro("objective", &FitReport::objective)
       .def_ro("converged", &FitReport::converged)
       .def_ro("iterations", &FitReport::iterations)
+      .def_ro("margin", &FitReport::margin)
       .def_prop_ro("duality_gap", &FitReport::duality_gap);
+
+  nb::class_<Sigmoid>(module, "Sigmoid")
+      .def_ro("slope", &Sigmoid::slope)
+      .def_ro("offset", &Sigmoid::offset);
+
+  nb::class_<LinearSvm>(module, "LinearSvm")
+      .def("weights",
+           [](const LinearSvm& svm) {
+             const std::size_t functions = svm.intercepts.size();
+             return to_array(svm.weights, {functions, svm.weights.size() / functions});
+           })
+      .def("intercepts", [](const LinearSvm& svm) { return to_array(svm.intercepts); });
 
   nb::class_<KernelSvm>(module, "KernelSvm")
       .def_prop_ro("gamma", [](const KernelSvm& svm) { return svm.kernel.gamma; })
@@ -53,14 +70,15 @@ void bind_kernel_svm(nb::module_& module) {
                    [](const KernelSvm& svm) { return svm.kernel.kind == Kernel::linear; })
       .def_prop_ro("is_sparse",
                    [](const KernelSvm& svm) { return svm.support_vectors.is_sparse(); })
-      .def("dense_vectors", [](const KernelSvm& svm) { return dense_copy(svm.support_vectors); })
-      .def("sparse_vectors", [](const KernelSvm& svm) { return sparse_copy(svm.support_vectors); })
+      .def_prop_ro("is_precomputed",
+                   [](const KernelSvm& svm) { return svm.kernel.kind == Kernel::precomputed; })
+      .def("vectors", [](const KernelSvm& svm) { return copy_of(svm.support_vectors); })
+      .def("linear_weights", [](const KernelSvm& svm) { return copy_of(linear_weights(svm)); })
       .def("support", &array_of<&KernelSvm::support>)
       .def("support_counts", &array_of<&KernelSvm::support_counts>)
       .def("coefficients", &array_of<&KernelSvm::coefficients>)
       .def("intercepts", &array_of<&KernelSvm::intercepts>)
-      .def("reports", [](const KernelSvm& svm) { return svm.reports; })
-      .def("report", [](const KernelSvm& svm) { return combine(svm.reports); });
+      .def("calibration", [](const KernelSvm& svm) { return svm.calibration; });
 }
 
 }  // namespace hingewood::python

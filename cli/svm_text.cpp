@@ -1,0 +1,134 @@
+#include "svm_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hingewood/equation.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+constexpr std::size_t most_equations = 10;
+constexpr std::size_t most_terms = 200;
+
+std::string formula(const KernelFunction& kernel) {
+  const std::string affine = fmt::format("{:.6g} x.y {} {:.6g}", kernel.gamma,
+                                         kernel.coef0 < 0 ? '-' : '+', std::abs(kernel.coef0));
+  if (kernel.kind == Kernel::precomputed) return "precomputed";
+  if (kernel.kind == Kernel::linear) return "linear, x.y";
+  if (kernel.kind == Kernel::poly) return fmt::format("poly, ({})^{}", affine, kernel.degree);
+  if (kernel.kind == Kernel::sigmoid) return fmt::format("sigmoid, tanh({})", affine);
+  return fmt::format("rbf, exp(-{:.6g} |x - y|^2)", kernel.gamma);
+}
+
+std::string contrast_name(const Model& model, Contrast contrast) {
+  return fmt::format(
+      "{} against {}", model.labels()[contrast.positive],
+      contrast.negative == Contrast::rest ? "the rest" : model.labels()[contrast.negative]);
+}
+
+std::string margin_listing(const Model& model, std::span<const Contrast> contrasts) {
+  TextRows rows = {{"Function", "Margin", "On the margin", "Inside it", "Wrong side"}};
+  for (std::size_t index = 0; index < contrasts.size(); ++index) {
+    const FitReport& report = model.reports()[index];
+    rows.push_back({contrast_name(model, contrasts[index]), fmt::format("{:.6g}", report.margin),
+                    with_commas(report.counts.on_margin), with_commas(report.counts.inside),
+                    with_commas(report.counts.wrong_side)});
+  }
+  return listing(rows, 1);
+}
+
+std::string class_listing(const Model& model, const KernelSvm& svm) {
+  const auto weights = model.class_weights();
+  const bool weighted = std::ranges::any_of(weights, [](double weight) { return weight != 1; });
+  TextRows rows = {{"Class", "Support vectors", weighted ? "Weight" : ""}};
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    rows.push_back({model.labels()[index], with_commas(svm.support_counts[index]),
+                    weighted ? fmt::format("{:.4g}", weights[index]) : ""});
+  }
+  return listing(rows, 1);
+}
+
+std::string term_name(const Term& term, const Schema& schema) {
+  if (schema.features.empty()) return fmt::format("x[{}]", term.column + schema.first_index);
+  const Feature& feature = schema.features[term.column];
+  if (!term.category) return feature.name;
+  const std::string& category = feature.categories[*term.category];
+  return fmt::format("[{} is {}]", feature.name, category.empty() ? "missing" : category);
+}
+
+std::string equation_text(const Equation& equation, const Schema& schema) {
+  std::string text = fmt::format("  {:.7g}\n", equation.intercept);
+  const std::size_t shown = std::min(equation.terms.size(), most_terms);
+  for (const Term& term : std::span(equation.terms).first(shown)) {
+    text += fmt::format("  {} {:.7g} * {}\n", term.weight < 0 ? '-' : '+', std::abs(term.weight),
+                        printable(term_name(term, schema)));
+  }
+  if (shown == equation.terms.size()) return text;
+  return text + fmt::format("  and {} more terms; --json lists them all\n",
+                            with_commas(equation.terms.size() - shown));
+}
+
+std::string equation_listing(const Model& model, std::span<const Contrast> contrasts) {
+  const std::vector<Equation> equations = linear_equations(model);
+  if (equations.size() > most_equations) return "\n--json gives the equations\n";
+  std::string text;
+  for (std::size_t index = 0; index < equations.size(); ++index) {
+    std::string subject = model.task() == Task::regress ? "Prediction" : "Decision value";
+    if (!contrasts.empty()) subject += " for " + contrast_name(model, contrasts[index]);
+    text += fmt::format("\n{} =\n{}", printable(subject),
+                        equation_text(equations[index], model.schema()));
+  }
+  return text;
+}
+
+}  // namespace
+
+TextRows svm_summary(const Model& model) {
+  TextRows rows;
+  if (const KernelSvm* svm = model.kernel_svm()) {
+    rows.push_back({"Kernel", formula(svm->kernel)});
+    rows.push_back({"Support vectors", with_commas(svm->support.size())});
+  }
+  if (!model.reports().empty()) {
+    const FitReport report = combine(model.reports());
+    rows.push_back({"Objective", fmt::format("{:.7g}, duality gap {:.1e}, {}", report.objective,
+                                             report.duality_gap(),
+                                             report.converged ? "converged" : "not converged")});
+  }
+  return rows;
+}
+
+TextRows svm_details(const Model& model) {
+  TextRows rows;
+  if (model.reports().size() != 1) return rows;
+  // A linear function's intercept is in its equation, in other units.
+  const KernelSvm* svm = model.kernel_svm();
+  if (svm != nullptr && svm->kernel.kind != Kernel::linear) {
+    rows.push_back({"Intercept", fmt::format("{:.6g}", svm->intercepts.front())});
+  }
+  if (model.task() == Task::outliers) rows.push_back({"Decision value", "0 or more means inlier"});
+  if (model.task() != Task::classify) return rows;
+  const FitReport& report = model.reports().front();
+  rows.push_back({"Decision value", "positive means " + model.labels()[1]});
+  rows.push_back({"Margin", fmt::format("{:.6g}", report.margin)});
+  rows.push_back(
+      {"Training rows",
+       fmt::format("{} on the margin, {} inside it, {} on the wrong side",
+                   with_commas(report.counts.on_margin), with_commas(report.counts.inside),
+                   with_commas(report.counts.wrong_side))});
+  return rows;
+}
+
+std::string svm_listings(const Model& model) {
+  const std::vector<Contrast> contrasts = model.contrasts();
+  std::string text = contrasts.size() > 1 ? margin_listing(model, contrasts) : "";
+  if (const KernelSvm* svm = model.kernel_svm(); svm != nullptr && !contrasts.empty()) {
+    text += class_listing(model, *svm);
+  }
+  return text + equation_listing(model, contrasts);
+}
+
+}  // namespace hingewood::cli

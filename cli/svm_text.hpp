@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "hingewood/model.hpp"
+#include "text_layout.hpp"
+
+/// What is printed of an SVM. Each is empty for any other kind of model.
+namespace hingewood::cli {
+
+/// The lines that `train` and `show` both print.
+TextRows svm_summary(const Model& model);
+
+/// The lines that only `show` adds.
+TextRows svm_details(const Model& model);
+
+/// Margins by function, classes, and linear equations.
+std::string svm_listings(const Model& model);
+
+}  // namespace hingewood::cli

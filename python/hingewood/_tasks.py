@@ -1,0 +1,97 @@
+"""`fit` and `predict` for each task, whatever the learner."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
+
+from hingewood import _core, _labels
+from hingewood._base import Estimator, fitted
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    class_weight: Any
+    classes_: NDArray[Any]
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns to tell the classes of `y` apart.
+
+        `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
+        weight of 2 equals a repeated row.
+        """
+        features = self._training_features(X)
+        self._require_target(y)
+        classes, target = _labels.find_classes(y)
+        class_weight = _labels.spelled_class_weight(self.class_weight, classes)
+        params = self._library_params(class_weight=class_weight)
+        train = partial(_core.train_classifier, target)
+        return self._fit(train, features, sample_weight, params, classes_=classes)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row of an array, a sparse matrix, a data frame or a data file."""
+        self._require_fit()
+        return self.classes_.take(self._apply(X, self._model.predict_classes))
+
+    def _offers_probabilities(self) -> bool:
+        """True, or raises AttributeError with the reason."""
+        return True
+
+    @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The probability of each of `classes_`. The highest is the class that `predict` gives."""
+        self._require_fit()
+        if not self._model.has_probabilities:
+            raise NotFittedError("the model was fitted without probabilities; fit it again")
+        return self._apply(X, self._model.probabilities)
+
+    @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            logarithms: NDArray[np.float64] = np.log(self.predict_proba(X))
+        return logarithms
+
+    @fitted
+    def class_weight_(self) -> NDArray[np.float64]:
+        """The factor that `class_weight` put on each class."""
+        return self._model.class_weights()
+
+    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        super()._adopt(model, names, by_name)
+        self.classes_ = _labels.model_classes(model)
+
+
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns to predict the numbers `y`.
+
+        `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
+        weight of 2 equals a repeated row.
+        """
+        features = self._training_features(X)
+        self._require_target(y)
+        values = np.require(_labels.target_column(y), np.float64, ["C", "A"])
+        train = partial(_core.train_regressor, values)
+        return self._fit(train, features, sample_weight, self._library_params())
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The value for each row of an array, a sparse matrix, a data frame or a data file."""
+        self._require_fit()
+        return self._apply(X, self._model.predict_values)
+
+
+class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
+    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns where the rows of `X` lie. `y` is there for pipelines, and is not read."""
+        features = self._training_features(X)
+        params = self._library_params()
+        return self._fit(_core.train_outlier_detector, features, sample_weight, params)
+
+    def predict(self, X: Any) -> NDArray[np.intp]:
+        """1 for each row that is an inlier, and -1 for an outlier."""
+        self._require_fit()
+        return np.array([-1, 1], np.intp).take(self._apply(X, self._model.predict_classes))

@@ -1,0 +1,59 @@
+#include "linear/linear_parameters.hpp"
+
+#include "core/parameter_domains.hpp"
+
+namespace hingewood {
+namespace {
+
+std::vector<Parameter<LinearParams>> declare() {
+  using domain::above;
+  using domain::Switch;
+  using domain::Whole;
+  using Linear = LinearParams;
+  const domain::Choice<Loss> losses = {{"auto", "hinge", "squared_hinge", "log",
+                                        "epsilon_insensitive", "squared_epsilon_insensitive"}};
+  const domain::Choice<Penalty> penalties = {{"l2", "l1"}};
+  return {
+      {"C", &Linear::C, domain::Positive{}, "Penalty on violations; inf is a hard margin"},
+      {"loss", &Linear::loss, losses,
+       "Cost of a violation; auto is squared_hinge, or epsilon_insensitive for regression"},
+      {"penalty", &Linear::penalty, penalties, "Norm of the weights; l1 sets many to zero"},
+      {"epsilon", &Linear::epsilon, domain::at_least(0),
+       "Regression errors up to this size cost nothing"},
+      {"fit_intercept", &Linear::fit_intercept, Switch{}, "Fit a constant term"},
+      {"penalized_intercept", &Linear::penalized_intercept, Switch{},
+       "Penalise the intercept like a weight, as LIBLINEAR does"},
+      {"intercept_scaling", &Linear::intercept_scaling, above(0),
+       "Value of the constant column behind a penalised intercept"},
+      {"class_weight", &Linear::class_weight, domain::ClassWeights{}, "Factor on C for each class"},
+      {"probability", &Linear::probability, Switch{},
+       "Calibrate probabilities by cross-validation; the log loss has its own"},
+      {"random_state", &Linear::random_state, Whole{},
+       "Seeds the solver's order and the folds of the calibration"},
+      {"tol", &Linear::tol, above(0), "Bound on the relative gap"},
+      {"max_iter", &Linear::max_iter, Whole{}, "Most solver iterations"},
+      {"time_limit", &Linear::time_limit, domain::Limit{}, "Seconds after which the solver stops"},
+      {"scale", &Linear::scale, domain::scalings(), "How numeric columns are scaled"},
+      {"impute", &Linear::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
+  };
+}
+
+}  // namespace
+
+ParameterTable<LinearParams> parameter_table(const LinearParams& /*params*/) {
+  static const std::vector<Parameter<LinearParams>> parameters = declare();
+  return {"linear", parameters};
+}
+
+std::vector<UnusedParam> idle_parameters(const LinearParams& params, Task task) {
+  IdleList idle;
+  idle.add(!params.fit_intercept, {"penalized_intercept", "intercept_scaling"},
+           "a model without an intercept");
+  idle.add(!params.penalized_intercept, {"intercept_scaling"},
+           "an intercept that is not penalised");
+  idle.add(task == Task::classify, {"epsilon"}, "classification");
+  idle.add(task == Task::regress, {"class_weight", "probability"}, "regression");
+  return idle.parameters;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "core/parameter_table.hpp"
+#include "hingewood/linear_params.hpp"
+
+namespace hingewood {
+
+ParameterTable<LinearParams> parameter_table(const LinearParams& params);
+
+/// See `unused_params`.
+std::vector<UnusedParam> idle_parameters(const LinearParams& params, Task task);
+
+}  // namespace hingewood

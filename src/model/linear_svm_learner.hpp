@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "model/learner.hpp"
+
+namespace hingewood {
+
+Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context);
+
+std::unique_ptr<const Predictor> read_predictor(const LinearParams& params, ByteReader& in,
+                                                const ModelShape& shape);
+
+}  // namespace hingewood

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "model/predictor.hpp"
+
+namespace hingewood {
+
+/// How more than two classes are told apart: each from each, or each from the rest.
+enum class Scheme : std::uint8_t { pairs, rest };
+
+std::vector<Contrast> contrasts_of(Scheme scheme, std::size_t classes);
+
+/// Turns an SVM's decision values into classes, probabilities, values or verdicts.
+class SvmPredictor : public Predictor {
+ public:
+  [[nodiscard]] std::size_t values_per_row() const final { return reports().size(); }
+  [[nodiscard]] std::size_t decisions_per_row(Decisions wanted) const final;
+  [[nodiscard]] bool has_probabilities() const final { return !rule_.calibration.empty(); }
+  [[nodiscard]] std::vector<Contrast> contrasts() const final;
+
+  void predict(const Batch& batch, Decisions wanted, const Outputs& out,
+               const Context& context) const final;
+
+ protected:
+  struct Rule {
+    Task task;
+    std::size_t classes;  ///< Of a classifier.
+    Scheme scheme;
+    bool break_ties = false;
+    std::vector<Sigmoid> calibration;
+  };
+
+  explicit SvmPredictor(Rule rule) : rule_(std::move(rule)) {}
+
+ private:
+  /// Writes a value for each row and each of `reports()`, row-major.
+  virtual void decision_values(const Matrix& rows, std::span<double> out,
+                               const Context& context) const = 0;
+
+  /// Whether the wanted values are scores made from those of the pairs.
+  [[nodiscard]] bool tallies(Decisions wanted) const;
+
+  /// Writes `probabilities` too, if the model has them.
+  [[nodiscard]] std::int32_t choose(std::span<const double> values,
+                                    std::span<double> probabilities) const;
+
+  Rule rule_;
+};
+
+}  // namespace hingewood

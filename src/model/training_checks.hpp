@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "hingewood/model.hpp"
+
+/// What training refuses or warns of, whatever the learner.
+namespace hingewood {
+
+/// Beyond `validate`, refuses what has no meaning for the task.
+void check_params(const Params& params, Task task, const Model* warm_start);
+
+void check_sizes(const Table& features, std::size_t labels, std::span<const double> weights);
+void check_weights(const Table& features, std::span<const double> weights);
+void check_classes(const Table& features, const Classes& target, std::span<const double> weights);
+void check_values(const Table& features, std::span<const double> values);
+
+/// Without this, "inf" among numbers would make all the labels text.
+void require_finite_labels(const Table& table, const Classes& classes);
+
+/// Such a column lets the model learn the rows by heart, and widens each of them greatly.
+void warn_of_identifiers(const Schema& schema, std::size_t rows, const Context& context);
+
+}  // namespace hingewood
