@@ -45,7 +45,22 @@ def test_version(command):
         ("predict - -", 2, "only once"),
         (TRAIN + " --drop weight", 1, "no column 'weight'"),
         (TRAIN + " --impute false", 1, "shapes.csv, line 2, column 'size'"),
-        ("train shapes.csv --target mass -o model.hw", 1, "--task classify"),
+        (TRAIN + " --task regress", 1, "line 2, column 'shape': 'box' is not a number"),
+        (TRAIN + " --degree 2", 2, "--degree does not apply to the rbf kernel"),
+        (TRAIN + " --nu 0.5 --C 1", 2, "--C does not apply to nu-SVC"),
+        (TRAIN + " --epsilon 0.1", 2, "--epsilon does not apply to classification"),
+        (TRAIN + " --loss hinge", 2, "--loss does not apply to --model svm"),
+        (TRAIN + " --model linear --gamma 1", 2, "--gamma does not apply to --model linear"),
+        (TRAIN + " --model linear --intercept-scaling 2", 2, "--intercept-scaling does not"),
+        (TRAIN + " --model linear --task outliers", 2, "outliers"),
+        (TRAIN + " --model linear --warm-start model.hw", 2, "warm start"),
+        (TRAIN + " --task outliers --C 1", 2, "--C does not apply to outlier detection"),
+        (TRAIN + " --kernel precomputed", 1, "'colour' holds categories"),
+        (TRAIN + " --kernel precomputed --holdout 0.2", 2, "--holdout does not apply"),
+        (TRAIN + " --kernel linear --C inf", 1, "not separable"),
+        ("train shapes.csv --target mass -o model.hw --probability true", 2, "--probability"),
+        ("train shapes.csv --target mass -o model.hw --nu 0.5 --epsilon 1", 2, "nu-SVR"),
+        ("predict model.hw shapes.csv --proba", 2, "no probabilities"),
         ("train absent.csv -o model.hw", 1, "cannot read absent.csv"),
         ("train - -o model.hw", 1, "standard input is empty"),
         ("train absent.csv -o absent/model.hw", 1, "cannot write absent/model.hw"),
@@ -80,10 +95,6 @@ def test_dev_stdout_keeps_a_redirection(command, model):
     with Path("log").open("a") as log:
         command.run("predict model.hw shapes.csv -o /dev/stdout", stdout=log)
     assert Path("log").read_text().startswith("before\nprediction\n")
-
-
-def test_a_flag_that_the_kernel_lacks_is_reported(command, shapes):
-    assert "--degree has no effect" in command.run(TRAIN + " --degree 2")[1]
 
 
 def test_ctrl_c_while_waiting_for_input(command, model):

@@ -20,6 +20,29 @@ Model model_of(const Table& table, Scaling scale = Scaling::automatic) {
   return train(table, table.names().empty() ? "" : "y", SvmParams{.C = 7, .scale = scale});
 }
 
+/// A model of each kind and task, with the table that it scores.
+std::vector<std::pair<Model, Table>> family() {
+  const Table mixed = table_of("x,c,y\n1,p,0\n,q,1\n5,,2\n2,p,0\n3,q,1\n6,q,2");
+  const Table kernel = table_of("a,b,y\n2,1,0\n1,2,1");
+  const auto fitted = [](const Table& table, const Params& params, Task task) {
+    return std::pair(train(table, "y", params, {.task = task}), table);
+  };
+  std::vector all = {fitted(mixed, SvmParams{.nu = 0.5, .probability = true}, Task::classify),
+                     fitted(mixed, SvmParams{}, Task::regress),
+                     fitted(mixed, SvmParams{}, Task::outliers),
+                     fitted(mixed, LinearParams{.probability = true}, Task::classify),
+                     fitted(mixed, LinearParams{}, Task::regress),
+                     fitted(kernel, SvmParams{.kernel = Kernel::precomputed}, Task::classify)};
+  for (const Table& table : tables()) all.emplace_back(model_of(table), table);
+  return all;
+}
+
+Predictions everything(const Model& model, const Table& table) {
+  const Decisions decisions =
+      model.task() == Task::regress ? Decisions::none : Decisions::per_class;
+  return model.predict_rows(table, {decisions, model.has_probabilities()}, {.threads = 1});
+}
+
 std::string with_fresh_checksum(std::string bytes) {
   const std::size_t length = bytes.size() - 4;
   const auto sum =
@@ -43,6 +66,22 @@ TEST(ModelFile, ALoadedModelIsTheSameModel) {
   }
 }
 
+TEST(ModelFile, EveryKindOfModelKeepsItsAnswersAndReports) {
+  for (const auto& [model, table] : family()) {
+    const Model loaded = Model::from_bytes(model.to_bytes());
+    const Predictions before = everything(model, table);
+    const Predictions after = everything(loaded, table);
+    EXPECT_EQ(std::tie(after.classes, after.values, after.decisions, after.probabilities),
+              std::tie(before.classes, before.values, before.decisions, before.probabilities));
+    const auto facts = [](const FitReport& report) {
+      return std::tuple(report.objective, report.dual_objective, report.margin,
+                        report.counts.on_margin, report.counts.inside, report.counts.wrong_side);
+    };
+    EXPECT_TRUE(std::ranges::equal(loaded.reports(), model.reports(), {}, facts, facts));
+    EXPECT_EQ(loaded.to_bytes(), model.to_bytes());
+  }
+}
+
 TEST(ModelFile, KeepsEveryDigit) {
   const Table table = table_of("0 1:100000001\n1 1:100000004");
   const Model model = train(table, "", SvmParams{.C = 10, .gamma = 1.0, .scale = Scaling::none});
@@ -62,8 +101,8 @@ TEST(ModelFile, AnyCutOrChangedByteIsRefused) {
 }
 
 TEST(ModelFile, DamageBehindAGoodChecksumIsRefusedOrHarmless) {
-  for (const Table& table : tables()) {
-    const std::string bytes = model_of(table).to_bytes();
+  for (const auto& [sound, table] : family()) {
+    const std::string bytes = sound.to_bytes();
     std::size_t refused = 0;
     for (std::size_t index = 0; index < bytes.size(); ++index) {
       for (const int flip : {0x01, 0x40, 0xff}) {
@@ -71,8 +110,7 @@ TEST(ModelFile, DamageBehindAGoodChecksumIsRefusedOrHarmless) {
         changed[index] = static_cast<char>(changed[index] ^ flip);
         try {
           const Model model = Model::from_bytes(with_fresh_checksum(changed));
-          for (const std::int32_t predicted :
-               model.predict_classes(table, Decisions::per_class, {.threads = 1}).classes) {
+          for (const std::int32_t predicted : everything(model, table).classes) {
             ASSERT_LT(static_cast<std::size_t>(predicted), model.labels().size());
           }
         } catch (const Error&) {

@@ -23,11 +23,13 @@ TEST(Params, TextIsParsedAsAFlagsIs) {
 }
 
 TEST(Params, EveryValueComesBackFromItsDescriptionAndItsText) {
-  const Params changed = SvmParams{.C = 0.1,
+  const Params changed = SvmParams{.C = INFINITY,
                                    .kernel = Kernel::poly,
                                    .degree = 2,
                                    .gamma = Gamma::Rule::automatic,
+                                   .nu = 0.25,
                                    .class_weight = {.by_label = {{"x", 2}}},
+                                   .probability = true,
                                    .max_iter = 9,
                                    .time_limit = 3,
                                    .scale = Scaling::range,
@@ -48,13 +50,16 @@ TEST(Params, EveryValueComesBackFromItsDescriptionAndItsText) {
 
 TEST(Params, AValueOutOfRangeIsRefusedByName) {
   const std::vector<std::pair<std::string, std::string>> cases = {{"C", "0"},
-                                                                  {"C", "inf"},
+                                                                  {"C", "-inf"},
+                                                                  {"nu", "0"},
+                                                                  {"nu", "1.5"},
+                                                                  {"epsilon", "-1"},
                                                                   {"C", "nan"},
                                                                   {"C", "1x"},
                                                                   {"gamma", "-1"},
                                                                   {"degree", "2.5"},
                                                                   {"degree", "4294967298"},
-                                                                  {"kernel", "precomputed"},
+                                                                  {"kernel", "cubic"},
                                                                   {"max_iter", "-2"},
                                                                   {"time_limit", "0"},
                                                                   {"impute", "2"},
@@ -81,7 +86,7 @@ std::string reference_page() {
   std::string page =
       "# Parameters\n\n"
       "A name is the same in Python and C++. Its flag has dashes: `cache_size` is `--cache-size`.\n"
-      "These are the defaults of the command and of `train`; Python's `SVC` starts from\n"
+      "These are the defaults of the command and of `train`; Python's estimators start from\n"
       "`scale=\"none\"` and `impute=False`. [Input](input.md) explains both.\n";
   for (const std::string& model : model_names()) {
     page += "\n## " + model + "\n\n| Name | Default | Values | Meaning |\n|---|---|---|---|\n";

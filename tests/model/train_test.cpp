@@ -46,7 +46,7 @@ TEST(Train, LabelsKeepTheirSpelling) {
 
 TEST(Train, KeepsTheOrderOfReadyMadeClasses) {
   const Table table = Matrix::dense<double>({0, 2}, 2, 1);
-  const Model model = train(table, Classes{.labels = {"z", "a"}, .codes = {0, 1}}, {}, raw_line);
+  const Model model = train_classifier(table, {.labels = {"z", "a"}, .codes = {0, 1}}, raw_line);
   EXPECT_THAT(decisions(model, table), near({-1, 1}));
   EXPECT_EQ(model.predict(table), (Texts{"z", "a"}));
 }
@@ -84,9 +84,14 @@ TEST(Train, RefusesWhatItCannotLearnFrom) {
   EXPECT_THAT(train_error("x,w,y\n1,1,a\n2,0,b", {.weight = "w"}),
               HasSubstr("one class with weight"));
   EXPECT_THAT(train_error("x,y\n1,a\n2,b", {.drop = {"z"}}), HasSubstr("no column 'z'"));
-  EXPECT_THAT(train_error("x,y\n1,0.1\n2,0.2\n3,0.3"), HasSubstr("--task classify"));
-  EXPECT_THAT(train_error("x,y\n1,a\n2,b", {.task = Task::outliers}),
-              HasSubstr("outliers is not available"));
+  EXPECT_THAT(train_error("x,y\n1,0.1\n2,b", {.task = Task::regress}),
+              HasSubstr("line 3, column 'y': 'b' is not a number"));
+  EXPECT_THAT(train_error("x,y\n1,0.1\n2,inf", {.task = Task::regress}),
+              HasSubstr("line 3: the target is infinity"));
+  EXPECT_THAT(train_error("x,y\n1,1\n2,2", {.task = Task::regress}, {.probability = true}),
+              HasSubstr("probability does not apply to regression"));
+  EXPECT_THAT(train_error("x,y\n1,a\n2,b", {}, {.C = 2, .nu = 0.5}),
+              HasSubstr("C does not apply to nu-SVC"));
 }
 
 TEST(Train, InfersTheTaskFromTheNumbers) {

@@ -22,8 +22,7 @@ X, y = blobs(rows=20, columns=3)
         ("C", None),
         ("C", [1]),
         ("kernel", "cubic"),
-        ("kernel", "precomputed"),
-        ("kernel", np.dot),
+        ("gamma", np.dot),
         ("degree", 2.5),
         ("degree", 10**30),
         ("gamma", -1),
@@ -35,9 +34,10 @@ X, y = blobs(rows=20, columns=3)
         ("class_weight", {0: "heavy"}),
         ("max_iter", -2),
         ("decision_function_shape", "all"),
-        ("probability", True),
-        ("warm_start", True),
+        ("probability", "yes"),
+        ("warm_start", "yes"),
         ("random_state", "seed"),
+        ("random_state", -1),
         ("verbose", "yes"),
         ("n_jobs", 0),
         ("n_jobs", 1.5),
@@ -50,6 +50,37 @@ X, y = blobs(rows=20, columns=3)
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises(hingewood.ParameterError, match=name):
         SVC(**{name: value}).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("kind", "params", "named"),
+    [
+        ("NuSVC", {"nu": None}, "nu"),
+        ("NuSVR", {"nu": 1.5}, "nu"),
+        ("OneClassSVM", {"nu": 0}, "nu"),
+        ("SVR", {"epsilon": -1}, "epsilon"),
+        ("SVR", {"C": np.inf}, "C"),
+        ("SVC", {"kernel": "precomputed", "scale": "standard"}, "scale"),
+        ("LinearSVC", {"multi_class": "crammer_singer"}, "crammer_singer"),
+        ("LinearSVC", {"dual": "yes"}, "dual"),
+        ("LinearSVC", {"dual": False, "loss": "hinge"}, "dual=False"),
+        ("LinearSVC", {"dual": True, "penalty": "l1"}, "dual=True"),
+        ("LinearSVC", {"loss": "hinge", "penalty": "l1"}, "l1"),
+        ("LinearSVC", {"loss": "epsilon_insensitive"}, "loss"),
+        ("LinearSVR", {"loss": "hinge"}, "loss"),
+        ("LinearSVR", {"dual": False}, "dual=False"),
+    ],
+    ids=str,
+)
+def test_the_rest_of_the_family_names_bad_parameters(kind, params, named):
+    with pytest.raises(hingewood.ParameterError, match=named):
+        getattr(hingewood, kind)(**params).fit(X, y)
+
+
+@pytest.mark.parametrize("kind", [SVC, hingewood.SVR, hingewood.LinearSVC, hingewood.LinearSVR])
+def test_several_outputs_are_refused_by_name(kind):
+    with pytest.raises(hingewood.Error, match="multi-output"):
+        kind().fit(X, np.column_stack([y, y]))
 
 
 def test_numpy_scalars_are_good_parameters():
