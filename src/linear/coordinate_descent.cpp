@@ -34,14 +34,17 @@ class CoordinateDescent {
     wake(0.1);
     std::ranges::fill(coefficients_, 0);
     std::fill(weights_.begin(), weights_.end() - (design_.intercept().is_free ? 1 : 0), 0);
-    const int most_rounds = NewtonSystem::is_direct(design_) ? 4 : 100;
-    for (int round = 0; round < most_rounds; ++round) {
+    // Newton's method takes over, which is the better the sooner if it can factor its equations.
+    const bool is_hasty = NewtonSystem::is_direct(design_);
+    int slow_rounds = 0;
+    for (int round = 0; round < 200; ++round) {
       const double old_gap = referee_.gap();
       run_round();
       referee_.count_step();
       referee_.judge(iterate_);
-      slow_rounds_ = referee_.gap() > 0.9 * old_gap ? slow_rounds_ + 1 : 0;
-      if (referee_.is_over() || slow_rounds_ == 3) return;
+      const bool is_quick = is_hasty ? referee_.gap() <= old_gap / 2 : referee_.has_gained();
+      slow_rounds = is_quick ? 0 : slow_rounds + 1;
+      if (referee_.is_over() || slow_rounds == (is_hasty ? 1 : 4)) return;
       wake(violation_);
     }
   }
@@ -73,7 +76,7 @@ class CoordinateDescent {
     for (std::size_t visits = 0; visits < budget && !settings_.deadline->has_passed();) {
       visits += awake_.size() + 1;
       const double row_gap = sweep();
-      if (row_gap <= 0.5 * referee_.aim() * dual_objective_) return;
+      if (row_gap <= 0.7 * referee_.aim() * dual_objective_) return;
     }
   }
 
@@ -81,7 +84,7 @@ class CoordinateDescent {
   double sweep() {
     for (std::size_t count = awake_.size(); count > 1; --count)
       std::swap(awake_[count - 1], awake_[random_() % count]);
-    const double reach = 1 * std::exchange(violation_, 0);
+    const double reach = 0.2 * std::exchange(violation_, 0);
     double row_gap = 0;
     std::size_t kept = 0;
     for (std::size_t turn = 0; turn < awake_.size(); ++turn) {
@@ -144,7 +147,6 @@ class CoordinateDescent {
   double sum_ = 0;
   double dual_objective_ = 0;                              ///< An estimate.
   double violation_ = std::numeric_limits<double>::max();  ///< The largest of the last sweep.
-  int slow_rounds_ = 0;
 };
 
 }  // namespace

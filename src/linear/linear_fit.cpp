@@ -102,8 +102,8 @@ class Fit {
     }
   }
 
-  /// `offset` has been taken from the targets. Returns false if no model satisfies a wall.
-  bool solve(std::size_t function, const LinearProblem& problem, double offset) {
+  /// Returns false if no model satisfies a wall.
+  bool solve(std::size_t function, const LinearProblem& problem) {
     const auto on_progress = [&](double fraction) { meter_.update(function, fraction); };
     const LinearSettings settings = {.tolerance = params_.tol,
                                      .step_limit = params_.max_iter < 0
@@ -114,12 +114,11 @@ class Fit {
                                      .context = &context_,
                                      .on_progress = on_progress};
     const LinearSolution solution =
-        solver_.solve(problem, settings, starting_weights(function, offset));
+        solver_.solve(problem, settings, starting_weights(function, problem.offset));
     if (solution.is_infeasible) return false;
     const auto weights = std::span(solution.best.weights).first(columns_);
     std::ranges::copy(weights, svm_.weights.data() + (function * columns_));
-    set_intercept(function, offset + (design_.intercept().constant * solution.best.weights.back()) -
-                                inner_product(weights, design_.centre()));
+    set_intercept(function, solution.intercept);
     svm_.reports[function] = solution.report;
     stops_[function] = solution.stop;
     return true;
@@ -210,7 +209,7 @@ LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
       if (!has_weight[label]) {
         fit.set_intercept(function, never);
       } else if (function < a_failure &&
-                 !fit.solve(function, against_the_rest(blank, costed, targets, label), 0)) {
+                 !fit.solve(function, against_the_rest(blank, costed, targets, label))) {
         failed[function] = 1;
         a_failure = function;
       }
@@ -247,9 +246,9 @@ LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
                              .above = costed.costs,
                              .below = costed.costs,
                              .epsilon = params.epsilon};
-    const double offset = intercept.is_free ? centre_targets(problem) : 0;
+    if (intercept.is_free) centre_targets(problem);
     Fit fit(design, 1, params, start, deadline, context);
-    fit.solve(0, problem, offset);
+    fit.solve(0, problem);
     svm = fit.finish();
   });
   return svm;

@@ -29,32 +29,37 @@ class Newton {
         curvatures_(problem.rows()),
         scratch_(problem.rows()),
         gradient_(design_.columns()),
-        diagonal_(design_.columns()) {
+        diagonal_(design_.columns()),
+        typical_cost_(problem.typical_cost()) {
     for (std::size_t column = 0; column < diagonal_.size(); ++column)
       diagonal_[column] = design_.penalty(column);
-    typical_cost_ = (std::reduce(problem.above.begin(), problem.above.end()) +
-                     std::reduce(problem.below.begin(), problem.below.end())) /
-                    problem.rows();
   }
 
   void run(bool is_near) {
     begin_stage(first_width(is_near), true);
     bool finishing = false;
+    int idle = 0;
     while (true) {
       const std::int64_t first_step = referee_.steps();
       const bool solved = solve_stage(finishing);
       referee_.judge(iterate_);
-      if (referee_.is_over() || referee_.idle_count() >= (referee_.has_converged() ? 3 : 12))
-        return;
+      idle = referee_.has_gained() ? 0 : idle + 1;
+      if (referee_.is_over() || idle >= (referee_.has_converged() ? 3 : 12)) return;
       // Once the coefficients suit the residuals, all that is missing is w = sum_i b_i x_i.
-      finishing = loss_.width == 0 || referee_.row_gap() <= 0.7 * referee_.aim() * referee_.bound();
-      if (finishing && !solved) {
+      const double size = std::isinf(referee_.objective()) ? 0 : referee_.objective();
+      finishing = loss_.width == 0 || referee_.row_gap() <= 0.7 * referee_.aim() * size;
+      // Conjugate gradients can fall far behind, and then a narrower spread only makes them slower.
+      const bool lags = !NewtonSystem::is_direct(design_) &&
+                        referee_.row_gap() < 0.05 * (size - referee_.bound());
+      if ((finishing || lags) && !solved && idle < 2) {
         begin_stage(loss_.width, false);
       } else if (finishing) {
         // Rounding is in the way, and a narrow spread magnifies it.
+        refine_coefficients();
+        if (referee_.is_over()) return;
         begin_stage(4 * loss_.width, true);
       } else {
-        const double narrowing = referee_.steps() - first_step <= 2 ? 10 : 4;
+        const double narrowing = referee_.steps() - first_step <= 2 ? 5 : 3;
         begin_stage(loss_.width / narrowing, true);
       }
     }
@@ -70,22 +75,45 @@ class Newton {
     if (problem_.shape == Shape::squared) return soft_enough > 1 ? soft_enough : 0;
     double spread = 0;
     for (const double target : problem_.targets) spread += std::abs(target) / problem_.rows();
-    return std::max(spread * (is_near ? 0.2 : 2), soft_enough);
+    return std::max(spread * (is_near ? 0.3 : 1), soft_enough);
   }
 
   /// Starts from the referee's fresh sums, which clears the rounding that updates have gathered.
   void begin_stage(double width, bool move_centre) {
     loss_.width = width < 0.1 * problem_.softness() ? 0 : width;
     const auto residuals = referee_.residuals();
+    // Rows aim just inside a tube, so that rounding cannot push them out of it.
+    const double inset = std::min(referee_.noise(), problem_.epsilon);
     for (std::size_t row = 0; row < problem_.rows(); ++row) {
-      if (move_centre) shifts_[row] = loss_.width * share(row);
+      if (move_centre) {
+        const double its_share = share(row);
+        shifts_[row] =
+            (loss_.width * its_share) + (its_share == 0 ? 0 : std::copysign(inset, its_share));
+      }
       residuals_[row] = residuals[row] + shifts_[row];
     }
+    read_gradient(iterate_.weights);
+    differentiate();
+  }
+
+  void read_gradient(std::span<const double> weights) {
     for (std::size_t column = 0; column < gradient_.size(); ++column) {
       gradient_[column] =
-          (design_.penalty(column) * iterate_.weights[column]) - referee_.combination()[column];
+          (design_.penalty(column) * weights[column]) - referee_.combination()[column];
     }
-    differentiate();
+  }
+
+  /// Takes Newton steps in the coefficients alone, for the sake of the lower bound.
+  void refine_coefficients() {
+    std::vector<double> weights = iterate_.weights;
+    system_.update(curvatures_);
+    for (int pass = 0; pass < 3; ++pass) {
+      read_gradient(weights);
+      if (!std::isfinite(find_direction())) return;
+      add_scaled(weights, 1, direction_);
+      loss_.extrapolate(direction_, curvatures_, iterate_.coefficients);
+      referee_.judge(iterate_);
+    }
   }
 
   /// A row's coefficient in units of its cost.
@@ -107,24 +135,23 @@ class Newton {
   bool solve_stage(bool finishing) {
     const bool is_exact = NewtonSystem::is_direct(design_) && problem_.shape != Shape::logistic;
     const double distance = std::min(referee_.objective() - referee_.bound(), referee_.objective());
-    double enough = (finishing ? 1e-3 : 0.01) * std::min(distance, referee_.row_gap());
-    if (loss_.width == 0) enough = 0;
-    double first_gain = 0;
+    const double enough = 0.05 * std::min(distance, referee_.row_gap());
+    double best_gain = 0;
     double step = 0;
-    for (int count = 0; !referee_.limit(); ++count) {
+    while (!referee_.limit()) {
       if (system_.update(curvatures_) == 0 && step == 1 && is_exact) return true;
       const double descent = find_direction();
       referee_.count_step();
       if (!(descent > 0 && std::isfinite(descent))) return true;
       step = advance(descent);
       const double gain = step * descent / 2;
-      first_gain = std::max(first_gain, gain);
+      best_gain = std::max(best_gain, gain);
       if (descent <= 1e-24 * referee_.bound() || step == 0) return true;
       if (finishing || loss_.width == 0) {
         const double mismatch = inner_product(gradient_, gradient_) / 2;
-        if (mismatch <= 0.2 * referee_.aim() * referee_.bound() || descent < 1e-4 * first_gain)
+        if (mismatch <= 0.2 * referee_.aim() * referee_.bound() || descent < 1e-4 * best_gain)
           return false;
-      } else if (descent < std::min(enough, first_gain * 0.1)) {
+      } else if (descent < std::min(enough, best_gain)) {
         return false;
       }
     }

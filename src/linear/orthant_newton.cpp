@@ -14,6 +14,8 @@ namespace {
 
 constexpr double held = std::numeric_limits<double>::infinity();
 
+constexpr double least_damping = 1e-13;
+
 class OrthantNewton {
  public:
   OrthantNewton(const LinearProblem& problem, const LinearSettings& settings, Iterate& iterate,
@@ -43,12 +45,12 @@ class OrthantNewton {
       choose_columns();
       const double descent = find_direction();
       referee_.count_step();
+      const bool is_flat = !(descent > 1e-13 * referee_.objective());
       if (descent > 0 && std::isfinite(descent)) advance(descent);
+      if (is_flat && level_ == 1) refine_coefficients();
       judge();
       const double size = level_ * penalty(weights_);
-      idle = level_ == 1 && referee_.idle_count() > 0 && !(descent > 1e-13 * referee_.objective())
-                 ? idle + 1
-                 : 0;
+      idle = level_ == 1 && is_flat && !referee_.has_gained() ? idle + 1 : 0;
       if (level_ > 1 && (!(descent > 0.01 * size) || ++steps_at_level == 10)) {
         level_ = std::max(1.0, level_ / 4);
         steps_at_level = 0;
@@ -62,6 +64,26 @@ class OrthantNewton {
     std::ranges::transform(problem_.targets, changes_, changes_.begin(), std::minus());
     loss_.differentiate(changes_, iterate_.coefficients, curvatures_);
     referee_.judge(iterate_);
+  }
+
+  /// Takes Newton steps in the coefficients alone, for the sake of the lower bound. If the penalty
+  /// is lost beside the loss they aim at sum_i b_i x_i = 0, which leaves the most room for
+  /// rounding.
+  void refine_coefficients() {
+    judge();
+    system_.update(curvatures_);
+    const bool ignores_penalty = penalty(weights_) < 0.1 * referee_.aim() * referee_.objective();
+    for (int pass = 0; pass < 3; ++pass) {
+      for (std::size_t column = 0; column < weights_.size(); ++column) {
+        const bool is_held = !ignores_penalty && weights_[column] == 0 && side(column) != 0;
+        diagonal_[column] = is_held ? held : least_damping * system_.squares()[column];
+        direction_[column] = referee_.combination()[column] - (ignores_penalty ? 0 : side(column));
+      }
+      system_.solve(loss_.steepness(), diagonal_, 1e-3, direction_);
+      if (!std::isfinite(inner_product(direction_, direction_))) return;
+      loss_.extrapolate(direction_, curvatures_, iterate_.coefficients);
+      referee_.judge(iterate_);
+    }
   }
 
   [[nodiscard]] double penalty(std::span<const double> weights) const {
@@ -158,7 +180,7 @@ class OrthantNewton {
       }
     }
     weights_ = weights_at(step);
-    damping_ = std::clamp(damping_ * (step < 0.25 ? 4 : 0.1), 1e-13, 1.0);
+    damping_ = std::clamp(damping_ * (step < 0.25 ? 4 : 0.1), least_damping, 1.0);
   }
 
   const LinearProblem& problem_;

@@ -2,7 +2,7 @@
 
 namespace hingewood {
 
-double centre_targets(LinearProblem& problem) {
+void centre_targets(LinearProblem& problem) {
   std::vector<double> sorted = problem.targets;
   const auto middle = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() / 2);
   std::ranges::nth_element(sorted, middle);
@@ -10,7 +10,7 @@ double centre_targets(LinearProblem& problem) {
   const double centre =
       highest - lowest <= 2 * problem.epsilon ? std::midpoint(lowest, highest) : *middle;
   for (double& target : problem.targets) target -= centre;
-  return centre;
+  problem.offset = centre;
 }
 
 }  // namespace hingewood

@@ -31,6 +31,7 @@ struct LinearProblem {
   std::vector<double> above = {};
   std::vector<double> below = {};
   double epsilon = 0;
+  double offset = 0;  ///< What has been taken from the targets.
   bool has_l1_penalty = false;
   bool has_margin = false;  ///< The targets are 1 and -1, and only falling short of them costs.
 
@@ -41,9 +42,16 @@ struct LinearProblem {
     return (side < 0 ? below.data() : above.data())[row];
   }
 
+  [[nodiscard]] double typical_cost() const {
+    return (std::reduce(above.begin(), above.end()) + std::reduce(below.begin(), below.end())) /
+           rows();
+  }
+
   /// A coefficient's largest size, in units of its cost.
   [[nodiscard]] double cap() const {
-    return shape == Shape::hinge ? 1 : std::numeric_limits<double>::infinity();
+    return shape == Shape::hinge || shape == Shape::logistic
+               ? 1
+               : std::numeric_limits<double>::infinity();
   }
 
   /// The dual charges `softness * b^2 / (2 cost)` for a coefficient.
@@ -61,9 +69,9 @@ struct LinearProblem {
   }
 };
 
-/// Moves the targets next to zero, which a free intercept makes up for, and returns by how much.
+/// Moves the targets next to zero, which a free intercept makes up for.
 /// If a constant fits them all within epsilon, that constant is zero afterwards.
-double centre_targets(LinearProblem& problem);
+void centre_targets(LinearProblem& problem);
 
 struct LinearSettings {
   double tolerance;

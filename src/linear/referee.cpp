@@ -1,6 +1,7 @@
 #include "linear/referee.hpp"
 
 #include <array>
+#include <utility>
 
 namespace hingewood {
 namespace {
@@ -34,9 +35,14 @@ Referee::Referee(const LinearProblem& problem, const LinearSettings& settings)
       aim_(is_small(*problem.design) ? std::min(settings.tolerance, 1e-14) : settings.tolerance),
       residuals_(problem.rows()),
       combination_(problem.design->columns()),
+      magnitudes_(combination_),
       list_(problem.rows()),
       best_{combination_, residuals_} {
   if (problem.shape == Shape::wall) column_sizes_ = column_sizes(*problem.design);
+  problem.design->add_row(0, 1, magnitudes_);
+  const auto centre = problem.design->centre();
+  for (std::size_t column = 0; column < centre.size(); ++column)
+    magnitudes_[column] = std::abs(magnitudes_[column]) + std::abs(centre[column]);
 }
 
 double Referee::gap() const {
@@ -52,15 +58,17 @@ std::optional<Stop> Referee::limit() const {
   return std::nullopt;
 }
 
+bool Referee::has_gained() {
+  const double distance = objective_ - bound_;
+  const double fall = std::exchange(old_objective_, objective_) - objective_;
+  const double rise = bound_ - std::exchange(old_bound_, bound_);
+  return fall > 0.01 * distance || rise > 0.01 * std::min(distance, bound_);
+}
+
 void Referee::judge(const Iterate& iterate) {
-  const double old_objective = objective_;
-  const double old_bound = bound_;
   judge_model(iterate);
   judge_coefficients(iterate.coefficients);
-  const double distance = objective_ - bound_;
-  const bool gained = old_objective - objective_ > 0.01 * distance ||
-                      bound_ - old_bound > 0.01 * std::min(distance, bound_);
-  idle_count_ = gained ? 0 : idle_count_ + 1;
+
   if (gap() < 1)
     settings_->on_progress(has_converged() ? 1 : std::log(gap()) / std::log(settings_->tolerance));
 }
@@ -88,11 +96,11 @@ void Referee::judge_model(const Iterate& iterate) {
     shortfall = std::max(shortfall, problem.targets[row] * residual);
   }
   double penalty = 0;
-  double reach = 1 + std::abs(iterate.weights.back() * design.intercept().constant);
+  double reach = std::abs(problem.offset) + std::abs(problem.targets[0]);
   for (std::size_t column = 0; column < design.columns(); ++column) {
     const double size = std::abs(iterate.weights[column]);
     penalty += design.penalty(column) * (problem.has_l1_penalty ? size : size * size / 2);
-    if (column < design.centre().size()) reach += size * std::abs(design.centre()[column]);
+    reach += size * magnitudes_[column];
   }
   const bool is_wall = problem.shape == Shape::wall;
   row_gap_ = is_wall ? std::numeric_limits<double>::infinity() : loss - paid;
@@ -103,16 +111,15 @@ void Referee::judge_model(const Iterate& iterate) {
                                                      std::numeric_limits<double>::min())));
     }
   }
-  // What the caller's arithmetic may lose on a row, once the centre is put back.
-  const double noise = 8 * rounding * reach;
-  const bool separates = problem.has_margin && shortfall + noise < 1;
+  noise_ = 8 * rounding * reach;
+  const bool separates = problem.has_margin && shortfall + noise_ < 1;
   if (separates) {
     // Stretched until no row has a loss. At a huge C nothing less will do, not even by rounding.
-    const double scale = 1 / (1 - shortfall - noise);
+    const double scale = 1 / (1 - shortfall - noise_);
     const double stretched = penalty * (problem.has_l1_penalty ? scale : scale * scale);
     offer(iterate.weights, scale, stretched);
     row_gap_ = std::min(row_gap_, std::abs(stretched - penalty - paid));
-    if (std::abs(shortfall) < noise) return;
+    if (std::abs(shortfall) < noise_) return;
   }
   offer(iterate.weights, 1, is_wall ? std::numeric_limits<double>::infinity() : penalty + loss);
 }
@@ -164,7 +171,7 @@ void Referee::judge_coefficients(std::span<const double> coefficients) {
     if (!problem.has_l1_penalty) charge += sum * sum / 2;
     hulls_touch = hulls_touch && sum <= 1e-12 * gain * column_sizes_[column];
   }
-  is_infeasible_ = hulls_touch && std::isinf(objective_);
+  is_infeasible_ = (is_infeasible_ || hulls_touch) && std::isinf(objective_);
 
   // A multiple of the point is feasible too, and its value is multiple * gain - multiple^2 *
   // charge.

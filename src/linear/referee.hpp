@@ -23,11 +23,19 @@ class Referee {
 
   void judge(const Iterate& iterate);
 
+  /// Takes the iterate's model in place of the best one, even if it is worse.
+  void impose(const Iterate& iterate) {
+    objective_ = std::numeric_limits<double>::infinity();
+    judge_model(iterate);
+  }
+
   /// Of the iterate that was judged last: its residuals, its sum_i b_i x_i, and the part of its gap
   /// that comes from coefficients that do not suit their residuals.
   [[nodiscard]] std::span<const double> residuals() const { return residuals_; }
   [[nodiscard]] std::span<const double> combination() const { return combination_; }
   [[nodiscard]] double row_gap() const { return row_gap_; }
+  /// What the caller's arithmetic may lose on one of that iterate's residuals.
+  [[nodiscard]] double noise() const { return noise_; }
 
   [[nodiscard]] const Iterate& best() const { return best_; }
   [[nodiscard]] double objective() const { return objective_; }
@@ -37,8 +45,8 @@ class Referee {
   /// The gap to aim for: the tolerance, or nearly zero where that costs next to nothing.
   [[nodiscard]] double aim() const { return aim_; }
   [[nodiscard]] bool polishes() const { return aim_ < settings_->tolerance; }
-  /// How many iterates in a row have brought no real gain.
-  [[nodiscard]] int idle_count() const { return idle_count_; }
+  /// Whether the objective or the bound has really improved since this was last asked.
+  bool has_gained();
   /// Whether the coefficients have shown that no model satisfies a wall.
   [[nodiscard]] bool is_infeasible() const { return is_infeasible_; }
 
@@ -59,13 +67,16 @@ class Referee {
   std::vector<double> residuals_;
   std::vector<double> combination_;
   std::vector<double> column_sizes_;
+  std::vector<double> magnitudes_;  ///< Of the cells of one row, before centring.
   TermList list_;
   Iterate best_;
   double row_gap_ = 0;
+  double noise_ = 0;
   double objective_ = std::numeric_limits<double>::infinity();
   double bound_ = 0;
   std::int64_t steps_ = 0;
-  int idle_count_ = 0;
+  double old_objective_ = std::numeric_limits<double>::infinity();
+  double old_bound_ = 0;
   bool is_infeasible_ = false;
 };
 

@@ -77,6 +77,18 @@ void SmoothLoss::differentiate(std::span<const double> residuals, std::span<doub
   });
 }
 
+void SmoothLoss::extrapolate(std::span<const double> direction, std::span<const double> curvatures,
+                             std::span<double> coefficients) const {
+  std::vector<double> changes(problem->rows());
+  problem->design->multiply(problem->design->all_rows(), direction, changes);
+  for (std::size_t row = 0; row < changes.size(); ++row) {
+    const double moved = coefficients[row] - (steepness() * curvatures[row] * changes[row]);
+    const double cost = problem->cost(row, moved);
+    coefficients[row] =
+        cost > 0 ? std::copysign(std::min(std::abs(moved), problem->cap() * cost), moved) : 0;
+  }
+}
+
 double SmoothLoss::search_line(std::span<const double> residuals, std::span<const double> changes,
                                PenaltyLine penalty, double descent, double longest) const {
   constexpr int most_trials = 60;

@@ -27,6 +27,11 @@ struct SmoothLoss {
   void differentiate(std::span<const double> residuals, std::span<double> coefficients,
                      std::span<double> curvatures) const;
 
+  /// Moves the coefficients as a change of the weights would if the curvatures held. Unlike those
+  /// that come from residuals, these do not carry the residuals' rounding times a huge cost.
+  void extrapolate(std::span<const double> direction, std::span<const double> curvatures,
+                   std::span<double> coefficients) const;
+
   /// The step, up to `longest`, that nearly minimises penalty plus loss at the residuals
   /// `residuals - step * changes`. `descent` is how fast their sum falls at first.
   [[nodiscard]] double search_line(std::span<const double> residuals,

@@ -32,6 +32,53 @@ void centre_intercept(const LinearProblem& problem, Referee& referee) {
   }
 }
 
+/// Shows the referee two equal rows of opposite classes, if there are any. That is the usual reason
+/// why wide data is not separable, and iterations would be slow to prove it.
+void look_for_twins(const LinearProblem& problem, Referee& referee) {
+  const Design& design = *problem.design;
+  Iterate twins = {std::vector<double>(design.columns()), std::vector<double>(problem.rows())};
+  std::vector<double> probe(design.columns());
+  for (std::size_t column = 0; column < probe.size(); ++column)
+    probe[column] = std::sin(column + 1);
+  std::vector<double> keys(problem.rows());
+  design.multiply(design.all_rows(), probe, keys);
+  auto order = first_rows(problem.rows());
+  std::ranges::sort(order, {}, [&](std::size_t row) { return keys[row]; });
+  const auto first = std::ranges::adjacent_find(order, [&](std::size_t left, std::size_t right) {
+    return keys[left] == keys[right] && problem.targets[left] != problem.targets[right];
+  });
+  if (first == order.end()) return;
+  for (const std::size_t row : {first[0], first[1]}) twins.coefficients[row] = problem.targets[row];
+  referee.judge(twins);
+}
+
+/// What centring has taken out of the intercept.
+long double intercept_shift(const LinearProblem& problem, std::span<const double> weights) {
+  long double shift = problem.offset;
+  const auto centre = problem.design->centre();
+  for (std::size_t column = 0; column < centre.size(); ++column)
+    shift -= static_cast<long double>(weights[column]) * centre[column];
+  return shift;
+}
+
+double plain_intercept(const LinearProblem& problem, std::span<const double> weights) {
+  return static_cast<double>(intercept_shift(problem, weights) +
+                             (problem.design->intercept().constant * weights.back()));
+}
+
+/// Far from the origin the intercept is large and rounds coarsely, which a huge C can feel.
+/// The objective must be that of the model which the caller gets.
+void charge_for_rounding(const LinearProblem& problem, Referee& referee) {
+  const auto& weights = referee.best().weights;
+  const auto rounded =
+      static_cast<double>(plain_intercept(problem, weights) - intercept_shift(problem, weights));
+  const double total_cost = problem.typical_cost() * problem.rows();
+  if (total_cost * std::abs(rounded - weights.back()) <= 1e-9 * referee.objective()) return;
+  Iterate iterate = referee.best();
+  iterate.weights.back() = rounded;
+  referee.impose(iterate);
+}
+
 FitReport write_report(const LinearProblem& problem, const Referee& referee, double tolerance) {
   const Design& design = *problem.design;
   const std::span<const double> weights = referee.best().weights;
@@ -71,6 +118,7 @@ LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSet
   const Design& design = *problem.design;
   Referee referee(problem, settings);
   Iterate iterate = referee.best();
+  if (problem.shape == Shape::wall) look_for_twins(problem, referee);
   referee.judge(iterate);
   bool is_near = false;
   if (!start.empty()) {
@@ -104,11 +152,14 @@ LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSet
     centre_intercept(problem, referee);
   }
 
+  if (design.intercept().is_free && !problem.has_margin) charge_for_rounding(problem, referee);
+
   const Stop stop =
       referee.has_converged() ? Stop::converged : referee.limit().value_or(Stop::precision);
   // If the digits run out before any model separates the rows, they touch as far as doubles tell.
   const bool never_separated = problem.shape == Shape::wall && std::isinf(referee.objective());
   return {.best = referee.best(),
+          .intercept = plain_intercept(problem, referee.best().weights),
           .report = write_report(problem, referee, settings.tolerance),
           .stop = stop,
           .is_infeasible = referee.is_infeasible() || (never_separated && stop == Stop::precision)};

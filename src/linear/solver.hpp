@@ -10,6 +10,7 @@ namespace hingewood {
 
 struct LinearSolution {
   Iterate best;
+  double intercept = 0;  ///< For the caller's rows and targets, which are not centred.
   FitReport report;
   Stop stop = Stop::converged;
   bool is_infeasible = false;  ///< No model satisfies the wall.
