@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from hingewood import _core, _frames
 from hingewood._arrays import as_matrix, as_weights
@@ -118,7 +118,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             model = train(features.table, fit, job)
         self._adopt(model, features.names, by_name=False)
         self._keep_source(features.source)
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         issue_warnings(job)
         return self
 
@@ -167,6 +167,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             table = _core.Table(as_matrix(X), [])
             plain = table.width == self.n_features_in_ and "feature_names_in_" not in vars(self)
             if not (plain or self._by_name):
+                if (
+                    not self.__sklearn_tags__().input_tags.allow_nan
+                    and table.width != self.n_features_in_
+                ):
+                    assert_all_finite(X, input_name="X")  # scikit-learn names this fault first.
                 validate_data(self, X, reset=False, skip_check_array=True)
             return table
         features = self._model.features()

@@ -119,8 +119,8 @@ class KernelSvm(Svm):
         if source is None:
             return
         del self.n_features_in_
-        if len(shape := getattr(source[1], "shape", ())) == 2:
-            self.n_features_in_ = shape[1]
+        if getattr(source[1], "ndim", None) == 2:
+            self.n_features_in_ = source[1].shape[1]
 
     def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
         if self._source is None:

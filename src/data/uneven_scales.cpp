@@ -15,7 +15,7 @@ namespace hingewood {
 namespace {
 
 constexpr std::size_t sampled_rows = 200;
-constexpr double great_ratio = 1000;
+constexpr double great_ratio = 100;
 /// Wider data is counts or pixels in one unit, and its sample would cost as much as a linear fit.
 constexpr std::size_t most_columns = 4096;
 

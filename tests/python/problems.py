@@ -1,6 +1,16 @@
 """Seeded problems that several test files share."""
 
 import numpy as np
+import pytest
+from scipy import sparse
+
+each_layout = pytest.mark.parametrize(
+    "layout", [np.asarray, sparse.csr_matrix], ids=["dense", "sparse"]
+)
+
+
+def column(values):
+    return np.array(values, dtype=float).reshape(-1, 1)
 
 
 def blobs(seed=0, rows=120, columns=6, classes=2, density=1.0):
@@ -9,6 +19,19 @@ def blobs(seed=0, rows=120, columns=6, classes=2, density=1.0):
     y = random.permutation(np.arange(rows) % classes)
     X = random.normal(size=(classes, columns))[y] * 0.8 + random.normal(size=(rows, columns))
     return X * (random.random(X.shape) < density), y
+
+
+def problem_for(estimator, seed=0, rows=120, classes=3, density=0.7):
+    """Classes, or for a regressor noisy values."""
+    X, y = blobs(seed, rows=rows, classes=classes, density=density)
+    if type(estimator).__name__.endswith("SVR"):
+        y = X[:, 0] - 2 * X[:, 1] + np.sin(2 * X[:, 2]) + 0.3 * y
+    return X, y
+
+
+def outputs(model, X):
+    """The continuous output of any estimator."""
+    return model.decision_function(X) if hasattr(model, "decision_function") else model.predict(X)
 
 
 def noise(rows, columns):

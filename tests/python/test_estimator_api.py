@@ -15,39 +15,60 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import hingewood
-from hingewood import SVC, _core
+from hingewood import SVC, NuSVC, _core
 
 
 def defaults(estimator):
     return {name: each.default for name, each in inspect.signature(estimator).parameters.items()}
 
 
+FAMILY = [getattr(hingewood, name) for name in hingewood.svm.__all__]
+
+
 # The checks of weights compare decision values to seven digits.
-@estimator_checks.parametrize_with_checks([SVC(tol=1e-10)])
+@estimator_checks.parametrize_with_checks(
+    [kind(tol=1e-10) for kind in FAMILY if kind is not NuSVC]
+    + [NuSVC(tol=1e-10, nu=0.3)]  # The checks' uneven classes allow no more.
+    + [SVC(tol=1e-10, probability=True), SVC(tol=1e-10, kernel="precomputed")]
+    + [hingewood.LinearSVC(tol=1e-10, loss="log")]
+)
 def test_scikit_learn_check(estimator, check):
-    check(estimator)
+    if isinstance(estimator, NuSVC) and check.func.__name__ == "check_class_weight_classifiers":
+        # Class weights count here, and this check's differ by a factor of ten million.
+        with pytest.raises(hingewood.ParameterError, match="infeasible"):
+            check(estimator)
+    else:
+        check(estimator)
 
 
-def test_column_names_follow_scikit_learns_rule():
-    estimator_checks.check_dataframe_column_names_consistency("SVC", SVC())
+@pytest.mark.parametrize("kind", FAMILY)
+def test_column_names_follow_scikit_learns_rule(kind):
+    estimator_checks.check_dataframe_column_names_consistency(kind.__name__, kind())
 
 
-def test_signature_extends_scikit_learns():
-    assert defaults(SVC).items() >= defaults(svm.SVC).items()
+@pytest.mark.parametrize("kind", FAMILY)
+def test_signature_extends_scikit_learns(kind):
+    theirs = list(inspect.signature(getattr(svm, kind.__name__)).parameters.values())
+    ours = list(inspect.signature(kind).parameters.values())[: len(theirs)]
+    assert [each.replace(annotation=each.empty) for each in ours] == theirs
 
 
-def test_signature_agrees_with_the_librarys_table():
-    table, signature = _core.Params("svm").values(), defaults(SVC)
-    differing = {name: signature[name] for name in table if signature[name] != table[name]}
+@pytest.mark.parametrize("kind", FAMILY)
+def test_signature_agrees_with_the_librarys_table(kind):
+    table, signature = _core.Params(kind._model_name).values(), defaults(kind)
+    # The table has one default for every task, and its own words for "not given".
+    spelled_apart = {"nu", "loss", "probability", "random_state"}
+    shared = (table.keys() & signature.keys()) - spelled_apart
+    differing = {name: signature[name] for name in shared if signature[name] != table[name]}
     assert differing == {"scale": "none", "impute": False}
-    assert signature.keys() - table.keys() == {
-        "decision_function_shape",
-        "n_jobs",
-        "probability",
-        "random_state",
-        "verbose",
-        "warm_start",
-    }
+    own = {"decision_function_shape", "dual", "multi_class", "n_jobs", "verbose", "warm_start"}
+    assert signature.keys() - table.keys() <= own
+
+
+@pytest.mark.parametrize("model", ["svm", "linear"])
+def test_every_parameter_of_the_library_has_an_estimator(model):
+    offered = {name for kind in FAMILY if kind._model_name == model for name in defaults(kind)}
+    assert _core.Params(model).values().keys() <= offered
 
 
 def test_package_and_library_have_one_version():

@@ -1,0 +1,128 @@
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn import metrics
+
+MODELS = ["--kernel linear", "--model linear"]
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def numbers(rows, name):
+    return np.array([float(row[name]) for row in rows])
+
+
+@pytest.fixture
+def prices(command):
+    """Writes prices.csv, where price = 7 + 0.002 area - 3 age + 5 if in town, and returns them."""
+    random = np.random.default_rng(0)
+    area, age, town = random.uniform(500, 9000, 80), random.random(80), random.random(80) < 0.5
+    price = 7 + 0.002 * area - 3 * age + 5 * town
+    cells = zip(area, age, np.where(town, "town", "farm"), price, strict=True)
+    lines = ["area,age,place,price", *(",".join(map(str, row)) for row in cells), "900,0.5,farm,"]
+    Path("prices.csv").write_text("\n".join(lines) + "\n")
+    return price
+
+
+@pytest.mark.parametrize("flags", ["", "--nu 0.4", "--model linear --C 0.01"])
+def test_regression_is_inferred_and_scored(command, prices, flags):
+    out, err = command.run(f"train prices.csv --target price -o m.hw {flags}")
+    assert "regress price (inferred)" in out
+    assert "left out 1 row" in err
+    predicted = numbers(rows_of(command.run("predict m.hw prices.csv")[0]), "prediction")[:-1]
+    assert command.json("evaluate m.hw prices.csv") == pytest.approx(
+        {
+            "rows": 80,
+            "rmse": metrics.root_mean_squared_error(prices, predicted),
+            "mae": metrics.mean_absolute_error(prices, predicted),
+            "r2": metrics.r2_score(prices, predicted),
+        }
+    )
+    assert "RMSE" in command.run("evaluate m.hw prices.csv")[0]
+    assert "no decision values" in command.error("predict m.hw prices.csv --decision", 2)
+
+
+def test_a_regressor_is_scored_on_held_out_rows(command, prices):
+    result = command.json("train prices.csv --target price --model linear --holdout 0.25")
+    assert result["rows"] == 61
+    assert result["holdout"]["r2"] > 0.999
+
+
+@pytest.mark.parametrize("flags", MODELS)
+def test_the_equation_is_in_the_users_units(command, prices, flags):
+    command.run(f"train prices.csv --target price -o m.hw --C 100 --epsilon 0 --tol 1e-8 {flags}")
+    (equation,) = command.json("show m.hw")["equations"]
+    weights = {term.get("category", term["column"]): term["weight"] for term in equation["terms"]}
+    assert weights == pytest.approx({"area": 0.002, "age": -3, "farm": -2.5, "town": 2.5}, rel=1e-4)
+    assert equation["intercept"] == pytest.approx(9.5, rel=1e-4)
+    text = command.run("show m.hw")[0]
+    assert "+ 0.002 * area\n  - 3 * age\n" in text
+    assert "* [place is town]" in text
+
+
+@pytest.mark.parametrize("flags", MODELS)
+def test_a_hard_margin_is_shown(command, flags):
+    Path("three.csv").write_text("a,b,y\n0,0,no\n2,0,yes\n0,2,yes\n5,5,yes\n")
+    words = f"train three.csv --target y --C inf --scale none --tol 1e-9 -o m.hw {flags}"
+    assert command.json(words)["params"]["C"] == "inf"
+    text = command.run("show m.hw")[0]
+    assert "0.707107" in text
+    assert "3 on the margin, 0 inside it, 0 on the wrong side" in text
+    assert "Decision value for yes against no =\n  -1\n  + 1 * a\n  + 1 * b\n" in text
+
+
+@pytest.mark.parametrize("flags", ["", "--nu 0.85", "--model linear --loss hinge"])
+def test_the_counts_at_the_margin_match_the_decision_values(command, prices, flags):
+    train = "train prices.csv --target place --drop price --tol 1e-9 -o m.hw"
+    command.run(f"{train} {flags}")
+    rows = rows_of(command.run("predict m.hw prices.csv --decision --keep place")[0])
+    reach = numbers(rows, "decision") * [1 if row["place"] == "town" else -1 for row in rows]
+    (margin,) = command.json("show m.hw")["margins"]
+    on_margin = np.abs(reach - 1) < 1e-5
+    assert margin["on_margin"] == on_margin.sum()
+    assert margin["inside"] == ((reach >= 0) & (reach < 1) & ~on_margin).sum()
+    assert margin["wrong_side"] == (reach < 0).sum()
+
+
+def test_outliers_need_no_target(command):
+    points = np.random.default_rng(0).normal(size=(200, 2))
+    np.savetxt("cloud.csv", points, delimiter=",", header="a,b", comments="")
+    assert command.json("train cloud.csv --task outliers --nu 0.1 -o m.hw")["task"] == "outliers"
+    assert 10 <= command.json("evaluate m.hw cloud.csv")["outliers"] <= 20
+    Path("new.csv").write_text("a,b,truth\n1,1,1\n9,9,-1\n-9,0,1\n")
+    rows = rows_of(command.run("predict m.hw new.csv --decision")[0])
+    assert [row["prediction"] for row in rows] == ["inlier", "outlier", "outlier"]
+    assert list(numbers(rows, "decision") >= 0) == [True, False, False]
+    assert command.json("evaluate m.hw new.csv --target truth")["confusion"] == [[1, 0], [1, 1]]
+    assert "0 or more means inlier" in command.run("show m.hw")[0]
+
+
+@pytest.mark.parametrize("flags", ["--probability true", "--model linear --loss log"])
+def test_probabilities_have_a_column_for_each_class(command, shapes, flags):
+    result = command.json(f"train shapes.csv --target shape -o m.hw --seed 7 {flags}")
+    assert result["params"]["random_state"] == 7
+    rows = rows_of(command.run("predict m.hw shapes.csv --proba --decision")[0])
+    chances = np.column_stack([numbers(rows, f"probability_{name}") for name in result["labels"]])
+    assert_allclose(chances.sum(axis=1), 1)
+    assert [row["prediction"] for row in rows] == [result["labels"][i] for i in chances.argmax(1)]
+
+
+def test_a_precomputed_kernel_is_not_scaled(command):
+    Path("kernel.csv").write_text("k0,k1,y\n1,-1,a\n-1,1,b\n")
+    command.run("train kernel.csv --target y --kernel precomputed --C 10 -o m.hw")
+    rows = rows_of(command.run("predict m.hw - --decision", stdin=b"k0,k1\n-5,5\n")[0])
+    assert_allclose(numbers(rows, "decision"), [5], rtol=1e-6)
+
+
+@pytest.mark.parametrize("flags", ["", "--model linear"])
+def test_a_warm_start_may_replace_its_own_file(command, shapes, flags):
+    words = f"train shapes.csv --target shape -o m.hw {flags}"
+    cold, warm = command.json(words), command.json(words + " --warm-start m.hw")
+    assert warm["iterations"] < cold["iterations"]
+    assert warm["objective"] == pytest.approx(cold["objective"], rel=1e-3)
