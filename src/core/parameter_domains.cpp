@@ -87,7 +87,7 @@ std::optional<double> Positive::read(const ParamValue& value) {
 
 std::optional<std::optional<double>> OptionalShare::read(const ParamValue& value) {
   const auto number = Positive::read(value);
-  if (!is_none(value) && !(number && *number <= 1)) return std::nullopt;
+  if (!is_none(value) && (!number || *number > 1)) return std::nullopt;
   return std::make_optional(number);
 }
 
