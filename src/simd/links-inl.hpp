@@ -20,7 +20,8 @@ namespace hingewood::simd::HWY_NAMESPACE {
 /// sums.
 struct PowerOfTwoLink {
   /// Highway's `Exp` takes twice the instructions, and this is half the work on narrow data.
-  /// The polynomial is the minimax fit on [-1/2, 1/2]; the relative error is below 2e-7.
+  /// The polynomial is the minimax fit on [-1/2, 1/2]; its own error, 3e-9, is far below rounding.
+  /// One degree less would do for each value, but its bias adds up over thousands of them.
   HWY_INLINE Vector<float> operator()(Vector<float> argument) const {
     constexpr Tag<float> tag;
     constexpr Tag<std::uint32_t> bits;
@@ -29,10 +30,11 @@ struct PowerOfTwoLink {
     const auto bounded = hn::Max(argument, hn::Set(tag, -80.0F));
     const auto rounded = hn::Add(bounded, rounder);
     const auto fraction = hn::Sub(bounded, hn::Sub(rounded, rounder));
-    auto power = hn::MulAdd(hn::Set(tag, 0.00132647273F), fraction, hn::Set(tag, 0.00967151299F));
-    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.0555073358F));
-    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.240222424F));
-    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.693147004F));
+    auto power = hn::MulAdd(hn::Set(tag, 0.000153264715F), fraction, hn::Set(tag, 0.00133908074F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.00961850584F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.0555035993F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.240226477F));
+    power = hn::MulAdd(power, fraction, hn::Set(tag, 0.693147182F));
     power = hn::MulAdd(power, fraction, hn::Set(tag, 1.0F));
     const auto exponent = hn::ShiftLeft<23>(hn::BitCast(bits, rounded));
     return hn::BitCast(tag, hn::Add(hn::BitCast(bits, power), exponent));

@@ -95,10 +95,10 @@ Certificate certify(const DualProblem& problem, const DualPoint& point, RowList 
   }
   certificate.violation =
       std::max(groups[0].top - groups[0].bottom, groups[1].top - groups[1].bottom);
-  // The errors of doubles are independent. Those of floats can share the bias of the link function.
+  // The errors are mostly independent. Floats also have a small bias, which adds up.
   const double noise = rounding.noise;
-  certificate.uncertainty =
-      noise * (rounding.in_double ? std::sqrt(squared_values) : value_sum / 2);
+  const double bias = (noise * value_sum / 50) + (1e-7 * std::abs(certificate.squared_norm));
+  certificate.uncertainty = (noise * std::sqrt(squared_values)) + (rounding.in_double ? 0 : bias);
   for (const std::size_t index : indices) {
     const double slope = point.gradient[index] - certificate.intercepts[problem.group_of(index)];
     const Variable& variable = point.variables[index];

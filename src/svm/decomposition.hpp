@@ -37,6 +37,7 @@ class Decomposition {
   void settle();
 
   [[nodiscard]] RowList active_indices() const { return active_.indices(); }
+  [[nodiscard]] double dual_objective() const { return dual_objective_; }
   /// The violation aimed at: the settings' tolerance, or less if the gap needs it.
   [[nodiscard]] double tolerance() const { return tolerance_; }
 

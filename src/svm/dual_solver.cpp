@@ -15,6 +15,9 @@ namespace {
 constexpr std::size_t few_free = 150;
 constexpr std::size_t many_free = 1000;
 
+/// The multiplications of the exact step that take as long as a step of SMO.
+constexpr double smo_step_work = 4000;
+
 class Solver {
  public:
   Solver(DualProblem problem, const TrainingKernel& kernel, const SolverSettings& settings)
@@ -103,9 +106,14 @@ class Solver {
       return is_cut_short() ||
              (solution_.stop == Stop::converged && noise <= rounds.tolerance() / 2);
     };
+    // The estimate saves a measurement where it is too small to widen the gap.
     const double estimate = estimated_noise(problem_, point, single);
-    return (estimate <= rounds.tolerance() / 2 && accepts(estimate)) || accepts(measure()) ||
-           !may_switch;
+    const Certificate& certificate = solution_.certificate;
+    if (accepts(estimate) &&
+        50 * certificate.uncertainty <= settings_->tolerance * std::abs(certificate.objective())) {
+      return true;
+    }
+    return accepts(measure()) || !may_switch;
   }
 
   void solve_in_double() {
@@ -114,11 +122,19 @@ class Solver {
     DualPoint& point = solution_.point;
     begin(*exact);
     Decomposition<double> rounds(problem_, point, *exact, *settings_, solution_.steps);
-    // Each method gets as much work as the other, and twice as much on each turn.
+    // The methods take turns that double in length. SMO sets free many variables that the exact
+    // step has just fixed, so it waits for as long as that gains more.
     for (std::int64_t pause = first_pause();; pause *= 2) {
+      double before = rounds.dual_objective();
       solution_.stop = rounds.advance(std::min(solution_.steps + pause, limit_));
       if (solution_.stop != Stop::step_limit || is_cut_short()) break;
-      rounds.advance_exactly(limit_, 4000 * static_cast<double>(pause));
+      const double smo_gain = std::max(rounds.dual_objective() - before, 0.0);
+      double work = smo_step_work * static_cast<double>(pause);
+      for (int turn = 0; turn < 8; ++turn, work *= 2) {
+        before = rounds.dual_objective();
+        rounds.advance_exactly(limit_, work);
+        if (rounds.dual_objective() - before <= smo_gain / 2) break;
+      }
     }
     const bool is_hard = problem_.is_hard_margin();
     if (!is_cut_short() && point.free_count(problem_.kink) <= (is_hard ? many_free : few_free)) {
