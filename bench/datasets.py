@@ -56,6 +56,16 @@ def _standardise(split: Split) -> Split:
     return Split((X_train - mean) / deviation, y_train, (X_test - mean) / deviation, y_test)
 
 
+def _read_adult(paths: list[Path]) -> Split:
+    split = _split_table(paths[0], "income")
+    is_numeric = ~np.isin(split.X_train, [0, 1]).all(axis=0)
+    scaled = _standardise(split)
+    return split._replace(
+        X_train=np.where(is_numeric, scaled.X_train, split.X_train),
+        X_test=np.where(is_numeric, scaled.X_test, split.X_test),
+    )
+
+
 def _read_housing(paths: list[Path]) -> Split:
     table = pd.read_csv(paths[0]).drop(columns="ocean_proximity").dropna()
     y = table.pop("median_house_value").to_numpy() / 1e5
@@ -127,8 +137,8 @@ FASHION = Dataset(
 ADULT = Dataset(
     ("adult-train.csv.gz",),
     "Adult, by B. Becker and R. Kohavi (1996), from the UCI Machine Learning Repository;"
-    " `adult.data` with a header and the target `income`, one-hot encoded and standardised.",
-    lambda paths: _standardise(_split_table(paths[0], "income")),
+    " `adult.data` with a header and the target `income`, categories one-hot, numbers standardised.",
+    _read_adult,
 )
 NEWS20 = Dataset(
     ("news20-train.svm.gz", "news20-test.svm.gz"),
