@@ -137,7 +137,7 @@ FASHION = Dataset(
 ADULT = Dataset(
     ("adult-train.csv.gz",),
     "Adult, by B. Becker and R. Kohavi (1996), from the UCI Machine Learning Repository;"
-    " `adult.data` with a header and the target `income`, categories one-hot, numbers standardised.",
+    " `adult.data` with a header and the target `income`, text one-hot, numbers standardised.",
     _read_adult,
 )
 NEWS20 = Dataset(

@@ -115,6 +115,15 @@ double Design::squared_norm(std::size_t place) const {
   return sum;
 }
 
+std::vector<double> Design::squared_norms() const {
+  std::vector<double> norms(rows());
+  parallel_blocks(rows(), 256, [&](std::size_t begin, std::size_t end) {
+    context_->throw_if_cancelled();
+    for (std::size_t place = begin; place < end; ++place) norms[place] = squared_norm(place);
+  });
+  return norms;
+}
+
 void Design::multiply_inline(RowList places, const double* weights, double* out) const {
   std::visit(
       [&]<class View>(const View& view) {

@@ -42,7 +42,7 @@ class Design {
   }
 
   /// Without the intercept's column.
-  [[nodiscard]] double squared_norm(std::size_t place) const;
+  [[nodiscard]] std::vector<double> squared_norms() const;
   [[nodiscard]] double dot(std::size_t place, std::span<const double> weights) const;
   void add_row(std::size_t place, double scale, std::span<double> sums) const;
 
@@ -56,6 +56,7 @@ class Design {
   void add_outer_products(const Terms& terms, std::span<double> square) const;
 
  private:
+  [[nodiscard]] double squared_norm(std::size_t place) const;
   void multiply_inline(RowList places, const double* weights, double* out) const;
   void add_rows_inline(const Terms& terms, double* sums) const;
   void add_dense_outer_products(const Terms& terms, double* square) const;

@@ -142,7 +142,7 @@ class Newton {
       if (system_.update(curvatures_) == 0 && step == 1 && is_exact) return true;
       const double descent = find_direction();
       referee_.count_step();
-      if (!(descent > 0 && std::isfinite(descent))) return true;
+      if (descent <= 0 || !std::isfinite(descent)) return true;
       step = advance(descent);
       const double gain = step * descent / 2;
       best_gain = std::max(best_gain, gain);

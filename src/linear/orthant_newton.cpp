@@ -175,7 +175,9 @@ class OrthantNewton {
     if (step == first_crossing && step < 1) {
       // Longer steps bend at zero, and drop several weights at once.
       const double to_beat = objective(weights_at(step));
-      for (double longer = 1; longer > std::max(step, 1e-3); longer /= 2) {
+      for (int halvings = 0; halvings < 10; ++halvings) {
+        const double longer = std::ldexp(1.0, -halvings);
+        if (longer <= step) break;
         if (objective(weights_at(longer)) < to_beat) step = longer;
       }
     }

@@ -108,7 +108,7 @@ double SmoothLoss::search_line(std::span<const double> residuals, std::span<cons
     step -= slope / (penalty.curvature + (steepness() * sums.curvature));
     if (std::isinf(high)) {
       step = std::min({step, 100 * low, longest});
-    } else if (!(step > low && step < high)) {
+    } else if (step <= low || step >= high || std::isnan(step)) {
       const double secant = low_slope / (low_slope - high_slope);
       step = low + ((high - low) * (secant > 0.05 ? std::min(secant, 0.7) : 0.05));
     }

@@ -1,6 +1,5 @@
 #include "linear/solver.hpp"
 
-#include "core/parallel.hpp"
 #include "linear/methods.hpp"
 #include "linear/newton_system.hpp"
 #include "linear/smooth_loss.hpp"
@@ -107,10 +106,7 @@ LinearSolver::LinearSolver(const Design& design) {
   const double passes =
       (cells / 8) + (std::pow(design.columns(), 3) / (30 * cells * design.rows()));
   if (design.columns() <= 128 || (NewtonSystem::is_direct(design) && passes < 20)) return;
-  squared_norms_.resize(design.rows());
-  parallel_blocks(design.rows(), 1024, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) squared_norms_[row] = design.squared_norm(row);
-  });
+  squared_norms_ = design.squared_norms();
 }
 
 LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSettings& settings,
