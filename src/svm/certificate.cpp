@@ -53,6 +53,7 @@ Certificate stretched_if_better(const DualProblem& problem, const DualPoint& poi
   if (least_margin <= 0 || !std::ranges::all_of(point.variables, stays_inside)) return plain;
   Certificate longer = plain;
   longer.stretch = stretch;
+  longer.has_no_slack = true;
   longer.squared_norm *= stretch * stretch;
   longer.dual_objective = (stretch * alpha_sum) - (longer.squared_norm / 2);
   longer.gap = std::max(longer.squared_norm - (stretch * alpha_sum), 0.0);

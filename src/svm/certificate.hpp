@@ -20,6 +20,7 @@ struct Certificate {
   std::array<double, 2> intercepts = {};
   /// The model's coefficients and intercept are the point's times this.
   double stretch = 1;
+  bool has_no_slack = false;  ///< Whether that takes every row of a classifier clear of the margin.
   /// The steepest slope along any pair of variables: zero or less at the optimum.
   double violation = 0;
   double squared_norm = 0;  ///< Of w.

@@ -48,7 +48,7 @@ class Solver {
   }
 
   /// SMO that takes longer than this is crawling.
-  [[nodiscard]] std::int64_t first_pause() const { return 1000 + (20 * std::ssize(problem_.rows)); }
+  [[nodiscard]] std::int64_t first_pause() const { return 100 + (20 * std::ssize(problem_.rows)); }
 
   template <class Real>
   void compute_gradient(const KernelSource<Real>& kernel) {
@@ -147,7 +147,7 @@ class Solver {
                                .in_double = true};
     // Each round adds to the error, which matters only if one sum's worth nearly does.
     const Certificate drifted = certify(problem_, point, rounding);
-    if (drifted.stretch == 1 && drifted.proves(settings_->tolerance) &&
+    if (!drifted.has_no_slack && drifted.proves(settings_->tolerance) &&
         1e3 * drifted.uncertainty <= settings_->tolerance * std::abs(drifted.objective())) {
       judge(rounding);
       return;

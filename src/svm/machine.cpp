@@ -60,8 +60,8 @@ Machine fit_machine(DualProblem problem, const Coefficients& start, const Traini
   machine.stop = solution.stop;
   machine.used_double = solution.rounding.in_double;
   machine.inseparable =
-      problem.is_hard_margin() && finished && solution.stop != Stop::converged &&
-      (certificate.stretch == 1 || certificate.dual_objective > problem.objective_limit);
+      problem.is_hard_margin() && (certificate.dual_objective > problem.objective_limit ||
+                                   (finished && !certificate.has_no_slack));
   machine.collapsed = solution.collapsed;
   machine.report = {.objective = solution.collapsed ? 0 : certificate.objective(),
                     .dual_objective = solution.collapsed
