@@ -33,6 +33,7 @@ struct FitReport {
 
   /// (objective - dual_objective) / |objective|: how much better any model could be.
   [[nodiscard]] double duality_gap() const {
+    if (std::isinf(objective)) return 1;  // A hard margin that is not met yet.
     return objective == dual_objective ? 0 : (objective - dual_objective) / std::abs(objective);
   }
 };
