@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "hingewood/context.hpp"
+#include "hingewood/matrix.hpp"
+#include "hingewood/tree.hpp"
+
+namespace hingewood {
+
+/// One or more trees laid out for prediction. Immutable, and safe to share between threads.
+///
+/// Rows are dense or sparse, with finite cells or NaN. Every decision is that of `Tree::leaf_of`,
+/// and a row's result depends on neither its batch nor the threads.
+class PackedForest {
+ public:
+  /// The trees are valid, agree in their task, and outlive this. It uses the caller's threads.
+  PackedForest(std::span<const Tree> trees, std::size_t columns, Voting voting);
+
+  /// Writes, row-major, the mean over the trees of each class's share (or with hard voting its
+  /// share of the votes), or of the one prediction.
+  void predict(const Matrix& rows, std::span<double> out, const Context& context) const;
+
+  /// Writes, row-major, the node of the leaf that each row reaches in each tree.
+  void apply(const Matrix& rows, std::span<std::int64_t> out, const Context& context) const;
+
+ private:
+  struct Layout;
+  std::shared_ptr<const Layout> layout_;
+};
+
+}  // namespace hingewood

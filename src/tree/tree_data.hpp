@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "hingewood/matrix.hpp"
+
+namespace hingewood {
+
+/// What trees learn from.
+struct TreeData {
+  /// Dense or sparse. A cell is finite, or NaN if it is missing.
+  Matrix rows;
+  /// Empty, or for each column 0 if it holds numbers, and else a bound on its category codes.
+  std::span<const std::size_t> category_counts = {};
+  std::size_t class_count = 0;                 ///< Zero for regression.
+  std::span<const std::int32_t> classes = {};  ///< For each row, if there are classes.
+  std::span<const double> values = {};         ///< For each row, and finite, if there are none.
+  /// One for each row, finite and not negative, with a sum above zero. Class weights are included.
+  std::span<const double> weights = {};
+};
+
+}  // namespace hingewood
