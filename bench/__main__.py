@@ -51,6 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--results", type=Path, default=WORK_FOLDER / "results.json", help="where results are kept")
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="default: all cores")
     add("--repeats", type=count, default=3, help="runs behind each median (default: 3)")
+    add("--spare-outrun", action="store_true", help="run a peer once if over twice as slow")
+    add("--time-limit", type=count, metavar="SECONDS", help="stop a peer's fit after this long")
     add("--rows", type=count, help="cut the arrays to this many rows, for a quick trial")
     add("--set", nargs="+", type=setting, default=[], metavar="NAME=VALUE", help="for ours only")
     add("--peers-python", type=Path, help="an interpreter that already has the peers")
@@ -76,6 +78,8 @@ def main() -> None:
         repeats=arguments.repeats,
         our_params=dict(arguments.set),
         peers_python=arguments.peers_python,
+        spare_outrun=arguments.spare_outrun,
+        time_limit=arguments.time_limit,
     )
     suites = [SUITES[name] for name in arguments.suites]
     wanted = {workload.name for suite in suites for workload in suite.workloads}

@@ -31,7 +31,10 @@ ONEDAL = Contender("oneDAL", "sklearnex", "scikit-learn-intelex", "peers")
 LIBLINEAR = Contender(
     "LIBLINEAR", "liblinear", "liblinear-official", "peers", "bench.time_liblinear"
 )
-CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR]
+YDF = Contender("YDF", "ydf", "ydf", "peers", "bench.time_ydf")
+# It runs a forest that scikit-learn grew.
+ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
+CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX]
 
 
 def interpreter(contender: Contender) -> Path:

@@ -62,3 +62,9 @@ def svc_fingerprint(model: Any, X_test: NDArray[Any]) -> str:
     """Equal only for models, and decision values, with identical bits."""
     parts = [model.support_, model.dual_coef_, model.intercept_, model.decision_function(X_test)]
     return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:12]
+
+
+def forest_fingerprint(model: Any, X_test: NDArray[Any]) -> str:
+    """Equal only for forests whose importances and outputs have identical bits."""
+    outputs = getattr(model, "predict_proba", model.predict)(X_test)
+    return hashlib.sha256(model.feature_importances_.tobytes() + outputs.tobytes()).hexdigest()[:12]

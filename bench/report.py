@@ -1,7 +1,7 @@
 """Judges results and writes them as Markdown."""
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from bench.contenders import Contender
@@ -12,6 +12,8 @@ STEPS = ["fit", "predict"]
 SCORE_TOLERANCE = 0.001
 OBJECTIVE_TOLERANCE = 1e-4
 GAP_TOLERANCE = 1e-4
+FOREST_ACCURACY_TOLERANCE = 0.003
+FOREST_RMSE_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,19 @@ class Race:
         return (objective - reference.dual_objective) / abs(reference.dual_objective)
 
     def quality(self, contender: Contender) -> str:
-        if self.reference not in self.results:
+        if self.results[contender].timed_out:
+            return "unfinished"
+        if self.reference not in self.results or self.results[self.reference].timed_out:
             return "unchecked"
         if contender == self.reference:
             return "reference"
-        change = self.results[contender].score - self.results[self.reference].score
+        reference = self.results[self.reference]
+        change = self.results[contender].score - reference.score
+        if not self.problem.workload.estimator.startswith("svm."):
+            # Trees are random, so they need only be no worse.
+            if reference.rmse is None:
+                return "equal" if round(-change, 9) <= FOREST_ACCURACY_TOLERANCE else "unequal"
+            return "equal" if change <= FOREST_RMSE_TOLERANCE * reference.rmse else "unequal"
         same_score = round(abs(change), 9) <= SCORE_TOLERANCE
         same_objective = abs(self.objective_difference(contender) or 0) <= OBJECTIVE_TOLERANCE
         return "equal" if same_score and same_objective else "unequal"
@@ -44,7 +54,8 @@ class Race:
         times = {
             contender: float(getattr(result, step))
             for contender, result in self.results.items()
-            if self.quality(contender) in {"equal", "reference"} or (any_peer and contender.is_peer)
+            if self.quality(contender) in {"equal", "reference"}
+            or (any_peer and contender.is_peer and not result.timed_out)
         }
         ours = [contender for contender in times if not contender.is_peer]
         peers = [contender for contender in times if contender.is_peer]
@@ -71,7 +82,27 @@ def times_table(races: list[Race]) -> str:
         "Runs",
         "Day",
     ]
-    return table(header, (_times_row(race, who) for race in races for who in race.results))
+    return rows_of(races, header, _times_row)
+
+
+def unfinished_row(race: Race, contender: Contender, width: int) -> list[str]:
+    shape = "{:,} x {:,}".format(*race.problem.shape)
+    limit = f"over {race.results[contender].fit:g} s"
+    return [race.problem.workload.name, shape, contender.name, "", limit] + [""] * (width - 5)
+
+
+def rows_of(
+    races: list[Race], header: list[str], row: Callable[[Race, Contender], list[str]]
+) -> str:
+    """A table with a row for each result, whose fifth column is the time of the fit."""
+    return table(
+        header,
+        (
+            unfinished_row(race, who, len(header)) if result.timed_out else row(race, who)
+            for race in races
+            for who, result in race.results.items()
+        ),
+    )
 
 
 def _times_row(race: Race, contender: Contender) -> list[str]:
@@ -143,7 +174,7 @@ def linear_ratios_table(races: list[Race]) -> str:
 def linear_times_table(races: list[Race]) -> str:
     header = ["Workload", "Rows x columns", "Contender", "Version", "Fit, s", "Gap", "Objective"]
     header += ["Above ours", "Accuracy", "Peak MB", "MB added by the fit", "Runs", "Day"]
-    return table(header, (_linear_row(race, who) for race in races for who in race.results))
+    return rows_of(races, header, _linear_row)
 
 
 def _linear_row(race: Race, contender: Contender) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, SKLEARN, Contender
+from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, ONNX, SKLEARN, YDF, Contender
+from bench.forest_report import forest_times_table, row_table, sizes_table
 from bench.report import (
     Race,
     linear_ratios_table,
@@ -14,11 +15,16 @@ from bench.report import (
 )
 from bench.runner import Entry, Runner
 from bench.workloads import (
+    FOREST_COVTYPE,
+    FOREST_HOUSING,
+    FOREST_WORKLOADS,
     LINEAR_WORKLOADS,
+    ROW_WORKLOADS,
     SVC_COVTYPE,
     SVC_WHOLE_FASHION,
     SVC_WORKLOADS,
     SVR_HOUSING,
+    TREE_COVTYPE,
     Problem,
     Workload,
 )
@@ -47,6 +53,24 @@ def _against_linear_peers(runner: Runner, problems: list[Problem]) -> Iterator[s
     races = [_race(runner, problem, field, HINGEWOOD) for problem in problems]
     yield linear_ratios_table(races)
     yield linear_times_table(races)
+
+
+def _against_forest_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    field = [HINGEWOOD, ONEDAL, SKLEARN, YDF]
+    races = [_race(runner, problem, field, SKLEARN) for problem in problems]
+    yield ratios_table(races)
+    yield sizes_table(races)
+    yield forest_times_table(races)
+
+
+def _against_one_tree(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    races = [_race(runner, problem, [HINGEWOOD, SKLEARN], SKLEARN) for problem in problems]
+    yield ratios_table(races)
+    yield forest_times_table(races)
+
+
+def _row_by_row(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    yield row_table([_race(runner, problem, [HINGEWOOD, ONNX], ONNX) for problem in problems])
 
 
 def _through_the_command(runner: Runner, problems: list[Problem]) -> Iterator[str]:
@@ -89,6 +113,13 @@ SUITES = {
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
     "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
     "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
+    "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
+    "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
+    "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
-    "threads": Suite("One thread against two", [SVC_COVTYPE], _one_against_two_threads),
+    "threads": Suite(
+        "One thread against two",
+        [SVC_COVTYPE, FOREST_COVTYPE, FOREST_HOUSING],
+        _one_against_two_threads,
+    ),
 }

@@ -2,9 +2,12 @@
 
 import json
 import logging
+import pickle
 import re
+import signal
 import statistics
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -14,11 +17,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from bench.arrays import load_arrays
-from bench.quality import linear_objective, svc_dual_objective, svc_fingerprint, svr_dual_objective
+from bench.quality import (
+    forest_fingerprint,
+    linear_objective,
+    svc_dual_objective,
+    svc_fingerprint,
+    svr_dual_objective,
+)
+from bench.single_rows import time_single_rows
 
 WARM_UP_ROWS = 300
 SHORT_SECONDS = 1
@@ -49,6 +59,42 @@ def require_onedal(estimator: Any, X: Any) -> None:
         raise SystemExit(f"oneDAL did not run; sklearnex logged: {messages}")
 
 
+def fit_and_predict(
+    job: dict[str, Any], fit: Callable[[], Any], predict: Callable[[Any], Any], y_test: Any
+) -> dict[str, Any]:
+    """Times both steps. A fit that passes the job's time limit ends the process by SIGALRM."""
+    before = megabytes("VmRSS")
+    signal.alarm(job["time_limit"] or 0)
+    fit_seconds, model = timed(fit)
+    signal.alarm(0)
+    added = megabytes("VmHWM") - before
+    predict_seconds, predictions = timed(lambda: predict(model))
+    if predict_seconds < SHORT_SECONDS:
+        again = [timed(lambda: predict(model))[0] for _ in range(2)]
+        predict_seconds = statistics.median([predict_seconds, *again])
+    result: dict[str, Any] = {
+        "fit": fit_seconds,
+        "predict": predict_seconds,
+        "megabytes": megabytes("VmHWM"),
+        "fit_megabytes": added,
+    }
+    if np.issubdtype(y_test.dtype, np.floating):
+        result["rmse"] = float(np.sqrt(np.mean((predictions - y_test) ** 2)))
+    else:
+        result["accuracy"] = float(np.mean(predictions == y_test))
+    return result
+
+
+def saved_megabytes(estimator: Any) -> float:
+    """The size of our model file, or of a peer's pickle."""
+    if not hasattr(estimator, "save"):
+        return len(pickle.dumps(estimator, pickle.HIGHEST_PROTOCOL)) / 2**20
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.hw")
+        estimator.save(path)
+        return path.stat().st_size / 2**20
+
+
 def measure(job: dict[str, Any]) -> dict[str, Any]:
     X_train, y_train, X_test, y_test = load_arrays(job["arrays"])
     # The report shows how far from the optimum each fit stopped.
@@ -60,23 +106,11 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     # Loading shared libraries and starting thread pools is not what is being compared.
     clone(estimator).fit(X_train[:WARM_UP_ROWS], y_train[:WARM_UP_ROWS]).predict(X_test[:1])
 
-    before = megabytes("VmRSS")
-    fit_seconds, _ = timed(lambda: estimator.fit(X_train, y_train))
-    added = megabytes("VmHWM") - before
-    predict_seconds, predictions = timed(lambda: estimator.predict(X_test))
-    if predict_seconds < SHORT_SECONDS:
-        again = [timed(lambda: estimator.predict(X_test))[0] for _ in range(2)]
-        predict_seconds = statistics.median([predict_seconds, *again])
-    result: dict[str, Any] = {
-        "fit": fit_seconds,
-        "predict": predict_seconds,
-        "megabytes": megabytes("VmHWM"),
-        "fit_megabytes": added,
-    }
-    if is_regressor(estimator):
-        result["rmse"] = float(np.sqrt(np.mean((predictions - y_test) ** 2)))
-    else:
-        result["accuracy"] = float(np.mean(predictions == y_test))
+    result = fit_and_predict(
+        job, lambda: estimator.fit(X_train, y_train), lambda model: model.predict(X_test), y_test
+    )
+    if job["row_by_row"]:
+        result["predict"] = time_single_rows(estimator, X_test, job)
     if job["package"] == "sklearnex":
         require_onedal(estimator, X_test)
     if job["package"] == "hingewood":
@@ -84,6 +118,10 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         result["version"] = f"{package.__version__} ({package.simd_target()})"
     else:
         result["version"] = metadata.version(job["distribution"])
+    if job["inspect"] and module in {"ensemble", "tree"} and job["package"] != "sklearnex":
+        result["saved_megabytes"] = saved_megabytes(estimator)
+        if job["package"] == "hingewood":
+            result["fingerprint"] = forest_fingerprint(estimator, X_test)
     if job["inspect"] and name == "SVC":
         result["dual_objective"] = svc_dual_objective(estimator, X_train, job["params"]["gamma"])
         if job["package"] == "hingewood":

@@ -28,6 +28,7 @@ class Workload:
     estimator: str  # Its module and class, which have the same names in every library.
     params: dict[str, Any]
     rows: int | None = None  # Trains on the first rows only.
+    row_by_row: bool = False  # Times the prediction of one row in place of the whole test set.
 
 
 @dataclass(frozen=True)
@@ -84,3 +85,32 @@ LINEAR_WORKLOADS = [
     ]
     for suffix, loss in [("hinge", "hinge"), ("squared", "squared_hinge")]
 ]
+
+
+def _forest(
+    name: str, dataset: Dataset, kind: str = "Classifier", row_by_row: bool = False
+) -> Workload:
+    params = {"n_estimators": 100, "random_state": 0}
+    return Workload(name, dataset, f"ensemble.RandomForest{kind}", params, row_by_row=row_by_row)
+
+
+FOREST_COVTYPE = _forest("covtype-forest", COVTYPE)
+FOREST_HOUSING = _forest("housing-forest", HOUSING, "Regressor")
+FOREST_WORKLOADS = [
+    _forest("letter-forest", LETTER),
+    _forest("adult-forest", ADULT),
+    _forest("ijcnn1-forest", IJCNN1),
+    FOREST_COVTYPE,
+    _forest("fashion-forest", FASHION),
+    FOREST_HOUSING,
+]
+ROW_WORKLOADS = [
+    _forest("letter-row", LETTER, row_by_row=True),
+    _forest("adult-row", ADULT, row_by_row=True),
+]
+TREE_COVTYPE = Workload(
+    "covtype-tree",
+    COVTYPE,
+    "tree.DecisionTreeClassifier",
+    {"criterion": "entropy", "ccp_alpha": 0.0, "random_state": 0},
+)
