@@ -74,7 +74,8 @@ struct ForestParams {
   Amount max_features_per_tree = {};
   bool bootstrap_features = false;
   Voting voting = Voting::soft;
-  bool oob_score = true;
+  /// Without a value, it follows `bootstrap`.
+  std::optional<bool> oob_score = std::nullopt;
   bool oob_importances = false;
 };
 
