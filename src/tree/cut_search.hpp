@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "tree/scorer.hpp"
+
+namespace hingewood {
+
+/// The exact search for a node's best cut in one column.
+///
+/// A `Measure` is a criterion's view of the node. It has `size()`, `weight()`, and a `cursor()`
+/// with all members on its right. A cursor can `move(member)` to its left, and tells its
+/// `left_weight()`, `left_value()`, `right_value()`, `gain()`, and whether that `may_beat(bar)`.
+///
+/// If `Measure::additive`, members add up in bins of `bin_width()` cells by `add(bin, member)`.
+/// A cursor can then `move_bin(bin)`, and gives a `bound(bin)` on the gain of any cut within it.
+template <class Measure>
+class CutSearch {
+ public:
+  using Cell = typename Measure::Cell;
+
+  CutSearch(Measure& measure, CodeSorter& sorter, Buffer<Cell>& bins, Buffer<CodedMember>& listed)
+      : measure_(&measure), sorter_(&sorter), bins_(&bins), listed_(&listed) {}
+
+  bool try_cuts(const NodeCodes& column, Contest& contest) {
+    const double bar = contest.bar;
+    if (!try_in_bins(column, contest)) {
+      auto cursor = measure_->cursor();
+      walk(sorter_->sort(column.codes, column.low, column.high), 0, cursor, column.high, contest);
+    }
+    return contest.bar != bar;
+  }
+
+  bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest, Contest& contest)
+    requires Measure::additive
+  {
+    const double bar = contest.bar;
+    const auto [low, high] = std::ranges::minmax(listed, {}, &CodedMember::code);
+    const auto sorted = sorter_->sort(listed, low.code, high.code);
+    const std::size_t below =
+        std::ranges::lower_bound(sorted, rest, {}, &CodedMember::code) - sorted.begin();
+    const std::size_t unlisted = measure_->size() - listed.size();
+    const Code top = unlisted > 0 ? std::max(high.code, rest) : high.code;
+    auto cursor = measure_->cursor();
+    walk(sorted.first(below), 0, cursor, top, contest);
+    if (unlisted > 0 && rest < top) {
+      bins_->assign(measure_->bin_width(), 0);
+      for (const CodedMember& each : listed) measure_->add(bins_->data(), each.member);
+      measure_->complement(bins_->data());
+      cursor.move_bin(bins_->data());
+      offer(cursor, below + unlisted, rest, contest);
+    }
+    walk(sorted.subspan(below), below + unlisted, cursor, top, contest);
+    return contest.bar != bar;
+  }
+
+  /// Takes the lead for the cursor's split if it is allowed and better.
+  template <class Cursor>
+  bool offer(const Cursor& cursor, std::size_t left_rows, Code cut, Contest& contest) const {
+    if (!cursor.may_beat(contest.bar) || !allows(cursor, left_rows, contest)) return false;
+    const double gain = cursor.gain();
+    if (!(gain > contest.bar)) return false;
+    contest.gain = gain;
+    contest.bar = gain + contest.tie;
+    contest.cut = cut;
+    if (contest.trend != 0) contest.middle_value = (cursor.left_value() + cursor.right_value()) / 2;
+    return true;
+  }
+
+ private:
+  template <class Cursor>
+  [[nodiscard]] bool allows(const Cursor& cursor, std::size_t left_rows,
+                            const Contest& contest) const {
+    const double lighter =
+        std::min(cursor.left_weight(), measure_->weight() - cursor.left_weight());
+    if (!(lighter > 0) || lighter < contest.least_weight) return false;
+    if (contest.least_rows > 1 &&
+        std::min(left_rows, measure_->size() - left_rows) < contest.least_rows)
+      return false;
+    if (contest.trend == 0) return true;
+    const double left = cursor.left_value();
+    const double right = cursor.right_value();
+    return (right - left) * contest.trend >= 0 && std::min(left, right) >= contest.lowest_value &&
+           std::max(left, right) <= contest.highest_value;
+  }
+
+  /// Moves sorted members left, and offers the cut after each code below `top`.
+  template <class Cursor>
+  void walk(std::span<const CodedMember> sorted, std::size_t left_rows, Cursor& moving, Code top,
+            Contest& contest) const {
+    Cursor cursor = moving;  // A copy can live in registers.
+    double bar = contest.bar;
+    for (std::size_t place = 0; place < sorted.size() && sorted[place].code != top; ++place) {
+      cursor.move(sorted[place].member);
+      if (!cursor.may_beat(bar)) [[likely]]
+        continue;
+      if (place + 1 < sorted.size() && sorted[place + 1].code == sorted[place].code) continue;
+      offer(cursor, left_rows + place + 1, sorted[place].code, contest);
+      bar = contest.bar;
+    }
+    moving = cursor;
+  }
+
+  /// False if sorting is faster.
+  bool try_in_bins(const NodeCodes& column, Contest& contest) {
+    if constexpr (Measure::additive) {
+      const std::size_t affordable = 6 * column.codes.size() / (measure_->bin_width() + 6);
+      const Code span = column.high - column.low;
+      if (span <= affordable) {
+        fill_bins(column, 0, contest);
+        try_each_bin(column, contest);
+        return true;
+      }
+      const std::size_t wanted = std::min<std::size_t>(affordable / 6, 256);
+      if (wanted >= 12) {
+        const auto shift = static_cast<unsigned>(std::bit_width(span / wanted));
+        fill_bins(column, shift, contest);
+        try_promising_bins(column, shift, contest);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] const Cell* bin(std::size_t index) const {
+    return bins_->data() + (index * measure_->bin_width());
+  }
+
+  /// The members in a bin, where that matters.
+  [[nodiscard]] std::size_t rows_in(std::size_t index) const {
+    return counts_.empty() ? 0 : counts_[index];
+  }
+
+  void fill_bins(const NodeCodes& column, unsigned shift, const Contest& contest) {
+    const std::size_t count = ((column.high - column.low) >> shift) + 1;
+    bins_->assign(count * measure_->bin_width(), 0);
+    measure_->add_all(bins_->data(), column.codes, column.low, shift);
+    counts_.clear();
+    if (contest.least_rows == 1) return;
+    counts_.resize(count);
+    for (const Code code : column.codes) ++counts_[(code - column.low) >> shift];
+  }
+
+  void try_each_bin(const NodeCodes& column, Contest& contest) const {
+    auto cursor = measure_->cursor();
+    std::size_t left_rows = 0;
+    // An empty bin repeats the cut before it, which is no better than itself.
+    for (Code index = 0; index < column.high - column.low; ++index) {
+      cursor.move_bin(bin(index));
+      left_rows += rows_in(index);
+      offer(cursor, left_rows, column.low + index, contest);
+    }
+  }
+
+  /// Each bin holds many codes. The cuts between bins show what gain is within reach, and only the
+  /// members of bins whose bound comes up to that are sorted.
+  void try_promising_bins(const NodeCodes& column, unsigned shift, Contest& contest) {
+    const std::size_t count = ((column.high - column.low) >> shift) + 1;
+    std::array<double, 257> bounds;
+    Contest between = contest;
+    auto cursor = measure_->cursor();
+    for (std::size_t index = 0, left_rows = 0; index < count; ++index) {
+      bounds[index] = cursor.bound(bin(index));
+      cursor.move_bin(bin(index));
+      left_rows += rows_in(index);
+      if (index + 1 < count) offer(cursor, left_rows, 0, between);
+    }
+    const double reach = between.bar - (4 * contest.tie);
+    std::array<std::uint8_t, 257> promising;
+    std::size_t last = count;
+    for (std::size_t index = 0; index < count; ++index) {
+      promising[index] = bounds[index] >= reach ? 1 : 0;
+      last = promising[index] != 0 ? index : last;
+    }
+    if (last == count) return;
+
+    CodedMember* next = listed_->data();
+    const Code low = column.low;
+    for (std::uint32_t member = 0; member < column.codes.size(); ++member) {
+      const Code code = column.codes[member];
+      *next = {member, code};
+      next += promising[(code - low) >> shift];
+    }
+    auto sorted =
+        sorter_->sort(std::span<const CodedMember>(listed_->data(), next), low, column.high);
+    cursor = measure_->cursor();
+    for (std::size_t index = 0, left_rows = 0; index <= last; left_rows += rows_in(index++)) {
+      if (promising[index] == 0) {
+        cursor.move_bin(bin(index));
+        continue;
+      }
+      std::size_t members = 0;
+      while (members < sorted.size() && (sorted[members].code - low) >> shift == index) ++members;
+      walk(sorted.first(members), left_rows, cursor, column.high, contest);
+      sorted = sorted.subspan(members);
+    }
+  }
+
+  Measure* measure_;
+  CodeSorter* sorter_;
+  Buffer<Cell>* bins_;
+  Buffer<CodedMember>* listed_;
+  std::vector<std::uint32_t> counts_;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,110 @@
+#include "tree/grown_tree.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hingewood {
+namespace {
+
+class TreeWriter {
+ public:
+  TreeWriter(const GrownTree& grown, const TreeData& data, std::span<const double> weights,
+             const GrowthRules& rules)
+      : grown_(&grown),
+        data_(&data),
+        weights_(weights),
+        is_clipped_(!rules.trends.empty()),
+        by_class_(data.class_count) {
+    tree_.criterion = rules.criterion;
+    tree_.class_count = data.class_count;
+    keeps_summaries_ = is_clipped_ || rules.criterion == Criterion::absolute_error ||
+                       rules.criterion == Criterion::poisson;
+    const std::size_t leaves = (grown.nodes.size() + 1) / 2;
+    tree_.nodes.reserve(grown.nodes.size());
+    tree_.leaves.reserve(leaves);
+    if (data.class_count > 0) {
+      tree_.shares.reserve(leaves);
+    } else {
+      tree_.leaf_summaries.reserve(leaves);
+    }
+  }
+
+  Tree write() && {
+    // Each is a right child, and its parent's place in the tree.
+    std::vector<std::pair<std::size_t, std::size_t>> waiting;
+    for (std::size_t next = 0;;) {
+      const GrownTree::Node& node = grown_->nodes[next];
+      if (keeps_summaries_) tree_.node_summaries.push_back(node.totals.summary);
+      if (node.left != 0) {
+        waiting.emplace_back(node.left + 1, tree_.nodes.size());
+        add_split(node);
+        next = node.left;
+        continue;
+      }
+      add_leaf(node);
+      if (waiting.empty()) break;
+      next = waiting.back().first;
+      tree_.nodes[waiting.back().second].link = static_cast<std::uint32_t>(tree_.nodes.size());
+      waiting.pop_back();
+    }
+    tree_.shares.shrink_to_fit();
+    return std::move(tree_);
+  }
+
+ private:
+  void add_split(const GrownTree::Node& node) {
+    TreeNode& split = tree_.nodes.emplace_back(node.split);
+    const GrownTree::Node& right = grown_->nodes[node.left + 1];
+    if (!split.saw_missing)
+      split.missing_left =
+          !node.has_branches && grown_->nodes[node.left].totals.weight > right.totals.weight;
+    if (!split.on_categories) return;
+    const auto& listed = grown_->category_sides[static_cast<std::size_t>(split.threshold) +
+                                                (split.missing_left ? 1 : 0)];
+    split.threshold = static_cast<double>(tree_.category_lists.size());
+    tree_.category_lists.push_back(static_cast<std::uint32_t>(listed.size()));
+    tree_.category_lists.insert(tree_.category_lists.end(), listed.begin(), listed.end());
+  }
+
+  void add_leaf(const GrownTree::Node& node) {
+    tree_.nodes.push_back({.link = static_cast<std::uint32_t>(tree_.leaves.size())});
+    const std::size_t earlier_shares = tree_.shares.size();
+    const auto rows = std::span(grown_->rows).subspan(node.begin, node.end - node.begin);
+    if (tree_.class_count == 0) {
+      tree_.leaf_summaries.push_back(node.totals.summary);
+    } else if (is_clipped_) {
+      add_share(0, 1 - node.totals.summary.value);
+      add_share(1, node.totals.summary.value);
+    } else if (node.totals.is_pure) {
+      add_share(data_->classes[rows.front()], 1);
+    } else {
+      for (const Row row : rows) by_class_[data_->classes[row]] += weights_[row];
+      for (std::uint32_t label = 0; label < by_class_.size(); ++label) {
+        add_share(label, std::exchange(by_class_[label], 0) / node.totals.weight);
+      }
+    }
+    tree_.leaves.push_back({node.totals.weight, node.end - node.begin,
+                            static_cast<std::uint32_t>(tree_.shares.size() - earlier_shares)});
+  }
+
+  void add_share(std::uint32_t label, double share) {
+    if (share > 0) tree_.shares.push_back({label, share});
+  }
+
+  const GrownTree* grown_;
+  const TreeData* data_;
+  std::span<const double> weights_;
+  bool is_clipped_;
+  bool keeps_summaries_;
+  std::vector<double> by_class_;
+  Tree tree_;
+};
+
+}  // namespace
+
+Tree GrownTree::finish(const TreeData& data, std::span<const double> weights,
+                       const GrowthRules& rules) const {
+  return TreeWriter(*this, data, weights, rules).write();
+}
+
+}  // namespace hingewood

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "hingewood/tree.hpp"
+#include "tree/growth_rules.hpp"
+#include "tree/scorer.hpp"
+
+namespace hingewood {
+
+/// A tree while it grows. Children are made in pairs, in any order.
+struct GrownTree {
+  struct Node {
+    std::uint32_t begin = 0;  ///< In `rows`.
+    std::uint32_t end = 0;
+    std::uint32_t left = 0;     ///< The right child is the next. Zero for a leaf.
+    bool has_branches = false;  ///< It is a link in the chain of a multiway split.
+    NodeTotals totals = {};
+    /// Its `missing_left` counts only if it `saw_missing`. For categories, the threshold is the
+    /// place in `category_sides` of the left side's list, which the right side's follows.
+    TreeNode split = {};
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Row> rows;
+  std::vector<std::vector<std::uint32_t>> category_sides;
+
+  /// The finished tree. `weights` are those that it grew with.
+  [[nodiscard]] Tree finish(const TreeData& data, std::span<const double> weights,
+                            const GrowthRules& rules) const;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "hingewood/tree_params.hpp"
+#include "tree/tree_data.hpp"
+
+namespace hingewood {
+
+/// A tree's parameters, settled for the data.
+struct GrowthRules {
+  Criterion criterion;
+  bool random_cuts;
+  bool multiway;
+  std::size_t most_depth;
+  std::size_t least_rows_to_split;
+  std::size_t least_rows;
+  double least_weight_share;
+  std::size_t columns_to_try;
+  std::size_t most_leaves;  ///< Zero for no limit.
+  double least_decrease;
+  std::span<const std::int64_t> trends;
+  /// Whether to spend time on thresholds that print well, such as 0.15 for 0.15000000000000002.
+  bool tidy_thresholds;
+};
+
+/// Throws `ParameterError` if a parameter does not suit the task or the data.
+/// `columns` is the number that a tree may use.
+GrowthRules settle_rules(const TreeParams& params, const TreeData& data, std::size_t columns,
+                         bool in_forest);
+
+/// The amount of `total`, at least 1. Throws, naming the parameter, if a count exceeds the total.
+std::size_t part_of(const Amount& amount, std::size_t total, std::string_view name,
+                    std::string_view things);
+
+}  // namespace hingewood

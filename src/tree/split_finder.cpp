@@ -1,0 +1,184 @@
+#include "tree/split_finder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace hingewood {
+
+SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
+                         std::vector<std::size_t> pool, Scorer& scorer, Random random)
+    : columns_(&columns),
+      rules_(&rules),
+      scorer_(&scorer),
+      random_(random),
+      reader_(columns),
+      pool_(std::move(pool)),
+      is_constant_(columns.size()),
+      codes_(columns.rows()),
+      best_codes_(columns.rows()),
+      recoded_(columns.rows()) {}
+
+bool SplitFinder::find(std::span<const Row> rows, double mass, std::size_t& constants,
+                       Contest& contest) {
+  for (; constants_.size() > constants; constants_.pop_back()) is_constant_[constants_.back()] = 0;
+  reader_.enter(rows);
+  node_size_ = rows.size();
+  contest.tie = 1e-12 * mass;
+  contest.bar = -mass;  // Finite for the sake of the arithmetic, and below every gain.
+
+  const std::size_t wanted = rules_->columns_to_try;
+  const bool draws = wanted < pool_.size();
+  bool found = false;
+  std::size_t tried = 0;
+  for (std::size_t turn = 0; turn < pool_.size() && contest.bar < mass; ++turn) {
+    if (tried >= wanted || (tried > 0 && turn >= wanted)) break;
+    if (draws) std::swap(pool_[turn], pool_[turn + random_.below(pool_.size() - turn)]);
+    const std::size_t column = pool_[turn];
+    if (is_constant_[column] != 0) continue;
+    const double bar = contest.bar;
+    if (!try_column(column, contest)) {
+      is_constant_[column] = 1;
+      constants_.push_back(column);
+      continue;
+    }
+    ++tried;
+    if (contest.bar == bar) continue;
+    found = true;
+    split_.column = column;
+  }
+  constants = constants_.size();
+  return found;
+}
+
+NodeCodes SplitFinder::codes(std::span<const Row> rows, std::size_t column) {
+  if (!best_.codes.empty() && column == split_.column) return std::exchange(best_, {});
+  reader_.enter(rows);
+  return reader_.read(column, codes_.data());
+}
+
+bool SplitFinder::try_column(std::size_t column, Contest& contest) {
+  const CodedColumn& coded = (*columns_)[column];
+  contest.trend = rules_->trends.empty() ? 0 : static_cast<int>(rules_->trends[column]);
+  if (const auto* sparse = std::get_if<SparseCodes>(&coded.cells)) {
+    const auto listed = reader_.read_sparse(*sparse);
+    if (listed.empty()) return false;
+    if (listed.size() < node_size_ && !coded.has_missing && !coded.is_categorical &&
+        !rules_->random_cuts) {
+      if (scorer_->try_sparse_cuts(listed, sparse->zero, contest)) {
+        split_ = {.cut = contest.cut};
+        best_ = {};
+      }
+      return true;
+    }
+  }
+  const NodeCodes node = reader_.read(column, codes_.data());
+  if (node.low == node.high) return false;
+  const bool leads = coded.is_categorical  ? try_categories(coded, node, contest)
+                     : rules_->random_cuts ? try_random_cut(coded, node, contest)
+                                           : try_numbers(coded, node, contest);
+  if (leads) {
+    best_ = node;
+    std::swap(codes_, best_codes_);
+  }
+  return true;
+}
+
+template <class Recode>
+NodeCodes SplitFinder::recoded(const NodeCodes& node, Code low, Code high, const Recode& recode) {
+  std::ranges::transform(node.codes, recoded_.data(), recode);
+  return {{recoded_.data(), node.codes.size()}, low, high};
+}
+
+bool SplitFinder::try_numbers(const CodedColumn& column, const NodeCodes& node, Contest& contest) {
+  const Code missing = column.missing_code();
+  const auto lead = [&](Code cut, bool missing_left) {
+    split_.cut = cut;
+    split_.missing_left = missing_left;
+    split_.threshold.reset();
+    split_.categories.clear();
+    split_.has_branches = false;
+  };
+  // Missing values have the last code, so here they go right, at last alone.
+  bool leads = scorer_->try_cuts(node, contest);
+  if (leads) lead(contest.cut, false);
+  if (node.high != missing) return leads;
+
+  Code high = node.low;
+  for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
+  if (high == node.low) return leads;
+  // Taken for the lowest value, they go left with it and with every other.
+  if (scorer_->try_cuts(recoded(node, node.low, high,
+                                [&](Code code) { return code == missing ? node.low : code; }),
+                        contest)) {
+    lead(contest.cut, true);
+    leads = true;
+  }
+  return leads;
+}
+
+bool SplitFinder::try_random_cut(const CodedColumn& column, const NodeCodes& node,
+                                 Contest& contest) {
+  const Code missing = column.missing_code();
+  Code high = node.low;
+  for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
+  Split split = {.cut = high};
+  if (high > node.low) {
+    const double highest = column.values[high];
+    const double drawn = std::lerp(column.values[node.low], highest, random_.fraction());
+    split.threshold = drawn < highest ? drawn : column.values[node.low];
+    split.cut = static_cast<Code>(std::ranges::upper_bound(column.values, *split.threshold) -
+                                  column.values.begin()) -
+                1;
+    split.missing_left = node.high == missing && random_.below(2) == 0;
+  }
+  const auto side = [&](Code code) -> Code {
+    return (code == missing ? split.missing_left : code <= split.cut) ? 0 : 1;
+  };
+  if (!scorer_->try_cuts(recoded(node, 0, 1, side), contest)) return false;
+  split_ = std::move(split);
+  return true;
+}
+
+bool SplitFinder::try_categories(const CodedColumn& column, const NodeCodes& node,
+                                 Contest& contest) {
+  // Missing is one more category. Those in the node are numbered from zero.
+  Split split;
+  local_codes_.resize(
+      std::max<std::size_t>(local_codes_.size(), column.missing_code() + std::size_t{1}));
+  for (const Code code : node.codes) {
+    if (std::exchange(local_codes_[code], 1) == 0) split.categories.push_back(code);
+  }
+  std::ranges::sort(split.categories);
+  const auto count = static_cast<Code>(split.categories.size());
+  const bool draws = rules_->random_cuts && !rules_->multiway;
+  if (draws) {
+    split.goes_left.resize(count);
+    while (std::ranges::count(split.goes_left, true) % count == 0) {
+      for (Code local = 0; local < count; ++local) split.goes_left[local] = random_.below(2) == 0;
+    }
+  }
+  for (Code local = 0; local < count; ++local) {
+    local_codes_[split.categories[local]] =
+        draws ? static_cast<Code>(!split.goes_left[local]) : local;
+  }
+  const NodeCodes local =
+      recoded(node, 0, draws ? 1 : count - 1, [&](Code code) { return local_codes_[code]; });
+  for (const Code code : split.categories) local_codes_[code] = 0;
+
+  if (draws) {
+    if (!scorer_->try_cuts(local, contest)) return false;
+  } else if (rules_->multiway) {
+    if (!scorer_->try_branches(local, contest)) return false;
+    split.has_branches = true;
+  } else {
+    auto goes_left = scorer_->try_subsets(local, contest);
+    if (!goes_left) return false;
+    split.goes_left = std::move(*goes_left);
+    if (!split.goes_left.front()) split.goes_left.flip();  // So that rules read in order.
+  }
+  split_ = std::move(split);
+  return true;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/random.hpp"
+#include "tree/growth_rules.hpp"
+#include "tree/node_reader.hpp"
+#include "tree/scorer.hpp"
+
+namespace hingewood {
+
+/// A split in terms of codes.
+struct Split {
+  std::size_t column = 0;
+  Code cut = 0;  ///< Numbers with codes up to this go left.
+  bool missing_left = false;
+  std::optional<double> threshold =
+      std::nullopt;  ///< If it was drawn, and is not halfway between two values.
+  /// For categories: the codes in the node, rising, and whether each goes left.
+  std::vector<Code> categories = {};
+  std::vector<bool> goes_left = {};
+  bool has_branches = false;  ///< One for each of `categories`, in place of `goes_left`.
+};
+
+/// Finds a node's best split among the columns that it draws.
+///
+/// Of splits with equal gain the first wins: columns come in their order, or as drawn if not all
+/// are tried, cuts from the lowest up, and missing values go right before they go left.
+class SplitFinder {
+ public:
+  /// `pool` lists the columns that the tree may use.
+  SplitFinder(const CodedColumns& columns, const GrowthRules& rules, std::vector<std::size_t> pool,
+              Scorer& scorer, Random random);
+
+  /// `rows` is the scorer's node, and `mass` its impurity times its weight. The first `constants`
+  /// columns that were found constant are so here too; on return that holds for its children.
+  bool find(std::span<const Row> rows, double mass, std::size_t& constants, Contest& contest);
+
+  /// The split that `find` found.
+  [[nodiscard]] const Split& split() const { return split_; }
+
+  /// The codes of `rows` in a column. They are at hand if that is the split just found.
+  NodeCodes codes(std::span<const Row> rows, std::size_t column);
+
+  /// Call this before `codes` for any other node than the last one searched.
+  void forget() { best_ = {}; }
+
+  [[nodiscard]] bool is_missing(std::size_t column, Code code) const {
+    return code == (*columns_)[column].missing_code();
+  }
+
+ private:
+  /// False if the column is constant.
+  bool try_column(std::size_t column, Contest& contest);
+  bool try_numbers(const CodedColumn& column, const NodeCodes& node, Contest& contest);
+  bool try_random_cut(const CodedColumn& column, const NodeCodes& node, Contest& contest);
+  bool try_categories(const CodedColumn& column, const NodeCodes& node, Contest& contest);
+
+  template <class Recode>
+  NodeCodes recoded(const NodeCodes& node, Code low, Code high, const Recode& recode);
+
+  const CodedColumns* columns_;
+  const GrowthRules* rules_;
+  Scorer* scorer_;
+  Random random_;
+  NodeReader reader_;
+  std::size_t node_size_ = 0;
+  std::vector<std::size_t> pool_;
+  std::vector<std::uint8_t> is_constant_;
+  std::vector<std::size_t> constants_;
+  Buffer<Code> codes_;
+  Buffer<Code> best_codes_;
+  Buffer<Code> recoded_;
+  std::vector<Code> local_codes_;  ///< By a categorical column's code; zeros between uses.
+  NodeCodes best_;                 ///< Empty if they were not kept.
+  Split split_;
+};
+
+}  // namespace hingewood
