@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/function_ref.hpp"
+#include "hingewood/tree.hpp"
+
+namespace hingewood {
+
+/// What the leaves below a node add up to.
+struct NodeSums {
+  std::size_t rows = 0;
+  double weight = 0;
+  NodeSummary summary;  ///< For classes, only its impurity counts.
+  /// What a split removes of impurity times weight. Rounding noise counts as none.
+  double gain = 0;
+  /// Those above zero, by rising label. They last only during the visit.
+  std::span<const ClassShare> shares = {};
+};
+
+/// Visits the nodes from the last to the root, so children come before their parent. It holds only
+/// the classes that are present, and only along one path.
+void sum_upwards(const Tree& tree, FunctionRef<void(std::size_t node, const NodeSums&)> visit);
+
+}  // namespace hingewood
