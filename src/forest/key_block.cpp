@@ -1,0 +1,90 @@
+#include "forest/key_block.hpp"
+
+#include <algorithm>
+
+#include "forest/cell_at.hpp"
+
+namespace hingewood {
+namespace {
+
+using simd::Key;
+
+/// Whatever is not a code takes the route of missing values.
+Key listed_key(double cell) {
+  if (!(cell >= 0 && cell < simd::missing_key)) return simd::missing_key;
+  const auto code = static_cast<Key>(cell);
+  return code == cell ? code : simd::missing_key;
+}
+
+Key masked_key(double cell) { return std::min(listed_key(cell), Slots::last_mask_code); }
+
+}  // namespace
+
+KeyBlock::KeyBlock(const Slots& slots, const Matrix& matrix, std::size_t most_rows)
+    // Odd, so that the rows' keys for one slot spread over the whole cache.
+    : slots_(&slots), matrix_(&matrix), stride_(slots.count() | 1), keys_(most_rows * stride_) {
+  if (!matrix.is_sparse()) return;
+  for (std::size_t row = 0; row < most_rows; ++row) {
+    Key* keys = &keys_[row * stride_];
+    keys[0] = 0;
+    std::fill(keys + Slots::first_number, keys + slots.first_masked(), simd::zero_key);
+    std::fill(keys + slots.first_masked(), keys + slots.count(), 0);
+  }
+}
+
+void KeyBlock::read(std::size_t begin, std::size_t end) {
+  doubts_ = {};
+  matrix_->visit([&](const auto& view) { read_rows(view, begin, end); });
+  begin_ = begin;
+  end_ = end;
+}
+
+double KeyBlock::cell(std::size_t row, std::size_t column) const {
+  return matrix_->visit([&](const auto& view) { return cell_at(view, begin_ + row, column); });
+}
+
+template <class Value>
+void KeyBlock::read_rows(const DenseView<Value>& view, std::size_t begin, std::size_t end) {
+  simd::KeyDoubts doubts;
+  for (std::size_t row = begin; row < end; ++row) {
+    Key* next = &keys_[(row - begin) * stride_];
+    *next++ = 0;
+    for (const auto column : slots_->numbers.members()) {
+      *next++ = simd::key_above(cell_at(view, row, column), doubts);
+    }
+    for (const auto column : slots_->masked.members()) {
+      *next++ = masked_key(cell_at(view, row, column));
+    }
+    for (const auto column : slots_->listed.members()) {
+      *next++ = listed_key(cell_at(view, row, column));
+    }
+  }
+  doubts_ = doubts;
+}
+
+template <class Value, class Index>
+void KeyBlock::read_rows(const SparseView<Value, Index>& view, std::size_t begin, std::size_t end) {
+  const Slots& slots = *slots_;
+  const auto put = [&](std::size_t row, std::size_t column, double cell) {
+    Key* keys = &keys_[row * stride_];
+    if (slots.numbers.contains(column)) {
+      keys[Slots::first_number + slots.numbers.place(column)] = simd::key_above(cell, doubts_);
+    }
+    if (slots.masked.contains(column)) {
+      keys[slots.first_masked() + slots.masked.place(column)] = masked_key(cell);
+    }
+    if (slots.listed.contains(column)) {
+      keys[slots.first_listed() + slots.listed.place(column)] = listed_key(cell);
+    }
+  };
+  // Undoing the last block keeps the work in proportion to the stored cells.
+  for (std::size_t row = begin_; row < end_; ++row) {
+    view.for_each_stored(row, [&](std::size_t column, Value) { put(row - begin_, column, 0); });
+  }
+  for (std::size_t row = begin; row < end; ++row) {
+    view.for_each_stored(row,
+                         [&](std::size_t column, Value cell) { put(row - begin, column, cell); });
+  }
+}
+
+}  // namespace hingewood

@@ -1,0 +1,120 @@
+#include "forest/packed_forest.hpp"
+
+#include <numeric>
+
+#include "core/fail.hpp"
+#include "forest/row_blocks.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Threads take longer to start than this many walks and keys take.
+constexpr std::size_t small_job = 8192;
+
+/// Whether a block has so few rows that the trees give more walks to take side by side.
+bool goes_row_by_row(const PackedTrees& forest, const RowBlock& block) {
+  return block.size < std::min<std::size_t>(forest.trees.size(), 32);
+}
+
+std::span<const std::uint32_t> all_rows(RowBlock& block) {
+  const auto rows = std::span(block.rows).first(block.size);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+void add_all_trees(const PackedTrees& forest, RowBlock& block, std::size_t row, double* sums) {
+  walk_trees(forest, block.keys, row, block.spare.data(), block.leaves.data());
+  std::visit(
+      [&](const auto& nodes) {
+        for (std::size_t tree = 0; tree < forest.trees.size(); ++tree) {
+          add_outcome(forest.trees[tree], forest.class_count, nodes[block.leaves[tree]].test, sums);
+        }
+      },
+      forest.nodes);
+}
+
+}  // namespace
+
+struct PackedForest::Layout {
+  Layout(std::span<const Tree> trees, std::size_t width, Voting voting)
+      : forest(trees, width, voting), columns(width) {}
+
+  /// Calls `use(block, part)` with each block and its part of `out`.
+  template <class Value, class Use>
+  void fill(const Matrix& rows, std::span<Value> out, std::size_t width, const Context& context,
+            Use use) const {
+    if (rows.columns() != columns) {
+      fail("the rows have {} columns, but the trees need {}", rows.columns(), columns);
+    }
+    if (out.size() != rows.rows() * width) {
+      fail("the output has room for {} values; give it {}", out.size(), rows.rows() * width);
+    }
+    const auto work = [&] {
+      for_each_block(forest, rows, context, [&](RowBlock& block) {
+        use(block, out.subspan(block.begin * width, block.size * width));
+      });
+    };
+    const std::size_t size = rows.rows() * (forest.trees.size() + (forest.slots.count() / 32));
+    // A negative count is for `with_threads` to report.
+    if ((size < small_job || rows.rows() == 1) && context.threads >= 0) {
+      work();
+    } else {
+      with_threads(context, work);
+    }
+  }
+
+  PackedTrees forest;
+  std::size_t columns;
+};
+
+PackedForest::PackedForest(std::span<const Tree> trees, std::size_t columns, Voting voting)
+    : layout_(std::make_shared<const Layout>(trees, columns, voting)) {}
+
+void PackedForest::predict(const Matrix& rows, std::span<double> out,
+                           const Context& context) const {
+  const PackedTrees& forest = layout_->forest;
+  const std::size_t width = forest.outputs();
+  // Both ways add a row's trees in the same order, so they give the same bits.
+  layout_->fill(rows, out, width, context, [&](RowBlock& block, std::span<double> sums) {
+    std::ranges::fill(sums, 0.0);
+    if (goes_row_by_row(forest, block)) {
+      for (std::size_t row = 0; row < block.size; ++row) {
+        add_all_trees(forest, block, row, &sums[row * width]);
+      }
+    } else {
+      const auto all = all_rows(block);
+      for (std::size_t tree = 0; tree < forest.trees.size(); ++tree) {
+        context.throw_if_cancelled();
+        add_tree(forest, tree, block, all, sums.data());
+      }
+    }
+    for (double& sum : sums) sum /= static_cast<double>(forest.trees.size());
+  });
+}
+
+void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
+                         const Context& context) const {
+  const PackedTrees& forest = layout_->forest;
+  const std::size_t trees = forest.trees.size();
+  layout_->fill(rows, out, trees, context, [&](RowBlock& block, std::span<std::int64_t> nodes) {
+    if (goes_row_by_row(forest, block)) {
+      for (std::size_t row = 0; row < block.size; ++row) {
+        walk_trees(forest, block.keys, row, block.spare.data(), block.leaves.data());
+        for (std::size_t tree = 0; tree < trees; ++tree) {
+          nodes[(row * trees) + tree] = forest.origins[block.leaves[tree]];
+        }
+      }
+      return;
+    }
+    const auto all = all_rows(block);
+    for (std::size_t tree = 0; tree < trees; ++tree) {
+      context.throw_if_cancelled();
+      walk_rows(forest, tree, block.keys, all, block.spare.data(), block.leaves.data());
+      for (const std::size_t row : all) {
+        nodes[(row * trees) + tree] = forest.origins[block.leaves[row]];
+      }
+    }
+  });
+}
+
+}  // namespace hingewood

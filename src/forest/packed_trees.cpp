@@ -1,0 +1,175 @@
+#include "forest/packed_trees.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+#include <numeric>
+
+#include "core/parallel.hpp"
+
+#include "simd/order_keys.hpp"
+
+namespace hingewood {
+namespace {
+
+bool fits_mask(std::span<const std::uint32_t> codes) {
+  return codes.empty() || codes.back() < Slots::last_mask_code;
+}
+
+template <class Wanted>
+ColumnSet columns_read(std::span<const Tree> trees, std::size_t columns, Wanted wanted) {
+  std::vector<std::vector<std::uint32_t>> found(trees.size());
+  parallel_for(trees.size(), [&](std::size_t index) {
+    const Tree& tree = trees[index];
+    found[index] = ColumnSet::read_by(tree.nodes, columns,
+                                      [&](const TreeNode& node) { return wanted(tree, node); });
+  });
+  std::vector<std::uint32_t> all;
+  for (const auto& some : found) all.insert(all.end(), some.begin(), some.end());
+  return ColumnSet(all);
+}
+
+Slots assign_slots(std::span<const Tree> trees, std::size_t columns) {
+  Slots slots;
+  slots.numbers = columns_read(
+      trees, columns, [](const Tree&, const TreeNode& node) { return !node.on_categories; });
+  // A run of columns is read so much faster that it pays to fill a few gaps.
+  const auto read = slots.numbers.members();
+  if (!read.empty() && read.back() < read.size() + (read.size() / 2)) {
+    std::vector<std::uint32_t> run(read.back() + 1);
+    std::iota(run.begin(), run.end(), 0);
+    slots.numbers = ColumnSet(run);
+  }
+  if (std::ranges::all_of(trees, [](const Tree& tree) { return tree.category_lists.empty(); })) {
+    return slots;
+  }
+  slots.masked = columns_read(trees, columns, [](const Tree& tree, const TreeNode& node) {
+    return node.on_categories && fits_mask(tree.listed_categories(node));
+  });
+  slots.listed = columns_read(trees, columns, [](const Tree& tree, const TreeNode& node) {
+    return node.on_categories && !fits_mask(tree.listed_categories(node));
+  });
+  return slots;
+}
+
+std::uint32_t mask_of(std::span<const std::uint32_t> codes, bool missing_left) {
+  std::uint32_t listed = 0;
+  for (const std::uint32_t code : codes) listed |= std::uint32_t{1} << code;
+  return missing_left ? listed : ~listed;
+}
+
+std::uint32_t add_bitset(std::span<const std::uint32_t> codes, std::vector<std::uint32_t>& words) {
+  const std::uint32_t bits = codes.back() - codes.front() + 1;
+  const std::size_t length = block_count(bits, 32);
+  // Or a column of unique names would take memory quadratic in the rows.
+  if (length > 8 + (2 * codes.size())) return PackedTree::no_bitset;
+  const std::size_t start = words.size();
+  words.insert(words.end(), {codes.front(), bits});
+  words.resize(words.size() + length);
+  for (const std::uint32_t code : codes) {
+    const std::uint32_t bit = code - codes.front();
+    words[start + 2 + (bit / 32)] |= std::uint32_t{1} << (bit % 32);
+  }
+  return static_cast<std::uint32_t>(start);
+}
+
+/// Fills the side arrays of the leaves, and returns each one's outcome.
+std::vector<std::uint32_t> pack_leaves(const Tree& tree, Voting voting, PackedTree& packed) {
+  std::vector<std::uint32_t> outcomes(tree.leaves.size());
+  if (tree.class_count == 0) {
+    std::iota(outcomes.begin(), outcomes.end(), 0);
+    packed.values.resize(outcomes.size());
+    std::ranges::transform(tree.leaf_summaries, packed.values.begin(), &NodeSummary::value);
+    return outcomes;
+  }
+  std::span<const ClassShare> later = tree.shares;
+  for (std::size_t leaf = 0; leaf < outcomes.size(); ++leaf) {
+    const auto shares = later.first(tree.leaves[leaf].share_count);
+    later = later.subspan(shares.size());
+    if (voting == Voting::hard || (shares.size() == 1 && shares.front().share == 1)) {
+      outcomes[leaf] = leading_label(shares);
+      continue;
+    }
+    outcomes[leaf] = static_cast<std::uint32_t>(tree.class_count + packed.shares.size());
+    for (const ClassShare& entry : shares) {
+      packed.shares.push_back({.label = entry.label, .share = entry.share});
+    }
+    if (shares.empty()) packed.shares.emplace_back();
+    packed.shares.back().is_last = true;
+  }
+  packed.shares.shrink_to_fit();
+  return outcomes;
+}
+
+/// Returns false if a jump is too long for the field.
+template <class Field>
+bool pack_tree(PackedTrees& forest, std::size_t index, Voting voting, PackedNode<Field>* nodes) {
+  const Tree& tree = forest.originals[index];
+  const Slots& slots = forest.slots;
+  PackedTree& packed = forest.trees[index];
+  packed = {.root = packed.root, .values = {}, .shares = {}, .bitsets = {}};
+  const auto outcomes = pack_leaves(tree, voting, packed);
+  nodes += packed.root;
+  std::uint8_t* missing_left = &forest.missing_left[packed.root];
+  // The origins are also the queue of the search.
+  std::uint32_t* origins = &forest.origins[packed.root];
+  origins[0] = 0;
+  for (std::size_t place = 0, end = 1; place < end; ++place) {
+    const TreeNode node = tree.nodes[origins[place]];
+    missing_left[place] = node.missing_left ? 1 : 0;
+    if (node.is_leaf) {
+      nodes[place] = {outcomes[node.link], 0, 0};
+      continue;
+    }
+    if (end - place > std::numeric_limits<Field>::max()) return false;
+    const auto put = [&](std::uint32_t test, std::size_t slot) {
+      nodes[place] = {test, static_cast<Field>(slot), static_cast<Field>(end - place)};
+    };
+    if (!node.on_categories) {
+      put(simd::key_below(node.threshold), Slots::first_number + slots.numbers.place(node.column));
+    } else if (const auto codes = tree.listed_categories(node); fits_mask(codes)) {
+      put(mask_of(codes, node.missing_left),
+          slots.first_masked() + slots.masked.place(node.column));
+    } else {
+      put(add_bitset(codes, packed.bitsets),
+          slots.first_listed() + slots.listed.place(node.column));
+    }
+    origins[end++] = origins[place] + 1;
+    origins[end++] = node.link;
+  }
+  return true;
+}
+
+template <class Field>
+bool pack_all(PackedTrees& forest, Voting voting) {
+  if (forest.slots.count() > std::numeric_limits<Field>::max()) return false;
+  auto& nodes = forest.nodes.emplace<Buffer<PackedNode<Field>>>(forest.origins.size());
+  std::atomic<bool> fits = true;
+  parallel_for(forest.trees.size(), [&](std::size_t index) {
+    if (fits && !pack_tree(forest, index, voting, nodes.data())) fits = false;
+  });
+  return fits;
+}
+
+}  // namespace
+
+PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voting voting)
+    : originals(fitted),
+      class_count(fitted.empty() ? 0 : fitted.front().class_count),
+      slots(assign_slots(fitted, columns)),
+      trees(fitted.size()) {
+  std::size_t total = 0;
+  for (std::size_t index = 0; index < fitted.size(); ++index) {
+    trees[index].root = total;
+    total += fitted[index].nodes.size();
+  }
+  origins.reset(total);
+  missing_left.reset(total);
+  if (!pack_all<std::uint16_t>(*this, voting)) pack_all<std::uint32_t>(*this, voting);
+}
+
+std::uint32_t leading_label(std::span<const ClassShare> shares) {
+  return shares.empty() ? 0 : std::ranges::max_element(shares, {}, &ClassShare::share)->label;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+/// Integers that order as floats do. Neighbouring floats have neighbouring keys, and no key is 0.
+namespace hingewood::simd {
+
+using Key = std::uint32_t;
+
+constexpr Key zero_key = Key{1} << 31;
+constexpr Key missing_key = ~Key{0};
+
+/// What keys have met that a plain comparison cannot decide.
+struct KeyDoubts {
+  bool missing = false;
+  bool rounded = false;
+};
+
+inline Key key_of(float number) {
+  const auto bits = std::bit_cast<Key>(number);
+  return bits < zero_key ? zero_key + bits : zero_key - (bits - zero_key);
+}
+
+/// The key of the greatest float that is at most `number`.
+inline Key key_below(double number) {
+  const auto nearest = static_cast<float>(number);
+  return key_of(nearest) - (nearest > number ? 1 : 0);
+}
+
+/// The key of the least float that is at least `number`, or `missing_key` for NaN.
+inline Key key_above(double number, KeyDoubts& doubts) {
+  if (std::isnan(number)) {
+    doubts.missing = true;
+    return missing_key;
+  }
+  const auto nearest = static_cast<float>(number);
+  doubts.rounded |= nearest != number;
+  return key_of(nearest) + (nearest < number ? 1 : 0);
+}
+
+}  // namespace hingewood::simd
