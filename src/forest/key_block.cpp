@@ -45,18 +45,40 @@ double KeyBlock::cell(std::size_t row, std::size_t column) const {
 
 template <class Value>
 void KeyBlock::read_rows(const DenseView<Value>& view, std::size_t begin, std::size_t end) {
-  simd::KeyDoubts doubts;
+  read_numbers(DenseView<Value>{view.row(begin), end - begin, view.columns, view.row_stride,
+                                view.column_stride});
   for (std::size_t row = begin; row < end; ++row) {
     Key* next = &keys_[(row - begin) * stride_];
-    *next++ = 0;
-    for (const auto column : slots_->numbers.members()) {
-      *next++ = simd::key_above(cell_at(view, row, column), doubts);
-    }
+    *next = 0;
+    next += slots_->first_masked();
     for (const auto column : slots_->masked.members()) {
       *next++ = masked_key(cell_at(view, row, column));
     }
     for (const auto column : slots_->listed.members()) {
       *next++ = listed_key(cell_at(view, row, column));
+    }
+  }
+}
+
+template <class Value>
+void KeyBlock::read_numbers(DenseView<Value> view) {
+  const auto columns = slots_->numbers.members();
+  Key* keys = keys_.data() + Slots::first_number;
+  if (view.column_stride == 1 && slots_->numbers.is_prefix()) {
+    view.columns = columns.size();
+    doubts_ = simd::keys_above(view, keys, stride_);
+    return;
+  }
+  // A few rows at a time use whole cache lines, whichever way the matrix is laid out.
+  constexpr std::size_t band = 32;
+  simd::KeyDoubts doubts;
+  for (std::size_t first = 0; first < view.rows; first += band) {
+    const std::size_t last = std::min(first + band, view.rows);
+    for (std::size_t place = 0; place < columns.size(); ++place) {
+      const std::size_t column = columns[place];
+      for (std::size_t row = first; row < last; ++row) {
+        keys[(row * stride_) + place] = simd::key_above(cell_at(view, row, column), doubts);
+      }
     }
   }
   doubts_ = doubts;

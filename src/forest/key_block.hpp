@@ -28,6 +28,8 @@ class KeyBlock {
  private:
   template <class Value>
   void read_rows(const DenseView<Value>& view, std::size_t begin, std::size_t end);
+  template <class Value>
+  void read_numbers(DenseView<Value> view);
   template <class Value, class Index>
   void read_rows(const SparseView<Value, Index>& view, std::size_t begin, std::size_t end);
 

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "hingewood/matrix.hpp"
+
 /// Integers that order as floats do. Neighbouring floats have neighbouring keys, and no key is 0.
 namespace hingewood::simd {
 
@@ -40,5 +42,11 @@ inline Key key_above(double number, KeyDoubts& doubts) {
   doubts.rounded |= nearest != number;
   return key_of(nearest) + (nearest < number ? 1 : 0);
 }
+
+/// Writes `key_above` of every cell, with `stride` keys from one row to the next.
+/// The view's column stride is 1.
+KeyDoubts keys_above(const DenseView<float>& view, Key* keys, std::size_t stride);
+KeyDoubts keys_above(const DenseView<double>& view, Key* keys, std::size_t stride);
+KeyDoubts keys_above(const DenseView<std::uint8_t>& view, Key* keys, std::size_t stride);
 
 }  // namespace hingewood::simd

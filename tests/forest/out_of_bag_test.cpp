@@ -1,0 +1,199 @@
+#include "forest/out_of_bag.hpp"
+
+#include <gmock/gmock.h>
+
+#include <limits>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "forest/forest_fit.hpp"
+#include "support/plain_forest.hpp"
+
+namespace hingewood {
+namespace {
+
+struct Sample {
+  std::size_t columns = 0;
+  std::size_t class_count = 0;
+  std::vector<std::size_t> category_counts = {};
+  std::vector<double> cells = {};
+  std::vector<std::int32_t> classes = {};
+  std::vector<double> values = {};
+  std::vector<double> weights = {};
+
+  void add(std::initializer_list<double> row, double target, double weight = 1) {
+    cells.insert(cells.end(), row);
+    classes.push_back(static_cast<std::int32_t>(target));
+    values.push_back(target);
+    weights.push_back(weight);
+  }
+
+  [[nodiscard]] std::span<const double> row(std::size_t index) const {
+    return std::span(cells).subspan(index * columns, columns);
+  }
+
+  [[nodiscard]] TreeData data() const {
+    return {Matrix(DenseView<double>{cells.data(), weights.size(), columns}),
+            category_counts,
+            class_count,
+            classes,
+            values,
+            weights};
+  }
+};
+
+/// A number, a number with gaps, a category and a constant, under weights that include zero.
+Sample mixed_sample(std::size_t class_count, std::size_t rows) {
+  Sample sample = {.columns = 4, .class_count = class_count, .category_counts = {0, 0, 40, 0}};
+  Random random(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double first = random.fraction();
+    const double second = random.fraction();
+    const std::size_t code = random.below(40);
+    const double target = first + (0.9 * second) + (code % 3 == 0 ? 0.7 : 0);
+    sample.add({first, random.below(5) == 0 ? std::numeric_limits<double>::quiet_NaN() : second,
+                static_cast<double>(code), 0},
+               target + (0.3 * random.fraction()), static_cast<double>(random.below(4)));
+  }
+  return sample;
+}
+
+double plain_score(const Sample& sample, std::span<const std::size_t> rows,
+                   std::span<const double> predictions) {
+  const auto count = static_cast<double>(rows.size());
+  double hits = 0;
+  double mean = 0;
+  double error = 0;
+  double spread = 0;
+  for (const std::size_t row : rows) mean += sample.values[row] / count;
+  for (const std::size_t row : rows) {
+    const auto shares = predictions.subspan(row * sample.class_count, sample.class_count);
+    hits += std::ranges::max_element(shares) - shares.begin() == sample.classes[row] ? 1 : 0;
+    error += std::pow(sample.values[row] - predictions[row], 2);
+    spread += std::pow(sample.values[row] - mean, 2);
+  }
+  return sample.class_count > 0 ? hits / count : 1 - (error / spread);
+}
+
+std::vector<std::size_t> left_out(const Sample& sample, const ForestParams& params,
+                                  std::size_t tree) {
+  const auto counts = sample_counts(sample.weights, params, tree);
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < counts.size(); ++row) {
+    if (counts[row] == 0 && sample.weights[row] > 0) rows.push_back(row);
+  }
+  return rows;
+}
+
+void expect_brute_force(const Sample& sample, const ForestParams& params) {
+  const auto trees = fit_forest(sample.data(), params, 0, {});
+  const std::size_t width = std::max<std::size_t>(sample.class_count, 1);
+  std::vector<double> means(sample.weights.size() * width);
+  std::vector<double> judges(sample.weights.size());
+  for (std::size_t tree = 0; tree < trees.size(); ++tree) {
+    for (const std::size_t row : left_out(sample, params, tree)) {
+      add_plain_vote(trees[tree], sample.row(row), params.voting,
+                     std::span(means).subspan(row * width, width));
+      ++judges[row];
+    }
+  }
+  std::vector<std::size_t> judged;
+  std::size_t never_out = 0;
+  for (std::size_t row = 0; row < judges.size(); ++row) {
+    for (double& sum : std::span(means).subspan(row * width, width)) sum /= judges[row];
+    if (judges[row] > 0) judged.push_back(row);
+    if (judges[row] == 0 && sample.weights[row] > 0) ++never_out;
+  }
+  ASSERT_GT(never_out, 0);
+  for (const int threads : {1, 2}) {
+    TreeData data = sample.data();
+    if (threads == 2) data.rows = without_zeros(sample.cells, sample.columns);
+    const OutOfBag result = out_of_bag(trees, data, params, {.threads = threads});
+    EXPECT_THAT(result.predictions, testing::Pointwise(testing::NanSensitiveDoubleEq(), means));
+    EXPECT_NEAR(result.score, plain_score(sample, judged, means), 1e-12);
+    EXPECT_EQ(result.rows_never_out, never_out);
+  }
+}
+
+TEST(OutOfBag, EqualsBruteForce) {
+  expect_brute_force(mixed_sample(0, 2500), {.n_estimators = 5});
+  ForestParams shallow = {.n_estimators = 5, .tree = {.max_depth = 5, .ccp_alpha = 0}};
+  expect_brute_force(mixed_sample(3, 2500), shallow);
+  shallow.voting = Voting::hard;
+  expect_brute_force(mixed_sample(3, 700), shallow);
+}
+
+TEST(OutOfBag, HasNoScoreIfNoRowIsLeftOut) {
+  const Sample sample = mixed_sample(3, 50);
+  const ForestParams params = {.n_estimators = 3, .bootstrap = false};
+  const auto trees = fit_forest(sample.data(), params, 0, {});
+  EXPECT_TRUE(std::isnan(out_of_bag(trees, sample.data(), params, {}).score));
+  EXPECT_THAT(out_of_bag_importances(trees, sample.data(), params, {}), testing::Each(0));
+}
+
+TEST(OutOfBag, LearnsNothingFromUniqueNames) {
+  Sample sample = {.columns = 1, .class_count = 2, .category_counts = {200}};
+  Random random(7);
+  for (int row = 0; row < 200; ++row) {
+    sample.add({static_cast<double>(row)}, static_cast<double>(random.below(2)));
+  }
+  const auto trees = fit_forest(sample.data(), {}, 0, {});
+  EXPECT_NEAR(out_of_bag(trees, sample.data(), {}, {}).score, 0.5, 0.15);
+}
+
+TEST(OutOfBagImportances, PutAWeakSignalAboveNoise) {
+  Sample sample = {.columns = 2, .class_count = 2};
+  Random random(9);
+  for (int row = 0; row < 1000; ++row) {
+    const auto bit = static_cast<double>(random.below(2));
+    const double label = random.fraction() < 0.3 ? 1 - bit : bit;
+    sample.add({bit, random.fraction()}, label);
+  }
+  const auto trees = fit_forest(sample.data(), {}, 0, {});
+  const auto importances = out_of_bag_importances(trees, sample.data(), {}, {});
+  EXPECT_GT(importances[0], 0.05);
+  EXPECT_NEAR(importances[1], 0, 0.03);
+}
+
+/// A shuffle gives a row each row's cell with equal chance, so this is the mean over all shuffles.
+double expected_fall(const Sample& sample, const Tree& tree, std::span<const std::size_t> rows,
+                     std::size_t column) {
+  const std::size_t width = std::max<std::size_t>(sample.class_count, 1);
+  const auto score_shifted = [&](std::size_t shift) {
+    std::vector<double> predictions(sample.weights.size() * width);
+    std::vector<double> cells(sample.columns);
+    for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+      std::ranges::copy(sample.row(rows[turn]), cells.begin());
+      cells[column] = sample.row(rows[(turn + shift) % rows.size()])[column];
+      add_plain_vote(tree, cells, Voting::soft,
+                     std::span(predictions).subspan(rows[turn] * width, width));
+    }
+    return plain_score(sample, rows, predictions);
+  };
+  double total = 0;
+  for (std::size_t shift = 0; shift < rows.size(); ++shift) total += score_shifted(shift);
+  return score_shifted(0) - (total / static_cast<double>(rows.size()));
+}
+
+TEST(OutOfBagImportances, ApproachTheMeanOverAllShuffles) {
+  for (const std::size_t class_count : {0, 3}) {
+    const Sample sample = mixed_sample(class_count, 240);
+    const ForestParams params = {.n_estimators = 60, .tree = {.max_depth = 5, .ccp_alpha = 0}};
+    TreeData data = sample.data();
+    const auto trees = fit_forest(data, params, 0, {});
+    const auto importances = out_of_bag_importances(trees, data, params, {.threads = 1});
+    for (std::size_t column = 0; column < 3; ++column) {
+      double expected = 0;
+      for (std::size_t tree = 0; tree < trees.size(); ++tree) {
+        expected += expected_fall(sample, trees[tree], left_out(sample, params, tree), column) / 60;
+      }
+      EXPECT_NEAR(importances[column], expected, 0.02 + (0.05 * expected));
+    }
+    EXPECT_EQ(importances[3], 0);
+    data.rows = without_zeros(sample.cells, sample.columns);
+    EXPECT_EQ(out_of_bag_importances(trees, data, params, {.threads = 2}), importances);
+  }
+}
+
+}  // namespace
+}  // namespace hingewood
