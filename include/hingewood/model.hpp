@@ -15,6 +15,7 @@
 #include "hingewood/params.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/table.hpp"
+#include "hingewood/tree.hpp"
 
 namespace hingewood {
 
@@ -118,6 +119,9 @@ class Model {
   [[nodiscard]] const KernelSvm* kernel_svm() const;
   [[nodiscard]] const LinearSvm* linear_svm() const;
 
+  /// The one tree or those of the forest, and else empty. tree_model.hpp offers more.
+  [[nodiscard]] std::span<const Tree> trees() const;
+
   /// For the library's own use.
   [[nodiscard]] const Parts& parts() const { return *parts_; }
 
@@ -154,9 +158,10 @@ Model train(const Table& features, const Column& target, std::span<const double>
 
 struct FitOptions {
   std::span<const double> weights = {};  ///< As for `train`.
-  /// An earlier model of the same kind and task to begin from. It changes the time that the fit
-  /// takes, not its optimum.
+  /// An earlier model of the same kind and task to begin from. For an SVM it changes the time
+  /// that the fit takes, not its optimum. A forest keeps its trees and adds to them.
   const Model* warm_start = nullptr;
+  std::span<const std::string> categorical = {};  ///< Numeric columns to treat as categories.
 };
 
 /// Learns classes that the caller has numbered, whose order the model keeps.

@@ -9,11 +9,12 @@
 #include "hingewood/linear_params.hpp"
 #include "hingewood/svm_params.hpp"
 #include "hingewood/task.hpp"
+#include "hingewood/tree_params.hpp"
 
 namespace hingewood {
 
 /// A kind of model, with its parameters.
-using Params = std::variant<SvmParams, LinearParams>;
+using Params = std::variant<SvmParams, LinearParams, TreeParams, ForestParams>;
 
 /// The name of each alternative of `Params`, such as "svm".
 std::vector<std::string> model_names();

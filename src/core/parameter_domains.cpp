@@ -17,10 +17,6 @@ bool is_word(const ParamValue& value, std::string_view ours, std::string_view py
   return text != nullptr && (*text == ours || *text == pythons);
 }
 
-bool is_none(const ParamValue& value) {
-  return std::holds_alternative<std::monostate>(value) || is_word(value, "none", "None");
-}
-
 std::optional<double> as_number(const ParamValue& value) {
   if (const auto* number = std::get_if<double>(&value)) return *number;
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
@@ -48,6 +44,10 @@ std::optional<LabelWeights> parse_label_weights(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_none(const ParamValue& value) {
+  return std::holds_alternative<std::monostate>(value) || is_word(value, "none", "None");
+}
 
 std::string Real::describe() const {
   if (std::isinf(low)) return "a finite number";

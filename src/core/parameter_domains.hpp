@@ -15,6 +15,9 @@
 /// into a `ParamValue` (`show`), and turns one back (`read`), giving nothing if it is out of range.
 namespace hingewood::domain {
 
+/// Whether the value is none, or spells it.
+bool is_none(const ParamValue& value);
+
 /// Finite numbers from `low`.
 struct Real {
   double low = -std::numeric_limits<double>::infinity();

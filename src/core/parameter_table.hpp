@@ -30,6 +30,17 @@ struct Parameter {
           return accepted.has_value();
         }) {}
 
+  /// The parameter of a `part` of the owner.
+  template <class Part>
+  Parameter(const Parameter<Part>& inner, Part Owner::* part)
+      : name(inner.name),
+        help(inner.help),
+        allowed(inner.allowed),
+        get([part, read = inner.get](const Owner& owner) { return read(owner.*part); }),
+        set([part, write = inner.set](Owner& owner, const ParamValue& value) {
+          return write(owner.*part, value);
+        }) {}
+
   std::string_view name;
   std::string_view help;
   std::string allowed;

@@ -38,6 +38,7 @@ struct ModelShape {
   std::size_t training_rows = 0;
   std::size_t prepared_width = 0;
   std::size_t classes = 0;
+  const Schema* schema = nullptr;
 };
 
 }  // namespace hingewood

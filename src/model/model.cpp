@@ -17,9 +17,13 @@ std::size_t batch_rows(const Model::Parts& parts, const InputRows& input) {
   constexpr std::size_t most_values = std::size_t{1} << 22;
   const bool stays_sparse =
       input.block() != nullptr && input.block()->is_sparse() && parts.preparation.centers.empty();
-  const std::size_t width =
-      stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
-                   : encoded_width(parts.schema);
+  std::size_t width = 0;
+  if (parts.predictor->takes_raw_columns()) {
+    width = input.block() != nullptr ? 1 : parts.schema.width;  // A block is read in place.
+  } else {
+    width = stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
+                         : encoded_width(parts.schema);
+  }
   return std::max<std::size_t>(most_values / (width + parts.predictor->values_per_row()), 16);
 }
 
@@ -67,7 +71,7 @@ Predictions Model::predict_rows(const Table& table, const Extras& extras,
   silent.on_progress = nullptr;
   with_threads(context, [&] {
     const bool has_missing = check_cells(
-        input, !parts.preparation.fills.empty() || parts.predictor->takes_missing(), context);
+        input, !parts.preparation.fills.empty() || parts.predictor->takes_raw_columns(), context);
     for (std::size_t begin = 0; begin < rows; begin += batch) {
       const std::size_t end = std::min(rows, begin + batch);
       const Batch next = {&input, &parts.preparation, has_missing, begin, end};
@@ -117,6 +121,7 @@ bool Model::has_probabilities() const { return parts_->predictor->has_probabilit
 std::span<const FitReport> Model::reports() const { return parts_->predictor->reports(); }
 std::vector<Contrast> Model::contrasts() const { return parts_->predictor->contrasts(); }
 const LinearSvm* Model::linear_svm() const { return parts_->predictor->linear_svm(); }
+std::span<const Tree> Model::trees() const { return parts_->predictor->trees(); }
 const KernelSvm* Model::kernel_svm() const { return parts_->predictor->kernel_svm(); }
 
 }  // namespace hingewood

@@ -16,6 +16,7 @@
 #include "model/linear_svm_learner.hpp"
 #include "model/params_bytes.hpp"
 #include "model/parts.hpp"
+#include "model/tree_learner.hpp"
 
 namespace hingewood {
 namespace {
@@ -100,7 +101,8 @@ void read_target(ByteReader& in, Parts& parts) {
   const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
   const std::size_t count = parts.labels.size();
   const bool classifies = parts.task == Task::classify;
-  in.require((classifies ? count >= 2 : count == (parts.task == Task::outliers ? 2 : 0)) &&
+  in.require((classifies ? count >= fewest_classes(parts.params)
+                         : count == (parts.task == Task::outliers ? 2 : 0)) &&
                  distinct.size() == count && parts.class_weights.size() == (classifies ? count : 0),
              "the number of classes is wrong");
 }
@@ -137,7 +139,7 @@ Model parse(std::string_view bytes, std::string_view file) {
   });
   in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
   const ModelShape shape = {parts->task, parts->training_rows, encoded_width(parts->schema),
-                            parts->labels.size()};
+                            parts->labels.size(), &parts->schema};
   parts->predictor = std::visit(
       [&](const auto& chosen) { return read_predictor(chosen, in, shape); }, parts->params);
   in.require_end();

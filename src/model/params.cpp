@@ -5,8 +5,10 @@
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
 #include "data/spelling.hpp"
+#include "forest/forest_parameters.hpp"
 #include "linear/linear_parameters.hpp"
 #include "svm/svm_parameters.hpp"
+#include "tree/tree_parameters.hpp"
 
 namespace hingewood {
 namespace {

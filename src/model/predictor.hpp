@@ -53,8 +53,8 @@ class Predictor {
   /// Zero if the learner has no decision values.
   [[nodiscard]] virtual std::size_t decisions_per_row(Decisions /*wanted*/) const { return 0; }
 
-  /// Whether the learner deals with missing values that the preparation does not fill in.
-  [[nodiscard]] virtual bool takes_missing() const { return false; }
+  /// Whether the learner reads missing values and categories as they are, with no preparation.
+  [[nodiscard]] virtual bool takes_raw_columns() const { return false; }
 
   // As in `Model`.
   [[nodiscard]] virtual bool has_probabilities() const { return false; }
@@ -62,6 +62,7 @@ class Predictor {
   [[nodiscard]] virtual std::vector<Contrast> contrasts() const { return {}; }
   [[nodiscard]] virtual const KernelSvm* kernel_svm() const { return nullptr; }
   [[nodiscard]] virtual const LinearSvm* linear_svm() const { return nullptr; }
+  [[nodiscard]] virtual std::span<const Tree> trees() const { return {}; }
 };
 
 }  // namespace hingewood

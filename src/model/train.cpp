@@ -12,6 +12,7 @@
 #include "model/parts.hpp"
 #include "model/task.hpp"
 #include "model/training_checks.hpp"
+#include "model/tree_learner.hpp"
 
 namespace hingewood {
 namespace {
@@ -22,8 +23,10 @@ struct Request {
   const Params* params;
   FitOptions options;
   std::string_view target_name = {};
-  std::span<const std::string> categorical = {};
 };
+
+const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
+const ClassWeight& class_weight_of(const ForestParams& params) { return params.tree.class_weight; }
 
 /// `lesson` and `parts` hold what depends on the task, and get the rest here.
 Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Context& context) {
@@ -31,7 +34,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   parts.task = lesson.task;
   parts.params = *request.params;
   parts.training_rows = features.rows();
-  parts.schema = fit_schema(features, request.categorical, request.options.weights);
+  parts.schema = fit_schema(features, request.options.categorical, request.options.weights);
   parts.schema.target = request.target_name;
   warn_of_identifiers(parts.schema, features.rows(), context);
   // The only categories unseen here are those of rows without weight, which need no warning.
@@ -52,13 +55,14 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
 Model fit_classes(const Request& request, const Classes& target, const Context& context) {
   const std::span<const double> weights = request.options.weights;
   check_weights(*request.features, weights);
-  check_classes(*request.features, target, weights);
+  check_classes(*request.features, target, weights, fewest_classes(*request.params), context);
   Model::Parts parts;
   parts.labels = target.labels;
   parts.label_kind = target.kind;
   parts.class_weights = std::visit(
       [&](const auto& chosen) {
-        return class_weight_factors(chosen.class_weight, {target.labels, target.codes, weights});
+        return class_weight_factors(class_weight_of(chosen),
+                                    {target.labels, target.codes, weights});
       },
       *request.params);
   return fit(request, {.task = Task::classify, .labels = target.labels, .codes = target.codes},
@@ -159,7 +163,7 @@ Model train(const Table& table, std::string_view target, const Params& params,
                 [&](const auto& name) { return std::ranges::count(unused, name) > 0; });
   const Table features = table.without(unused);
   const Request request = {
-      &features, &params, {weights.numbers(), options.warm_start}, target, categorical};
+      &features, &params, {weights.numbers(), options.warm_start, categorical}, target};
   if (task == Task::outliers) return fit_boundary(request, context);
   return task == Task::regress ? regress_column(request, table.target(target), context)
                                : classify_column(request, table.target(target), context);

@@ -58,7 +58,8 @@ void check_weights(const Table& features, std::span<const double> weights) {
   if (!weights.empty() && total == 0) fail("every weight is zero; give some rows a weight above 0");
 }
 
-void check_classes(const Table& features, const Classes& target, std::span<const double> weights) {
+void check_classes(const Table& features, const Classes& target, std::span<const double> weights,
+                   std::size_t fewest, const Context& context) {
   std::unordered_set<std::string_view> distinct;
   for (const std::string& label : target.labels) {
     if (!distinct.insert(label).second) fail("two classes are {}; rename one", quote(label));
@@ -74,9 +75,11 @@ void check_classes(const Table& features, const Classes& target, std::span<const
   }
   if (std::count(weighted.begin(), weighted.end(), true) < 2) {
     const auto only = std::find(weighted.begin(), weighted.end(), true) - weighted.begin();
-    fail("{} has only one class{}, {}; a classifier needs rows of two or more", features.title(),
-         weighted.size() > 1 ? " with weight" : "",
-         quote(target.labels[static_cast<std::size_t>(only)]));
+    const std::string finding = fmt::format("{} has only one class{}, {}", features.title(),
+                                            weighted.size() > 1 ? " with weight" : "",
+                                            quote(target.labels[static_cast<std::size_t>(only)]));
+    if (fewest > 1) fail("{}; a classifier needs rows of two or more", finding);
+    context.warn(finding + ", so the model will predict no other");
   }
 }
 

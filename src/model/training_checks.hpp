@@ -13,8 +13,11 @@ void check_params(const Params& params, Task task, const Model* warm_start);
 
 void check_sizes(const Table& features, std::size_t labels, std::span<const double> weights);
 void check_weights(const Table& features, std::span<const double> weights);
-void check_classes(const Table& features, const Classes& target, std::span<const double> weights);
 void check_values(const Table& features, std::span<const double> values);
+
+/// A single class is an error, or only a warning if `fewest` is 1.
+void check_classes(const Table& features, const Classes& target, std::span<const double> weights,
+                   std::size_t fewest, const Context& context);
 
 /// Without this, "inf" among numbers would make all the labels text.
 void require_finite_labels(const Table& table, const Classes& classes);

@@ -31,14 +31,16 @@ std::vector<std::int32_t> match_labels(const Model& model, std::span<const std::
 
 std::optional<double> mean_auroc(const Predictions& predictions, std::span<const std::size_t> rows,
                                  std::span<const std::int32_t> truth, const Context& context) {
-  const std::size_t width = predictions.decisions_per_row;
+  const std::vector<double>& all =
+      predictions.decisions.empty() ? predictions.probabilities : predictions.decisions;
+  const std::size_t width = all.size() / predictions.classes.size();
   std::vector<double> scores(rows.size());
   double sum = 0;
   double count = 0;
   for (std::size_t column = 0; column < width; ++column) {
     context.throw_if_cancelled();
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      scores[index] = predictions.decisions[(rows[index] * width) + column];
+      scores[index] = all[(rows[index] * width) + column];
     }
     if (const auto area =
             auroc(truth, scores, width == 1 ? 1 : static_cast<std::int32_t>(column))) {
@@ -82,9 +84,13 @@ Predictions predict(const Model& model, const Table& table, std::string_view tar
                     const Context& context) {
   // A model that knows no names matches by position, so the target must not be among the columns.
   const bool by_position = !target.empty() && model.schema().features.empty();
-  return model.predict_classes(
-      by_position ? table.without(std::vector{std::string(target)}) : table,
-      model.task() == Task::regress ? Decisions::none : Decisions::per_class, context);
+  // What AUROC ranks the rows by.
+  Extras scores;
+  if (model.task() != Task::regress) {
+    scores = model.trees().empty() ? Extras{Decisions::per_class} : Extras{.probabilities = true};
+  }
+  return model.predict_rows(by_position ? table.without(std::vector{std::string(target)}) : table,
+                            scores, context);
 }
 
 Evaluation evaluate_classifier(const Model& model, const Table& table, std::string_view target,

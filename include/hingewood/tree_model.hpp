@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hingewood/model.hpp"
+
+/// What a tree or a forest offers beyond predictions. Each function throws `ParameterError` for
+/// another kind of model.
+namespace hingewood {
+
+/// What a forest learnt by judging each row with the trees whose sample lacks it.
+struct OutOfBagResults {
+  /// With `oob_score`: accuracy or R^2, or NaN if no row was ever out of bag.
+  std::optional<double> score = std::nullopt;
+  /// With `oob_score`: each training row's probabilities or value, row-major, and NaN for a row
+  /// that was never out of bag. A model file does not keep them.
+  std::vector<double> predictions = {};
+  /// With `oob_importances`: how far a tree's score falls when each column is shuffled.
+  std::vector<double> importances = {};
+};
+
+/// Empty for a single tree. It lives as long as any copy of the model.
+const OutOfBagResults& out_of_bag_results(const Model& model);
+
+/// Each column's share of the impurity that the splits remove.
+std::vector<double> feature_importances(const Model& model);
+
+/// The node of the leaf that each row reaches in each tree, row-major.
+std::vector<std::int64_t> leaf_nodes(const Model& model, const Table& table,
+                                     const Context& context = {});
+
+/// The nodes that each row passes, as compressed sparse rows. They are numbered through all trees.
+struct DecisionPaths {
+  std::vector<std::int64_t> row_starts;
+  std::vector<std::int64_t> nodes;
+  std::vector<std::int64_t> tree_starts;  ///< The number of each root, and then of all nodes.
+};
+
+DecisionPaths decision_paths(const Model& model, const Table& table, const Context& context = {});
+
+/// A copy of one of the trees as a model of its own.
+Model single_tree(const Model& model, std::size_t index);
+
+/// How often the sample of a forest's tree holds each training row.
+std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index);
+
+/// The number of columns that `max_features` stands for.
+std::size_t columns_per_split(const Model& model);
+
+/// A single tree as text, with a line for each branch. docs/command.md describes it.
+std::string rules(const Model& model);
+
+}  // namespace hingewood

@@ -1,0 +1,71 @@
+#include "forest/forest_parameters.hpp"
+
+#include <string>
+
+#include "tree/tree_domains.hpp"
+#include "tree/tree_parameters.hpp"
+
+namespace hingewood {
+namespace {
+
+using Own = ForestParams;
+
+/// A forest's `class_weight` has one more value, which another member holds.
+void add_balanced_subsample(Parameter<Own>& line) {
+  const ParamValue word = std::string("balanced_subsample");
+  line.allowed = "none, balanced, balanced_subsample, or label=weight,... (0 or more)";
+  line.get = [word, get = line.get](const Own& params) -> ParamValue {
+    if (!params.balance_each_sample) return get(params);
+    const ClassWeight& weight = params.tree.class_weight;
+    if (weight.balanced && weight.by_label.empty()) return word;
+    return std::string("not balanced, yet balanced for each sample");
+  };
+  line.set = [word, set = line.set](Own& params, const ParamValue& value) {
+    if (!set(params, value == word ? ParamValue(std::string("balanced")) : value)) return false;
+    params.balance_each_sample = value == word;
+    return true;
+  };
+}
+
+std::vector<Parameter<Own>> declare() {
+  using domain::Switch;
+  constexpr std::int64_t most_trees = (std::int64_t{1} << 24);
+  const domain::Amounts some_or_all = {.none = Amount::Rule::automatic};
+  std::vector<Parameter<Own>> lines = {
+      {"n_estimators", &Own::n_estimators, domain::Whole{1, most_trees}, "Number of trees"},
+      {"bootstrap", &Own::bootstrap, Switch{}, "Give each tree rows drawn with replacement"},
+      {"max_samples", &Own::max_samples, some_or_all, "Rows drawn for each tree"},
+      {"max_features_per_tree", &Own::max_features_per_tree, some_or_all,
+       "Columns drawn once for each tree"},
+      {"bootstrap_features", &Own::bootstrap_features, Switch{},
+       "Draw a tree's columns with replacement"},
+      {"voting", &Own::voting, domain::Choice<Voting>{{"soft", "hard"}},
+       "Whether to average the trees' probabilities, or count their votes"},
+      {"oob_score", &Own::oob_score, domain::OrWord<bool, Switch>{{}, "auto"},
+       "Score each row by the trees that did not draw it; auto follows bootstrap"},
+      {"oob_importances", &Own::oob_importances, Switch{},
+       "Measure how far the out-of-bag score falls when each column is shuffled"},
+  };
+  const auto inherited = parameter_table(TreeParams{}).parameters;
+  lines.reserve(lines.size() + inherited.size());
+  for (const Parameter<TreeParams>& line : inherited) {
+    lines.emplace_back(line, &Own::tree);
+    if (line.name == "class_weight") add_balanced_subsample(lines.back());
+  }
+  return lines;
+}
+
+}  // namespace
+
+ParameterTable<ForestParams> parameter_table(const ForestParams& /*params*/) {
+  static const std::vector<Parameter<ForestParams>> parameters = declare();
+  return {"forest", parameters};
+}
+
+std::vector<UnusedParam> idle_parameters(const ForestParams& params, Task task) {
+  IdleList idle = {idle_parameters(params.tree, task)};
+  idle.add(task == Task::regress, {"voting"}, "regression");
+  return idle.parameters;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,150 @@
+#include "model/tree_predictor.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "core/buffer.hpp"
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "data/finite.hpp"
+#include "data/schema.hpp"
+#include "model/parts.hpp"
+#include "model/tree_bytes.hpp"
+
+namespace hingewood {
+namespace {
+
+constexpr std::string_view trees_tag = "TREE";
+constexpr std::string_view bags_tag = "BAGS";
+
+/// Of equally probable classes, the first.
+void choose_classes(std::span<const double> probabilities, std::size_t count,
+                    std::span<std::int32_t> classes) {
+  parallel_blocks(classes.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const double* shares = &probabilities[row * count];
+      std::size_t best = 0;
+      double highest = shares[0];
+      for (std::size_t label = 1; label < count; ++label) {
+        best = shares[label] > highest ? label : best;
+        highest = std::max(highest, shares[label]);
+      }
+      classes[row] = static_cast<std::int32_t>(best);
+    }
+  });
+}
+
+/// Whatever prints a split looks its categories up in the schema.
+bool suits_schema(const Tree& tree, const Schema& schema) {
+  return std::ranges::all_of(tree.nodes, [&](const TreeNode& node) {
+    if (node.is_leaf) return true;
+    if (node.on_categories != is_categorical(schema, node.column)) return false;
+    return !node.on_categories ||
+           std::ranges::all_of(tree.listed_categories(node), [&](std::uint32_t code) {
+             return code < schema.features[node.column].categories.size();
+           });
+  });
+}
+
+}  // namespace
+
+Matrix tree_rows(const InputRows& input, std::size_t begin, std::size_t end,
+                 const Context& context) {
+  if (input.block() != nullptr) return input.block()->slice(begin, end);
+  const Schema& schema = input.schema();
+  const auto cells = std::make_shared<Buffer<double>>((end - begin) * schema.width);
+  input.visit([&](const auto& view) {
+    parallel_blocks(
+        end - begin, rows_per_block(schema.width), [&](std::size_t from, std::size_t to) {
+          context.throw_if_cancelled();
+          for (std::size_t row = from; row < to; ++row) {
+            double* out = cells->data() + (row * schema.width);
+            view.for_each_stored(begin + row, [&](std::size_t column, double value) {
+              const bool unseen = value == InputRows::unseen && is_categorical(schema, column);
+              out[column] = unseen ? std::numeric_limits<double>::quiet_NaN() : value;
+            });
+          }
+        });
+  });
+  return Matrix(DenseView<double>{cells->data(), end - begin, schema.width}, cells);
+}
+
+TreePredictor::TreePredictor(Forest forest, std::size_t columns, Voting voting)
+    : forest_(std::move(forest)),
+      classes_(forest_.trees.front().class_count),
+      packed_(forest_.trees, columns, voting) {}
+
+void TreePredictor::predict(const Batch& batch, Decisions /*wanted*/, const Outputs& out,
+                            const Context& context) const {
+  const Matrix rows = tree_rows(*batch.input, batch.begin, batch.end, context);
+  if (classes_ == 0) {
+    packed_.predict(rows, out.values, context);
+    return;
+  }
+  Buffer<double> scratch;
+  std::span<double> probabilities = out.probabilities;
+  if (probabilities.empty()) {
+    scratch.reset(batch.rows() * classes_);
+    probabilities = {scratch.data(), scratch.size()};
+  }
+  packed_.predict(rows, probabilities, context);
+  choose_classes(probabilities, classes_, out.classes);
+}
+
+void TreePredictor::write(ByteWriter& out) const {
+  out.section(trees_tag, [&] {
+    out.number(forest_.trees.size());
+    for (const Tree& tree : forest_.trees) write_tree(out, tree);
+  });
+  out.section(bags_tag, [&] {
+    out.number<std::uint8_t>(forest_.samples_known ? 1 : 0);
+    out.array<std::uint32_t>(forest_.weightless_rows);
+    out.number<std::uint8_t>(forest_.out_of_bag.score ? 1 : 0);
+    out.number(forest_.out_of_bag.score.value_or(0));
+    out.array<double>(forest_.out_of_bag.importances);
+  });
+}
+
+Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_count) {
+  const Schema& schema = *shape.schema;
+  in.require(shape.task != Task::outliers && schema.width <= TreeNode::most_columns,
+             "the task or the columns do not suit trees");
+  Forest forest;
+  in.section(trees_tag, [&](ByteReader& part) {
+    part.require(part.count(1) == tree_count, "the number of trees is wrong");
+    while (forest.trees.size() < tree_count) {
+      forest.trees.push_back(read_tree(part, schema.width, shape.classes));
+      part.require(suits_schema(forest.trees.back(), schema), "a split does not suit its column");
+    }
+  });
+  in.section(bags_tag, [&](ByteReader& part) {
+    forest.samples_known = part.flag();
+    forest.weightless_rows = part.array<std::uint32_t>();
+    const auto& rows = forest.weightless_rows;
+    part.require(rows.size() < shape.training_rows &&
+                     shape.training_rows <= std::numeric_limits<std::uint32_t>::max() &&
+                     std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end() &&
+                     (rows.empty() || rows.back() < shape.training_rows),
+                 "the rows without weight are wrong");
+    const bool scored = part.flag();
+    const auto score = part.number<double>();
+    if (scored) forest.out_of_bag.score = score;
+    forest.out_of_bag.importances = part.array<double>();
+    const std::size_t count = forest.out_of_bag.importances.size();
+    part.require(count == 0 || count == schema.width, "the importances have the wrong width");
+  });
+  return forest;
+}
+
+const TreePredictor& tree_predictor(const Model& model) {
+  const auto* predictor = dynamic_cast<const TreePredictor*>(model.parts().predictor.get());
+  if (predictor == nullptr) {
+    fail<ParameterError>("the {} model has no trees; train a tree or a forest",
+                         model_name(model.params()));
+  }
+  return *predictor;
+}
+
+}  // namespace hingewood

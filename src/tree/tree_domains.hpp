@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/parameter_domains.hpp"
+#include "hingewood/tree_params.hpp"
+
+/// The domains, in the sense of core/parameter_domains.hpp, that only trees and forests need.
+namespace hingewood::domain {
+
+/// Another domain, or a word that stands for no value.
+template <class Member, class Inner>
+struct OrWord {
+  Inner inner;
+  std::string word;
+
+  [[nodiscard]] std::string describe() const { return inner.describe() + ", or " + word; }
+
+  [[nodiscard]] ParamValue show(const std::optional<Member>& member) const {
+    if (member) return inner.show(*member);
+    return word == "none" ? ParamValue() : word;
+  }
+
+  [[nodiscard]] std::optional<std::optional<Member>> read(const ParamValue& value) const {
+    if (word == "none" ? is_none(value) : value == ParamValue(word)) {
+      return std::make_optional(std::optional<Member>());
+    }
+    const std::optional<Member> member = inner.read(value);
+    return member ? std::make_optional(member) : std::nullopt;
+  }
+};
+
+/// A whole number is a count, and one with a decimal point a share.
+struct Amounts {
+  std::int64_t least_count = 1;
+  bool takes_whole_share = true;
+  /// What none stands for, if it is allowed. With `all`, the named rules are allowed too.
+  std::optional<Amount::Rule> none = std::nullopt;
+
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] ParamValue show(const Amount& member) const;
+  [[nodiscard]] std::optional<Amount> read(const ParamValue& value) const;
+};
+
+/// Also takes scikit-learn's other names, log_loss and friedman_mse.
+struct Criteria {
+  static std::string describe();
+  static ParamValue show(Criterion member);
+  static std::optional<Criterion> read(const ParamValue& value);
+};
+
+/// A list as a flag spells it: "1,0,-1".
+struct Directions {
+  static std::string describe() { return "none, or -1, 0 or 1 for each column, with commas"; }
+  static ParamValue show(const std::vector<std::int64_t>& member);
+  static std::optional<std::vector<std::int64_t>> read(const ParamValue& value);
+};
+
+struct UpToHalf {
+  static std::string describe() { return "a number from 0 to 0.5"; }
+  static ParamValue show(double member) { return member; }
+  static std::optional<double> read(const ParamValue& value);
+};
+
+}  // namespace hingewood::domain
