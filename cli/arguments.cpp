@@ -61,7 +61,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
   CLI::App& command = *app.add_subcommand(name, summary);
   command.footer("Example:\n  hingewood " + name + " " + example);
   command.callback([&arguments, which] { arguments.command = which; });
-  if (which != Command::train) {
+  if (which != Command::train && which != Command::inspect) {
     add_text(command, "MODEL", "", "A file that train wrote", arguments.model_file)->required();
   }
   if (which != Command::predict)
@@ -94,9 +94,10 @@ struct FlagHelp {
     if (std::ranges::count(texts, texts.front()) == std::ssize(texts)) return texts.front();
     std::string all;
     for (std::size_t index = 0; index < texts.size(); ++index) {
-      all += fmt::format("{}{}: {}", index == 0 ? "" : "\n", models[index], texts[index]);
+      const bool as_next = index + 1 < texts.size() && texts[index + 1] == texts[index];
+      all += models[index] + (as_next ? ", " : ": " + texts[index] + "\n");
     }
-    return all;
+    return all.substr(0, all.size() - 1);
   }
 };
 
@@ -113,24 +114,39 @@ void add_parameters(CLI::App& command, Pending& pending) {
   }
   for (const FlagHelp& flag : flags) {
     if (command.get_option_no_throw(flag_name(flag.name)) != nullptr) continue;
-    add_value(
+    CLI::Option* option = add_value(
         command, flag_name(flag.name), "VALUE", flag.text(),
-        [&pending, name = flag.name](const std::string& text) { pending.params[name] = text; })
-        ->group("Parameters of --model " + join(flag.models));
+        [&pending, name = flag.name](const std::string& text) { pending.params[name] = text; });
+    option->group("Parameters of --model " + join(flag.models));
+    if (flag.name == "oob_importances") option->expected(0, 1)->default_str("true");
   }
+}
+
+void add_column_choices(CLI::App& command, Arguments& arguments) {
+  add_columns(command, "--drop", "Leave a column out", arguments.training.drop);
+  add_columns(command, "--categorical", "Take numbers as categories",
+              arguments.training.categorical);
+}
+
+void add_inspect(CLI::App& app, Arguments& arguments, Pending& pending) {
+  CLI::App& command = add_command(app, "inspect", Command::inspect,
+                                  "List the columns, and what each tells of the target",
+                                  "penguins.csv --target species", arguments);
+  add_text(command, "--task", "TASK", "classify, regress, or auto to infer it [auto]",
+           pending.task);
+  add_column_choices(command, arguments);
 }
 
 void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
   CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
                                   "penguins.csv --target species --C 10 -o penguins.hw", arguments);
   add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
-  add_text(command, "--model", "NAME", "svm for a kernel SVM, or linear [svm]", pending.model);
+  add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
+           pending.model);
   add_text(command, "--task", "TASK", "classify, regress, outliers, or auto to infer it [auto]",
            pending.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
-  add_columns(command, "--drop", "Leave a column out", arguments.training.drop);
-  add_columns(command, "--categorical", "Take numbers as categories",
-              arguments.training.categorical);
+  add_column_choices(command, arguments);
   add_value(command, "--holdout", "FRACTION", "Keep this share of the rows back, and score on it",
             [&](const std::string& text) {
               arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
@@ -159,8 +175,8 @@ void refuse_extras(const CLI::App& app) {
   for (const std::string& word : app.remaining(true)) {
     if (word == "--") continue;
     if (chosen.empty() || !app.remaining().empty()) {
-      throw ParameterError(
-          fmt::format("'{}' is not a command; start with train, predict, evaluate or show", word));
+      throw ParameterError(fmt::format(
+          "'{}' is not a command; start with train, predict, evaluate, show or inspect", word));
     }
     throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
                                      chosen.front()->get_name(), word));
@@ -168,7 +184,6 @@ void refuse_extras(const CLI::App& app) {
 }
 
 void settle_training(const Pending& pending, Arguments& arguments) {
-  arguments.training.task = parse_task(pending.task);
   arguments.params = default_params(pending.model);
   set_param(arguments.params, "random_state", arguments.seed);
   const std::vector<ParamInfo> known = describe_params(arguments.params);
@@ -192,10 +207,12 @@ std::string flag_name(std::string parameter) {
 Arguments parse_arguments(int count, const char* const* words) {
   Arguments arguments;
   Pending pending;
-  CLI::App app("Support vector machines, from a file to predictions", "hingewood");
+  CLI::App app("Support vector machines, trees and forests, from a file to predictions",
+               "hingewood");
   app.allow_extras();
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", fmt::format("hingewood {} ({})", version(), simd_target()));
+  add_inspect(app, arguments, pending);
   add_train(app, arguments, pending);
   add_predict(app, arguments);
   add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
@@ -221,8 +238,10 @@ Arguments parse_arguments(int count, const char* const* words) {
   }
   refuse_extras(app);
   if (arguments.command == Command::print) {
-    throw ParameterError("give a command: train, predict, evaluate or show; see hingewood --help");
+    throw ParameterError(
+        "give a command: train, predict, evaluate, show or inspect; see hingewood --help");
   }
+  arguments.training.task = parse_task(pending.task);
   if (arguments.command == Command::train) settle_training(pending, arguments);
   return arguments;
 }

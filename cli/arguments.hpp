@@ -10,7 +10,7 @@
 
 namespace hingewood::cli {
 
-enum class Command : std::uint8_t { print, train, predict, evaluate, show };
+enum class Command : std::uint8_t { print, inspect, train, predict, evaluate, show };
 
 /// The command line. A member keeps its default unless the command has a flag for it.
 struct Arguments {

@@ -104,6 +104,17 @@ void run_train(const Arguments& arguments, Console& console) {
   console.print(render(training, arguments), model_on_output ? "/dev/stderr" : "-");
 }
 
+void run_inspect(const Arguments& arguments, Console& console) {
+  const TrainOptions& options = arguments.training;
+  ReadOptions reading = read_options(arguments.target, options);
+  reading.labels = arguments.labels;
+  const Table table = read_table(arguments.data, reading, console.context());
+  console.print(
+      render(inspect(table, arguments.target, {options.task, options.drop, options.categorical},
+                     console.context()),
+             arguments));
+}
+
 void run_predict(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
   ReadOptions reading = model.read_options();
@@ -146,6 +157,9 @@ void run(const Arguments& arguments) {
   switch (arguments.command) {
     case Command::print:
       console.print(arguments.text);
+      break;
+    case Command::inspect:
+      run_inspect(arguments, console);
       break;
     case Command::train:
       run_train(arguments, console);

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "hingewood/equation.hpp"
+#include "hingewood/tree_model.hpp"
 #include "results.hpp"
 
 namespace hingewood::cli {
@@ -37,6 +38,21 @@ Json describe(const Params& params) {
   return object;
 }
 
+void describe_trees(const Model& model, Json& object) {
+  std::size_t leaves = 0;
+  for (const Tree& tree : model.trees()) leaves += tree.leaves.size();
+  object["trees"] = model.trees().size();
+  object["leaves"] = leaves;
+  if (std::holds_alternative<TreeParams>(model.params())) {
+    object["depth"] = node_statistics(model.trees().front()).depth;
+    object["ccp_alpha"] = model.trees().front().ccp_alpha;
+    return;
+  }
+  const OutOfBagResults& results = out_of_bag_results(model);
+  object["oob_score"] = number(results.score);
+  if (!results.importances.empty()) object["oob_importances"] = results.importances;
+}
+
 Json describe(const Model& model) {
   Json object = {{"model", model_name(model.params())},
                  {"task", task_name(model.task())},
@@ -45,6 +61,7 @@ Json describe(const Model& model) {
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
   if (const KernelSvm* svm = model.kernel_svm()) object["support_vectors"] = svm->support.size();
+  if (!model.trees().empty()) describe_trees(model, object);
   if (!model.reports().empty()) {
     const FitReport report = combine(model.reports());
     object["objective"] = number(report.objective);
@@ -99,7 +116,27 @@ Json describe(const Feature& feature) {
   return {{"name", feature.name}, {"kind", "categorical"}, {"categories", feature.categories}};
 }
 
+Json describe(const ColumnSummary& column) {
+  const bool numeric = column.kind == ColumnKind::numeric;
+  return {{"name", column.name},
+          {"kind", numeric ? "numeric" : "categorical"},
+          {"missing", column.missing},
+          {"conditional_entropy", number(column.conditional_entropy)},
+          {"information_gain", number(column.information_gain)},
+          {"threshold", number(column.threshold)},
+          {"categories", numeric ? Json() : Json(column.categories)}};
+}
+
 }  // namespace
+
+std::string as_json(const Inspection& inspection) {
+  Json columns = Json::array();
+  for (const ColumnSummary& column : inspection.columns) columns.push_back(describe(column));
+  return dump({{"rows", inspection.rows},
+               {"task", inspection.entropy ? Json(task_name(inspection.task)) : Json()},
+               {"entropy", number(inspection.entropy)},
+               {"columns", std::move(columns)}});
+}
 
 std::string as_json(const Training& training) {
   Json object = describe(training.model);
@@ -122,6 +159,8 @@ std::string as_json(const Model& model) {
     object["intercepts"] = svm->intercepts;
   }
   if (const LinearSvm* svm = model.linear_svm()) object["intercepts"] = svm->intercepts;
+  if (!model.trees().empty()) object["importances"] = feature_importances(model);
+  if (std::holds_alternative<TreeParams>(model.params())) object["rules"] = rules(model);
   const std::vector<Contrast> contrasts = model.contrasts();
   for (std::size_t index = 0; index < contrasts.size(); ++index) {
     object["margins"].push_back(describe(contrasts[index], model.reports()[index], model));

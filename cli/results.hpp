@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "hingewood/information.hpp"
 #include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"
 
@@ -18,10 +19,12 @@ struct Training {
 
 // Each result for people, and for scripts.
 
+std::string as_text(const Inspection& inspection);
 std::string as_text(const Training& training);
 std::string as_text(const Evaluation& evaluation);
 std::string as_text(const Model& model);
 
+std::string as_json(const Inspection& inspection);
 std::string as_json(const Training& training);
 std::string as_json(const Evaluation& evaluation);
 std::string as_json(const Model& model);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hingewood/tree_model.hpp"
 #include "results.hpp"
 #include "svm_text.hpp"
 #include "text_layout.hpp"
+#include "tree_text.hpp"
 
 namespace hingewood::cli {
 namespace {
@@ -26,7 +28,10 @@ std::string changed_params(const Params& params) {
     if (line.value == defaults[index].value ||
         std::ranges::count(unused, line.name, &UnusedParam::name) > 0)
       continue;
-    items.push_back(line.name + " " + to_text(line.value));
+    // Where a whole number is a count, the share 1.0 needs its point.
+    const bool share =
+        line.value == ParamValue(1.0) && line.allowed.find("a count") != std::string::npos;
+    items.push_back(line.name + " " + (share ? "1.0" : to_text(line.value)));
   }
   return items.empty() ? "default parameters" : join(items);
 }
@@ -42,6 +47,7 @@ TextRows summary(const Model& model, bool task_inferred) {
       {"Model", fmt::format("{}, {}", model_name(model.params()), changed_params(model.params()))}};
   if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
   append(rows, svm_summary(model));
+  append(rows, tree_summary(model));
   return rows;
 }
 
@@ -91,7 +97,9 @@ std::string as_text(const Training& training) {
   rows.push_back({"Time", fmt::format("{:.3f} s", training.seconds)});
   if (training.holdout) append(rows, scores(*training.holdout, true));
   if (!training.saved_to.empty()) rows.push_back({"Saved to", training.saved_to});
-  return align(rows, 2);
+  const Model& model = training.model;
+  const bool asked = !model.trees().empty() && !out_of_bag_results(model).importances.empty();
+  return align(rows, 2) + (asked ? importance_listing(model) : "");
 }
 
 std::string as_text(const Evaluation& evaluation) {
@@ -115,9 +123,9 @@ std::string as_text(const Evaluation& evaluation) {
 std::string as_text(const Model& model) {
   TextRows rows = summary(model, false);
   append(rows, svm_details(model));
-  std::string text = align(rows, 2) + svm_listings(model);
+  std::string text = align(rows, 2) + svm_listings(model) + importance_listing(model);
   if (!model.schema().features.empty()) text += feature_listing(model.schema());
-  return text;
+  return text + rule_listing(model);
 }
 
 }  // namespace hingewood::cli

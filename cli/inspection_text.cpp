@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "results.hpp"
+#include "text_layout.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+std::string kind_of(const ColumnSummary& column) {
+  if (column.kind == ColumnKind::numeric) return "numeric";
+  return fmt::format("categorical ({})", with_commas(column.categories));
+}
+
+std::string cut_of(const ColumnSummary& column) {
+  if (!column.threshold) return "";
+  return std::isinf(*column.threshold) ? "is missing" : fmt::format("{:.12g}", *column.threshold);
+}
+
+}  // namespace
+
+std::string as_text(const Inspection& inspection) {
+  TextRows figures = {{"Rows", with_commas(inspection.rows)},
+                      {"Columns", with_commas(inspection.columns.size())}};
+  TextRows rows = {{"Column", "Kind", "Missing"}};
+  if (inspection.entropy) {
+    const bool ranges = inspection.task == Task::regress;
+    const bool one = inspection.outcomes == 1;
+    const std::string outcomes = with_commas(inspection.outcomes);
+    figures.push_back(
+        {"Target", ranges ? fmt::format("numbers, cut into {} range{}", outcomes, one ? "" : "s")
+                          : fmt::format("{} class{}", outcomes, one ? "" : "es")});
+    figures.push_back({"Entropy", fmt::format("{:.6f} bits", *inspection.entropy)});
+    rows.front().insert(rows.front().end(), {"Entropy left", "Gain", "Threshold"});
+  }
+  rows.reserve(inspection.columns.size() + 1);
+  for (const ColumnSummary& column : inspection.columns) {
+    rows.push_back({column.name, kind_of(column), with_commas(column.missing)});
+    if (!column.conditional_entropy || !column.information_gain) continue;
+    rows.back().insert(rows.back().end(),
+                       {fmt::format("{:.6f}", *column.conditional_entropy),
+                        fmt::format("{:.6f}", *column.information_gain), cut_of(column)});
+  }
+  return align(figures, 2) + listing(rows, 2);
+}
+
+}  // namespace hingewood::cli

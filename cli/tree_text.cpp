@@ -1,0 +1,65 @@
+#include "tree_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "hingewood/tree_model.hpp"
+
+namespace hingewood::cli {
+
+TextRows tree_summary(const Model& model) {
+  const std::span<const Tree> trees = model.trees();
+  if (trees.empty()) return {};
+  std::size_t leaves = 0;
+  for (const Tree& tree : trees) leaves += tree.leaves.size();
+  const std::string size = with_commas(leaves) + (leaves == 1 ? " leaf" : " leaves");
+  if (std::holds_alternative<TreeParams>(model.params())) {
+    const Tree& tree = trees.front();
+    const std::string pruning = fmt::format(", pruned with ccp_alpha {:.4g}", tree.ccp_alpha);
+    return {{"Tree", fmt::format("{}, depth {}{}", size, node_statistics(tree).depth,
+                                 tree.ccp_alpha > 0 ? pruning : "")}};
+  }
+  TextRows rows = {{"Trees", fmt::format("{}, with {} in all", with_commas(trees.size()), size)}};
+  if (const auto score = out_of_bag_results(model).score) {
+    const bool classifies = model.task() == Task::classify;
+    const std::string figure =
+        classifies ? fmt::format("{:.3f}%", 100 * *score) : fmt::format("{:.4f}", *score);
+    rows.push_back({classifies ? "Out-of-bag accuracy" : "Out-of-bag R2",
+                    std::isnan(*score) ? "undefined, since too few rows were out of bag" : figure});
+  }
+  return rows;
+}
+
+std::string importance_listing(const Model& model) {
+  if (model.trees().empty()) return "";
+  const Schema& schema = model.schema();
+  const std::vector<double> impurity = feature_importances(model);
+  const std::vector<double>& shuffled = out_of_bag_results(model).importances;
+  std::vector<std::size_t> order(schema.width);
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](std::size_t column) { return impurity[column] == 0; });
+  if (order.empty()) return "";
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t column) {
+    return shuffled.empty() || std::isnan(shuffled[column]) ? impurity[column] : shuffled[column];
+  });
+  TextRows rows = {{"Column", "Importance", shuffled.empty() ? "" : "Out-of-bag importance"}};
+  rows.reserve(order.size() + 1);
+  for (const std::size_t column : order) {
+    rows.push_back({schema.features.empty() ? fmt::format("x[{}]", column + schema.first_index)
+                                            : schema.features[column].name,
+                    fmt::format("{:.4f}", impurity[column]),
+                    shuffled.empty() ? "" : fmt::format("{:.4f}", shuffled[column])});
+  }
+  return listing(rows, 1);
+}
+
+std::string rule_listing(const Model& model) {
+  return std::holds_alternative<TreeParams>(model.params()) ? fmt::format("\n{}", rules(model))
+                                                            : "";
+}
+
+}  // namespace hingewood::cli
