@@ -9,6 +9,8 @@ void bind_params(nanobind::module_& module);
 void bind_table(nanobind::module_& module);
 void bind_svm(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
+void bind_few_rows(nanobind::module_& module);
+void bind_trees(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
 
 }  // namespace hingewood::python

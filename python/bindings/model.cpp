@@ -7,6 +7,7 @@
 #include "hingewood/metrics.hpp"
 #include "job.hpp"
 #include "params.hpp"
+#include "prediction_cost.hpp"
 
 namespace hingewood::python {
 namespace {
@@ -14,17 +15,8 @@ namespace {
 /// Starting a thread would cost a small prediction more than the prediction itself.
 Length prediction_length(const Model& model, const Table& table) {
   constexpr double brief_operations = 2e7;
-  std::size_t per_row = 0;
-  if (const KernelSvm* svm = model.kernel_svm()) {
-    per_row = svm->support_vectors.stored_count() + svm->coefficients.size();
-  } else if (const LinearSvm* linear = model.linear_svm()) {
-    per_row = linear->weights.size();
-  } else {
-    return Length::open_ended;
-  }
-  per_row += table.width() + (model.reports().size() * (model.has_probabilities() ? 64 : 1));
-  const double operations = static_cast<double>(table.rows()) * static_cast<double>(per_row);
-  return operations < brief_operations ? Length::brief : Length::open_ended;
+  return prediction_cost(model, table.rows()) < brief_operations ? Length::brief
+                                                                 : Length::open_ended;
 }
 
 Predictions predict(const Model& model, const Table& table, const Extras& extras, Job& job) {

@@ -78,6 +78,14 @@ void bind_table(nb::module_& module) {
   nb::class_<Table>(module, "Table")
       .def(nb::init<std::vector<Column>>())
       .def(nb::init<Matrix, std::vector<std::string>>())
+      .def("text_columns",
+           [](const Table& table) {
+             nb::list names;
+             for (const Column& column : table.columns()) {
+               if (column.kind() == ColumnKind::categorical) names.append(to_str(column.name()));
+             }
+             return names;
+           })
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width", &Table::width);
 

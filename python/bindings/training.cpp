@@ -15,12 +15,16 @@ struct Fit {
   BoxedParams params;
   InputVector<double> weights;
   std::optional<Model> start;
+  std::vector<std::string> categorical;
 
-  [[nodiscard]] FitOptions options() const { return {to_span(weights), start ? &*start : nullptr}; }
+  [[nodiscard]] FitOptions options() const {
+    return {to_span(weights), start ? &*start : nullptr, categorical};
+  }
 };
 
 Model on_column(const Table& table, std::string_view target, const BoxedParams& params,
-                const TrainOptions& options, Job& job) {
+                TrainOptions options, const Model* start, Job& job) {
+  options.warm_start = start;
   return job.run(
       [&](const Context& context) { return train(table, target, params.value, options, context); });
 }
@@ -61,14 +65,17 @@ void bind_training(nb::module_& module) {
       .def(
           "__init__",
           [](Fit* self, const BoxedParams& params, const InputVector<double>& weights,
-             std::optional<Model> start) { new (self) Fit{params, weights, std::move(start)}; },
-          nb::arg("params"), nb::arg("weights"), nb::arg("start").none());
+             std::optional<Model> start, std::vector<std::string> categorical) {
+            new (self) Fit{params, weights, std::move(start), std::move(categorical)};
+          },
+          nb::arg("params"), nb::arg("weights"), nb::arg("start").none(), nb::arg("categorical"));
   module.def("read_options", &read_options);
   module.def("choose_task",
              [](const Table& table, std::string_view target, const TrainOptions& options) {
                return task_name(choose_task(table, target, options));
              });
-  module.def("train_on_column", &on_column);
+  module.def("train_on_column", &on_column, nb::arg("table"), nb::arg("target"), nb::arg("params"),
+             nb::arg("options"), nb::arg("start").none(), nb::arg("job"));
   module.def("train_classifier", &on_classes);
   module.def("train_regressor", &on_values);
   module.def("train_outlier_detector", &on_rows);

@@ -1,14 +1,19 @@
-"""Fast support vector machines with scikit-learn's interface."""
+"""Fast support vector machines, trees and forests with scikit-learn's interface."""
 
-from hingewood import _core, svm
+from hingewood import _core, ensemble, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
 from hingewood._functions import load, train
+from hingewood._information import conditional_entropy, entropy, information_gain
+from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
+from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 __version__ = _core.version()
 __all__ = [
     "SVC",
     "SVR",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
     "Error",
     "LinearSVC",
     "LinearSVR",
@@ -16,8 +21,15 @@ __all__ = [
     "NuSVR",
     "OneClassSVM",
     "ParameterError",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "conditional_entropy",
+    "ensemble",
+    "entropy",
+    "information_gain",
     "load",
     "simd_target",
     "svm",
     "train",
+    "tree",
 ]

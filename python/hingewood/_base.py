@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
@@ -17,6 +17,8 @@ from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
 
 Value = TypeVar("Value")
+# Trains on rows that it holds, with the given parameters and warm start.
+Training = Callable[[_core.Params, _core.Model | None, _core.Job], _core.Model]
 
 
 class fitted(Generic[Value]):
@@ -51,6 +53,8 @@ class Features(NamedTuple):
     names: list[str]
     # What later rows are compared with, if the table was computed from the caller's rows.
     source: Any = None
+    # Columns of numbers to take as categories.
+    categorical: tuple[str, ...] = ()
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -91,13 +95,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Raises ParameterError for a bad value of a parameter that the library's table lacks."""
         require_switch("warm_start", self.warm_start)
 
+    def _seed(self) -> int:
+        return seed_of(vars(self)["random_state"])
+
     def _library_params(self, **replaced: Any) -> _core.Params:
         self._check_own_params()
         # By the library's names, so that a user's subclass may add parameters of its own.
         names = _core.Params(self._model_name).values()
         values = {name: getattr(self, name) for name in names if hasattr(self, name)}
         if "random_state" in values:
-            values["random_state"] = seed_of(values["random_state"])
+            values["random_state"] = self._seed()
         return library_params(self._model_name, values | replaced)
 
     def _training_job(self) -> AbstractContextManager[_core.Job]:
@@ -112,15 +119,34 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         **attributes: Any,
     ) -> Self:
         """Trains, and becomes fitted with these further `attributes`."""
-        start = vars(self).get("_model") if self.warm_start else None
-        fit = _core.Fit(params, as_weights(sample_weight, features.table.rows), start)
+        weights = as_weights(sample_weight, features.table.rows)
+
+        def training(
+            params: _core.Params, start: _core.Model | None, job: _core.Job
+        ) -> _core.Model:
+            return train(
+                features.table, _core.Fit(params, weights, start, features.categorical), job
+            )
+
         with self._training_job() as job:
-            model = train(features.table, fit, job)
+            model = training(params, vars(self).get("_model") if self.warm_start else None, job)
         self._adopt(model, features.names, by_name=False)
+        self._keep_training(training)
         self._keep_source(features.source)
         self.__dict__.update(attributes)
         issue_warnings(job)
         return self
+
+    def _keep_training(self, training: Training) -> None:
+        """Called after `_adopt` with what made the model."""
+
+    def _take_library_params(self, values: dict[str, Any]) -> None:
+        """Sets the parameters that stand for the library's `values`."""
+        # These are the library's words for what the estimator's own default does.
+        implied = {"nu": None, "loss": "auto", "random_state": 0, "probability": False}
+        for name in self.get_params().keys() & values.keys():
+            if name not in implied or values[name] != implied[name]:
+                setattr(self, name, values[name])
 
     def _keep_source(self, source: Any) -> None:
         """Called after `_adopt` with `Features.source`."""
@@ -158,6 +184,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         result = call(self._prediction_table(X, job), job)
         issue_warnings(job)
         return result
+
+    def _predict(self, X: Any, probabilities: bool = False) -> NDArray[Any]:
+        """The probabilities, or else each row's value or the index of its class."""
+        state = self.__dict__
+        if "_model" not in state:
+            self._require_fit()
+        model = self._model
+        if type(X) is np.ndarray and (self._by_name or "feature_names_in_" not in state):
+            few = _core.predict_few(model, X, probabilities)
+            if few is not None:
+                return few
+        if probabilities:
+            return self._apply(X, model.probabilities)
+        if model.task == "regress":
+            return self._apply(X, model.predict_values)
+        return self._apply(X, model.predict_classes)
 
     def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
         if isinstance(X, str | PathLike):

@@ -11,7 +11,9 @@ from hingewood import _core, _frames
 from hingewood._base import Estimator
 from hingewood._job import issue_warnings, new_job
 from hingewood._labels import typed_class_weight
+from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
+from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 # By model and task. Of several, the last is the one that nu chooses.
 _ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
@@ -20,6 +22,10 @@ _ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
     ("svm", "outliers"): [OneClassSVM],
     ("linear", "classify"): [LinearSVC],
     ("linear", "regress"): [LinearSVR],
+    ("tree", "classify"): [DecisionTreeClassifier],
+    ("tree", "regress"): [DecisionTreeRegressor],
+    ("forest", "classify"): [RandomForestClassifier],
+    ("forest", "regress"): [RandomForestRegressor],
 }
 
 
@@ -39,8 +45,8 @@ def train(
 
     `data` is a data frame, or the path of a CSV, LIBSVM or IDX file. The last two need no `target`,
     and IDX images need the file of their `labels`. `weight`, `drop` and `categorical` name columns.
-    The model, the task and `nu` choose the estimator. `params` are its own,
-    except that scaling and imputation are on unless turned off.
+    The model, the task and `nu` choose the estimator. `params` are its own, but with the
+    command's defaults: an SVM scales and imputes, a tree is pruned, a forest is scored out of bag.
 
     Returns a fitted estimator that finds its columns by name and ignores any others.
     """
@@ -64,16 +70,26 @@ def train(
 
     task = _core.choose_task(table, target, options)
     options = _core.TrainOptions(task, weight, drop, categorical)
-    estimator = _estimator(model, task, defaults | {"nu": params.get("nu")})
+    # Other defaults follow these.
+    leading = {name: params[name] for name in ("nu", "bootstrap") if name in params}
+    estimator = _estimator(model, task, defaults | leading)
     if unknown := sorted(params.keys() - estimator.get_params().keys()):
         kind, known = type(estimator).__name__, ", ".join(estimator.get_params())
         raise _core.ParameterError(f"{unknown[0]} is not a parameter of {kind}; it has {known}")
-    if callable(params.get("kernel")):
-        raise _core.ParameterError("train does not take a callable kernel; call fit(X, y)")
+    for name in ("kernel", "oob_score"):
+        if callable(params.get(name)):
+            raise _core.ParameterError(f"train does not take a callable {name}; call fit(X, y)")
+    if "categorical_features" in params:
+        raise _core.ParameterError("train does not take categorical_features; use categorical")
     library_params = estimator.set_params(**params)._library_params()
+
+    def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:
+        return _core.train_on_column(table, target, params, options, start, job)
+
     with estimator._training_job() as job:
-        trained = _core.train_on_column(table, target, library_params, options, job)
+        trained = training(library_params, None, job)
     estimator._adopt(trained, list(trained.features()), by_name=True)
+    estimator._keep_training(training)
     if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.
         estimator.classes_ = np.array(trained.labels(), dtype=object)
@@ -97,11 +113,7 @@ def _estimator(model: str, task: str, values: dict[str, Any]) -> Estimator:
     if (model, task) not in _ESTIMATORS:
         raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
     estimator = _ESTIMATORS[model, task][0 if values.get("nu") is None else -1]()
-    # These are the library's words for what the estimator's own default does.
-    implied = {"nu": None, "loss": "auto", "random_state": 0, "probability": False}
-    for name in estimator.get_params().keys() & values.keys():
-        if name not in implied or values[name] != implied[name]:
-            setattr(estimator, name, values[name])
+    estimator._take_library_params(values)
     return estimator
 
 

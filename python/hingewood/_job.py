@@ -35,14 +35,18 @@ def _thread_count(n_jobs: object) -> int:
 
 
 def issue_warnings(job: _core.Job) -> None:
-    """Issues each of the job's warnings as from the first caller outside this package."""
     for message, kind in job.warnings:
         category = ConvergenceWarning if kind == _core.WarningKind.convergence else UserWarning
-        frame: FrameType | None = sys._getframe()
-        level = 1
-        while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
-            frame, level = frame.f_back, level + 1
-        warnings.warn(message, category, stacklevel=level)
+        warn(message, category)
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warns as from the first caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 class Progress:

@@ -33,8 +33,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
-        self._require_fit()
-        return self.classes_.take(self._apply(X, self._model.predict_classes))
+        indices = self._predict(X)
+        return self.classes_.take(indices)
 
     def _offers_probabilities(self) -> bool:
         """True, or raises AttributeError with the reason."""
@@ -46,7 +46,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._require_fit()
         if not self._model.has_probabilities:
             raise NotFittedError("the model was fitted without probabilities; fit it again")
-        return self._apply(X, self._model.probabilities)
+        return self._predict(X, probabilities=True)
 
     @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
@@ -80,8 +80,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The value for each row of an array, a sparse matrix, a data frame or a data file."""
-        self._require_fit()
-        return self._apply(X, self._model.predict_values)
+        return self._predict(X)
 
 
 class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
@@ -93,5 +92,4 @@ class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.intp]:
         """1 for each row that is an inlier, and -1 for an outlier."""
-        self._require_fit()
-        return np.array([-1, 1], np.intp).take(self._apply(X, self._model.predict_classes))
+        return np.array([-1, 1], np.intp).take(self._predict(X))

@@ -1,0 +1,150 @@
+"""What trees and forests share, and what a single tree adds."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone, is_classifier
+from sklearn.utils import Bunch, check_random_state
+
+from hingewood import _core
+from hingewood._arrays import csr
+from hingewood._base import Estimator, Features, fitted
+from hingewood._categories import with_categories
+from hingewood._job import warn
+from hingewood._params import seed_of
+from hingewood._tasks import Classifier
+from hingewood._tree_arrays import TreeArrays
+
+Columns = float | str | None
+ClassWeight = Mapping[Any, float] | str | None
+
+
+class TreeModel(Estimator):
+    categorical_features: Any
+    criterion: str
+    monotonic_cst: Any
+    random_state: Any
+
+    @fitted
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of the impurity that the splits remove."""
+        return _core.feature_importances(self._model)
+
+    @fitted
+    def n_outputs_(self) -> int:
+        """Always 1."""
+        return 1
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _leaves(self, X: Any) -> NDArray[np.int64]:
+        self._require_fit()
+        return self._apply(X, partial(_core.leaf_nodes, self._model))
+
+    def _paths(self, X: Any) -> tuple[Any, NDArray[np.int64]]:
+        self._require_fit()
+        nodes, row_starts, tree_starts = self._apply(X, partial(_core.decision_paths, self._model))
+        shape = (len(row_starts) - 1, int(tree_starts[-1]))
+        return csr((np.ones_like(nodes), nodes, row_starts), shape), tree_starts
+
+    def _training_features(self, X: Any) -> Features:
+        return with_categories(super()._training_features(X), X, self.categorical_features)
+
+    def _seed(self) -> int:
+        fresh = self.random_state is None
+        return seed_of(check_random_state(None) if fresh else self.random_state)
+
+    def _library_params(self, **replaced: Any) -> _core.Params:
+        if isinstance(self.criterion, str) and self.criterion == "friedman_mse":
+            message = 'criterion="friedman_mse" is deprecated; it is the same as "squared_error"'
+            warn(message, FutureWarning)
+        return super()._library_params(monotonic_cst=_spelled(self.monotonic_cst), **replaced)
+
+    def _take_library_params(self, values: dict[str, Any]) -> None:
+        # "auto" is the library's word for what the estimator's own default does.
+        values = {name: value for name, value in values.items() if value != "auto"}
+        super()._take_library_params(values)
+        self.random_state = values["random_state"]
+        if self.monotonic_cst is not None:
+            self.monotonic_cst = [int(each) for each in self.monotonic_cst.split(",")]
+
+
+def _spelled(directions: Any) -> Any:
+    """A list as the library's table takes it, which also says what is wrong with anything else."""
+    if np.ndim(directions) != 1:
+        return directions
+    return ",".join(str(int(each) if each in (-1, 0, 1) else each) for each in directions)
+
+
+class TreeClassifier(Classifier):
+    # Unlike the inherited method it is always there, which saves time on a single row.
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The probability of each of `classes_`. The highest is the class that `predict` gives."""
+        return self._predict(X, probabilities=True)
+
+    @fitted
+    def n_classes_(self) -> int:
+        """The number of classes."""
+        return len(self.classes_)
+
+
+class SingleTree(TreeModel):
+    _model_name = "tree"
+
+    verbose = 0
+    warm_start = False
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """The node of the leaf that each row reaches."""
+        return self._leaves(X).ravel()
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix of rows by nodes, with a 1 where the row passes the node."""
+        return self._paths(X)[0]
+
+    def rules(self) -> str:
+        """The tree as text, with a line for each branch."""
+        self._require_fit()
+        return _core.rules(self._model)
+
+    def get_depth(self) -> int:
+        """The most splits from the root to a leaf. One with many branches counts once."""
+        return self.tree_.max_depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        return self.tree_.n_leaves
+
+    def cost_complexity_pruning_path(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Any:
+        """The `ccp_alphas` at which pruning cuts, and the `impurities` of the leaves at each."""
+        unpruned = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
+        alphas, impurities = _core.pruning_path(unpruned._model)
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
+
+    @fitted
+    def tree_(self) -> TreeArrays:
+        """The nodes, as read-only arrays."""
+        return TreeArrays(**_core.tree_arrays(self._model))
+
+    @fitted
+    def max_features_(self) -> int:
+        """The number of columns that `max_features` stands for."""
+        return _core.columns_per_split(self._model)
+
+    @fitted
+    def ccp_alpha_(self) -> float:
+        """The alpha that the tree was pruned with."""
+        return _core.pruning_alpha(self._model)
+
+    def _take_library_params(self, values: dict[str, Any]) -> None:
+        super()._take_library_params(values)
+        if values["criterion"] == "auto" and is_classifier(self):
+            self.criterion = "entropy"

@@ -1,0 +1,136 @@
+"""Random forests, in place of those of `sklearn.ensemble`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hingewood import _labels
+from hingewood._base import fitted
+from hingewood._forest import Forest, Metric
+from hingewood._tasks import Regressor
+from hingewood._trees import ClassWeight, Columns, SingleTree, TreeClassifier
+from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+__all__ = ["RandomForestClassifier", "RandomForestRegressor"]
+
+
+class RandomForestClassifier(Forest, TreeClassifier):
+    """A random forest for classification.
+
+    The parameters up to `monotonic_cst` and the fitted attributes are those of
+    `sklearn.ensemble.RandomForestClassifier`, except that `n_jobs=None` means all usable cores.
+    The next three, and `ccp_alpha="cv"`, are as in `DecisionTreeClassifier`.
+
+    Parameters
+    ----------
+    max_features_per_tree : int, float or None, default=None
+        The count or share of the columns that is drawn once for each tree.
+    bootstrap_features : bool, default=False
+        Whether those columns are drawn with replacement.
+    voting : {"soft", "hard"}, default="soft"
+        Whether `predict_proba` is the trees' mean probability, or the share of their votes.
+
+    Attributes
+    ----------
+    oob_importances_ : ndarray
+        How far a tree's out-of-bag accuracy falls on average when each column is shuffled.
+    """
+
+    _tree_kind = DecisionTreeClassifier
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: Columns = "sqrt",
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = True,
+        oob_score: bool | Metric = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        class_weight: ClassWeight = None,
+        ccp_alpha: float | str = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+        splitter: str = "best",
+        max_features_per_tree: float | None = None,
+        bootstrap_features: bool = False,
+        voting: str = "soft",
+    ) -> None:
+        self._keep_params(locals())
+
+    @fitted
+    def oob_decision_function_(self) -> NDArray[np.float64]:
+        """Each training row's probabilities by the trees that did not draw it, or NaN."""
+        return self._kept_predictions().reshape(-1, len(self.classes_))
+
+    def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
+        # As in scikit-learn, the metric sees positions in `classes_`.
+        probabilities = self.oob_decision_function_
+        judged = ~np.isnan(probabilities[:, 0])
+        return _labels.class_codes(y, self.classes_)[judged], probabilities[judged].argmax(axis=1)
+
+    def _member(self, index: int) -> SingleTree:
+        tree = super()._member(index)
+        assert isinstance(tree, DecisionTreeClassifier)
+        tree.classes_ = np.arange(len(self.classes_), dtype=np.float64)
+        return tree
+
+
+class RandomForestRegressor(Forest, Regressor):
+    """A random forest for regression.
+
+    It is `sklearn.ensemble.RandomForestRegressor` with the additions of `RandomForestClassifier`,
+    except `voting`. `oob_importances_` is a fall in R^2.
+    """
+
+    _tree_kind = DecisionTreeRegressor
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: Columns = 1.0,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = True,
+        oob_score: bool | Metric = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        ccp_alpha: float | str = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+        splitter: str = "best",
+        max_features_per_tree: float | None = None,
+        bootstrap_features: bool = False,
+    ) -> None:
+        self._keep_params(locals())
+
+    @fitted
+    def oob_prediction_(self) -> NDArray[np.float64]:
+        """Each training row's prediction by the trees that did not draw it, or NaN."""
+        return self._kept_predictions()
+
+    def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
+        judged = ~np.isnan(self.oob_prediction_)
+        return _labels.target_column(y)[judged], self.oob_prediction_[judged]

@@ -1,0 +1,82 @@
+"""Decision trees, in place of `sklearn.tree`."""
+
+from typing import Any
+
+from hingewood._tasks import Regressor
+from hingewood._trees import ClassWeight, Columns, SingleTree, TreeClassifier
+
+__all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
+
+
+class DecisionTreeClassifier(TreeClassifier, SingleTree):
+    """A decision tree for classification, with exact splits on numbers and on categories.
+
+    The parameters up to `monotonic_cst` and the fitted attributes are those of
+    `sklearn.tree.DecisionTreeClassifier`. `ccp_alpha="cv"` chooses the pruning by
+    cross-validation. `rules()` gives the tree as text.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads; None means all usable cores. It never changes a result.
+    categorical_features : "from_dtype", None or array-like, default="from_dtype"
+        The columns that hold categories: a frame's text and categorical ones, none, or those
+        given by name, by position or by a mask.
+    categorical_split : {"subset", "multiway"}, default="subset"
+        Whether a split parts the categories into two sets, or gives each a branch.
+
+    Attributes
+    ----------
+    ccp_alpha_ : float
+        The alpha that the tree was pruned with.
+    """
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "gini",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: Columns = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        class_weight: ClassWeight = None,
+        ccp_alpha: float | str = 0.0,
+        monotonic_cst: Any = None,
+        n_jobs: int | None = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+    ) -> None:
+        self._keep_params(locals())
+
+
+class DecisionTreeRegressor(Regressor, SingleTree):
+    """A decision tree for regression.
+
+    It is `sklearn.tree.DecisionTreeRegressor` with the additions of `DecisionTreeClassifier`.
+    """
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "squared_error",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: Columns = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float | str = 0.0,
+        monotonic_cst: Any = None,
+        n_jobs: int | None = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+    ) -> None:
+        self._keep_params(locals())
