@@ -12,7 +12,7 @@ using Own = ForestParams;
 
 /// A forest's `class_weight` has one more value, which another member holds.
 void add_balanced_subsample(Parameter<Own>& line) {
-  const ParamValue word = std::string("balanced_subsample");
+  const std::string word = "balanced_subsample";
   line.allowed = "none, balanced, balanced_subsample, or label=weight,... (0 or more)";
   line.get = [word, get = line.get](const Own& params) -> ParamValue {
     if (!params.balance_each_sample) return get(params);
@@ -21,8 +21,9 @@ void add_balanced_subsample(Parameter<Own>& line) {
     return std::string("not balanced, yet balanced for each sample");
   };
   line.set = [word, set = line.set](Own& params, const ParamValue& value) {
-    if (!set(params, value == word ? ParamValue(std::string("balanced")) : value)) return false;
-    params.balance_each_sample = value == word;
+    const bool each_sample = value == ParamValue(word);
+    if (!set(params, each_sample ? ParamValue(std::string("balanced")) : value)) return false;
+    params.balance_each_sample = each_sample;
     return true;
   };
 }
@@ -30,13 +31,15 @@ void add_balanced_subsample(Parameter<Own>& line) {
 std::vector<Parameter<Own>> declare() {
   using domain::Switch;
   constexpr std::int64_t most_trees = (std::int64_t{1} << 24);
-  const domain::Amounts some_or_all = {.none = Amount::Rule::automatic};
+  using domain::Amounts;
   std::vector<Parameter<Own>> lines = {
       {"n_estimators", &Own::n_estimators, domain::Whole{1, most_trees}, "Number of trees"},
       {"bootstrap", &Own::bootstrap, Switch{}, "Give each tree rows drawn with replacement"},
-      {"max_samples", &Own::max_samples, some_or_all, "Rows drawn for each tree"},
-      {"max_features_per_tree", &Own::max_features_per_tree, some_or_all,
-       "Columns drawn once for each tree"},
+      {"max_samples", &Own::max_samples,
+       Amounts{.shares = Amounts::Shares::unbounded, .none = Amount::Rule::automatic},
+       "Rows drawn for each tree"},
+      {"max_features_per_tree", &Own::max_features_per_tree,
+       Amounts{.none = Amount::Rule::automatic}, "Columns drawn once for each tree"},
       {"bootstrap_features", &Own::bootstrap_features, Switch{},
        "Draw a tree's columns with replacement"},
       {"voting", &Own::voting, domain::Choice<Voting>{{"soft", "hard"}},

@@ -21,9 +21,12 @@ Choice<Criterion> criteria() {
 }  // namespace
 
 std::string Amounts::describe() const {
-  return fmt::format("{}{}a count of {} or more, or a share above 0 and {} 1.0",
+  const std::string_view bound = shares == Shares::below_one   ? " and below 1.0"
+                                 : shares == Shares::up_to_one ? " and up to 1.0"
+                                                               : "";
+  return fmt::format("{}{}a count of {} or more, or a share above 0{}",
                      none == Rule::all ? "auto, sqrt, log2, " : "", none ? "none (all), " : "",
-                     least_count, takes_whole_share ? "up to" : "below");
+                     least_count, bound);
 }
 
 ParamValue Amounts::show(const Amount& member) const {
@@ -46,7 +49,10 @@ std::optional<Amount> Amounts::read(const ParamValue& value) const {
     return amount;
   }
   const auto share = above(0).read(value);
-  if (!share || *share > 1 || (*share == 1 && !takes_whole_share)) return std::nullopt;
+  if (!share || (*share > 1 && shares != Shares::unbounded) ||
+      (*share == 1 && shares == Shares::below_one)) {
+    return std::nullopt;
+  }
   return Amount(*share);
 }
 

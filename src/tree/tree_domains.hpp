@@ -36,8 +36,10 @@ struct OrWord {
 
 /// A whole number is a count, and one with a decimal point a share.
 struct Amounts {
+  enum class Shares : std::uint8_t { below_one, up_to_one, unbounded };
+
   std::int64_t least_count = 1;
-  bool takes_whole_share = true;
+  Shares shares = Shares::up_to_one;
   /// What none stands for, if it is allowed. With `all`, the named rules are allowed too.
   std::optional<Amount::Rule> none = std::nullopt;
 

@@ -19,7 +19,7 @@ std::vector<Parameter<TreeParams>> declare() {
       {"max_depth", &Own::max_depth, Limit{{1}, "none"}, "Most splits from the root to a leaf"},
       {"min_samples_split", &Own::min_samples_split, Amounts{.least_count = 2},
        "Fewest rows that a node needs to be split"},
-      {"min_samples_leaf", &Own::min_samples_leaf, Amounts{.takes_whole_share = false},
+      {"min_samples_leaf", &Own::min_samples_leaf, Amounts{.shares = Amounts::Shares::below_one},
        "Fewest rows in a leaf"},
       {"min_weight_fraction_leaf", &Own::min_weight_fraction_leaf, domain::UpToHalf{},
        "Least share of all weight in a leaf"},
