@@ -12,6 +12,7 @@ from hingewood import _core
 
 _SPARSE_TYPES = [np.float64, np.float32]
 _DENSE_TYPES = [*_SPARSE_TYPES, np.uint8]
+_FEW_ROWS = 16
 
 
 def as_matrix(X: Any) -> _core.Matrix:
@@ -21,6 +22,19 @@ def as_matrix(X: Any) -> _core.Matrix:
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in _DENSE_TYPES):
         X = _checked(X, _DENSE_TYPES)
     return _core.dense_view(X if X.flags.aligned else X.copy())
+
+
+def few_as_floats(X: Any) -> NDArray[Any] | None:
+    """A short list or array of plain numbers as floats, without scikit-learn's slow checks."""
+    if type(X) not in (list, np.ndarray):
+        return None
+    if type(X) is np.ndarray and X.dtype.char in "fd":
+        return X
+    try:
+        array = np.asarray(X) if len(X) <= _FEW_ROWS else None
+    except (TypeError, ValueError):  # The full checks say what is wrong.
+        return None
+    return array.astype(np.float64) if array is not None and array.dtype.kind in "biuf" else None
 
 
 def _checked(X: Any, types: list[Any]) -> Any:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from hingewood import _core, _frames
-from hingewood._arrays import as_matrix, as_weights
+from hingewood._arrays import as_matrix, as_weights, few_as_floats
 from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
 
@@ -191,8 +191,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if "_model" not in state:
             self._require_fit()
         model = self._model
-        if type(X) is np.ndarray and (self._by_name or "feature_names_in_" not in state):
-            few = _core.predict_few(model, X, probabilities)
+        if self._by_name or "feature_names_in_" not in state:
+            rows = few_as_floats(X)
+            few = None if rows is None else _core.predict_few(model, rows, probabilities)
             if few is not None:
                 return few
         if probabilities:

@@ -173,11 +173,12 @@ def test_what_is_kept_of_the_out_of_bag_results(tmp_path):
 
 
 @every_forest
-def test_a_file_is_under_a_fifth_of_scikit_learns_pickle(kind, tmp_path):
+@pytest.mark.parametrize("leaf", [1, 5])
+def test_a_file_is_under_a_fifth_of_scikit_learns_pickle(kind, leaf, tmp_path):
     X, y = problem(2000)
     y = y > 0 if kind is RandomForestClassifier else y + X[:, 5]
-    kind(10, random_state=0).fit(X, y).save(tmp_path / "forest.hw")
-    theirs = getattr(ensemble, kind.__name__)(10, random_state=0).fit(X, y)
+    kind(10, min_samples_leaf=leaf, random_state=0).fit(X, y).save(tmp_path / "forest.hw")
+    theirs = getattr(ensemble, kind.__name__)(10, min_samples_leaf=leaf, random_state=0).fit(X, y)
     assert (tmp_path / "forest.hw").stat().st_size < len(pickle.dumps(theirs)) / 5
 
 
@@ -199,6 +200,28 @@ def test_a_single_row_gets_the_batchs_answer(kind, dtype):
         model.predict(np.full((1, 6), np.inf, dtype))
     with pytest.raises(ValueError, match="X has 5 features"):
         model.predict(X[:1, 1:])
+
+
+@every_kind
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64])
+def test_a_single_row_may_be_whole_numbers_or_a_list(kind, dtype):
+    X, y = problem()
+    X = np.abs(np.rint(2 * X)).astype(dtype)
+    model = kind(random_state=0).fit(X, y)
+    for rows in (X[:20], X[:20].tolist()):
+        singly = [outputs(model, rows[row : row + 1])[0] for row in range(20)]
+        assert_array_equal(singly, outputs(model, X[:20].astype(float)))
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        model.predict([[0] * 6, [0] * 5])
+
+
+@pytest.mark.parametrize("max_samples", [30, 0.25, 1.0, 1.5, 500])
+def test_max_samples_draws_as_many_rows_as_scikit_learn(max_samples):
+    ours, theirs = (
+        kind(2, max_samples=max_samples).fit(*problem(200)).estimators_samples_[1]
+        for kind in (RandomForestRegressor, ensemble.RandomForestRegressor)
+    )
+    assert len(ours) == len(theirs)
 
 
 @pytest.mark.parametrize(
