@@ -11,9 +11,11 @@ namespace {
 /// Threads take longer to start than this many walks and keys take.
 constexpr std::size_t small_job = 8192;
 
-/// Whether a block has so few rows that the trees give more walks to take side by side.
+/// Whether a block has too few rows to repay fetching each tree, and there are trees enough to
+/// walk side by side instead.
 bool goes_row_by_row(const PackedTrees& forest, const RowBlock& block) {
-  return block.size < std::min<std::size_t>(forest.trees.size(), 32);
+  const std::size_t trees = forest.trees.size();
+  return block.size <= 2 * trees && block.size <= 8 + (forest.origins.size() / (128 * trees));
 }
 
 std::span<const std::uint32_t> all_rows(RowBlock& block) {
@@ -23,11 +25,12 @@ std::span<const std::uint32_t> all_rows(RowBlock& block) {
 }
 
 void add_all_trees(const PackedTrees& forest, RowBlock& block, std::size_t row, double* sums) {
-  walk_trees(forest, block.keys, row, block.spare.data(), block.leaves.data());
+  const std::size_t* leaves = block.walker.walk_trees(row);
   std::visit(
       [&](const auto& nodes) {
         for (std::size_t tree = 0; tree < forest.trees.size(); ++tree) {
-          add_outcome(forest.trees[tree], forest.class_count, nodes[block.leaves[tree]].test, sums);
+          add_outcome(forest.trees[tree], forest.class_count, nodes[leaves[tree]].wide().test,
+                      sums);
         }
       },
       forest.nodes);
@@ -99,9 +102,9 @@ void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
   layout_->fill(rows, out, trees, context, [&](RowBlock& block, std::span<std::int64_t> nodes) {
     if (goes_row_by_row(forest, block)) {
       for (std::size_t row = 0; row < block.size; ++row) {
-        walk_trees(forest, block.keys, row, block.spare.data(), block.leaves.data());
+        const std::size_t* leaves = block.walker.walk_trees(row);
         for (std::size_t tree = 0; tree < trees; ++tree) {
-          nodes[(row * trees) + tree] = forest.origins[block.leaves[tree]];
+          nodes[(row * trees) + tree] = forest.origins[leaves[tree]];
         }
       }
       return;
@@ -109,9 +112,9 @@ void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
     const auto all = all_rows(block);
     for (std::size_t tree = 0; tree < trees; ++tree) {
       context.throw_if_cancelled();
-      walk_rows(forest, tree, block.keys, all, block.spare.data(), block.leaves.data());
+      const std::size_t* leaves = block.walker.walk_rows(tree, all);
       for (const std::size_t row : all) {
-        nodes[(row * trees) + tree] = forest.origins[block.leaves[row]];
+        nodes[(row * trees) + tree] = forest.origins[leaves[row]];
       }
     }
   });

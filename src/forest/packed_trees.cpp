@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 #include <numeric>
 
 #include "core/parallel.hpp"
@@ -102,8 +101,8 @@ std::vector<std::uint32_t> pack_leaves(const Tree& tree, Voting voting, PackedTr
 }
 
 /// Returns false if a jump is too long for the field.
-template <class Field>
-bool pack_tree(PackedTrees& forest, std::size_t index, Voting voting, PackedNode<Field>* nodes) {
+template <class Node>
+bool pack_tree(PackedTrees& forest, std::size_t index, Voting voting, Node* nodes) {
   const Tree& tree = forest.originals[index];
   const Slots& slots = forest.slots;
   PackedTree& packed = forest.trees[index];
@@ -114,16 +113,21 @@ bool pack_tree(PackedTrees& forest, std::size_t index, Voting voting, PackedNode
   // The origins are also the queue of the search.
   std::uint32_t* origins = &forest.origins[packed.root];
   origins[0] = 0;
-  for (std::size_t place = 0, end = 1; place < end; ++place) {
+  for (std::size_t place = 0, level_end = 1, end = 1; place < end; ++place) {
+    if (place == level_end) {
+      level_end = end;
+      ++packed.depth;
+    }
     const TreeNode node = tree.nodes[origins[place]];
     missing_left[place] = node.missing_left ? 1 : 0;
     if (node.is_leaf) {
-      nodes[place] = {outcomes[node.link], 0, 0};
+      nodes[place] = Node::from({outcomes[node.link], 0, 0});
       continue;
     }
-    if (end - place > std::numeric_limits<Field>::max()) return false;
+    if (end - place > Node::largest_field) return false;
     const auto put = [&](std::uint32_t test, std::size_t slot) {
-      nodes[place] = {test, static_cast<Field>(slot), static_cast<Field>(end - place)};
+      nodes[place] = Node::from(
+          {test, static_cast<std::uint32_t>(end - place), static_cast<std::uint32_t>(slot)});
     };
     if (!node.on_categories) {
       put(simd::key_below(node.threshold), Slots::first_number + slots.numbers.place(node.column));
@@ -136,14 +140,15 @@ bool pack_tree(PackedTrees& forest, std::size_t index, Voting voting, PackedNode
     }
     origins[end++] = origins[place] + 1;
     origins[end++] = node.link;
+    __builtin_prefetch(&tree.nodes[node.link]);
   }
   return true;
 }
 
-template <class Field>
+template <class Node>
 bool pack_all(PackedTrees& forest, Voting voting) {
-  if (forest.slots.count() > std::numeric_limits<Field>::max()) return false;
-  auto& nodes = forest.nodes.emplace<Buffer<PackedNode<Field>>>(forest.origins.size());
+  if (forest.slots.count() > Node::largest_field) return false;
+  auto& nodes = forest.nodes.emplace<Buffer<Node>>(forest.origins.size());
   std::atomic<bool> fits = true;
   parallel_for(forest.trees.size(), [&](std::size_t index) {
     if (fits && !pack_tree(forest, index, voting, nodes.data())) fits = false;
@@ -165,7 +170,7 @@ PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voti
   }
   origins.reset(total);
   missing_left.reset(total);
-  if (!pack_all<std::uint16_t>(*this, voting)) pack_all<std::uint32_t>(*this, voting);
+  if (!pack_all<NarrowNode>(*this, voting)) pack_all<WideNode>(*this, voting);
 }
 
 std::uint32_t leading_label(std::span<const ClassShare> shares) {

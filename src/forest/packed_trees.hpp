@@ -31,17 +31,34 @@ struct Slots {
 /// A step from here adds `jump` to the node's number, and one more to go right.
 ///
 /// A leaf has slot 0 and no jump. That slot's key exceeds no `test`, so a walk stays where it is.
-template <class Field>
-struct PackedNode {
+struct WideNode {
+  static constexpr std::size_t largest_field = 0xFFFFFFFF;
+
   /// For a number, the greatest key that goes left. For masked categories, a bit for each code that
   /// goes right. For listed ones, where `PackedTree::bitsets` has them. For a leaf, its outcome.
   std::uint32_t test;
-  Field slot;
-  Field jump;
+  std::uint32_t jump;
+  std::uint32_t slot;
+
+  static WideNode from(const WideNode& node) { return node; }
+  [[nodiscard]] WideNode wide() const { return *this; }
 };
 
-using NarrowNode = PackedNode<std::uint16_t>;
-using WideNode = PackedNode<std::uint32_t>;
+/// The same in one word.
+struct NarrowNode {
+  static constexpr std::size_t largest_field = 0xFFFF;
+
+  std::uint64_t word;
+
+  static NarrowNode from(const WideNode& node) {
+    return {node.test | (std::uint64_t{node.jump} << 32) | (std::uint64_t{node.slot} << 48)};
+  }
+
+  [[nodiscard]] WideNode wide() const {
+    return {static_cast<std::uint32_t>(word), static_cast<std::uint16_t>(word >> 32),
+            static_cast<std::uint32_t>(word >> 48)};
+  }
+};
 
 struct LeafShare {
   std::uint32_t label = 0;
@@ -56,6 +73,7 @@ struct PackedTree {
   static constexpr std::uint32_t no_bitset = ~std::uint32_t{0};
 
   std::size_t root = 0;
+  std::size_t depth = 0;  ///< The most steps that a walk takes.
   std::vector<double> values;
   std::vector<LeafShare> shares;
   /// Each is its lowest code, its number of bits, and then a bit for each code that is listed.

@@ -17,17 +17,13 @@ namespace hingewood {
 /// A block of rows, and one thread's room to walk it.
 struct RowBlock {
   RowBlock(const PackedTrees& forest, const Matrix& matrix, std::size_t most_rows)
-      : keys(forest.slots, matrix, most_rows),
-        rows(most_rows),
-        spare(std::max(most_rows, forest.trees.size())),
-        leaves(spare.size()) {}
+      : keys(forest.slots, matrix, most_rows), walker(forest, keys, most_rows), rows(most_rows) {}
 
   std::size_t begin = 0;
   std::size_t size = 0;
   KeyBlock keys;
+  Walker walker;
   std::vector<std::uint32_t> rows;
-  std::vector<std::uint32_t> spare;
-  std::vector<std::size_t> leaves;
 };
 
 /// Long blocks fetch each tree less often, but their keys must stay in the cache.
@@ -77,12 +73,14 @@ inline void add_outcome(const PackedTree& tree, std::size_t class_count, std::ui
 /// Walks some of a block's rows down one tree, and adds to the block's row-major `sums`.
 inline void add_tree(const PackedTrees& forest, std::size_t tree, RowBlock& block,
                      std::span<const std::uint32_t> rows, double* sums) {
-  walk_rows(forest, tree, block.keys, rows, block.spare.data(), block.leaves.data());
+  const std::size_t* leaves = block.walker.walk_rows(tree, rows);
+  const PackedTree& packed = forest.trees[tree];
+  const std::size_t class_count = forest.class_count;
+  const std::size_t width = forest.outputs();
   std::visit(
       [&](const auto& nodes) {
         for (const std::uint32_t row : rows) {
-          add_outcome(forest.trees[tree], forest.class_count, nodes[block.leaves[row]].test,
-                      sums + (row * forest.outputs()));
+          add_outcome(packed, class_count, nodes[leaves[row]].wide().test, sums + (row * width));
         }
       },
       forest.nodes);

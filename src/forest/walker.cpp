@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <type_traits>
 
 namespace hingewood {
@@ -13,124 +12,165 @@ using simd::Key;
 /// What a step must look out for. Each costs time, so each is compiled in only where needed.
 enum Care : std::uint8_t { for_missing = 1, for_rounding = 2, for_categories = 4, for_all = 7 };
 
-/// Walks are numbered by their row if they share a tree, and by their tree if they share a row.
-struct Walks {
+/// The walks whose nodes stay in registers.
+constexpr std::size_t lanes = 10;
+/// The steps between two sweeps for finished walks. Few finish near the root.
+constexpr std::size_t first_steps = 10;
+constexpr std::size_t later_steps = 6;
+
+/// The tree or the row that some walks have in common.
+struct Shared {
   const PackedTrees* forest;
   const KeyBlock* block;
-  bool share_tree;
-  std::size_t shared;
+  bool is_tree;
+  std::size_t number;
 
-  [[nodiscard]] std::size_t tree(std::size_t walk) const { return share_tree ? shared : walk; }
-  [[nodiscard]] std::size_t row(std::size_t walk) const { return share_tree ? walk : shared; }
+  [[nodiscard]] std::size_t tree(std::size_t walk) const { return is_tree ? number : walk; }
+  [[nodiscard]] std::size_t row(std::size_t walk) const { return is_tree ? walk : number; }
 };
 
-[[gnu::noinline]] bool original_goes_right(const Walks& walks, std::size_t walk, std::size_t node) {
-  const Tree& tree = walks.forest->originals[walks.tree(walk)];
-  const TreeNode& split = tree.nodes[walks.forest->origins[node]];
-  const double cell = walks.block->cell(walks.row(walk), split.column);
+[[gnu::noinline]] bool original_goes_right(const Shared& shared, std::size_t walk,
+                                           std::size_t node) {
+  const Tree& tree = shared.forest->originals[shared.tree(walk)];
+  const TreeNode& split = tree.nodes[shared.forest->origins[node]];
+  const double cell = shared.block->cell(shared.row(walk), split.column);
   if (!split.on_categories) return cell > split.threshold;
   return std::ranges::binary_search(tree.listed_categories(split), cell, std::less()) ==
          split.missing_left;
 }
 
-[[gnu::noinline]] bool code_goes_right(const Walks& walks, std::size_t walk, std::size_t node,
+[[gnu::noinline]] bool code_goes_right(const Shared& shared, std::size_t walk, std::size_t node,
                                        std::uint32_t test, Key code) {
-  const bool missing_left = walks.forest->missing_left[node] != 0;
+  const bool missing_left = shared.forest->missing_left[node] != 0;
   if (code == simd::missing_key) return !missing_left;
-  if (test == PackedTree::no_bitset) return original_goes_right(walks, walk, node);
-  const std::uint32_t* bitset = &walks.forest->trees[walks.tree(walk)].bitsets[test];
+  if (test == PackedTree::no_bitset) return original_goes_right(shared, walk, node);
+  const std::uint32_t* bitset = &shared.forest->trees[shared.tree(walk)].bitsets[test];
   const std::uint32_t bit = code - bitset[0];
   const bool is_listed = bit < bitset[1] && ((bitset[2 + (bit / 32)] >> (bit % 32)) & 1) != 0;
   return is_listed == missing_left;
 }
 
-template <class Node, unsigned Cares>
-class Walker {
- public:
-  Walker(const Walks& walks, const Node* nodes)
-      : walks_(&walks),
-        nodes_(nodes),
-        missing_left_(walks.forest->missing_left.data()),
-        keys_(walks.block->keys(walks.row(0))),
-        stride_(walks.share_tree ? walks.block->stride() : 0),
-        first_masked_(walks.forest->slots.first_masked()),
-        first_listed_(walks.forest->slots.first_listed()) {}
+/// Hides where a value came from. Otherwise the compiler regroups a step's sums and loads, and the
+/// step takes half as long again.
+template <class Integer>
+[[gnu::always_inline]] inline Integer settled(Integer value) {
+  asm("" : "+r"(value));
+  return value;
+}
 
-  /// Moves `places[walk]` down to a leaf for each of `walks`.
-  void finish(std::span<const std::uint32_t> walks, std::uint32_t* spare,
-              std::size_t* places) const {
-    while (!walks.empty()) {
-      std::size_t kept = 0;
-      std::size_t next = 0;
-      for (; next + lanes <= walks.size(); next += lanes) {
-        kept += advance<lanes>(&walks[next], spare + kept, places);
+WideNode load(const WideNode& node) { return node; }
+WideNode load(const NarrowNode& node) { return NarrowNode{settled(node.word)}.wide(); }
+
+/// Starts to bring the first few of some nodes into the second cache, and drops them from the span.
+template <class Node>
+void fetch_some(std::span<const Node>& nodes) {
+  constexpr std::size_t line = 64 / sizeof(Node);
+  constexpr std::size_t lines = 12;
+  if (nodes.size() < lines * line) return;
+  for (std::size_t turn = 0; turn < lines; ++turn) __builtin_prefetch(&nodes[turn * line], 0, 2);
+  nodes = nodes.subspan(lines * line);
+}
+
+template <class Node, unsigned Cares>
+class Stepper {
+ public:
+  Stepper(const Shared& shared, const Node* nodes)
+      : shared_(&shared),
+        nodes_(nodes),
+        missing_left_(shared.forest->missing_left.data()),
+        first_masked_(shared.forest->slots.first_masked()),
+        first_listed_(shared.forest->slots.first_listed()) {}
+
+  /// In one tree. Meanwhile it fetches the next tree, which is far faster in order than on demand.
+  [[gnu::noinline]] void finish_rows(Walk* walks, std::size_t count, std::size_t* leaves) const {
+    const Stepper own = *this;  // A copy that no store can alias stays in registers.
+    const PackedTrees& forest = *shared_->forest;
+    const std::size_t next = (shared_->number + 1) % forest.trees.size();
+    std::span ahead(nodes_ + forest.trees[next].root, forest.originals[next].nodes.size());
+    std::size_t depth = forest.trees[shared_->number].depth;
+    for (std::size_t steps = first_steps; count > 0; steps = later_steps) {
+      steps = std::min(steps, depth);
+      depth -= steps;
+      // Copies of the last walk fill the last group.
+      std::fill_n(walks + count, lanes - 1, walks[count - 1]);
+      for (std::size_t first = 0; first < count; first += lanes) {
+        fetch_some(ahead);
+        own.advance(walks + first, steps);
       }
-      for (; next < walks.size(); ++next) kept += advance<1>(&walks[next], spare + kept, places);
-      walks = {spare, kept};
+      count = own.drop_finished(walks, count, leaves);
+    }
+  }
+
+  /// For one row. Its nodes are far apart, so each is asked for a whole turn before it is read.
+  [[gnu::noinline]] void finish_trees(Walk* walks, std::size_t count, std::size_t* leaves) const {
+    const Stepper own = *this;
+    for (std::size_t steps = first_steps; count > 0; steps = later_steps) {
+      for (std::size_t turn = 0; turn < steps; ++turn) {
+#pragma GCC unroll 4
+        for (Walk& walk : std::span(walks, count)) {
+          walk.place = own.step(walk.place, walk);
+          __builtin_prefetch(own.nodes_ + walk.place);
+        }
+      }
+      count = own.drop_finished(walks, count, leaves);
     }
   }
 
  private:
-  static constexpr std::size_t lanes = 6;
-  static constexpr std::size_t steps = 4;
-
-  [[gnu::always_inline]] std::size_t step(std::size_t place, const Key* keys,
-                                          const std::uint32_t* walk) const {
-    const Node& node = nodes_[place];
-    const Key key = keys[node.slot];
-    std::size_t right = key > node.test ? 1 : 0;
+  [[nodiscard, gnu::always_inline]] std::size_t step(std::size_t place, const Walk& walk) const {
+    const auto [test, jump, slot] = load(nodes_[place]);
+    const std::size_t left = settled(place + jump);
+    const Key key = walk.keys[slot];
+    std::size_t right = key > test ? 1 : 0;
     if constexpr ((Cares & for_missing) != 0) {
       right -= (key == simd::missing_key ? 1 : 0) & missing_left_[place];
     }
     if constexpr ((Cares & for_categories) != 0) {
-      if (node.slot >= first_listed_) [[unlikely]] {
-        return place + node.jump + (code_goes_right(*walks_, *walk, place, node.test, key) ? 1 : 0);
+      if (slot >= first_listed_) [[unlikely]] {
+        return left + (code_goes_right(*shared_, walk.number, place, test, key) ? 1 : 0);
       }
-      const std::size_t is_masked = node.slot >= first_masked_ ? 1 : 0;
-      right ^= (right ^ (node.test >> (key % 32))) & is_masked;
+      const std::size_t is_masked = slot >= first_masked_ ? 1 : 0;
+      right ^= (right ^ (test >> (key % 32))) & is_masked;
     }
     if constexpr ((Cares & for_rounding) != 0) {
       // The cell and the threshold lie between the same two floats.
-      if (key - 1 == node.test && node.slot < first_masked_) [[unlikely]] {
-        right = original_goes_right(*walks_, *walk, place) ? 1 : 0;
+      if (key - 1 == test && slot < first_masked_) [[unlikely]] {
+        return left + (original_goes_right(*shared_, walk.number, place) ? 1 : 0);
       }
     }
-    return place + node.jump + right;
+    return left + right;
   }
 
-  /// Takes some steps on some walks. Lists those that are unfinished and returns their count.
-  template <std::size_t Lanes>
-  [[gnu::always_inline]] std::size_t advance(const std::uint32_t* walks, std::uint32_t* unfinished,
-                                             std::size_t* places) const {
-    std::array<std::size_t, Lanes> place;
-    std::array<const Key*, Lanes> keys;
+  [[gnu::always_inline]] void advance(Walk* walks, std::size_t steps) const {
+    std::array<std::size_t, lanes> places;
 #pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < Lanes; ++lane) {
-      place[lane] = places[walks[lane]];
-      keys[lane] = keys_ + (walks[lane] * stride_);
-    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) places[lane] = walks[lane].place;
     for (std::size_t turn = 0; turn < steps; ++turn) {
+      // The rows are read afresh, which leaves the registers to the places.
+      asm("" ::: "memory");
 #pragma GCC unroll 16
-      for (std::size_t lane = 0; lane < Lanes; ++lane) {
-        place[lane] = step(place[lane], keys[lane], walks + lane);
-      }
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        places[lane] = step(places[lane], walks[lane]);
     }
-    std::size_t kept = 0;
 #pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < Lanes; ++lane) {
-      const std::uint32_t walk = walks[lane];
-      places[walk] = place[lane];
-      unfinished[kept] = walk;
-      kept += nodes_[place[lane]].slot != 0 ? 1 : 0;
+    for (std::size_t lane = 0; lane < lanes; ++lane) walks[lane].place = settled(places[lane]);
+  }
+
+  /// Records where each walk stands, and returns how many are left.
+  [[gnu::always_inline]] std::size_t drop_finished(Walk* walks, std::size_t count,
+                                                   std::size_t* leaves) const {
+    std::size_t kept = 0;
+    for (const Walk walk : std::span(walks, count)) {
+      leaves[walk.number] = walk.place;
+      walks[kept] = walk;
+      kept += nodes_[walk.place].wide().slot != 0 ? 1 : 0;
     }
     return kept;
   }
 
-  const Walks* walks_;
+  const Shared* shared_;
   const Node* nodes_;
   const std::uint8_t* missing_left_;
-  const Key* keys_;
-  std::size_t stride_;
   std::size_t first_masked_;
   std::size_t first_listed_;
 };
@@ -145,37 +185,52 @@ void with_constant(unsigned cares, Use use) {
   }
 }
 
-void finish(const Walks& walks, std::span<const std::uint32_t> numbers, std::uint32_t* spare,
-            std::size_t* places) {
-  const Slots& slots = walks.forest->slots;
+void finish(const Shared& shared, Walk* walks, std::size_t count, std::size_t* leaves) {
+  const Slots& slots = shared.forest->slots;
   unsigned cares = 0;
-  if (walks.block->doubts().missing) cares |= for_missing;
-  if (walks.block->doubts().rounded) cares |= for_rounding;
+  if (shared.block->doubts().missing) cares |= for_missing;
+  if (shared.block->doubts().rounded) cares |= for_rounding;
   if (slots.count() > slots.first_masked()) cares |= for_categories;
   std::visit(
       [&]<class Node>(const Buffer<Node>& nodes) {
-        with_constant(cares, [&](auto constant) {
-          Walker<Node, constant.value>(walks, nodes.data()).finish(numbers, spare, places);
+        with_constant(cares, [&]<unsigned Cares>(std::integral_constant<unsigned, Cares>) {
+          const Stepper<Node, Cares> stepper(shared, nodes.data());
+          if (shared.is_tree) {
+            stepper.finish_rows(walks, count, leaves);
+          } else {
+            stepper.finish_trees(walks, count, leaves);
+          }
         });
       },
-      walks.forest->nodes);
+      shared.forest->nodes);
 }
 
 }  // namespace
 
-void walk_rows(const PackedTrees& forest, std::size_t tree, const KeyBlock& block,
-               std::span<const std::uint32_t> rows, std::uint32_t* spare, std::size_t* leaves) {
-  const std::size_t root = forest.trees[tree].root;
-  for (const std::uint32_t row : rows) leaves[row] = root;
-  finish({&forest, &block, true, tree}, rows, spare, leaves);
+Walker::Walker(const PackedTrees& forest, const KeyBlock& block, std::size_t most_rows)
+    : forest_(&forest),
+      block_(&block),
+      leaves_(std::max(most_rows, forest.trees.size())),
+      walks_(leaves_.size() + lanes) {}
+
+const std::size_t* Walker::walk_rows(std::size_t tree, std::span<const std::uint32_t> rows) {
+  const std::size_t root = forest_->trees[tree].root;
+  const Key* keys = block_->keys(0);
+  const std::size_t stride = block_->stride();
+  Walk* walk = walks_.data();
+  for (const std::size_t row : rows) *walk++ = {root, keys + (row * stride), row};
+  finish({forest_, block_, true, tree}, walks_.data(), rows.size(), leaves_.data());
+  return leaves_.data();
 }
 
-void walk_trees(const PackedTrees& forest, const KeyBlock& block, std::size_t row,
-                std::uint32_t* spare, std::size_t* leaves) {
-  const std::size_t count = forest.trees.size();
-  std::ranges::transform(forest.trees, leaves, &PackedTree::root);
-  std::iota(spare, spare + count, 0);
-  finish({&forest, &block, false, row}, {spare, count}, spare, leaves);
+const std::size_t* Walker::walk_trees(std::size_t row) {
+  const std::span trees = forest_->trees;
+  const Key* keys = block_->keys(row);
+  Walk* walks = walks_.data();
+  for (std::size_t tree = 0; tree < trees.size(); ++tree)
+    walks[tree] = {trees[tree].root, keys, tree};
+  finish({forest_, block_, false, row}, walks, trees.size(), leaves_.data());
+  return leaves_.data();
 }
 
 }  // namespace hingewood

@@ -4,20 +4,36 @@
 #include <cstdint>
 #include <span>
 
+#include "core/buffer.hpp"
 #include "forest/key_block.hpp"
 #include "forest/packed_trees.hpp"
 
-/// Many walks at once, so that the wait for one's next node is spent on the others.
 namespace hingewood {
 
-/// Sets `leaves[row]` to the packed node that each of the block's `rows` reaches in one tree.
-/// `spare` has room for as many numbers as `rows`.
-void walk_rows(const PackedTrees& forest, std::size_t tree, const KeyBlock& block,
-               std::span<const std::uint32_t> rows, std::uint32_t* spare, std::size_t* leaves);
+/// One row on its way down one tree.
+struct Walk {
+  std::size_t place;
+  const simd::Key* keys;
+  std::size_t number;  ///< Its row if the walks share a tree, and its tree if they share a row.
+};
 
-/// Sets `leaves[tree]` to the packed node that one of the block's rows reaches in every tree.
-/// `spare` has room for a number for each tree.
-void walk_trees(const PackedTrees& forest, const KeyBlock& block, std::size_t row,
-                std::uint32_t* spare, std::size_t* leaves);
+/// Takes many walks at once, so that the wait for one's next node is spent on the others.
+class Walker {
+ public:
+  /// The forest and the block outlive this.
+  Walker(const PackedTrees& forest, const KeyBlock& block, std::size_t most_rows);
+
+  /// The packed node that each of the block's `rows` reaches in one tree, indexed by row.
+  const std::size_t* walk_rows(std::size_t tree, std::span<const std::uint32_t> rows);
+
+  /// The packed node that one of the block's rows reaches in each tree.
+  const std::size_t* walk_trees(std::size_t row);
+
+ private:
+  const PackedTrees* forest_;
+  const KeyBlock* block_;
+  Buffer<std::size_t> leaves_;
+  Buffer<Walk> walks_;
+};
 
 }  // namespace hingewood
