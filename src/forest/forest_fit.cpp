@@ -70,6 +70,7 @@ std::vector<std::uint32_t> sample_counts(std::span<const double> weights,
     for (std::size_t left = draw_count(params.max_samples, rows); left > 0; --left)
       ++counts[random.below(rows)];
   }
+  if (rows == weights.size()) return counts;
   // So far they are numbered among the rows with weight.
   for (std::size_t row = weights.size(), drawn = rows; row-- > 0;)
     counts[row] = has_weight(weights[row]) ? counts[--drawn] : 0;

@@ -8,7 +8,9 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
@@ -36,6 +38,29 @@ HWY_INLINE Value lane_sum(Vector<Value> vector) {
 template <class Value>
 HWY_INLINE Value lane_maximum(Vector<Value> vector) {
   return hn::GetLane(hn::MaxOfLanes(Tag<Value>(), vector));
+}
+
+/// `hn::Compress`, which on eight lanes is several times slower in Highway 1.0 built by GCC.
+HWY_INLINE Vector<std::int32_t> chosen_first(Vector<std::int32_t> words,
+                                             hn::Mask<Tag<std::int32_t>> chosen) {
+  if constexpr (lanes<std::int32_t> == 8) {
+    alignas(32) static constexpr auto orders = [] {
+      std::array<std::array<std::int32_t, 8>, 256> table = {};
+      for (unsigned bits = 0; bits < table.size(); ++bits) {
+        std::size_t count = 0;
+        for (int lane = 0; lane < 8; ++lane) {
+          if (((bits >> lane) & 1U) != 0) table[bits][count++] = lane;
+        }
+      }
+      return table;
+    }();
+    constexpr Tag<std::int32_t> tag;
+    std::uint8_t bits[8];
+    hn::StoreMaskBits(tag, chosen, bits);
+    return hn::TableLookupLanes(words, hn::SetTableIndices(tag, orders[bits[0]].data()));
+  } else {
+    return hn::Compress(words, chosen);
+  }
 }
 
 /// `sums[lane] += scale * vector[lane]`, in double precision.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "simd/node_gini.hpp"
 #include "tree/scorer.hpp"
 
 /// The measures (see `CutSearch`) of classification. `Count` is an integer where the weights are
@@ -17,13 +18,10 @@ namespace hingewood {
 /// A node's members, with the classes that occur in it numbered from zero.
 template <class Count>
 struct ClassMembers {
-  struct Member {
-    std::uint32_t label;
-    Count weight;
-  };
+  using Member = simd::ClassMember<Count>;
 
   Buffer<Member> members;
-  std::vector<Count> totals;
+  Buffer<Count> totals;
   double total = 0;
 };
 
@@ -35,6 +33,7 @@ class ClassMeasure {
 
   explicit ClassMeasure(const ClassMembers<Count>& node) : node_(&node) {}
 
+  [[nodiscard]] const ClassMembers<Count>& node() const { return *node_; }
   [[nodiscard]] std::size_t size() const { return node_->members.size(); }
   [[nodiscard]] double weight() const { return node_->total; }
   [[nodiscard]] std::size_t bin_width() const { return node_->totals.size(); }
@@ -69,6 +68,7 @@ template <class Count>
 class PairGini : public ClassMeasure<Count> {
  public:
   using ClassMeasure<Count>::ClassMeasure;
+  static constexpr bool is_screened = std::is_integral_v<Count>;
 
   struct Cursor {
     const typename ClassMembers<Count>::Member* members;
@@ -169,6 +169,7 @@ template <class Count, class Terms>
 class ManyClasses : public ClassMeasure<Count> {
  public:
   using Sum = typename Terms::Sum;
+  static constexpr bool is_screened = std::is_same_v<Terms, GiniTerms<std::int32_t>>;
 
   ManyClasses(const ClassMembers<Count>& node, double total_weight)
       : ClassMeasure<Count>(node), terms_(total_weight) {}
@@ -176,7 +177,8 @@ class ManyClasses : public ClassMeasure<Count> {
   /// Follows a change of the node.
   void refresh() {
     total_sum_ = 0;
-    for (const Count count : this->node_->totals) total_sum_ += terms_.term(count);
+    for (std::size_t label = 0; label < this->bin_width(); ++label)
+      total_sum_ += terms_.term(this->node_->totals[label]);
     mass_ = terms_.mass(total_sum_, static_cast<Count>(this->weight()));
   }
 

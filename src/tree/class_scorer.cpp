@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "tree/class_measures.hpp"
@@ -13,8 +14,10 @@ class ClassNode {
   ClassNode(const TreeData& data, std::span<const double> weights, CodeSorter& sorter,
             Buffer<CodedMember>& listed)
       : by_row_(weights.size()),
-        by_class_(data.class_count),
+        by_class_(copies * data.class_count),
         local_labels_(data.class_count),
+        labels_(data.class_count + 1),
+        flagged_(data.class_count),
         many_(node_, std::reduce(weights.begin(), weights.end())),
         pair_(node_),
         many_search_(many_, sorter, listed),
@@ -28,27 +31,48 @@ class ClassNode {
   NodeTotals load(std::span<const Row> rows) {
     node_.members.reset(rows.size());
     Member* members = node_.members.data();
+    if (rows.size() == 1) return alone(by_row_[rows[0]]);
+    const std::size_t classes = local_labels_.size();
     Count* by_class = by_class_.data();
     const Member* by_row = by_row_.data();
-    for (std::size_t member = 0; member < rows.size(); ++member) {
-      const Member each = members[member] = by_row[rows[member]];
+    std::size_t done = 0;
+    if (std::is_integral_v<Count> && rows.size() > 8 * classes) {
+      // Several sums for each class, so that an addition need not wait for the one before.
+      for (; done + copies <= rows.size(); done += copies) {
+        std::array<Member, copies> some;
+        for (std::size_t copy = 0; copy < copies; ++copy) some[copy] = by_row[rows[done + copy]];
+        for (std::size_t copy = 0; copy < copies; ++copy) {
+          members[done + copy] = some[copy];
+          by_class[(copy * classes) + some[copy].label] += some[copy].weight;
+        }
+      }
+      for (std::size_t copy = 1; copy < copies; ++copy) {
+        for (std::size_t label = 0; label < classes; ++label)
+          by_class[label] += std::exchange(by_class[(copy * classes) + label], 0);
+      }
+    }
+    for (; done < rows.size(); ++done) {
+      const Member each = members[done] = by_row[rows[done]];
       by_class[each.label] += each.weight;
     }
-    const double second = by_class[1];
-    node_.totals.resize(by_class_.size() + 1);
+    const double second = by_class[1];  // With one class that is a spare cell, and zero.
+    node_.totals.reset(classes + 1);
     std::uint32_t present = 0;
     Count total = 0;
-    for (std::size_t label = 0; label < by_class_.size(); ++label) {
-      const Count count = node_.totals[present] = std::exchange(by_class[label], 0);
-      local_labels_[label] = present;
+    Count* totals = node_.totals.data();
+    std::uint32_t* local = local_labels_.data();
+    std::uint32_t* labels = labels_.data();
+    for (std::uint32_t label = 0; label < classes; ++label) {
+      const Count count = totals[present] = std::exchange(by_class[label], 0);
+      labels[present] = label;
+      local[label] = present;
       present += count > 0 ? 1 : 0;
       total += count;
     }
-    node_.totals.resize(present);
+    node_.totals.reset(present);
     node_.total = total;
     if (present == 1) return {node_.total, {second / node_.total, 0}, true};
-    if (present < by_class_.size()) {
-      const std::uint32_t* local = local_labels_.data();
+    if (present < classes) {
       for (std::size_t member = 0; member < rows.size(); ++member)
         members[member].label = local[members[member].label];
     }
@@ -65,15 +89,33 @@ class ClassNode {
     return visit(many_search_);
   }
 
+  bool try_flag(const FlagCount* by_class, Contest& contest) {
+    std::size_t rows = 0;
+    for (std::size_t label = 0; label < node_.totals.size(); ++label) {
+      flagged_[label] = by_class[labels_[label]].weight();
+      rows += by_class[labels_[label]].rows();
+    }
+    if (rows == 0 || rows == node_.members.size()) return false;
+    visit([&](auto& search) { search.cuts().try_bin(flagged_.data(), rows, contest); });
+    return true;
+  }
+
  private:
   using Member = typename ClassMembers<Count>::Member;
+  static constexpr std::size_t copies = 4;
   static constexpr bool is_gini = std::is_same_v<Terms, GiniTerms<Count>>;
+
+  static NodeTotals alone(Member member) {
+    return {static_cast<double>(member.weight), {member.label == 1 ? 1.0 : 0.0, 0}, true};
+  }
 
   [[nodiscard]] bool is_pair() const { return is_gini && node_.totals.size() == 2; }
 
   Buffer<Member> by_row_;
   std::vector<Count> by_class_;
   std::vector<std::uint32_t> local_labels_;
+  std::vector<std::uint32_t> labels_;  ///< By local label.
+  std::vector<Count> flagged_;
   ClassMembers<Count> node_;
   ManyClasses<Count, Terms> many_;
   PairGini<Count> pair_;
@@ -91,16 +133,18 @@ std::unique_ptr<Scorer> make(Criterion criterion, const TreeData& data,
 
 }  // namespace
 
-std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,
-                                          std::span<const double> weights) {
+bool are_whole(std::span<const double> weights) {
   // The limit keeps the table of entropies near the size of the data.
   const double most = std::min(8.0 * static_cast<double>(weights.size()), 2e9);
   const auto is_whole = [&](double weight) { return weight == static_cast<std::int32_t>(weight); };
-  if (std::reduce(weights.begin(), weights.end()) <= most &&
-      std::ranges::all_of(weights, is_whole)) {
-    return make<std::int32_t>(criterion, data, weights);
-  }
-  return make<double>(criterion, data, weights);
+  return std::reduce(weights.begin(), weights.end()) <= most &&
+         std::ranges::all_of(weights, is_whole);
+}
+
+std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,
+                                          std::span<const double> weights) {
+  return are_whole(weights) ? make<std::int32_t>(criterion, data, weights)
+                            : make<double>(criterion, data, weights);
 }
 
 }  // namespace hingewood

@@ -16,7 +16,7 @@ constexpr unsigned widest_digit = 11;
 
 CodeSorter::CodeSorter(std::size_t capacity)
     : sorted_(capacity), spare_(capacity), starts_(std::size_t{1} << widest_digit) {
-  keys_.assign((std::size_t{1} << place_bits) + simd::rank_padding, 0);
+  keys_.assign((std::size_t{1} << place_bits) + simd::node_padding, 0);
   ranks_.reset(keys_.size());
 }
 
@@ -39,13 +39,13 @@ template <class At>
 std::span<const CodedMember> CodeSorter::sort(std::size_t count, Code low, Code high, At at) {
   const auto bits = static_cast<unsigned>(std::bit_width(high - low));
   if (count <= most_ranked && bits + place_bits < 32) {
-    std::int32_t* keys = keys_.data();
+    std::uint32_t* keys = keys_.data();
     for (std::uint32_t place = 0; place < count; ++place) {
-      keys[place] = static_cast<std::int32_t>(((at(place).code - low) << place_bits) | place);
+      keys[place] = ((at(place).code - low) << place_bits) | place;
     }
-    rank_(keys, count, ranks_.data());
+    kernels_.rank(keys, count, ranks_.data());
     CodedMember* out = sorted_.data();
-    const std::int32_t* ranks = ranks_.data();
+    const std::uint32_t* ranks = ranks_.data();
     for (std::size_t place = 0; place < count; ++place) out[ranks[place]] = at(place);
     return {out, count};
   }

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/buffer.hpp"
-#include "simd/rank_sort.hpp"
+#include "simd/node_kernels.hpp"
 
 namespace hingewood {
 
@@ -36,11 +36,11 @@ class CodeSorter {
   void count_into(std::size_t count, Code low, unsigned shift, unsigned bits, At at,
                   CodedMember* out);
 
-  simd::Ranker rank_ = simd::ranker();
+  simd::NodeKernels kernels_ = simd::node_kernels();
   Buffer<CodedMember> sorted_;
   Buffer<CodedMember> spare_;
-  Buffer<std::int32_t> keys_;
-  Buffer<std::int32_t> ranks_;
+  Buffer<std::uint32_t> keys_;
+  Buffer<std::uint32_t> ranks_;
   Buffer<std::uint32_t> starts_;
 };
 

@@ -1,70 +1,23 @@
 #include "tree/coded_columns.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "hingewood/tree.hpp"
+#include "tree/column_ranks.hpp"
 
 namespace hingewood {
 namespace {
 
-/// Numbers the distinct values as they come, in a hash table, so that only those need sorting.
-class Ranking {
- public:
-  /// A number for the value, until `finish`.
-  Code add(double value) {
-    value = std::isnan(value) ? std::numeric_limits<double>::infinity() : value + 0.0;  // No -0.
-    Slot& slot = find(value);
-    if (slot.number != unused) return slot.number;
-    const auto number = static_cast<Code>(distinct_.size());
-    slot = {value, number};
-    distinct_.push_back(slot);
-    if (4 * distinct_.size() > slots_.size()) grow();
-    return number;
-  }
-
-  /// Fills in the column's values, and turns the numbers into codes.
-  void finish(CodedColumn& column, std::span<Code> numbers) {
-    std::ranges::sort(distinct_, {}, &Slot::value);
-    std::vector<Code> ranks(distinct_.size());
-    column.values.reserve(distinct_.size());
-    for (const Slot& slot : distinct_) {
-      ranks[slot.number] = column.missing_code();
-      column.has_missing = std::isinf(slot.value);
-      if (!column.has_missing) column.values.push_back(slot.value);
-    }
-    for (Code& number : numbers) number = ranks[number];
-  }
-
- private:
-  static constexpr Code unused = std::numeric_limits<Code>::max();
-
-  struct Slot {
-    double value = 0;
-    Code number = unused;
-  };
-
-  Slot& find(double value) {
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t place = ((bits ^ (bits >> 32U)) * 0x9E3779B97F4A7C15U) >> std::countl_zero(mask);
-    while (slots_[place].value != value && slots_[place].number != unused)
-      place = (place + 1) & mask;
-    return slots_[place];
-  }
-
-  void grow() {
-    slots_.assign(4 * slots_.size(), {});
-    for (const Slot& slot : distinct_) find(slot.value) = slot;
-  }
-
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
-  std::vector<Slot> distinct_;
-};
+template <class Value>
+void code_cells(std::span<const Value> cells, std::span<Code> codes, CodedColumn& column) {
+  column.values = rank_cells(cells, codes);
+  column.has_missing = !column.values.empty() && std::isinf(column.values.back());
+  if (column.has_missing) column.values.pop_back();
+}
 
 template <class Narrow>
 Buffer<Narrow> narrowed(std::span<const Code> codes) {
@@ -91,6 +44,7 @@ CodedColumns::CodedColumns(const TreeData& data, const Context& context) : rows_
     code_dense(data.rows, context);
   }
   keep_by_rows();
+  if (data.class_count > 0) list_flags();
 }
 
 void CodedColumns::store(std::size_t column, std::span<const Code> codes) {
@@ -111,29 +65,28 @@ void CodedColumns::code_dense(const Matrix& matrix, const Context& context) {
   // Neighbouring columns share the cache lines of a row, so they are read together.
   const std::size_t band = std::clamp<std::size_t>(size() / 16, 1, 16);
   parallel_blocks(size(), band, [&](std::size_t begin, std::size_t end) {
-    std::vector<Ranking> rankings(end - begin);
-    Buffer<Code> codes((end - begin) * rows_);
     matrix.visit([&]<class View>(const View& view) {
       if constexpr (!View::sparse) {
-        constexpr std::size_t tile = 256;
-        for (std::size_t first = 0; first < rows_; first += tile) {
-          context.throw_if_cancelled();
+        using Value = std::common_type_t<typename View::Value, float>;
+        const std::size_t rows = rows_;
+        Buffer<Value> cells((end - begin) * rows);
+        constexpr std::size_t tile = 64;
+        for (std::size_t first = 0; first < rows; first += tile) {
           for (std::size_t column = begin; column < end; ++column) {
             const auto offset = static_cast<std::ptrdiff_t>(column) * view.column_stride;
-            Ranking& ranking = rankings[column - begin];
-            Code* out = &codes[(column - begin) * rows_];
-            for (std::size_t row = first; row < std::min(first + tile, rows_); ++row) {
-              out[row] = ranking.add(view.row(row)[offset]);
-            }
+            Value* out = &cells[(column - begin) * rows];
+            for (std::size_t row = first; row < std::min(first + tile, rows); ++row)
+              out[row] = view.row(row)[offset];
           }
+        }
+        std::vector<Code> codes(rows);
+        for (std::size_t column = begin; column < end; ++column) {
+          context.throw_if_cancelled();
+          code_cells<Value>({&cells[(column - begin) * rows], rows}, codes, columns_[column]);
+          store(column, codes);
         }
       }
     });
-    for (std::size_t column = begin; column < end; ++column) {
-      const std::span own(&codes[(column - begin) * rows_], rows_);
-      rankings[column - begin].finish(columns_[column], own);
-      store(column, own);
-    }
   });
 }
 
@@ -159,13 +112,12 @@ void CodedColumns::code_sparse(const Matrix& matrix, const Context& context) {
   parallel_blocks(size(), 64, [&](std::size_t begin, std::size_t end) {
     context.throw_if_cancelled();
     for (std::size_t column = begin; column < end; ++column) {
-      Ranking ranking;
       SparseCodes sparse = {
           .rows = {rows.data() + starts[column], rows.data() + starts[column + 1]}, .codes = {}};
-      for (std::size_t cell = starts[column]; cell < starts[column + 1]; ++cell)
-        sparse.codes.push_back(ranking.add(cells[cell]));
-      if (sparse.rows.size() < rows_) sparse.codes.push_back(ranking.add(0));
-      ranking.finish(columns_[column], sparse.codes);
+      std::vector<double> own(cells.data() + starts[column], cells.data() + starts[column + 1]);
+      if (own.size() < rows_) own.push_back(0);
+      sparse.codes.resize(own.size());
+      code_cells<double>(own, sparse.codes, columns_[column]);
       sparse.zero = sparse.codes.back();
       sparse.codes.resize(sparse.rows.size());
       if (bytes_.size() == 0 && rows_ > 6 * sparse.rows.size()) {
@@ -196,6 +148,38 @@ void CodedColumns::keep_by_rows() {
       for (std::size_t row = begin; row < end; ++row) to[row * width] = from[row];
     }
   });
+}
+
+void CodedColumns::list_flags() {
+  std::vector<const std::uint8_t*> cells;
+  std::vector<std::uint8_t> rare_codes;
+  for (CodedColumn& column : columns_) {
+    if (column.values.size() != 2 || column.has_missing || column.is_categorical ||
+        column.cells.index() != 0)
+      continue;
+    if (cells.size() == Flags::most) break;
+    const std::uint8_t* own = cells.emplace_back(std::get<0>(column.cells));
+    const auto ones = std::accumulate(own, own + rows_, std::size_t{0});
+    // A column that is often raised would cost more than its share.
+    if (std::min(ones, rows_ - ones) > rows_ / 8 && size() > Flags::most_of_any_kind) {
+      cells.pop_back();
+      continue;
+    }
+    column.flag = static_cast<std::uint16_t>(flags_.count++);
+    rare_codes.push_back(2 * ones <= rows_ ? 1 : 0);
+  }
+  if (cells.empty()) return;
+  flags_.starts.resize(rows_ + 1);
+  std::vector<std::uint16_t> raised(cells.size());
+  for (std::size_t row = 0; row < rows_; ++row) {
+    std::size_t count = 0;
+    for (std::size_t flag = 0; flag < cells.size(); ++flag) {
+      raised[count] = static_cast<std::uint16_t>(flag);
+      count += static_cast<std::size_t>(cells[flag][row] == rare_codes[flag]);
+    }
+    flags_.raised.insert(flags_.raised.end(), raised.data(), raised.data() + count);
+    flags_.starts[row + 1] = flags_.raised.size();
+  }
 }
 
 }  // namespace hingewood

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -29,9 +29,20 @@ struct CodedColumn {
   std::vector<double> values;  ///< Distinct and rising. A missing cell has the next code.
   bool has_missing = false;
   bool is_categorical = false;
+  std::optional<std::uint16_t> flag;  ///< Its number in `Flags`.
   std::variant<const std::uint8_t*, Buffer<std::uint16_t>, Buffer<Code>, SparseCodes> cells;
 
   [[nodiscard]] Code missing_code() const { return static_cast<Code>(values.size()); }
+};
+
+/// Columns of two numbers, such as one-hot ones. A row raises a flag if it has the rarer number.
+struct Flags {
+  static constexpr std::size_t most = 4096;
+  static constexpr std::size_t most_of_any_kind = 256;
+
+  std::size_t count = 0;
+  std::vector<std::uint16_t> raised;  ///< Row after row.
+  std::vector<std::size_t> starts;
 };
 
 /// The training rows, coded once for all trees.
@@ -44,6 +55,9 @@ class CodedColumns {
   [[nodiscard]] std::size_t size() const { return columns_.size(); }
   const CodedColumn& operator[](std::size_t column) const { return columns_[column]; }
 
+  /// None for regression.
+  [[nodiscard]] const Flags& flags() const { return flags_; }
+
   /// Wide columns of bytes are also kept row by row, where a small node finds all its cells in a
   /// few cache lines. This is the column's first cell there, a row being `size()` long; or null.
   [[nodiscard]] const std::uint8_t* by_rows(std::size_t column) const {
@@ -55,9 +69,11 @@ class CodedColumns {
   void code_sparse(const Matrix& matrix, const Context& context);
   void store(std::size_t column, std::span<const Code> codes);
   void keep_by_rows();
+  void list_flags();
 
   std::size_t rows_;
   std::vector<CodedColumn> columns_;
+  Flags flags_;
   Buffer<std::uint8_t> bytes_;
   Buffer<std::uint8_t> bytes_by_row_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "tree/gini_screen.hpp"
 #include "tree/scorer.hpp"
 
 namespace hingewood {
@@ -20,6 +21,7 @@ namespace hingewood {
 ///
 /// If `Measure::additive`, members add up in bins of `bin_width()` cells by `add(bin, member)`.
 /// A cursor can then `move_bin(bin)`, and gives a `bound(bin)` on the gain of any cut within it.
+/// If `Measure::is_screened`, its `node()` suits a `GiniScreen`.
 template <class Measure>
 class CutSearch {
  public:
@@ -30,11 +32,30 @@ class CutSearch {
 
   bool try_cuts(const NodeCodes& column, Contest& contest) {
     const double bar = contest.bar;
-    if (!try_in_bins(column, contest)) {
-      auto cursor = measure_->cursor();
-      walk(sorter_->sort(column.codes, column.low, column.high), 0, cursor, column.high, contest);
+    if (!try_screened(column, contest) && !try_in_bins(column, contest)) {
+      try_sorted_cuts(sorter_->sort(column.codes, column.low, column.high), contest);
     }
     return contest.bar != bar;
+  }
+
+  bool try_sorted_cuts(std::span<const CodedMember> sorted, Contest& contest) {
+    const double bar = contest.bar;
+    auto cursor = measure_->cursor();
+    if (contest.is_open()) {
+      walk_unbranched(sorted, cursor, contest);
+    } else {
+      walk(sorted, 0, cursor, sorted.back().code, contest);
+    }
+    return contest.bar != bar;
+  }
+
+  /// Tries the one split that has a bin's members on one side.
+  void try_bin(const Cell* bin, std::size_t rows, Contest& contest)
+    requires Measure::additive
+  {
+    auto cursor = measure_->cursor();
+    cursor.move_bin(bin);
+    offer(cursor, rows, 0, contest);
   }
 
   bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest, Contest& contest)
@@ -105,6 +126,59 @@ class CutSearch {
       bar = contest.bar;
     }
     moving = cursor;
+  }
+
+  /// Scores every cut before it looks for the best, since "is it better?" is hard to predict.
+  template <class Cursor>
+  void walk_unbranched(std::span<const CodedMember> sorted, Cursor cursor, Contest& contest) {
+    static constexpr std::array<double, 2> penalties = {-Contest::infinity, 0};
+    const std::size_t count = sorted.size() - 1;
+    const double weight = measure_->weight();
+    gains_.reset(count);
+    double* gains = gains_.data();
+    double best = -Contest::infinity;
+    for (std::size_t place = 0; place < count; ++place) {
+      cursor.move(sorted[place].member);
+      const auto is_cut = static_cast<unsigned>(sorted[place].code != sorted[place + 1].code) &
+                          static_cast<unsigned>(cursor.left_weight() < weight);
+      gains[place] = cursor.gain() + penalties[is_cut];
+      best = std::max(best, gains[place]);
+    }
+    if (!(best > contest.bar)) return;
+    std::size_t place = 0;
+    while (!(gains[place] >= best - contest.tie)) ++place;
+    contest.gain = best;
+    contest.bar = best + contest.tie;
+    contest.cut = sorted[place].code;
+  }
+
+  /// False if the screen does not apply.
+  bool try_screened(const NodeCodes& column, Contest& contest) {
+    if constexpr (requires { requires Measure::is_screened; }) {
+      if (!contest.is_open() ||
+          !screen_.run(measure_->node(), column, measure_->mass() - contest.bar))
+        return false;
+      if (screen_.size() == 0) return true;
+      std::span<const CodedMember> sorted;
+      if (!screen_.is_exact())
+        sorted = sorter_->sort(screen_.members(column), screen_[0].low,
+                               std::min(screen_[screen_.size() - 1].high, column.high));
+      for (std::size_t index = 0; index < screen_.size(); ++index) {
+        const GiniScreen::Stretch stretch = screen_[index];
+        auto cursor = measure_->cursor();
+        cursor.move_bin(stretch.left);
+        if (screen_.is_exact()) {
+          offer(cursor, 0, stretch.low, contest);
+          continue;
+        }
+        const auto end = std::ranges::find_if(
+            sorted, [&](const CodedMember& each) { return each.code > stretch.high; });
+        walk({sorted.begin(), end}, 0, cursor, column.high, contest);
+        sorted = {end, sorted.end()};
+      }
+      return true;
+    }
+    return false;
   }
 
   /// False if sorting is faster.
@@ -207,6 +281,8 @@ class CutSearch {
   Buffer<Cell>* bins_;
   Buffer<CodedMember>* listed_;
   std::vector<std::uint32_t> counts_;
+  Buffer<double> gains_;
+  GiniScreen screen_;
 };
 
 }  // namespace hingewood

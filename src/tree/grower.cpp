@@ -49,22 +49,28 @@ class Grower {
                                                                                data, weights_)),
         finder_(columns, rules, std::move(sample.columns), *scorer_, sample.random),
         partitioner_(columns, rules.tidy_thresholds) {
-    tree_.rows.resize(weights_.size());
+    tree_.rows.resize(weights_.size() + simd::node_padding);
     std::uint32_t count = 0;
     for (Row row = 0; row < weights_.size(); ++row) {
       tree_.rows[count] = row;
       count += weights_[row] > 0 ? 1 : 0;
     }
-    tree_.nodes.push_back({.end = count});
+    tree_.nodes.reserve(std::min<std::size_t>(2 * std::size_t{count}, 1U << 16U));
+    tree_.nodes.emplace_back(0, count);
     tasks_.emplace_back();
   }
 
-  const GrownTree& grow_depth_first() {
+  const GrownTree& grow_depth_first(const TreeData& data) {
+    finder_.prepare_depth_first(data, weights_, rows_of(0));
     while (!tasks_.empty()) {
       Task task = tasks_.back();
       tasks_.pop_back();
       Contest contest;
-      if (examine(task, contest)) divide(task, finder_.split(), contest.middle_value);
+      if (examine(task, contest)) {
+        divide(task, finder_.split(), contest.middle_value);
+      } else {
+        finder_.follow_leaf();
+      }
     }
     return tree_;
   }
@@ -98,7 +104,8 @@ class Grower {
   }
 
   const NodeTotals& load(const Task& task) {
-    NodeTotals& totals = tree_.nodes[task.node].totals = scorer_->load(rows_of(task.node));
+    NodeTotals& totals = tree_.nodes[task.node].totals;
+    scorer_->load(rows_of(task.node), totals);
     totals.summary.value = std::clamp(totals.summary.value, task.lowest_value, task.highest_value);
     return totals;
   }
@@ -128,8 +135,8 @@ class Grower {
         static_cast<std::uint32_t>(tree_.nodes.size());
     const std::uint32_t begin = tree_.nodes[node].begin;
     const std::uint32_t end = tree_.nodes[node].end;
-    tree_.nodes.push_back({.begin = begin, .end = middle});
-    tree_.nodes.push_back({.begin = middle, .end = end});
+    tree_.nodes.emplace_back(begin, middle);
+    tree_.nodes.emplace_back(middle, end);
     return left;
   }
 
@@ -140,6 +147,7 @@ class Grower {
     }
     Task left = task;
     left.node = add_children(task.node, split);
+    finder_.follow_split(rows_of(left.node), rows_of(left.node + 1));
     ++left.depth;
     Task right = left;
     ++right.node;
@@ -205,7 +213,7 @@ Tree grow_tree(const TreeData& data, const CodedColumns& columns, const GrowthRu
                TreeSample sample, const Context& context) {
   const auto weights = sample.weights;
   Grower grower(data, columns, rules, std::move(sample), context);
-  return (rules.most_leaves == 0 ? grower.grow_depth_first() : grower.grow_best_first())
+  return (rules.most_leaves == 0 ? grower.grow_depth_first(data) : grower.grow_best_first())
       .finish(data, weights, rules);
 }
 

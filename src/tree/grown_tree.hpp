@@ -13,6 +13,8 @@ namespace hingewood {
 /// A tree while it grows. Children are made in pairs, in any order.
 struct GrownTree {
   struct Node {
+    Node(std::uint32_t first, std::uint32_t past) : begin(first), end(past) {}
+
     std::uint32_t begin = 0;  ///< In `rows`.
     std::uint32_t end = 0;
     std::uint32_t left = 0;     ///< The right child is the next. Zero for a leaf.

@@ -24,11 +24,14 @@ Criterion settle_criterion(Criterion criterion, bool classifies, bool in_forest)
 }
 
 void check_targets(const TreeData& data, Criterion criterion) {
+  constexpr double widest_target = 1e90;
   double sum = 0;
+  double largest = 0;
   for (std::size_t row = 0; row < data.values.size(); ++row) {
     const double value = data.weights[row] > 0 ? data.values[row] : 0;
     sum += value;
-    if (std::abs(value) > 1e100) {
+    largest = std::max(largest, std::abs(value));
+    if (std::abs(value) > widest_target) {
       fail(
           "row {} (counting from 0) has the target {}, whose squares would overflow; rescale the "
           "targets",
@@ -41,10 +44,25 @@ void check_targets(const TreeData& data, Criterion criterion) {
           row, value);
     }
   }
+  if (largest > 0 && largest < 1 / widest_target) {
+    fail("the largest target is {} in magnitude, and its squares would vanish; rescale the targets",
+         largest);
+  }
   if (criterion == Criterion::poisson && sum == 0) {
     fail(
         "every target is zero, and Poisson regression needs a positive sum; choose another "
         "criterion");
+  }
+}
+
+/// Gains hold the fourth power of a weight.
+void check_weights(const TreeData& data) {
+  const double largest = std::ranges::max(data.weights);
+  if (largest < 1e-30 || largest > 1e30) {
+    fail(
+        "the largest weight is {}, and a tree needs it between 1e-30 and 1e30; multiply all the "
+        "weights by one number, which leaves the splits as they are",
+        largest);
   }
 }
 
@@ -96,6 +114,7 @@ GrowthRules settle_rules(const TreeParams& params, const TreeData& data, std::si
                          bool in_forest) {
   const Criterion criterion = settle_criterion(params.criterion, data.class_count > 0, in_forest);
   check_targets(data, criterion);
+  check_weights(data);
   check_trends(params, data);
   Amount tried = params.max_features;
   if (tried.rule == Amount::Rule::automatic && in_forest && data.class_count > 0)
@@ -116,8 +135,9 @@ GrowthRules settle_rules(const TreeParams& params, const TreeData& data, std::si
       .columns_to_try = part_of(tried, columns, "max_features", "columns"),
       .most_leaves = static_cast<std::size_t>(params.max_leaf_nodes.value_or(0)),
       .least_decrease = params.min_impurity_decrease,
-      .trends = params.monotonic_cst,
-      .tidy_thresholds = !in_forest};
+      .trends = data.class_count == 1 ? std::span<const std::int64_t>() : params.monotonic_cst,
+      .tidy_thresholds = !in_forest,
+      .shuffles_columns = in_forest};
 }
 
 }  // namespace hingewood

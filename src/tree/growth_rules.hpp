@@ -25,6 +25,8 @@ struct GrowthRules {
   std::span<const std::int64_t> trends;
   /// Whether to spend time on thresholds that print well, such as 0.15 for 0.15000000000000002.
   bool tidy_thresholds;
+  /// Whether columns come in a drawn order even if all are tried, so that ties favour none.
+  bool shuffles_columns;
 };
 
 /// Throws `ParameterError` if a parameter does not suit the task or the data.

@@ -22,18 +22,17 @@ class MeasureSearch {
   MeasureSearch& operator=(const MeasureSearch&) = delete;
   ~MeasureSearch() = default;
 
-  bool try_cuts(const NodeCodes& column, Contest& contest) {
-    return cuts_.try_cuts(column, contest);
-  }
+  CutSearch<Measure>& cuts() { return cuts_; }
 
   bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest, Contest& contest) {
     if constexpr (Measure::additive) {
       return cuts_.try_sparse_cuts(listed, rest, contest);
     } else {
-      recoded_.assign(measure_->size(), rest);
-      for (const CodedMember& each : listed) recoded_[each.member] = each.code;
-      const auto [low, high] = std::ranges::minmax(recoded_);
-      return low < high && cuts_.try_cuts({recoded_, low, high}, contest);
+      const auto codes = room_for_codes();
+      std::ranges::fill(codes, rest);
+      for (const CodedMember& each : listed) codes[each.member] = each.code;
+      const auto [low, high] = std::ranges::minmax(codes);
+      return low < high && cuts_.try_cuts({codes, low, high}, contest);
     }
   }
 
@@ -99,9 +98,14 @@ class MeasureSearch {
 
   bool try_recoded(const NodeCodes& column, std::span<const Code> codes, Code high,
                    Contest& contest) {
-    recoded_.resize(column.codes.size());
-    std::ranges::transform(column.codes, recoded_.begin(), [&](Code code) { return codes[code]; });
-    return cuts_.try_cuts({recoded_, 0, high}, contest);
+    const auto recoded = room_for_codes();
+    std::ranges::transform(column.codes, recoded.begin(), [&](Code code) { return codes[code]; });
+    return cuts_.try_cuts({recoded, 0, high}, contest);
+  }
+
+  std::span<Code> room_for_codes() {
+    recoded_.reset(measure_->size() + simd::node_padding);
+    return {recoded_.data(), measure_->size()};
   }
 
   std::optional<std::vector<bool>> try_every_subset(const NodeCodes& column, Contest& contest) {
@@ -138,7 +142,7 @@ class MeasureSearch {
   Measure* measure_;
   CodeSorter* sorter_;
   Buffer<typename Measure::Cell> bins_;
-  std::vector<Code> recoded_;
+  Buffer<Code> recoded_;
   CutSearch<Measure> cuts_;
 };
 
@@ -152,10 +156,19 @@ class MeasureScorer final : public Scorer {
         listed_(weights.size() + 1),
         node_(data, weights, sorter_, listed_) {}
 
-  NodeTotals load(std::span<const Row> rows) override { return node_.load(rows); }
+  void load(std::span<const Row> rows, NodeTotals& totals) override { totals = node_.load(rows); }
 
   bool try_cuts(const NodeCodes& column, Contest& contest) override {
-    return node_.visit([&](auto& search) { return search.try_cuts(column, contest); });
+    return node_.visit([&](auto& search) { return search.cuts().try_cuts(column, contest); });
+  }
+  bool try_sorted_cuts(std::span<const CodedMember> sorted, Contest& contest) override {
+    return node_.visit(
+        [&](auto& search) { return search.cuts().try_sorted_cuts(sorted, contest); });
+  }
+  bool try_flag(const FlagCount* by_class, Contest& contest) override {
+    if constexpr (requires { node_.try_flag(by_class, contest); })
+      return node_.try_flag(by_class, contest);
+    return false;  // Only classes have flags.
   }
   bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest, Contest& contest) override {
     return node_.visit([&](auto& search) { return search.try_sparse_cuts(listed, rest, contest); });

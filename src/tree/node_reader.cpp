@@ -1,41 +1,27 @@
 #include "tree/node_reader.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace hingewood {
-namespace {
-
-template <class Cell>
-NodeCodes gather_codes(const Cell* __restrict cells, std::size_t stride, std::span<const Row> rows,
-                       Code* __restrict out) {
-  Code low = std::numeric_limits<Code>::max();
-  Code high = 0;
-  for (std::size_t member = 0; member < rows.size(); ++member) {
-    const Code code = out[member] = cells[rows[member] * stride];
-    low = std::min(low, code);
-    high = std::max(high, code);
-  }
-  return {{out, rows.size()}, low, high};
-}
-
-}  // namespace
 
 NodeCodes NodeReader::read(std::size_t column, Code* out) {
+  const auto gathered = [&](auto gather, const auto* cells, std::size_t stride) -> NodeCodes {
+    const auto [low, high] = gather(cells, stride, rows_.data(), rows_.size(), out);
+    return {{out, rows_.size()}, low, high};
+  };
   const auto& cells = (*columns_)[column].cells;
   if (const auto* bytes = std::get_if<const std::uint8_t*>(&cells)) {
     // With fewer rows than a column has cache lines, each would cost a miss of its own.
     const std::uint8_t* by_rows = columns_->by_rows(column);
-    if (by_rows != nullptr && rows_.size() * 64 < columns_->rows()) {
-      return gather_codes(by_rows, columns_->size(), rows_, out);
-    }
-    return gather_codes(*bytes, 1, rows_, out);
+    const bool is_small = by_rows != nullptr && rows_.size() * 64 < columns_->rows();
+    return gathered(kernels_.gather_bytes, is_small ? by_rows : *bytes,
+                    is_small ? columns_->size() : 1);
   }
   if (const auto* shorts = std::get_if<Buffer<std::uint16_t>>(&cells))
-    return gather_codes(shorts->data(), 1, rows_, out);
+    return gathered(kernels_.gather_shorts, shorts->data(), 1);
   if (const auto* words = std::get_if<Buffer<Code>>(&cells))
-    return gather_codes(words->data(), 1, rows_, out);
+    return gathered(kernels_.gather_words, words->data(), 1);
 
   const auto& sparse = std::get<SparseCodes>(cells);
   const std::span codes(out, rows_.size());

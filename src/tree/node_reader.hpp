@@ -18,7 +18,8 @@ class NodeReader {
     places_are_current_ = false;
   }
 
-  /// Writes every member's code to `out`. They may all be the same.
+  /// Writes every member's code to `out`, which is padded, as the rows are. They may all be the
+  /// same.
   NodeCodes read(std::size_t column, Code* out);
 
   /// The members whose cell is not zero. The result lasts until the next call.
@@ -26,6 +27,7 @@ class NodeReader {
 
  private:
   const CodedColumns* columns_;
+  simd::NodeKernels kernels_ = simd::node_kernels();
   std::span<const Row> rows_;
   std::vector<CodedMember> listed_;
   std::vector<std::uint32_t> place_of_row_;  ///< Stale for rows outside the node.

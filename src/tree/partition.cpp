@@ -73,24 +73,27 @@ std::uint32_t Partitioner::apply(const Split& split, const NodeCodes& codes, Gro
   }
 
   const Code cut = split.cut;
-  // Below the cut the difference wraps around, and so never is the least.
-  Code distance = std::numeric_limits<Code>::max();
-  for (const Code code : codes.codes) distance = std::min(distance, code - cut - 1);
-  const Code next = cut + 1 + distance;
+  Row* rows = &tree.rows[begin];
+  simd::Parted parted = {0, missing};
+  if (split.missing_left) {
+    for (const Code code : codes.codes)
+      parted.lowest_right = std::min(parted.lowest_right, code > cut ? code : missing);
+    parted.left_count =
+        move_rows(codes.codes, rows, [&](Code code) { return code <= cut || code == missing; });
+  } else {
+    parted =
+        kernels_.partition(codes.codes.data(), codes.codes.size(), cut, rows, right_rows_.data());
+  }
   stated.missing_left = split.missing_left;
-  if (next == missing) {
+  if (parted.lowest_right == missing) {
     stated.threshold = std::numeric_limits<double>::infinity();
   } else {
-    stated.threshold = split.threshold
-                           ? *split.threshold
-                           : halfway(column.values[cut], column.values[next], tidy_thresholds_);
+    stated.threshold =
+        split.threshold
+            ? *split.threshold
+            : halfway(column.values[cut], column.values[parted.lowest_right], tidy_thresholds_);
   }
-  if (split.missing_left) {
-    return begin + move_rows(codes.codes, &tree.rows[begin],
-                             [&](Code code) { return code <= cut || code == missing; });
-  }
-  return begin +
-         move_rows(codes.codes, &tree.rows[begin], [cut](Code code) { return code <= cut; });
+  return begin + parted.left_count;
 }
 
 }  // namespace hingewood

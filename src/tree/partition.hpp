@@ -12,7 +12,9 @@ namespace hingewood {
 class Partitioner {
  public:
   Partitioner(const CodedColumns& columns, bool tidy_thresholds)
-      : columns_(&columns), tidy_thresholds_(tidy_thresholds), right_rows_(columns.rows()) {}
+      : columns_(&columns),
+        tidy_thresholds_(tidy_thresholds),
+        right_rows_(columns.rows() + simd::node_padding) {}
 
   /// `codes` are the node's in the split's column. Returns where the right child's rows begin.
   std::uint32_t apply(const Split& split, const NodeCodes& codes, GrownTree& tree,
@@ -24,6 +26,7 @@ class Partitioner {
 
   const CodedColumns* columns_;
   bool tidy_thresholds_;
+  simd::NodeKernels kernels_ = simd::node_kernels();
   Buffer<Row> right_rows_;
   std::vector<std::uint8_t> category_goes_left_;
 };

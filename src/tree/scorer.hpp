@@ -9,6 +9,7 @@
 
 #include "hingewood/tree.hpp"
 #include "tree/coded_columns.hpp"
+#include "tree/flag_counts.hpp"
 #include "tree/tree_data.hpp"
 
 namespace hingewood {
@@ -39,9 +40,12 @@ struct Contest {
   double gain = -infinity;
   Code cut = 0;             ///< Codes up to this go left.
   double middle_value = 0;  ///< Halfway between the sides' values, where there is a trend.
+
+  /// Whether every cut with weight on both sides is allowed.
+  [[nodiscard]] bool is_open() const { return least_rows == 1 && least_weight == 0 && trend == 0; }
 };
 
-/// The codes of a node's rows in one column. They are not all the same.
+/// The codes of a node's rows in one column. They are padded, and not all the same.
 struct NodeCodes {
   std::span<const Code> codes;
   Code low = 0;
@@ -58,12 +62,18 @@ class Scorer {
   virtual ~Scorer() = default;
 
   /// Makes `rows` the node. A member is a place in this list.
-  virtual NodeTotals load(std::span<const Row> rows) = 0;
+  virtual void load(std::span<const Row> rows, NodeTotals& totals) = 0;
 
   /// Tries every cut between two codes, from the lowest up. True if one took the lead.
   virtual bool try_cuts(const NodeCodes& column, Contest& contest) = 0;
 
-  /// The same where only some members are listed, and all the others have the code `rest`.
+  /// The same for all the members, given in order.
+  virtual bool try_sorted_cuts(std::span<const CodedMember> sorted, Contest& contest) = 0;
+
+  /// Tries parting the members that raise a flag from the others. False if it is all or none.
+  virtual bool try_flag(const FlagCount* by_class, Contest& contest) = 0;
+
+  /// Tries every cut where only some members are listed, and all the others have the code `rest`.
   virtual bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest,
                                Contest& contest) = 0;
 
@@ -75,6 +85,9 @@ class Scorer {
   /// Tries one branch for each code; each from 0 to `high` occurs.
   virtual bool try_branches(const NodeCodes& column, Contest& contest) = 0;
 };
+
+/// Whether they are small whole numbers, as a bootstrap's are. Integers add up faster, and exactly.
+bool are_whole(std::span<const double> weights);
 
 /// `weights` has one entry for each row, and must outlive the scorer.
 std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,

@@ -15,40 +15,65 @@ SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
       reader_(columns),
       pool_(std::move(pool)),
       is_constant_(columns.size()),
-      codes_(columns.rows()),
-      best_codes_(columns.rows()),
-      recoded_(columns.rows()) {}
+      codes_(columns.rows() + simd::node_padding),
+      best_codes_(codes_.size()),
+      recoded_(codes_.size()) {}
+
+void SplitFinder::prepare_depth_first(const TreeData& data, std::span<const double> weights,
+                                      std::span<const Row> rows) {
+  if (rules_->random_cuts || rules_->multiway) return;
+  const bool counts = data.class_count > 0 && are_whole(weights);
+  if (counts && rules_->trends.empty() &&
+      FlagCounts::pay(*columns_, data.class_count, rules_->columns_to_try)) {
+    flags_.emplace(columns_->flags(), data, weights, rows);
+  }
+  const bool is_screened =
+      counts && rules_->criterion == Criterion::gini && rules_->least_rows == 1;
+  if (tries_all() && !is_screened) subtree_.emplace(*columns_, pool_);
+}
 
 bool SplitFinder::find(std::span<const Row> rows, double mass, std::size_t& constants,
                        Contest& contest) {
-  for (; constants_.size() > constants; constants_.pop_back()) is_constant_[constants_.back()] = 0;
   reader_.enter(rows);
+  if (subtree_) subtree_->enter(rows, reader_);
   node_size_ = rows.size();
   contest.tie = 1e-12 * mass;
   contest.bar = -mass;  // Finite for the sake of the arithmetic, and below every gain.
+  if (rules_->shuffles_columns || !tries_all()) {
+    try_drawn(mass, constants, contest);
+  } else {
+    try_all(mass, constants, contest);
+  }
+  return contest.bar != -mass;
+}
 
-  const std::size_t wanted = rules_->columns_to_try;
-  const bool draws = wanted < pool_.size();
-  bool found = false;
-  std::size_t tried = 0;
+void SplitFinder::try_all(double mass, std::size_t& constants, Contest& contest) {
+  for (; constants_.size() > constants; constants_.pop_back()) is_constant_[constants_.back()] = 0;
   for (std::size_t turn = 0; turn < pool_.size() && contest.bar < mass; ++turn) {
-    if (tried >= wanted || (tried > 0 && turn >= wanted)) break;
-    if (draws) std::swap(pool_[turn], pool_[turn + random_.below(pool_.size() - turn)]);
     const std::size_t column = pool_[turn];
-    if (is_constant_[column] != 0) continue;
-    const double bar = contest.bar;
-    if (!try_column(column, contest)) {
-      is_constant_[column] = 1;
-      constants_.push_back(column);
-      continue;
-    }
-    ++tried;
-    if (contest.bar == bar) continue;
-    found = true;
-    split_.column = column;
+    if (is_constant_[column] != 0 || try_column(column, contest)) continue;
+    is_constant_[column] = 1;
+    constants_.push_back(column);
   }
   constants = constants_.size();
-  return found;
+}
+
+void SplitFinder::try_drawn(double mass, std::size_t& constants, Contest& contest) {
+  // Constant columns move to the front of the pool, and do not count as tried. There is a limit to
+  // that, or each small node of sparse data would go through all the columns.
+  const std::size_t wanted = rules_->columns_to_try;
+  const std::size_t limit = constants + (4 * wanted);
+  for (std::size_t turn = constants; turn < pool_.size() && contest.bar < mass; ++turn) {
+    const std::size_t tried = turn - constants;
+    if (tried >= wanted || (tried > 0 && turn >= limit)) break;
+    std::swap(pool_[turn], pool_[turn + random_.below(pool_.size() - turn)]);
+    if (!try_column(pool_[turn], contest)) std::swap(pool_[turn], pool_[constants++]);
+  }
+}
+
+void SplitFinder::follow_split(std::span<const Row> left, std::span<const Row> right) {
+  if (flags_) flags_->divide(left, right);
+  if (subtree_) subtree_->divide(left.size());
 }
 
 NodeCodes SplitFinder::codes(std::span<const Row> rows, std::size_t column) {
@@ -57,18 +82,43 @@ NodeCodes SplitFinder::codes(std::span<const Row> rows, std::size_t column) {
   return reader_.read(column, codes_.data());
 }
 
+void SplitFinder::lead(Code cut, bool missing_left) {
+  split_.cut = cut;
+  split_.missing_left = missing_left;
+  split_.threshold.reset();
+  split_.categories.clear();
+  split_.has_branches = false;
+  best_ = {};
+}
+
 bool SplitFinder::try_column(std::size_t column, Contest& contest) {
+  const double bar = contest.bar;
+  const bool varies = try_splits(column, contest);
+  if (contest.bar != bar) split_.column = column;
+  return varies;
+}
+
+bool SplitFinder::try_splits(std::size_t column, Contest& contest) {
   const CodedColumn& coded = (*columns_)[column];
   contest.trend = rules_->trends.empty() ? 0 : static_cast<int>(rules_->trends[column]);
+  if (flags_ && coded.flag) {
+    const double bar = contest.bar;
+    const bool varies = scorer_->try_flag(flags_->of(*coded.flag), contest);
+    if (contest.bar != bar) lead(0, false);
+    return varies;
+  }
+  if (const auto sorted = subtree_ ? subtree_->sorted(column) : std::span<const CodedMember>();
+      !sorted.empty()) {
+    if (sorted.front().code == sorted.back().code) return false;
+    if (scorer_->try_sorted_cuts(sorted, contest)) lead(contest.cut, false);
+    return true;
+  }
   if (const auto* sparse = std::get_if<SparseCodes>(&coded.cells)) {
     const auto listed = reader_.read_sparse(*sparse);
     if (listed.empty()) return false;
     if (listed.size() < node_size_ && !coded.has_missing && !coded.is_categorical &&
         !rules_->random_cuts) {
-      if (scorer_->try_sparse_cuts(listed, sparse->zero, contest)) {
-        split_ = {.cut = contest.cut};
-        best_ = {};
-      }
+      if (scorer_->try_sparse_cuts(listed, sparse->zero, contest)) lead(contest.cut, false);
       return true;
     }
   }
@@ -92,13 +142,6 @@ NodeCodes SplitFinder::recoded(const NodeCodes& node, Code low, Code high, const
 
 bool SplitFinder::try_numbers(const CodedColumn& column, const NodeCodes& node, Contest& contest) {
   const Code missing = column.missing_code();
-  const auto lead = [&](Code cut, bool missing_left) {
-    split_.cut = cut;
-    split_.missing_left = missing_left;
-    split_.threshold.reset();
-    split_.categories.clear();
-    split_.has_branches = false;
-  };
   // Missing values have the last code, so here they go right, at last alone.
   bool leads = scorer_->try_cuts(node, contest);
   if (leads) lead(contest.cut, false);

@@ -8,6 +8,7 @@
 #include "tree/growth_rules.hpp"
 #include "tree/node_reader.hpp"
 #include "tree/scorer.hpp"
+#include "tree/sorted_subtree.hpp"
 
 namespace hingewood {
 
@@ -26,13 +27,23 @@ struct Split {
 
 /// Finds a node's best split among the columns that it draws.
 ///
-/// Of splits with equal gain the first wins: columns come in their order, or as drawn if not all
-/// are tried, cuts from the lowest up, and missing values go right before they go left.
+/// Of splits with equal gain the first wins: columns come in their order, or as drawn in a forest
+/// or if not all are tried, cuts from the lowest up, and missing values go right before they go
+/// left.
 class SplitFinder {
  public:
   /// `pool` lists the columns that the tree may use.
   SplitFinder(const CodedColumns& columns, const GrowthRules& rules, std::vector<std::size_t> pool,
               Scorer& scorer, Random random);
+
+  /// Lets it carry knowledge down from the root, whose rows these are. It must then hear of each
+  /// node, depth first and left before right, by `follow_split` or `follow_leaf`.
+  void prepare_depth_first(const TreeData& data, std::span<const double> weights,
+                           std::span<const Row> rows);
+  void follow_split(std::span<const Row> left, std::span<const Row> right);
+  void follow_leaf() {
+    if (flags_) flags_->pop();
+  }
 
   /// `rows` is the scorer's node, and `mass` its impurity times its weight. The first `constants`
   /// columns that were found constant are so here too; on return that holds for its children.
@@ -52,8 +63,16 @@ class SplitFinder {
   }
 
  private:
-  /// False if the column is constant.
+  [[nodiscard]] bool tries_all() const { return rules_->columns_to_try >= pool_.size(); }
+  void try_all(double mass, std::size_t& constants, Contest& contest);
+  void try_drawn(double mass, std::size_t& constants, Contest& contest);
+  void lead(Code cut, bool missing_left);
+
+  /// These two return false if the column is constant.
   bool try_column(std::size_t column, Contest& contest);
+  bool try_splits(std::size_t column, Contest& contest);
+
+  /// These three return true if a split took the lead.
   bool try_numbers(const CodedColumn& column, const NodeCodes& node, Contest& contest);
   bool try_random_cut(const CodedColumn& column, const NodeCodes& node, Contest& contest);
   bool try_categories(const CodedColumn& column, const NodeCodes& node, Contest& contest);
@@ -66,6 +85,8 @@ class SplitFinder {
   Scorer* scorer_;
   Random random_;
   NodeReader reader_;
+  std::optional<FlagCounts> flags_;
+  std::optional<SortedSubtree> subtree_;
   std::size_t node_size_ = 0;
   std::vector<std::size_t> pool_;
   std::vector<std::uint8_t> is_constant_;

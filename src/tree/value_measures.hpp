@@ -71,23 +71,26 @@ class SummedValues {
 
   NodeTotals load(std::span<const Row> rows, std::span<const double> values,
                   std::span<const double> weights) {
+    if (rows.size() == 1) return {weights[rows[0]], {values[rows[0]], 0}, true};
     members_.reset(rows.size());
     ValueSums* members = members_.data();
     const double first = values[rows[0]];
+    // Targets that are not negative add up without cancelling.
+    const double origin = Loss::is_centred ? first : 0;
     double weight = 0;
     double sum = 0;
     bool varies = false;
     for (std::size_t member = 0; member < rows.size(); ++member) {
-      const double offset = values[rows[member]] - first;
+      const double offset = values[rows[member]] - origin;
       members[member].weight = weights[rows[member]];
       members[member].sum = offset;
       weight += members[member].weight;
       sum += members[member].weight * offset;
-      varies |= offset != 0;
+      varies |= values[rows[member]] != first;
     }
     if (!varies) return {weight, {first, 0}, true};
     const double mean_offset = sum / weight;
-    mean_ = first + mean_offset;
+    mean_ = origin + mean_offset;
     ValueSums total = {.weight = weight};
     for (std::size_t member = 0; member < rows.size(); ++member) {
       ValueSums& each = members[member];

@@ -1,0 +1,209 @@
+#include "simd/node_gini.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "simd/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/node_gini.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/vectors-inl.hpp"
+
+// Each lane takes a run of consecutive bins, one in each step, so that running sums are sums of
+// whole vectors. The table has a row for each step and in it a vector for each class. One more row
+// in front holds what lies before each lane's run.
+
+HWY_BEFORE_NAMESPACE();
+namespace hingewood::simd::HWY_NAMESPACE {
+namespace {
+
+using Count = std::int32_t;
+constexpr Tag<Count> whole;
+constexpr Tag<float> real;
+constexpr std::size_t width = lanes<Count>;
+static_assert(2 * width <= GiniScreen::table_size(0, 1));
+
+HWY_INLINE Vector<Count> all(std::size_t value) {
+  return hn::Set(whole, static_cast<Count>(value));
+}
+
+/// For each lane, the sum of the lanes before it.
+HWY_INLINE Vector<Count> sums_before(Vector<Count> counts) {
+  auto sums = counts;
+  HINGEWOOD_UNROLL
+  for (std::size_t distance = 1; distance < width; distance *= 2) {
+    const auto from = hn::Max(hn::Sub(hn::Iota(whole, 0), all(distance)), hn::Zero(whole));
+    const auto moved = hn::TableLookupLanes(sums, hn::IndicesFromVec(whole, from));
+    sums = hn::Add(sums, hn::IfThenZeroElse(hn::FirstN(whole, distance), moved));
+  }
+  return hn::Sub(sums, counts);
+}
+
+HWY_INLINE void fill(const GiniScreen& screen, std::size_t steps, std::size_t row_size,
+                     Count* cells) {
+  // Dividing by multiplying, which is exact because bins times steps is at most 2^20.
+  const auto inverse = all(((1U << 20U) - 1) / static_cast<unsigned>(steps) + 1);
+  constexpr std::size_t block = 256;
+  HWY_ALIGN Count places[block];
+  for (std::size_t begin = 0; begin < screen.count; begin += block) {
+    const std::size_t count = std::min(block, screen.count - begin);
+    for (std::size_t first = 0; first < count; first += width) {
+      const auto codes = hn::LoadU(Tag<std::uint32_t>(), screen.codes + begin + first);
+      const auto offsets = hn::IfThenElseZero(hn::FirstN(whole, count - first),
+                                              hn::Sub(hn::BitCast(whole, codes), all(screen.low)));
+      const auto bins = hn::ShiftRightSame(offsets, static_cast<int>(screen.shift));
+      const auto lane = hn::ShiftRight<20>(hn::Mul(bins, inverse));
+      const auto step = hn::Sub(bins, hn::Mul(lane, all(steps)));
+      hn::Store(hn::Add(hn::Mul(step, all(row_size)), lane), whole, places + first);
+    }
+    const auto* members = screen.members + begin;
+    for (std::size_t member = 0; member < count; ++member)
+      cells[places[member] + (members[member].label * width)] += members[member].weight;
+  }
+}
+
+/// One side of several cuts. Its mass is twice the sum of the products of any two classes'
+/// weights, over its weight. That has no difference in it, so a float is accurate.
+struct Side {
+  Vector<float> weight;
+  Vector<float> products;
+
+  HWY_INLINE void add(Vector<float> count) {
+    products = hn::MulAdd(weight, count, products);
+    weight = hn::Add(weight, count);
+  }
+  [[nodiscard]] HWY_INLINE Vector<float> half_mass() const {
+    return hn::Div(products, hn::Max(weight, hn::Set(real, 1)));
+  }
+};
+
+/// Half the mass that a cut of two classes leaves.
+HWY_INLINE Vector<float> pair_mass(Vector<Count> first, Vector<Count> second, const Count* totals) {
+  Side left = {hn::ConvertTo(real, first), hn::Zero(real)};
+  left.add(hn::ConvertTo(real, second));
+  Side right = {hn::ConvertTo(real, hn::Sub(hn::Set(whole, totals[0]), first)), hn::Zero(real)};
+  right.add(hn::ConvertTo(real, hn::Sub(hn::Set(whole, totals[1]), second)));
+  return hn::Add(left.half_mass(), right.half_mass());
+}
+
+/// `Classes` is their number, or zero for any.
+template <std::size_t Classes>
+std::size_t screen_bins(const GiniScreen& screen) {
+  const std::size_t classes = Classes > 0 ? Classes : screen.classes;
+  const std::size_t steps = (screen.bins + width - 1) / width;
+  const std::size_t row_size = classes * width;
+  Count* before = screen.table;
+  Count* cells = before + row_size;
+  for (std::size_t cell = 0; cell < steps * row_size; cell += width) {
+    hn::Store(hn::Zero(whole), whole, cells + cell);
+  }
+  fill(screen, steps, row_size, cells);
+
+  Side left = {hn::Zero(real), hn::Zero(real)};
+  for (std::size_t label = 0; label < classes; ++label) {
+    auto sum = hn::Zero(whole);
+    for (std::size_t step = 0; step < steps; ++step) {
+      Count* own = cells + (step * row_size) + (label * width);
+      sum = hn::Add(sum, hn::Load(whole, own));
+      hn::Store(sum, whole, own);
+    }
+    const auto earlier = sums_before(sum);
+    hn::Store(earlier, whole, before + (label * width));
+    left.add(hn::ConvertTo(real, earlier));
+  }
+
+  const auto never = hn::Set(real, std::numeric_limits<float>::infinity());
+  HWY_ALIGN float bounds[GiniScreen::most_bins];
+  auto least_mass = never;
+  auto least_bound = never;
+  auto left_mass = left.half_mass();
+  auto earlier_first = hn::Load(whole, before);
+  auto earlier_second = hn::Load(whole, before + width);
+  for (std::size_t step = 0; step < steps; ++step) {
+    const auto earlier_weight = left.weight;
+    const auto earlier_mass = left_mass;
+    Side right = left = {hn::Zero(real), hn::Zero(real)};
+    for (std::size_t label = 0; label < classes; ++label) {
+      const auto counts = hn::Add(hn::Load(whole, before + (label * width)),
+                                  hn::Load(whole, cells + (step * row_size) + (label * width)));
+      left.add(hn::ConvertTo(real, counts));
+      right.add(hn::ConvertTo(real, hn::Sub(hn::Set(whole, screen.totals[label]), counts)));
+    }
+    left_mass = left.half_mass();
+    const auto right_mass = right.half_mass();
+    const auto is_empty = hn::Eq(left.weight, earlier_weight);
+    const auto is_no_cut = hn::Or(is_empty, hn::Eq(right.weight, hn::Zero(real)));
+    const auto mass = hn::IfThenElse(is_no_cut, never, hn::Add(left_mass, right_mass));
+    auto bound = mass;
+    if (screen.shift > 0 && Classes == 2) {
+      // The mass is concave in the two classes' weights, so it is least at a corner.
+      const auto first =
+          hn::Add(hn::Load(whole, before), hn::Load(whole, cells + (step * row_size)));
+      const auto second = hn::Add(hn::Load(whole, before + width),
+                                  hn::Load(whole, cells + (step * row_size) + width));
+      bound = hn::Min(pair_mass(first, earlier_second, screen.totals),
+                      pair_mass(earlier_first, second, screen.totals));
+      bound = hn::IfThenElse(is_empty, never, hn::Min(bound, mass));
+      earlier_first = first;
+      earlier_second = second;
+    } else if (screen.shift > 0) {
+      // Adding rows to a side never lowers its mass, so leaving the bin's rows out bounds it.
+      bound = hn::IfThenElse(is_empty, never, hn::Add(earlier_mass, right_mass));
+    }
+    hn::Store(bound, real, bounds + (step * width));
+    least_mass = hn::Min(least_mass, mass);
+    least_bound = hn::Min(least_bound, bound);
+  }
+
+  const float slack = 1 + (0x1p-22F * static_cast<float>(classes + 4));
+  const auto ceiling = hn::Set(real, static_cast<float>(screen.ceiling / 2));
+  const auto limit =
+      hn::Mul(hn::Min(hn::MinOfLanes(real, least_mass), ceiling), hn::Set(real, slack));
+  if (hn::AllTrue(real, hn::Gt(least_bound, limit))) return 0;
+
+  std::size_t found = 0;
+  HWY_ALIGN Count listed[GiniScreen::most_bins + width];
+  // A bin is listed with its lane in the high bits, and so they sort as bins do.
+  auto numbers = hn::ShiftLeft<16>(hn::Iota(whole, 0));
+  for (std::size_t step = 0; step < steps; ++step, numbers = hn::Add(numbers, all(1))) {
+    const auto is_low =
+        hn::RebindMask(whole, hn::Le(hn::Load(real, bounds + (step * width)), limit));
+    hn::StoreU(chosen_first(numbers, is_low), whole, listed + found);
+    found += hn::CountTrue(whole, is_low);
+  }
+  if (found > 1) std::sort(listed, listed + found);
+  for (std::size_t index = 0; index < found; ++index) {
+    const std::size_t lane = static_cast<std::size_t>(listed[index]) >> 16U;
+    const std::size_t step = static_cast<std::size_t>(listed[index]) & 0xFFFFU;
+    screen.promising[index] = static_cast<std::uint32_t>((lane * steps) + step);
+    const std::size_t row = step + (screen.shift == 0 ? 1 : 0);
+    const Count counted = row > 0 ? 1 : 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+      const Count* own = before + (label * width) + lane;
+      screen.lefts[(index * classes) + label] = *own + (counted * own[row * row_size]);
+    }
+  }
+  return found;
+}
+
+std::size_t screen_any(const GiniScreen& screen) {
+  return screen.classes == 2 ? screen_bins<2>(screen) : screen_bins<0>(screen);
+}
+
+GiniScreener own_gini_screener() { return screen_any; }
+
+}  // namespace
+}  // namespace hingewood::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hingewood::simd {
+
+HWY_EXPORT(own_gini_screener);
+
+GiniScreener gini_screener() { return HWY_DYNAMIC_DISPATCH(own_gini_screener)(); }
+
+}  // namespace hingewood::simd
+#endif

@@ -1,0 +1,149 @@
+#include "simd/node_kernels.hpp"
+
+#include <algorithm>
+
+#include "simd/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/node_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace hingewood::simd::HWY_NAMESPACE {
+namespace {
+
+using Word = std::int32_t;  // Signed, because most instruction sets compare nothing else.
+constexpr Tag<Word> tag;
+constexpr std::size_t width = lanes<Word>;
+static_assert(4 * width <= node_padding);
+
+HWY_INLINE Vector<Word> load(const std::uint32_t* from) {
+  return hn::BitCast(tag, hn::LoadU(Tag<std::uint32_t>(), from));
+}
+
+HWY_INLINE void store(Vector<Word> words, std::uint32_t* to) {
+  hn::StoreU(hn::BitCast(Tag<std::uint32_t>(), words), Tag<std::uint32_t>(), to);
+}
+
+HWY_INLINE Vector<Word> all(std::size_t value) { return hn::Set(tag, static_cast<Word>(value)); }
+
+template <class Cell>
+CodeRange gather(const Cell* cells, std::size_t stride, const std::uint32_t* rows,
+                 std::size_t count, std::uint32_t* codes) {
+  // Plain loads, because gather instructions are no faster and on some CPUs much slower.
+  const auto copy = [&](auto step) {
+    for (std::size_t first = 0; first < count; first += 4) {
+      HINGEWOOD_UNROLL
+      for (std::size_t part = 0; part < 4; ++part) {
+        codes[first + part] = cells[rows[first + part] * step];
+      }
+    }
+  };
+  if (stride == 1) {
+    copy(std::integral_constant<std::size_t, 1>());
+  } else {
+    copy(stride);
+  }
+  const auto any = all(codes[0]);
+  auto low = any;
+  auto high = any;
+  for (std::size_t first = 0; first < count; first += width) {
+    const auto some = hn::IfThenElse(hn::FirstN(tag, count - first), load(codes + first), any);
+    low = hn::Min(low, some);
+    high = hn::Max(high, some);
+  }
+  return {static_cast<std::uint32_t>(hn::GetLane(hn::MinOfLanes(tag, low))),
+          static_cast<std::uint32_t>(lane_maximum<Word>(high))};
+}
+
+template <std::size_t Vectors>
+HWY_INLINE void rank_some(const std::uint32_t* keys, std::size_t count, std::size_t first,
+                          std::uint32_t* ranks) {
+  Vector<Word> own[Vectors];
+  Vector<Word> smaller[Vectors];
+  HINGEWOOD_UNROLL
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    own[part] = load(keys + first + (part * width));
+    smaller[part] = hn::Zero(tag);
+  }
+  for (std::size_t other = 0; other < count; ++other) {
+    const auto key = all(keys[other]);
+    HINGEWOOD_UNROLL
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      smaller[part] = hn::Sub(smaller[part], hn::VecFromMask(tag, hn::Lt(key, own[part])));
+    }
+  }
+  HINGEWOOD_UNROLL
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    store(smaller[part], ranks + first + (part * width));
+  }
+}
+
+void rank(const std::uint32_t* keys, std::size_t count, std::uint32_t* ranks) {
+  std::size_t first = 0;
+  for (; first + (2 * width) < count; first += 4 * width) rank_some<4>(keys, count, first, ranks);
+  if (first < count) rank_some<2>(keys, count, first, ranks);
+}
+
+std::size_t select(const std::uint32_t* codes, std::size_t count, CodeRange range,
+                   std::uint32_t* members) {
+  std::size_t listed = 0;
+  auto numbers = hn::Iota(tag, 0);
+  for (std::size_t first = 0; first < count; first += width) {
+    const auto some = load(codes + first);
+    const auto outside = hn::Or(hn::Lt(some, all(range.low)), hn::Gt(some, all(range.high)));
+    const auto inside = hn::AndNot(outside, hn::Lt(numbers, all(count)));
+    store(chosen_first(numbers, inside), members + listed);
+    listed += hn::CountTrue(tag, inside);
+    numbers = hn::Add(numbers, all(width));
+  }
+  return listed;
+}
+
+Parted partition(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                 std::uint32_t* rows, std::uint32_t* spare) {
+  // Up to the cut the difference wraps around, and so never is the least.
+  constexpr Tag<std::uint32_t> natural;
+  auto distances = hn::Set(natural, ~0U);
+  std::size_t left = 0;
+  std::size_t member = 0;
+  for (; member + width <= count; member += width) {
+    const auto some = load(codes + member);
+    const auto own = load(rows + member);
+    const auto goes_left = hn::Lt(some, all(cut + 1));
+    distances = hn::Min(distances, hn::BitCast(natural, hn::Sub(some, all(cut + 1))));
+    store(chosen_first(own, goes_left), rows + left);
+    store(chosen_first(own, hn::Not(goes_left)), spare + member - left);
+    left += hn::CountTrue(tag, goes_left);
+  }
+  std::uint32_t distance = hn::GetLane(hn::MinOfLanes(natural, distances));
+  for (; member < count; ++member) {
+    const std::uint32_t row = rows[member];
+    distance = std::min(distance, codes[member] - cut - 1);
+    rows[left] = spare[member - left] = row;
+    left += static_cast<std::size_t>(codes[member] <= cut);
+  }
+  std::copy_n(spare, count - left, rows + left);
+  return {static_cast<std::uint32_t>(left), cut + 1 + distance};
+}
+
+NodeKernels own_node_kernels() {
+  return {
+      gather<std::uint8_t>, gather<std::uint16_t>, gather<std::uint32_t>, rank, select, partition};
+}
+
+}  // namespace
+}  // namespace hingewood::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hingewood::simd {
+
+HWY_EXPORT(own_node_kernels);
+
+NodeKernels node_kernels() { return HWY_DYNAMIC_DISPATCH(own_node_kernels)(); }
+
+}  // namespace hingewood::simd
+#endif

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The passes over the rows of a tree's node. Codes and row numbers are below 2^31.
+namespace hingewood::simd {
+
+/// Every array of a node has room for this many more than its count.
+inline constexpr std::size_t node_padding = 64;
+
+struct CodeRange {
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+struct Parted {
+  std::uint32_t left_count;
+  std::uint32_t lowest_right;  ///< The lowest code above the cut.
+};
+
+struct NodeKernels {
+  /// Writes `cells[rows[member] * stride]`. The padding of `rows` holds valid rows too.
+  template <class Cell>
+  using Gather = CodeRange (*)(const Cell* cells, std::size_t stride, const std::uint32_t* rows,
+                               std::size_t count, std::uint32_t* codes);
+  Gather<std::uint8_t> gather_bytes;
+  Gather<std::uint16_t> gather_shorts;
+  Gather<std::uint32_t> gather_words;
+
+  /// Writes for each key the number of smaller ones. It compares every pair, but never branches,
+  /// and so beats other sorts up to a hundred keys or more.
+  void (*rank)(const std::uint32_t* keys, std::size_t count, std::uint32_t* ranks);
+
+  /// Lists the members whose code is in the range, and returns their number.
+  std::size_t (*select)(const std::uint32_t* codes, std::size_t count, CodeRange range,
+                        std::uint32_t* members);
+
+  /// Moves the rows with codes up to `cut` to the front. Each side keeps its order.
+  Parted (*partition)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                      std::uint32_t* rows, std::uint32_t* spare);
+};
+
+/// For the best instruction set of this CPU.
+NodeKernels node_kernels();
+
+}  // namespace hingewood::simd
