@@ -34,10 +34,12 @@ class ColumnSet {
     std::vector<std::uint64_t> seen((columns / 64) + 1);
     std::vector<std::uint32_t> found;
     for (const auto& node : nodes) {
-      // Leaves and splits alternate at random, so the rare condition comes first.
-      const std::uint64_t unseen = ~seen[node.column / 64] & bit(node.column);
-      if ((node.is_leaf ? 0 : unseen) == 0 || !wanted(node)) continue;
-      seen[node.column / 64] |= unseen;
+      // Leaves and splits alternate at random, so only the rare condition is a branch.
+      const std::uint64_t is_split = node.is_leaf ? 0 : 1;
+      const std::size_t column = node.column * is_split;
+      const std::uint64_t unseen = ~seen[column / 64] & (is_split << (column % 64));
+      if (unseen == 0 || !wanted(node)) continue;
+      seen[column / 64] |= unseen;
       found.push_back(node.column);
     }
     return found;

@@ -1,6 +1,7 @@
 #include "forest/key_block.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "forest/cell_at.hpp"
 
@@ -11,7 +12,7 @@ using simd::Key;
 
 /// Whatever is not a code takes the route of missing values.
 Key listed_key(double cell) {
-  if (!(cell >= 0 && cell < simd::missing_key)) return simd::missing_key;
+  if (std::isnan(cell) || cell < 0 || cell >= simd::missing_key) return simd::missing_key;
   const auto code = static_cast<Key>(cell);
   return code == cell ? code : simd::missing_key;
 }
