@@ -2,9 +2,9 @@
 //
 // A free intercept is the multiplier of sum_i b_i = 0. It follows each change of that sum as a
 // penalised intercept would, and after each sweep moves once more by what is left of the sum.
-#include <random>
 #include <utility>
 
+#include "core/random.hpp"
 #include "linear/methods.hpp"
 #include "linear/newton_system.hpp"
 
@@ -83,7 +83,7 @@ class CoordinateDescent {
   /// Returns the sum of the rows' gaps, each as it was when the row's turn came.
   double sweep() {
     for (std::size_t count = awake_.size(); count > 1; --count)
-      std::swap(awake_[count - 1], awake_[random_() % count]);
+      std::swap(awake_[count - 1], awake_[random_.below(count)]);
     const double reach = 0.2 * std::exchange(violation_, 0);
     double row_gap = 0;
     std::size_t kept = 0;
@@ -141,7 +141,7 @@ class CoordinateDescent {
   std::vector<double>& coefficients_;
   const Iterate& iterate_;
   Referee& referee_;
-  std::mt19937_64 random_;
+  Random random_;
   std::vector<std::size_t> awake_;
   double intercept_square_;
   double sum_ = 0;

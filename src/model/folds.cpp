@@ -6,18 +6,13 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/random.hpp"
 #include "data/finite.hpp"
 
 namespace hingewood {
 namespace {
 
-/// The finaliser of SplitMix64.
-std::uint64_t mix(std::uint64_t bits) {
-  bits += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
+std::uint64_t mix(std::uint64_t bits) { return Random(bits).next(); }
 
 std::uint64_t cell_hash(std::size_t column, double value) {
   return mix(mix(column) ^ (std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value)));

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/random.hpp"
 #include "hingewood/schema.hpp"
 
 namespace hingewood {
@@ -21,8 +21,7 @@ Split stratified_holdout(const Column& target, double fraction, std::uint64_t se
     if (code != Column::missing_code) members[static_cast<std::size_t>(code)].push_back(row);
   }
 
-  // The standard fixes this engine's output, but not that of its shuffle or distributions.
-  std::mt19937_64 random(seed);
+  Random random(seed);
   std::vector<bool> held(target.rows());
   double due = 0;  // Carried from class to class, so that the roundings do not add up.
   for (std::vector<std::size_t>& rows : members) {
@@ -30,7 +29,7 @@ Split stratified_holdout(const Column& target, double fraction, std::uint64_t se
     const double count = std::clamp(std::round(due), 0.0, static_cast<double>(rows.size() - 1));
     due -= std::round(due);
     for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
-      std::swap(rows[index], rows[index + (random() % (rows.size() - index))]);
+      std::swap(rows[index], rows[index + random.below(rows.size() - index)]);
       held[rows[index]] = true;
     }
   }
