@@ -70,12 +70,13 @@ inline double plain_kernel(const KernelFunction& kernel, const Point& left, cons
 
 /// The one decision function of an SVM that was trained on `training`.
 inline double plain_decision(const KernelSvm& svm, const Points& training, const Point& point) {
-  double value = svm.intercepts[0];
+  // With a thin margin the terms nearly cancel, and the judge must be more exact than the solver.
+  long double value = svm.intercepts[0];
   for (std::size_t vector = 0; vector < svm.support.size(); ++vector) {
-    value +=
-        svm.coefficients[vector] * plain_kernel(svm.kernel, training[svm.support[vector]], point);
+    value += static_cast<long double>(svm.coefficients[vector]) *
+             plain_kernel(svm.kernel, training[svm.support[vector]], point);
   }
-  return value;
+  return static_cast<double>(value);
 }
 
 /// Classes in curved bands, with a tenth of the labels drawn at random.
