@@ -54,7 +54,7 @@ Intercept intercept_of(const LinearParams& params) {
   }
   if (params.intercept_scaling != 1 && !params.penalized_intercept) {
     fail<ParameterError>(
-        "intercept_scaling has no effect unless the intercept is penalised; leave it at 1, or turn "
+        "intercept_scaling needs a penalised intercept; leave it at 1, or turn "
         "penalized_intercept on");
   }
   if (!params.fit_intercept) return {.constant = 0, .is_free = false};

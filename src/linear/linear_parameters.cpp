@@ -24,7 +24,7 @@ std::vector<Parameter<LinearParams>> declare() {
       {"penalized_intercept", &Linear::penalized_intercept, Switch{},
        "Penalise the intercept like a weight, as LIBLINEAR does"},
       {"intercept_scaling", &Linear::intercept_scaling, above(0),
-       "Value of the constant column behind a penalised intercept"},
+       "Constant column behind a penalised intercept; must be 1 without penalized_intercept"},
       {"class_weight", &Linear::class_weight, domain::ClassWeights{}, "Factor on C for each class"},
       {"probability", &Linear::probability, Switch{},
        "Calibrate probabilities by cross-validation; the log loss has its own"},
