@@ -99,7 +99,8 @@ Certificate certify(const DualProblem& problem, const DualPoint& point, RowList 
   // The errors are mostly independent. Floats also have a small bias, which adds up.
   const double noise = rounding.noise;
   const double bias = (noise * value_sum / 50) + (1e-7 * std::abs(certificate.squared_norm));
-  certificate.uncertainty = (noise * std::sqrt(squared_values)) + (rounding.in_double ? 0 : bias);
+  certificate.uncertainty =
+      (noise * rounding.repetition * std::sqrt(squared_values)) + (rounding.in_double ? 0 : bias);
   for (const std::size_t index : indices) {
     const double slope = point.gradient[index] - certificate.intercepts[problem.group_of(index)];
     const Variable& variable = point.variables[index];

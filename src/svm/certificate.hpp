@@ -12,6 +12,7 @@ namespace hingewood {
 struct Rounding {
   double noise = 0;  ///< About the largest error in the gradient.
   bool in_double = false;
+  double repetition = 1;  ///< See `repetition_factor`.
 };
 
 /// What a point of the dual problem proves about the model that it defines.

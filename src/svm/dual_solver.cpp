@@ -101,13 +101,14 @@ class Solver {
       }
     }
     rounds.settle();
+    const double repetition = repetition_factor(problem_, point, *kernel_);
     const auto accepts = [&](double noise) {
-      judge({.noise = noise, .in_double = false});
+      judge({.noise = noise, .in_double = false, .repetition = repetition});
       return is_cut_short() ||
              (solution_.stop == Stop::converged && noise <= rounds.tolerance() / 2);
     };
     // The estimate saves a measurement where it is too small to widen the gap.
-    const double estimate = estimated_noise(problem_, point, single);
+    const double estimate = repetition * estimated_noise(problem_, point, single);
     const Certificate& certificate = solution_.certificate;
     if (accepts(estimate) &&
         50 * certificate.uncertainty <= settings_->tolerance * std::abs(certificate.objective())) {

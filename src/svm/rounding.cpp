@@ -5,6 +5,7 @@
 #include <functional>
 #include <iterator>
 #include <limits>
+#include <utility>
 
 namespace hingewood {
 
@@ -32,6 +33,29 @@ double estimated_noise(const DualProblem& problem, const DualPoint& point,
 
 template double estimated_noise(const DualProblem&, const DualPoint&, const KernelSource<float>&);
 template double estimated_noise(const DualProblem&, const DualPoint&, const KernelSource<double>&);
+
+double repetition_factor(const DualProblem& problem, const DualPoint& point,
+                         const TrainingKernel& kernel) {
+  // Equal norms stand for equal rows, because they are cheap to compare.
+  std::vector<std::pair<double, double>> terms;
+  for (const std::size_t index : point.support()) {
+    terms.emplace_back(kernel.single()->rows().norm(problem.rows[index]),
+                       point.variables[index].value);
+  }
+  std::ranges::sort(terms);
+  double apart = 0;
+  double merged = 0;
+  double sum = 0;
+  for (std::size_t place = 0; place < terms.size(); ++place) {
+    const auto [norm, value] = terms[place];
+    apart += value * value;
+    sum += value;
+    if (place + 1 < terms.size() && terms[place + 1].first == norm) continue;
+    merged += sum * sum;
+    sum = 0;
+  }
+  return merged > apart && apart > 0 ? std::sqrt(merged / apart) : 1;
+}
 
 double measured_noise(const DualProblem& problem, const DualPoint& point,
                       const TrainingKernel& kernel, RowList indices) {
