@@ -71,7 +71,7 @@ def train(
     task = _core.choose_task(table, target, options)
     options = _core.TrainOptions(task, weight, drop, categorical)
     # Other defaults follow these.
-    leading = {name: params[name] for name in ("nu", "bootstrap") if name in params}
+    leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
     estimator = _estimator(model, task, defaults | leading)
     if unknown := sorted(params.keys() - estimator.get_params().keys()):
         kind, known = type(estimator).__name__, ", ".join(estimator.get_params())

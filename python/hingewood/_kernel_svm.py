@@ -94,7 +94,6 @@ class KernelSvm(Svm):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = isinstance(self.kernel, str) and self.kernel == "precomputed"
-        tags.input_tags.allow_nan &= not tags.input_tags.pairwise
         return tags
 
     def _library_params(self, **replaced: Any) -> _core.Params:
@@ -102,10 +101,20 @@ class KernelSvm(Svm):
             replaced["kernel"] = "precomputed"
         return super()._library_params(**replaced)
 
+    def _take_library_params(self, values: dict[str, Any]) -> None:
+        # The library's default, True, is for the other kernels.
+        is_given = values["kernel"] == "precomputed"
+        super()._take_library_params(values | {"impute": False} if is_given else values)
+
     def _check_own_params(self) -> None:
         super()._check_own_params()
         if getattr(self, "nu", 1) is None:
             raise _core.ParameterError("nu is None; it must be a number above 0 and up to 1")
+        is_given = callable(self.kernel) or self.__sklearn_tags__().input_tags.pairwise
+        if is_given and self.impute:
+            raise _core.ParameterError(
+                "impute does not apply to a precomputed or callable kernel; leave it off"
+            )
 
     def _training_features(self, X: Any) -> Features:
         if not callable(self.kernel):

@@ -28,7 +28,7 @@ class SVC(KernelClassifier):
     scale : {"none", "standard", "range", "auto"}, default="none"
         How numeric columns are scaled. It is fitted on the training rows and kept in the model.
     impute : bool, default=False
-        Whether to fill in missing values rather than refuse them.
+        Whether to fill in missing values rather than refuse them. Not for a kernel of your own.
     precision : {"auto", "single", "double"}, default="auto"
         The arithmetic of kernel values. "auto" is single unless its error would threaten `tol`.
     time_limit : float or None, default=None
@@ -209,7 +209,7 @@ class LinearSVC(LinearClassifier):
     loss : {"squared_hinge", "hinge", "log"}, default="squared_hinge"
         "log" is logistic regression, which has probabilities of its own.
     penalized_intercept : bool, default=False
-        True solves LIBLINEAR's problem, to which `intercept_scaling` belongs.
+        True solves LIBLINEAR's problem. With False, an `intercept_scaling` other than 1 is refused.
     probability : bool, default=False
         Whether to calibrate probabilities by cross-validation.
     """

@@ -34,7 +34,8 @@ double or_one(double divisor) { return divisor > 0 ? divisor : 1; }
 
 }  // namespace
 
-bool check_cells(const InputRows& input, bool missing_allowed, const Context& context) {
+bool check_cells(const InputRows& input, bool missing_allowed, const Context& context,
+                 bool suggests_impute) {
   return input.visit([&](const auto& view) {
     if (all_finite(view, context)) return false;
     for (std::size_t row = 0; row < view.rows; ++row) {
@@ -46,7 +47,7 @@ bool check_cells(const InputRows& input, bool missing_allowed, const Context& co
         }
         if (std::isnan(value) && !missing_allowed) {
           fail("{}: the value is missing (NaN); fill it in{}", input.place(row, column),
-               accepts_missing(input.schema(), true) ? ", or train with impute on" : "");
+               accepts_missing(input.schema(), suggests_impute) ? ", or train with impute on" : "");
         }
       });
     }

@@ -18,7 +18,8 @@ struct Preparation {
 
 /// Returns whether any value is missing. Throws at the first that is infinite, and at the first
 /// that is missing unless `missing_allowed`.
-bool check_cells(const InputRows& input, bool missing_allowed, const Context& context);
+bool check_cells(const InputRows& input, bool missing_allowed, const Context& context,
+                 bool suggests_impute = true);
 
 /// Whether a model of this schema accepts missing values. LIBSVM and IDX files cannot hold any, so
 /// their models keep no fills.

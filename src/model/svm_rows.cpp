@@ -17,7 +17,7 @@ SvmRows scaled_rows(const Lesson& lesson, Scaling scale, bool impute, const Cont
 
 SvmRows unchanged_rows(const Lesson& lesson, const Context& context) {
   const InputRows& input = *lesson.input;
-  check_cells(input, false, context);
+  check_cells(input, false, context, /*suggests_impute=*/false);
   return {{}, prepare_rows(input, {}, false, 0, input.rows(), context)};
 }
 

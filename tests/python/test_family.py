@@ -181,6 +181,36 @@ def test_train_and_load_return_the_right_class(kind, tmp_path):
         assert_allclose(outputs(model, frame), outputs(expected, X), atol=1e-9)
 
 
+def test_a_precomputed_kernel_is_never_imputed(tmp_path):
+    X, y = problem_for(SVC())
+    frame = pd.DataFrame(X @ X.T).add_prefix("row").assign(y=y)
+    trained = hingewood.train(frame, "y", kernel="precomputed")
+    trained.save(tmp_path / "model.hw")
+    assert trained.impute is False
+    assert hingewood.load(tmp_path / "model.hw").impute is False
+    with pytest.raises(hingewood.ParameterError, match="impute does not apply"):
+        hingewood.train(frame, "y", kernel="precomputed", impute=True)
+    frame.iloc[1, 2] = np.nan
+    with pytest.raises(hingewood.Error, match=r"row2.*missing.*fill it in$"):
+        hingewood.train(frame, "y", kernel="precomputed")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("degree", [2, 3])
+def test_the_dual_bound_allows_for_the_shared_rounding_of_repeated_rows(seed, degree):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(1500, 5))[random.integers(0, 4, 1500)]
+    gamma = random.uniform(0.05, 0.4)
+    distinct, group = np.unique(X, axis=0, return_inverse=True)
+    y = (group % 2 == 1) ^ (random.random(1500) < 0.05)
+    model = SVC(C=1e-3, kernel="poly", degree=degree, gamma=gamma, coef0=1).fit(X, y)
+    merged = np.bincount(group[model.support_], model.dual_coef_[0], len(distinct))
+    kernel = (gamma * distinct @ distinct.T + 1) ** degree
+    dual = np.abs(model.dual_coef_).sum() - merged @ kernel @ merged / 2
+    assert model.converged_
+    assert model.objective_ * (1 - model.duality_gap_) <= dual * (1 + 1e-12)
+
+
 def warnings_of(estimator, X, y):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
