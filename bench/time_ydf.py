@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 import sys
 from importlib import import_module, metadata
 from typing import Any
@@ -46,7 +47,13 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
 
     few = {name: column[:WARM_UP_ROWS] for name, column in train.items()}
     predict(learner.train(few), few)
-    result = fit_and_predict(job, lambda: learner.train(train), predict, y_test)
+    try:
+        result = fit_and_predict(job, lambda: learner.train(train), predict, y_test)
+    except ValueError as error:
+        if "interrupted" in str(error):  # YDF catches the time limit's alarm.
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGALRM)
+        raise
     return result | {"version": metadata.version(job["distribution"])}
 
 
