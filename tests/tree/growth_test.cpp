@@ -86,6 +86,18 @@ TEST(Growth, DepthFirstGivesTheTreeOfBestFirst) {
   }
 }
 
+TEST(Growth, ATieGoesToTheColumnWithFewerValuesAmongRowsWithWeight) {
+  const Points points = {{1, 0}, {2, 0}, {3, 1}, {4, 1}, {4, 2}, {4, 3}, {4, 4}};
+  const std::vector<std::int32_t> classes = {0, 0, 1, 1, 1, 1, 1};
+  const auto root = [&](const std::vector<double>& weights) -> std::size_t {
+    return fit_tree({dense_matrix(points), {}, 2, classes, {}, weights}, {.ccp_alpha = 0}, {})
+        .nodes[0]
+        .column;
+  };
+  EXPECT_EQ(root({1, 1, 1, 1, 1, 1, 1}), 0);
+  EXPECT_EQ(root({1, 1, 1, 1, 0, 0, 0}), 1);
+}
+
 TEST(Growth, MagnitudesAreHandledOrRefused) {
   Mixed table(0);
   table.points.resize(200);
