@@ -33,7 +33,8 @@ target_compile_definitions(hingewood PRIVATE HINGEWOOD_VERSION="${PROJECT_VERSIO
 target_include_directories(hingewood
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
-target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen)
+target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen
+  Iconv::Iconv)
 
 add_subdirectory(cli)
 include(cmake/install.cmake)

@@ -55,6 +55,35 @@ void add_columns(CLI::App& command, const std::string& flag, const std::string& 
       ->allow_extra_args(false);
 }
 
+void add_reading(CLI::App& command, Arguments& arguments) {
+  const std::string group = "Reading the data; each is detected unless it is given";
+  for (const ReadSetting& setting : read_settings()) {
+    const std::string name(setting.name);
+    const auto set = [&arguments, name](const std::string& text) {
+      ReadOptions trial;
+      set_read_option(trial, name, text);
+      arguments.reading.emplace_back(name, text);
+    };
+    const std::string help =
+        std::string(setting.help) + (setting.repeats ? "; it may be repeated" : "");
+    add_value(command, flag_name(name), "VALUE", help, set)
+        ->group(group)
+        ->trigger_on_parse(setting.repeats);
+  }
+  const auto set_limit = [&arguments](const std::string& text) {
+    const std::size_t mark = std::min(text.find('='), text.size());
+    const std::string value = text.substr(std::min(mark + 1, text.size()));
+    arguments.limits.set(
+        text.substr(0, mark),
+        number_for<std::size_t>("--limit " + text.substr(0, mark), value, 1,
+                                "a whole number from 1, as in --limit classes=20000"));
+  };
+  add_value(command, "--limit", "NAME=N",
+            "line_length, columns, categories, classes or decompressed_size", set_limit)
+      ->group(group)
+      ->trigger_on_parse();
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
                       const std::string& summary, const std::string& example,
                       Arguments& arguments) {
@@ -81,6 +110,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
   });
   command.add_flag("-q,--quiet", arguments.quiet,
                    which == Command::train ? "No progress bar and no summary" : "No progress bar");
+  add_reading(command, arguments);
   return command;
 }
 

@@ -22,6 +22,9 @@ struct Arguments {
   std::string model_file;
   std::string output;
   std::string target;
+  /// Each is a name and a value for `set_read_option`.
+  std::vector<std::pair<std::string, std::string>> reading;
+  Limits limits;
 
   Params params;
   std::vector<std::string> given_params;

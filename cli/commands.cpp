@@ -34,6 +34,13 @@ void check_paths(const Arguments& arguments) {
   OutputFile::check(arguments.output);
 }
 
+/// Adds the flags' choices to what the command needs.
+ReadOptions with_flags(ReadOptions options, const Arguments& arguments) {
+  options.labels = arguments.labels;
+  for (const auto& [name, value] : arguments.reading) set_read_option(options, name, value);
+  return options;
+}
+
 template <class Result>
 std::string render(const Result& result, const Arguments& arguments) {
   return arguments.json ? as_json(result) : as_text(result);
@@ -65,9 +72,8 @@ Training fit(const Arguments& arguments, Console& console) {
   if (!arguments.warm_start.empty()) {
     options.warm_start = &earlier.emplace(Model::load(arguments.warm_start, console.context()));
   }
-  ReadOptions reading = read_options(arguments.target, options);
-  reading.labels = arguments.labels;
-  Table table = read_table(arguments.data, reading, console.context());
+  const ReadOptions reading = read_options(arguments.target, options);
+  Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
   options.task = choose_task(table, arguments.target, options);
   refuse_unused_flags(arguments, options.task);
   std::optional<Table> held_out;
@@ -106,9 +112,8 @@ void run_train(const Arguments& arguments, Console& console) {
 
 void run_inspect(const Arguments& arguments, Console& console) {
   const TrainOptions& options = arguments.training;
-  ReadOptions reading = read_options(arguments.target, options);
-  reading.labels = arguments.labels;
-  const Table table = read_table(arguments.data, reading, console.context());
+  const ReadOptions reading = read_options(arguments.target, options);
+  const Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
   console.print(
       render(inspect(table, arguments.target, {options.task, options.drop, options.categorical},
                      console.context()),
@@ -118,14 +123,10 @@ void run_inspect(const Arguments& arguments, Console& console) {
 void run_predict(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
   ReadOptions reading = model.read_options();
-  for (const std::string& name : arguments.keep) {  // As text, so that "007" stays "007".
-    std::erase(reading.numeric, name);
-    reading.categorical.push_back(name);
-  }
-  Table table = read_table(arguments.data, reading, console.context());
-  std::vector<Column> kept;
-  kept.reserve(arguments.keep.size());
-  for (const std::string& name : arguments.keep) kept.push_back(table.column(name));
+  reading.verbatim = arguments.keep;
+  std::erase(reading.numeric, model.schema().target);  // Nothing in it can matter.
+  Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
+  const std::vector<Column> kept = table.source().verbatim;
   if (model.schema().features.empty() && table.width() > model.schema().width) {
     table = table.without(arguments.keep);  // Such a model matches columns by position.
   }
@@ -142,9 +143,10 @@ void run_predict(const Arguments& arguments, Console& console) {
 void run_evaluate(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
   ReadOptions reading = model.read_options();
-  reading.labels = arguments.labels;
-  reading.categorical.push_back(arguments.target);
-  const Table table = read_table(arguments.data, reading, console.context());
+  if (!arguments.target.empty())
+    (model.task() == Task::regress ? reading.numeric : reading.categorical)
+        .push_back(arguments.target);
+  const Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
   console.print(
       render(evaluate(model, table, arguments.target, console.context("Scoring")), arguments));
 }
@@ -152,7 +154,7 @@ void run_evaluate(const Arguments& arguments, Console& console) {
 }  // namespace
 
 void run(const Arguments& arguments) {
-  Console console(arguments.threads, arguments.quiet);
+  Console console(arguments.threads, arguments.quiet, arguments.limits);
   check_paths(arguments);
   switch (arguments.command) {
     case Command::print:

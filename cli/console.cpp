@@ -30,13 +30,14 @@ void catch_interrupts() {
 
 void complain(std::string_view message) { write_error("hingewood: " + printable(message) + "\n"); }
 
-Console::Console(int threads, bool quiet)
-    : threads_(threads), draws_(!quiet && isatty(STDERR_FILENO) == 1) {}
+Console::Console(int threads, bool quiet, const Limits& limits)
+    : threads_(threads), limits_(limits), draws_(!quiet && isatty(STDERR_FILENO) == 1) {}
 
 Context Console::context(std::string_view label) {
   Context result = {.threads = threads_,
                     .on_warning = [this](std::string_view message, WarningKind) { warn(message); },
-                    .cancel = &interrupted};
+                    .cancel = &interrupted,
+                    .limits = limits_};
   if (draws_ && !label.empty()) {
     result.on_progress = [this, name = std::string(label), start = Clock::now()](double fraction) {
       draw_bar(name, fraction, start);

@@ -17,7 +17,7 @@ void complain(std::string_view message);
 /// The terminal's side of a command: results on standard output, the rest on standard error.
 class Console {
  public:
-  Console(int threads, bool quiet);
+  Console(int threads, bool quiet, const Limits& limits);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { erase_bar(); }
@@ -38,6 +38,7 @@ class Console {
   void draw_bar(std::string_view label, double fraction, Clock::time_point start);
 
   int threads_;
+  Limits limits_;
   bool draws_;
   bool bar_shown_ = false;
   Clock::time_point last_drawn_ = Clock::now();

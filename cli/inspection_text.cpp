@@ -9,12 +9,17 @@ namespace hingewood::cli {
 namespace {
 
 std::string kind_of(const ColumnSummary& column) {
-  if (column.kind == ColumnKind::numeric) return "numeric";
+  if (column.kind == ColumnKind::numeric) {
+    const std::string notation = column.notation.describe();
+    return notation.empty() ? "numeric" : fmt::format("numeric ({})", notation);
+  }
   return fmt::format("categorical ({})", with_commas(column.categories));
 }
 
 std::string cut_of(const ColumnSummary& column) {
   if (!column.threshold) return "";
+  if (column.notation.meaning != Meaning::number && !std::isinf(*column.threshold))
+    return column.notation.spell(*column.threshold);
   return std::isinf(*column.threshold) ? "is missing" : fmt::format("{:.12g}", *column.threshold);
 }
 
@@ -23,6 +28,13 @@ std::string cut_of(const ColumnSummary& column) {
 std::string as_text(const Inspection& inspection) {
   TextRows figures = {{"Rows", with_commas(inspection.rows)},
                       {"Columns", with_commas(inspection.columns.size())}};
+  if (const auto& layout = inspection.layout) {
+    figures.push_back({"Encoding", layout->encoding});
+    figures.push_back({"Separator", layout->separator});
+    figures.push_back({"Header", layout->has_header ? "yes" : "no"});
+    if (layout->skipped_lines > 0)
+      figures.push_back({"Skipped lines", with_commas(layout->skipped_lines)});
+  }
   TextRows rows = {{"Column", "Kind", "Missing"}};
   if (inspection.entropy) {
     const bool ranges = inspection.task == Task::regress;

@@ -120,6 +120,7 @@ Json describe(const ColumnSummary& column) {
   const bool numeric = column.kind == ColumnKind::numeric;
   return {{"name", column.name},
           {"kind", numeric ? "numeric" : "categorical"},
+          {"notation", column.notation.describe()},
           {"missing", column.missing},
           {"conditional_entropy", number(column.conditional_entropy)},
           {"information_gain", number(column.information_gain)},
@@ -132,7 +133,15 @@ Json describe(const ColumnSummary& column) {
 std::string as_json(const Inspection& inspection) {
   Json columns = Json::array();
   for (const ColumnSummary& column : inspection.columns) columns.push_back(describe(column));
+  Json layout;
+  if (const auto& found = inspection.layout) {
+    layout = {{"encoding", found->encoding},
+              {"separator", found->separator},
+              {"header", found->has_header},
+              {"skipped_lines", found->skipped_lines}};
+  }
   return dump({{"rows", inspection.rows},
+               {"layout", std::move(layout)},
                {"task", inspection.entropy ? Json(task_name(inspection.task)) : Json()},
                {"entropy", number(inspection.entropy)},
                {"columns", std::move(columns)}});

@@ -70,3 +70,6 @@ if(hingewood_missing_packages)
   message(FATAL_ERROR "Some libraries are neither installed nor downloaded. On Debian or Ubuntu:\n"
     "  sudo apt-get install${hingewood_missing_packages}")
 endif()
+
+# Part of the C library on Linux.
+find_package(Iconv REQUIRED)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -14,6 +15,18 @@ enum class WarningKind : std::uint8_t {
   convergence,  ///< A solver stopped short of its tolerance.
 };
 
+/// Input beyond one of these is refused, with the limit's name.
+struct Limits {
+  std::size_t line_length = std::size_t{1} << 28;  ///< In bytes, with any quoted line breaks.
+  std::size_t columns = std::size_t{1} << 24;      ///< Or the highest LIBSVM index.
+  std::size_t categories = 10'000'000;             ///< In one column.
+  std::size_t classes = 10'000;
+  std::size_t decompressed_size = std::size_t{1} << 40;  ///< Of a gzip file, in bytes.
+
+  /// Sets one by its name. Throws `ParameterError` if there is none.
+  void set(std::string_view name, std::size_t value);
+};
+
 /// How a call runs and whom it tells. Nothing here changes a result.
 ///
 /// The callbacks may run on any thread, but never two at once.
@@ -25,6 +38,7 @@ struct Context {
   std::function<void(std::string_view message, WarningKind kind)> on_warning = nullptr;
   /// Set the flag from any thread or a signal handler, and the call throws `Cancelled`.
   const std::atomic<bool>* cancel = nullptr;
+  Limits limits = {};
 
   void throw_if_cancelled() const {
     if (cancel != nullptr && cancel->load(std::memory_order_relaxed)) throw Cancelled();

@@ -13,6 +13,7 @@
 #include "hingewood/model.hpp"
 #include "hingewood/output_file.hpp"
 #include "hingewood/params.hpp"
+#include "hingewood/reading.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/split.hpp"
 #include "hingewood/table.hpp"

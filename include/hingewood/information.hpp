@@ -27,6 +27,7 @@ struct ColumnSummary {
   ColumnKind kind = ColumnKind::numeric;
   std::size_t missing = 0;
   std::size_t categories = 0;
+  Notation notation = {};
 
   // With a target. A numeric column is cut at its best threshold, with missing values on the
   // better side. An infinite threshold parts them from the rest, and a constant column has none.
@@ -42,6 +43,7 @@ struct Inspection {
   Task task = Task::automatic;  ///< `automatic` without a target.
   std::optional<double> entropy = std::nullopt;
   std::vector<ColumnSummary> columns = {};  ///< By falling gain, and else in the table's order.
+  std::optional<Layout> layout = std::nullopt;
 };
 
 /// Each member is as in `TrainOptions`.

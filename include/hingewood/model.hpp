@@ -13,6 +13,7 @@
 #include "hingewood/kernel_svm.hpp"
 #include "hingewood/linear_svm.hpp"
 #include "hingewood/params.hpp"
+#include "hingewood/reading.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/table.hpp"
 #include "hingewood/tree.hpp"

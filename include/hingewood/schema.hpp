@@ -15,6 +15,7 @@ struct Feature {
   ColumnKind kind = ColumnKind::numeric;
   /// In code point order. If training had missing values, the first is the empty text.
   std::vector<std::string> categories = {};
+  Notation notation = {};
 };
 
 /// The input that a model expects.
@@ -25,6 +26,12 @@ struct Schema {
   std::vector<Feature> features = {};
   std::string target = {};      ///< The name of the target column, or empty.
   std::size_t first_index = 0;  ///< As in `Source`.
+  Notation target_notation = {};
+  /// Every column of the training table, used or not. They name those of a file with no header.
+  std::vector<std::string> table_columns = {};
+  /// As in `ReadOptions`.
+  std::vector<std::string> missing = {};
+  std::vector<std::string> not_missing = {};
 };
 
 /// What the text of a class label stands for.

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hingewood/context.hpp"
 #include "hingewood/matrix.hpp"
+#include "hingewood/notation.hpp"
 
 namespace hingewood {
 
@@ -23,7 +22,7 @@ class Column {
   static constexpr std::int32_t missing_code = -1;
 
   /// NaN is a missing value.
-  static Column numeric(std::string name, std::vector<double> numbers);
+  static Column numeric(std::string name, std::vector<double> numbers, Notation notation = {});
 
   /// Each code is an index into `categories`, or `missing_code`; anything else throws.
   /// The categories may come in any order, and some may be unused.
@@ -40,11 +39,13 @@ class Column {
   /// Empty unless the column is numeric.
   [[nodiscard]] std::span<const double> numbers() const { return cells_->numbers; }
 
+  [[nodiscard]] const Notation& notation() const { return cells_->notation; }
+
   /// Empty unless the column is categorical.
   [[nodiscard]] std::span<const std::int32_t> codes() const { return cells_->codes; }
   [[nodiscard]] std::span<const std::string> categories() const { return cells_->categories; }
 
-  /// The category, or the shortest spelling of the number. Empty if the value is missing.
+  /// The category, or the shortest spelling of the number or date. Empty if the value is missing.
   [[nodiscard]] std::string text_at(std::size_t row) const;
 
   /// A copy of the listed rows, each of which is below `rows()`.
@@ -55,6 +56,7 @@ class Column {
     std::string name;
     ColumnKind kind = ColumnKind::numeric;
     std::vector<double> numbers = {};
+    Notation notation = {};
     std::vector<std::int32_t> codes = {};
     std::vector<std::string> categories = {};
   };
@@ -72,11 +74,25 @@ enum class Format : std::uint8_t {
   images,   ///< Cells that share one unit.
 };
 
+/// How a table was laid out in its file.
+struct Layout {
+  std::string encoding;
+  std::string separator;  ///< By name, such as "comma".
+  bool has_header = true;
+  std::size_t skipped_lines = 0;  ///< Titles, comments and totals; not empty ones.
+};
+
 /// Where a table's rows came from.
 struct Source {
   std::string name = {};                ///< The file; empty for data made in memory.
   std::vector<std::size_t> lines = {};  ///< The line on which each row starts, or empty.
   std::size_t first_index = 0;          ///< The index that a LIBSVM file gives to column 0.
+  std::size_t first_row = 0;            ///< The rows that a `TableReader` gave before these.
+  std::optional<Layout> layout = std::nullopt;
+  std::vector<Column> verbatim = {};  ///< Those of `ReadOptions::verbatim`.
+  /// As in `ReadOptions`.
+  std::vector<std::string> missing = {};
+  std::vector<std::string> not_missing = {};
 };
 
 /// Rows to learn from or to predict: named columns, or one block of numbers. Immutable.
@@ -106,7 +122,8 @@ class Table {
   /// Null for a table of columns.
   [[nodiscard]] const Matrix* block() const { return block_ ? &*block_ : nullptr; }
 
-  /// The position of the named column. Throws if there is none, and lists those that there are.
+  /// The position of the named column; "5" also finds "column5". Throws if there is none, and
+  /// suggests the nearest name.
   [[nodiscard]] std::size_t position(std::string_view name) const;
 
   /// The named column; a block's is copied out. Throws as `position` does.
@@ -141,20 +158,5 @@ class Table {
   std::optional<Column> labels_;
   std::shared_ptr<const Source> source_;
 };
-
-struct ReadOptions {
-  /// The IDX file that labels IDX images.
-  std::filesystem::path labels = {};
-  /// CSV columns to keep as text even if they hold numbers. List the target here to keep the
-  /// spelling of labels such as "+1". A name that the file lacks has no effect.
-  std::vector<std::string> categorical = {};
-  /// CSV columns in which anything but a number or a missing value is an error.
-  std::vector<std::string> numeric = {};
-};
-
-/// Reads CSV, LIBSVM text or IDX, plain or gzip; the content decides. "-" is standard input.
-/// Throws if the file cannot be read, is malformed or has no rows.
-Table read_table(const std::filesystem::path& path, const ReadOptions& options = {},
-                 const Context& context = {});
 
 }  // namespace hingewood

@@ -11,8 +11,9 @@ namespace hingewood {
 
 Column::Column(Cells cells) : cells_(std::make_shared<const Cells>(std::move(cells))) {}
 
-Column Column::numeric(std::string name, std::vector<double> numbers) {
-  return Column({.name = std::move(name), .numbers = std::move(numbers)});
+Column Column::numeric(std::string name, std::vector<double> numbers, Notation notation) {
+  return Column(
+      {.name = std::move(name), .numbers = std::move(numbers), .notation = std::move(notation)});
 }
 
 Column Column::categorical(std::string name, std::vector<std::int32_t> codes,
@@ -36,12 +37,14 @@ Column Column::text(std::string name, std::span<const std::string> cells) {
 }
 
 std::string Column::text_at(std::size_t row) const {
-  if (kind() == ColumnKind::numeric) return std::isnan(numbers()[row]) ? "" : spell(numbers()[row]);
+  if (kind() == ColumnKind::numeric)
+    return std::isnan(numbers()[row]) ? "" : notation().spell(numbers()[row]);
   return codes()[row] == missing_code ? "" : categories()[static_cast<std::size_t>(codes()[row])];
 }
 
 Column Column::take(std::span<const std::size_t> rows) const {
-  Cells part = {.name = name(), .kind = kind(), .categories = cells_->categories};
+  Cells part = {
+      .name = name(), .kind = kind(), .notation = notation(), .categories = cells_->categories};
   for (const std::size_t row : rows) {
     if (kind() == ColumnKind::numeric) {
       part.numbers.push_back(numbers()[row]);
@@ -64,7 +67,7 @@ Column as_categorical(const Column& column) {
       continue;
     }
     const auto [entry, fresh] = index.try_emplace(number, static_cast<std::int32_t>(index.size()));
-    if (fresh) categories.push_back(spell(number));
+    if (fresh) categories.push_back(column.notation().spell(number));
     codes.push_back(entry->second);
   }
   return Column::categorical(column.name(), std::move(codes), std::move(categories));

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "data/category_coder.hpp"
+#include "data/near_names.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 
@@ -57,42 +57,34 @@ void require_same_width(const Table& table, const Schema& schema) {
   }
 }
 
-/// By position nothing else would show that a file's first row was taken for its header.
-void require_header(const Table& table) {
-  if (table.source().lines.empty() || table.names().empty()) return;
-  bool counts_columns = true;
-  for (std::size_t index = 0; index < table.width(); ++index) {
-    if (!parse_cell(table.names()[index])) return;
-    counts_columns = counts_columns && table.names()[index] == std::to_string(index);
-  }
-  if (!counts_columns) {
-    fail("{}: the first line holds numbers; put a header of column names above it", table.title());
-  }
-}
-
 /// The table's column for each of the schema's.
 std::vector<std::size_t> match_columns(const Table& table, const Schema& schema) {
   std::vector<std::size_t> positions;
   if (table.names().empty() || schema.features.empty()) {
     require_same_width(table, schema);
-    require_header(table);
     positions.resize(schema.width);
     std::iota(positions.begin(), positions.end(), 0);
     return positions;
   }
-  std::unordered_map<std::string_view, std::size_t> by_name;
-  for (const std::string& name : table.names()) by_name.emplace(name, by_name.size());
+  std::vector<std::string> wanted;
+  wanted.reserve(schema.features.size());
+  for (const Feature& feature : schema.features) wanted.push_back(feature.name);
   std::vector<std::string> absent;
-  for (const Feature& feature : schema.features) {
-    if (const auto entry = by_name.find(feature.name); entry != by_name.end()) {
-      positions.push_back(entry->second);
+  std::vector<std::string> spare(table.names().begin(), table.names().end());
+  const auto matches = match_names(wanted, table.names());
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    if (const auto match = matches[index]) {
+      positions.push_back(*match);
+      spare[*match].clear();
     } else {
-      absent.push_back(feature.name);
+      absent.push_back(wanted[index]);
     }
   }
   if (!absent.empty()) {
-    fail("{} lacks {}, which the model needs; its columns are {}", table.title(),
-         quote_list(absent), quote_list(table.names()));
+    const auto nearest = nearest_name(absent.front(), spare);
+    fail("{} lacks {}, which the model needs; {}", table.title(), quote_list(absent),
+         nearest ? fmt::format("rename {} if that is {}", quote(*nearest), quote(absent.front()))
+                 : "its columns are " + quote_list(table.names()));
   }
   return positions;
 }
@@ -146,7 +138,9 @@ void InputRows::gather_columns(const Context& context) {
         }
       }
     } else {
-      columns_.push_back(as_numeric(given, *table_));
+      columns_.push_back(
+          as_numeric(given, *table_,
+                     schema_->features.empty() ? nullptr : &schema_->features[index].notation));
     }
     starts_.push_back(columns_.back().numbers().data());
   }

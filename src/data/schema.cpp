@@ -1,12 +1,9 @@
 #include "data/schema.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <optional>
 
-#include "core/fail.hpp"
 #include "data/category_coder.hpp"
-#include "data/spelling.hpp"
+#include "data/column_reading.hpp"
 
 namespace hingewood {
 namespace {
@@ -31,7 +28,9 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
                   std::span<const double> weights) {
   Schema schema = {.format = features.format(),
                    .width = features.width(),
-                   .first_index = features.source().first_index};
+                   .first_index = features.source().first_index,
+                   .missing = features.source().missing,
+                   .not_missing = features.source().not_missing};
   for (const std::string& name : features.names()) schema.features.push_back({.name = name});
   for (const std::string& name : categorical) {
     schema.features[features.position(name)].kind = ColumnKind::categorical;
@@ -40,6 +39,7 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
     Feature& feature = schema.features[index];
     if (features.block() == nullptr && feature.kind == ColumnKind::numeric) {
       feature.kind = features.columns()[index].kind();
+      feature.notation = features.columns()[index].notation();
     }
     if (feature.kind == ColumnKind::categorical) {
       feature.categories = vocabulary(as_categorical(features.column_at(index)), weights);
@@ -62,23 +62,15 @@ std::size_t encoded_width(const Schema& schema) {
   return width;
 }
 
-Column as_numeric(const Column& column, const Table& table) {
-  if (column.kind() == ColumnKind::numeric) return column;
-  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-  std::vector<std::optional<double>> values = {missing};
-  for (const std::string& text : column.categories()) {
-    values.push_back(text.empty() ? missing : parse_cell(text));
+Column as_numeric(const Column& column, const Table& table, const Notation* trained) {
+  const Place place = [&](std::size_t row) { return table.place(row); };
+  if (column.kind() == ColumnKind::categorical) {
+    const ColumnReading reading(column, {}, place);
+    return reading.numbers(trained, {});
   }
-  std::vector<double> numbers(column.rows());
-  for (std::size_t row = 0; row < numbers.size(); ++row) {
-    const auto value = values[static_cast<std::size_t>(column.codes()[row] - Column::missing_code)];
-    if (!value) {
-      fail("{}, column {}: {} is not a number; correct it, or leave the cell empty",
-           table.place(row), quote(column.name()), quote(column.text_at(row)));
-    }
-    numbers[row] = *value;
-  }
-  return Column::numeric(column.name(), std::move(numbers));
+  // An array has no way to say that it holds dates.
+  if (trained != nullptr && table.block() == nullptr) require_meaning(column, *trained, place);
+  return column;
 }
 
 }  // namespace hingewood

@@ -24,6 +24,7 @@ bool has_categories(const Schema& schema);
 std::size_t encoded_width(const Schema& schema);
 
 /// The column's values as numbers. Throws at the first that is text; `table` gives its place.
-Column as_numeric(const Column& column, const Table& table);
+/// `trained`, if given, is how training's column was written.
+Column as_numeric(const Column& column, const Table& table, const Notation* trained = nullptr);
 
 }  // namespace hingewood

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "core/text.hpp"
+#include "data/near_names.hpp"
 
 namespace hingewood {
 namespace {
@@ -92,6 +93,9 @@ SpellingIndex::SpellingIndex(std::span<const std::string> names) {
     if (const auto value = label_value(names[index])) {
       const auto [entry, fresh] = by_value_.emplace(*value, index);
       if (!fresh) entry->second.reset();
+    } else if (const auto [entry, fresh] = by_folded_.emplace(folded(names[index]), index);
+               !fresh) {
+      entry->second.reset();
     }
   }
 }
@@ -99,7 +103,10 @@ SpellingIndex::SpellingIndex(std::span<const std::string> names) {
 std::optional<std::size_t> SpellingIndex::find(std::string_view text) const {
   if (const auto entry = by_text_.find(text); entry != by_text_.end()) return entry->second;
   const auto value = label_value(text);
-  if (!value) return std::nullopt;
+  if (!value) {
+    const auto entry = by_folded_.find(folded(text));
+    return entry == by_folded_.end() ? std::nullopt : entry->second;
+  }
   const auto entry = by_value_.find(*value);
   return entry == by_value_.end() ? std::nullopt : entry->second;
 }

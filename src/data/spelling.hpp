@@ -28,7 +28,8 @@ std::string counted(std::size_t count, std::string_view noun);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-/// Finds a label or category by its text or, failing that, by its value: "1.0" finds "+1".
+/// Finds a label or category by its text or, failing that, by its value ("1.0" finds "+1") or its
+/// `folded` text, if that is so for only one.
 class SpellingIndex {
  public:
   /// `names` must outlive the index.
@@ -40,6 +41,7 @@ class SpellingIndex {
   std::unordered_map<std::string_view, std::size_t> by_text_;
   /// Empty where two names spell the same value.
   std::map<long double, std::optional<std::size_t>> by_value_;
+  std::unordered_map<std::string, std::optional<std::size_t>> by_folded_;
 };
 
 /// The finite number that a label spells. The type keeps 64-bit integers distinct.

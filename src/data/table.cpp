@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "data/near_names.hpp"
 #include "data/spelling.hpp"
 
 namespace hingewood {
@@ -70,7 +71,9 @@ std::size_t Table::position(std::string_view name) const {
     fail("{} has no named columns, so none is {}; LIBSVM and IDX data take no column names",
          title(), quote(name));
   }
-  fail("{} has no column {}; its columns are {}", title(), quote(name), quote_list(names_));
+  const auto numbered = std::find(names_.begin(), names_.end(), "column" + std::string(name));
+  if (numbered != names_.end()) return static_cast<std::size_t>(numbered - names_.begin());
+  fail("{} has no column {}; {}", title(), quote(name), suggest(name, names_));
 }
 
 Column Table::column(std::string_view name) const { return column_at(position(name)); }
@@ -115,11 +118,13 @@ Table Table::without(std::span<const std::string> names) const {
 }
 
 Table Table::take(std::span<const std::size_t> rows) const {
-  Source source = {.name = source_->name, .first_index = source_->first_index};
+  Source source = *source_;
+  source.lines = {};
   for (const std::size_t row : rows) {
     if (row >= this->rows()) fail("row {} is not within a table of {} rows", row, this->rows());
     if (row < source_->lines.size()) source.lines.push_back(source_->lines[row]);
   }
+  for (Column& each : source.verbatim) each = each.take(rows);
   Table part = *this;
   part.source_ = std::make_shared<const Source>(std::move(source));
   for (Column& each : part.columns_) each = each.take(rows);
@@ -131,7 +136,7 @@ Table Table::take(std::span<const std::size_t> rows) const {
 std::string Table::place(std::size_t row) const {
   const std::string file = source_->name.empty() ? "" : source_->name + ", ";
   return row < source_->lines.size() ? fmt::format("{}line {}", file, source_->lines[row])
-                                     : fmt::format("{}row {}", file, row);
+                                     : fmt::format("{}row {}", file, source_->first_row + row);
 }
 
 std::string Table::title() const { return source_->name.empty() ? "the data" : source_->name; }

@@ -70,7 +70,9 @@ ColumnSummary summarise(const Column& column, const TargetOutcomes* target) {
     for (std::size_t row = 0; row < column.rows(); ++row) {
       numbers.add(row, column.numbers()[row], target);
     }
-    return std::move(numbers).summarise(target);
+    ColumnSummary summary = std::move(numbers).summarise(target);
+    summary.notation = column.notation();
+    return summary;
   }
   const Classes groups = find_classes(column);
   ColumnSummary summary = {
@@ -118,7 +120,7 @@ Inspection inspect(const Table& table, std::string_view target, const InspectOpt
   if (options.task == Task::outliers) {
     fail<ParameterError>("the task outliers has no target to inspect; leave the task out");
   }
-  Inspection result = {.rows = table.rows()};
+  Inspection result = {.rows = table.rows(), .layout = table.source().layout};
   std::optional<TargetOutcomes> outcomes;
   if (!target.empty() || table.has_labels() || options.task != Task::automatic) {
     const Column column = table.target(target);

@@ -1,161 +1,124 @@
 #include "io/csv.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-#include <unordered_set>
 #include <utility>
 
 #include "core/fail.hpp"
-#include "data/category_coder.hpp"
+#include "core/limits.hpp"
+#include "data/near_names.hpp"
 #include "data/spelling.hpp"
-#include "io/csv_scanner.hpp"
+#include "io/csv_columns.hpp"
+#include "io/csv_layout.hpp"
+#include "io/lines.hpp"
 
 namespace hingewood {
 namespace {
 
-bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 11> spellings = {
-      "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"};
-  return cell.size() <= 4 && std::ranges::find(spellings, cell) != spellings.end();
-}
+/// Read beyond a batch, so that the last rows of a file are known to be the last.
+constexpr std::size_t look_ahead = std::size_t{1} << 16;
 
-/// Gathers a column as numbers until a cell says otherwise.
-struct ColumnBuilder {
-  enum class State : std::uint8_t {
-    numbers,
-    only_numbers,
-    text,
-    reread,  ///< Text came after numbers, whose spelling is gone.
-  };
+class CsvSource final : public RowSource {
+ public:
+  CsvSource(TextInput& input, const ReadOptions& options, const Context& context)
+      : input_(&input),
+        options_(&options),
+        context_(&context),
+        layout_(read_layout(input, options, context)),
+        columns_(layout_.names, input.name(), options, context) {}
 
-  std::string name;
-  State state = State::numbers;
-  bool guessed = true;
-  std::vector<double> numbers = {};
-  CategoryCoder coder = {};
-
-  /// Returns false for text where only numbers may be.
-  bool add(std::string_view cell) {
-    if (state == State::text) coder.add(is_missing(cell) ? "" : cell);
-    if (state == State::text || state == State::reread) return true;
-    if (const auto number = parse_cell(cell); number || is_missing(cell)) {
-      numbers.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
-      return true;
+  std::optional<Table> next(std::size_t bytes) override {
+    for (auto pieces = cut(bytes); !pieces.empty(); pieces = cut(bytes)) {
+      Source source = {.name = input_->name(),
+                       .first_row = rows_,
+                       .missing = options_->missing,
+                       .not_missing = options_->not_missing};
+      source.layout = {input_->encoding(), separator_name(layout_.dialect.separator),
+                       layout_.has_header, layout_.skipped_lines};
+      std::vector<Column> columns = columns_.read(pieces, layout_.dialect, source);
+      for (const CsvPiece& piece : pieces) input_->consume(piece.text.size());
+      layout_.first_line = pieces.back().first_line + pieces.back().line_count;
+      if (columns.empty()) continue;
+      layout_.skipped_lines = source.layout->skipped_lines;
+      rows_ += source.lines.size();
+      if (input_->encoding().empty())
+        source.layout->encoding = columns_.recoded() ? "Windows-1252" : "UTF-8";
+      if (columns_.recoded() && !std::exchange(told_of_encoding_, true)) {
+        context_->warn(
+            input_->name() +
+            " is not UTF-8, and is read as Windows-1252; if it is neither, give --encoding");
+      }
+      return Table(std::move(columns), std::move(source));
     }
-    if (state == State::only_numbers) return false;
-    state = numbers.empty() ? State::text : State::reread;
-    numbers = std::vector<double>();
-    if (state == State::text) coder.add(cell);
-    return true;
+    if (rows_ == 0) fail("{} has a header but no rows; add the data below it", input_->name());
+    return std::nullopt;
   }
 
-  Column finish() && {
-    if (state == State::text) return std::move(coder).finish(std::move(name));
-    return Column::numeric(std::move(name), std::move(numbers));
-  }
-};
-
-using State = ColumnBuilder::State;
-
-std::vector<ColumnBuilder> start_columns(std::span<const std::string_view> header,
-                                         const ReadOptions& options) {
-  using Names = std::unordered_set<std::string_view>;
-  const Names categorical(options.categorical.begin(), options.categorical.end());
-  const Names numeric(options.numeric.begin(), options.numeric.end());
-  std::vector<ColumnBuilder> columns;
-  for (const std::string_view cell : header) {
-    std::string name =
-        cell.empty() ? fmt::format("column{}", columns.size() + 1) : std::string(cell);
-    State state = categorical.contains(name) ? State::text : State::numbers;
-    if (numeric.contains(name)) state = State::only_numbers;
-    columns.push_back(
-        {.name = std::move(name), .state = state, .guessed = state == State::numbers});
-  }
-  return columns;
-}
-
-/// With one column a blank line is a missing value, and with more it is no row.
-bool next_row(CsvScanner& scanner, std::size_t width, const Context& context) {
-  context.throw_if_cancelled();
-  while (scanner.next()) {
-    if (width == 1 || !scanner.blank()) return true;
-  }
-  return false;
-}
-
-std::vector<std::size_t> read_rows(CsvScanner scanner, std::span<ColumnBuilder> columns,
-                                   const std::string& file, const Context& context) {
-  std::vector<std::size_t> lines;
-  while (next_row(scanner, columns.size(), context)) {
-    const auto cells = scanner.cells();
-    if (cells.size() != columns.size()) {
-      fail("{}, line {}: {}, but the header has {}; {}", file, scanner.line(),
-           counted(cells.size(), "cell"), columns.size(),
-           cells.size() < columns.size() ? "add the rest, empty if they are missing"
-                                         : "put quotes around any cell that holds the separator");
-    }
-    for (std::size_t index = 0; index < cells.size(); ++index) {
-      if (!columns[index].add(cells[index])) {
-        fail("{}, line {}, column {}: {} is not a number; correct it, or leave the cell empty",
-             file, scanner.line(), quote(columns[index].name), quote(cells[index]));
+ private:
+  std::vector<CsvPiece> cut(std::size_t bytes) {
+    for (std::size_t wanted = bytes + look_ahead;; wanted *= 2) {
+      std::string_view text = input_->fill(wanted);
+      if (input_->ended()) {
+        if (!tail_) tail_ = text.size() - without_tail(text).size();
+        text.remove_suffix(std::min(*tail_, text.size()));
+      }
+      auto pieces =
+          cut_pieces(text, layout_.first_line, layout_.dialect, bytes, input_->ended(), *context_);
+      if (!pieces.empty() || input_->ended()) return pieces;
+      if (text.size() - bytes > context_->limits.line_length) {
+        fail_past_limit(fmt::format("{}: a row after line {}, whose quote may not be closed,",
+                                    input_->name(), layout_.first_line - 1),
+                        context_->limits, &Limits::line_length);
       }
     }
-    lines.push_back(scanner.line());
   }
-  return lines;
-}
 
-void reread_as_text(CsvScanner scanner, std::span<ColumnBuilder> columns, const Context& context) {
-  std::vector<std::size_t> pending;
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if (columns[index].state != State::reread) continue;
-    columns[index].state = State::text;
-    pending.push_back(index);
+  /// Without the empty lines at the end, and a row of totals.
+  std::string_view without_tail(std::string_view text) {
+    text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+    const std::size_t last =
+        text.find_last_not_of(std::string(" \r\n") + layout_.dialect.separator);
+    const std::size_t start = text.find_last_of("\r\n", last);
+    if (options_->skip_lines || last == std::string_view::npos || start == std::string_view::npos ||
+        layout_.names.size() == 1)
+      return text;
+    CsvScanner scanner(text.substr(start + 1), 1, layout_.dialect);
+    if (!scanner.next() || scanner.cells().empty() || !scanner.fault().empty() ||
+        !is_total(scanner.cells()[0]) || text.find(scanner.cells()[0]) < start) {
+      return text;
+    }
+    context_->warn(fmt::format(
+        "{}: skipped the last line, {}, as a row of totals; if it is none, give --skip-lines none",
+        input_->name(), quote(scanner.cells()[0])));
+    ++layout_.skipped_lines;
+    return text.substr(0, start);
   }
-  while (!pending.empty() && next_row(scanner, columns.size(), context)) {
-    for (const std::size_t index : pending) columns[index].add(scanner.cells()[index]);
-  }
-}
 
-/// One slip of the pen turns a column of numbers into hundreds of categories.
-void warn_if_mostly_numbers(const Table& table, const Column& column, const Context& context) {
-  std::vector<bool> is_word;
-  for (const std::string& text : column.categories()) is_word.push_back(!parse_cell(text));
-  const auto words = static_cast<std::size_t>(std::ranges::count(is_word, true));
-  if (words == 0 || 2 * words > is_word.size()) return;
-  const auto first_word = std::find(is_word.begin(), is_word.end(), true) - is_word.begin();
-  const auto codes = column.codes();
-  const auto row = static_cast<std::size_t>(std::ranges::find(codes, first_word) - codes.begin());
-  context.warn(fmt::format(
-      "{}, column {}: {} is not a number, so the column is read as categories; correct the cell, "
-      "or confirm with --categorical",
-      table.place(row), quote(column.name()), quote(column.text_at(row))));
-}
+  [[nodiscard]] bool is_total(std::string_view cell) const {
+    const auto is_known = [&](const Feature& feature) {
+      return std::ranges::binary_search(feature.categories, cell);
+    };
+    if (options_->trained && std::ranges::any_of(options_->trained->features, is_known))
+      return false;
+    constexpr auto words = std::to_array<std::string_view>(
+        {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
+    return std::ranges::count(words, folded(cell.substr(0, cell.find_last_not_of(':') + 1))) > 0;
+  }
+
+  TextInput* input_;
+  const ReadOptions* options_;
+  const Context* context_;
+  CsvLayout layout_;
+  CsvColumns columns_;
+  std::size_t rows_ = 0;
+  std::optional<std::size_t> tail_;  ///< The bytes at the end that hold no row.
+  bool told_of_encoding_ = false;
+};
 
 }  // namespace
 
-Table parse_csv(std::string_view text, const std::string& file, const ReadOptions& options,
-                const Context& context) {
-  text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
-  CsvScanner scanner(text, detect_separator(text), file);
-  next_row(scanner, 0, context);
-  std::vector<ColumnBuilder> builders = start_columns(scanner.cells(), options);
-  Source source = {.name = file, .lines = read_rows(scanner, builders, file, context)};
-  if (source.lines.empty()) fail("{} has a header but no rows; add the data below it", file);
-  reread_as_text(scanner, builders, context);
-
-  std::vector<Column> columns;
-  std::vector<Column> guessed;
-  for (ColumnBuilder& builder : builders) {
-    const bool is_guess = builder.guessed;
-    columns.push_back(std::move(builder).finish());
-    if (is_guess) guessed.push_back(columns.back());
-  }
-  Table table(std::move(columns), std::move(source));
-  for (const Column& column : guessed) warn_if_mostly_numbers(table, column, context);
-  return table;
+std::unique_ptr<RowSource> open_csv(TextInput& input, const ReadOptions& options,
+                                    const Context& context) {
+  return std::make_unique<CsvSource>(input, options, context);
 }
 
 }  // namespace hingewood

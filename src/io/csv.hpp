@@ -1,14 +1,15 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <memory>
 
-#include "hingewood/table.hpp"
+#include "hingewood/reading.hpp"
+#include "io/row_source.hpp"
+#include "io/text_input.hpp"
 
 namespace hingewood {
 
-/// Reads a header and rows. A column is numeric if each of its cells is a number or missing.
-Table parse_csv(std::string_view text, const std::string& file, const ReadOptions& options,
-                const Context& context);
+/// Reads a table of any dialect. The arguments must outlive the result.
+std::unique_ptr<RowSource> open_csv(TextInput& input, const ReadOptions& options,
+                                    const Context& context);
 
 }  // namespace hingewood

@@ -7,44 +7,67 @@
 #include <string_view>
 #include <vector>
 
+#include "hingewood/reading.hpp"
+
 namespace hingewood {
 
-/// The comma, semicolon, tab or bar that the first line holds most of, outside quotes.
-char detect_separator(std::string_view text);
+/// How a table's text is cut into cells.
+struct Dialect {
+  /// A space stands for a run of spaces and tabs.
+  char separator = ',';
+  /// With spaces: a single one is part of a cell, as in "New York".
+  bool wide_gaps = false;
+  bool has_comments = true;
+  std::span<const LineRange> skipped = {};
+};
 
 /// Splits text into records as RFC 4180 does, with any line ending. Spaces around a cell are
-/// dropped. Copy a scanner to come back to its position.
+/// dropped.
 class CsvScanner {
  public:
-  /// `text` and `file` must outlive the scanner.
-  CsvScanner(std::string_view text, char separator, std::string_view file)
-      : rest_(text), file_(file), separator_(separator) {}
+  enum class Sort : std::uint8_t {
+    cells,
+    blank,    ///< A line with nothing but spaces. It has one empty cell.
+    comment,  ///< It starts with "# ", or is a code fence. It has no cells.
+    skipped,  ///< By the user's choice. It has no cells.
+  };
 
-  /// Moves to the next record; false at the end. Throws if a quote is not closed properly.
+  CsvScanner(std::string_view text, std::size_t first_line, const Dialect& dialect)
+      : rest_(text), dialect_(dialect), next_line_(first_line) {}
+
+  /// Moves to the next record; false at the end.
   bool next();
 
-  /// Valid until the next record.
+  /// Moves past a record of one line that the caller has read up to its end.
+  void pass(const char* line_end);
+
+  /// They last as long as the scanner and its text; the list, until the next record.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  [[nodiscard]] Sort sort() const { return sort_; }
 
-  /// The line on which the record starts, from 1.
+  /// What is wrong with the record's quotes, starting with "column", or nothing.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+  /// The lines on which this record and the next start, from 1.
   [[nodiscard]] std::size_t line() const { return line_; }
+  [[nodiscard]] std::size_t next_line() const { return next_line_; }
 
-  /// Whether the record is a line with nothing but spaces.
-  [[nodiscard]] bool blank() const { return blank_; }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
   void skip_padding();
+  bool skip_separator();
   std::string_view plain_cell();
   std::string_view quoted_cell();
 
   std::string_view rest_;
-  std::string_view file_;
-  char separator_;
+  Dialect dialect_;
   std::size_t line_ = 0;
-  std::size_t next_line_ = 1;
-  bool blank_ = false;
+  std::size_t next_line_;
+  Sort sort_ = Sort::cells;
+  std::string fault_;
   std::vector<std::string_view> cells_;
-  std::deque<std::string> unescaped_;  ///< A deque, since `cells_` points into it as it grows.
+  std::deque<std::string> unescaped_;  ///< A deque, since cells point into it as it grows.
 };
 
 }  // namespace hingewood

@@ -107,10 +107,12 @@ bool looks_like_idx(InputFile& file) {
          type_codes.find(magic[2]) != std::string_view::npos && magic[3] != 0;
 }
 
-Table read_idx(InputFile& file, const std::filesystem::path& labels, const Context& context) {
+std::unique_ptr<RowSource> open_idx(InputFile& file, const std::filesystem::path& labels,
+                                    const Context& context) {
   std::optional<Column> column;
   if (!labels.empty()) column = read_labels(labels, context);
-  return {read_array(file), Format::images, std::move(column), {.name = file.name()}};
+  return std::make_unique<WholeTable>(
+      Table(read_array(file), Format::images, std::move(column), {.name = file.name()}));
 }
 
 }  // namespace hingewood

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "hingewood/table.hpp"
+#include <memory>
+
 #include "io/input_file.hpp"
+#include "io/row_source.hpp"
 
 namespace hingewood {
 
@@ -9,6 +11,7 @@ bool looks_like_idx(InputFile& file);
 
 /// Reads one row for each item of the first dimension. Unsigned bytes stay bytes; the other types
 /// become float where that is exact, and else double. `labels` may be empty.
-Table read_idx(InputFile& file, const std::filesystem::path& labels, const Context& context);
+std::unique_ptr<RowSource> open_idx(InputFile& file, const std::filesystem::path& labels,
+                                    const Context& context);
 
 }  // namespace hingewood

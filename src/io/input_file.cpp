@@ -1,6 +1,7 @@
 #include "io/input_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/limits.hpp"
 #include "data/memory_limit.hpp"
 #include "io/descriptor.hpp"
 
@@ -38,6 +40,11 @@ class InputFile::Descriptor {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Context& context() const { return *context_; }
+
+  [[nodiscard]] std::size_t size() const {
+    struct stat status = {};
+    return fstat(number_, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  }
 
   /// Returns 0 only at the end.
   std::size_t read_some(std::span<char> out) {
@@ -93,6 +100,10 @@ class InputFile::Inflater {
              status == Z_BUF_ERROR ? "cut short" : "damaged");
       }
     }
+    inflated_ += room - stream_.avail_out;
+    if (const Limits& limits = source_->context().limits; inflated_ > limits.decompressed_size) {
+      fail_past_limit("the content of " + source_->name(), limits, &Limits::decompressed_size);
+    }
     return room - stream_.avail_out;
   }
 
@@ -105,6 +116,7 @@ class InputFile::Inflater {
   Descriptor* source_;
   std::vector<char> input_;
   z_stream stream_ = {};
+  std::size_t inflated_ = 0;
   bool member_ended_ = false;
 };
 
@@ -118,6 +130,8 @@ InputFile::InputFile(const std::filesystem::path& path, const Context& context)
 }
 
 InputFile::~InputFile() = default;
+
+std::size_t InputFile::least_size() const { return descriptor_->size(); }
 
 std::size_t InputFile::read_decoded(std::span<char> out) {
   std::size_t filled = 0;

@@ -23,6 +23,9 @@ class InputFile {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// Its size on disk, or zero for a pipe.
+  [[nodiscard]] std::size_t least_size() const;
+
   /// The next `count` bytes, or fewer at the end, which a later read still returns.
   std::string_view peek(std::size_t count);
 

@@ -120,7 +120,8 @@ bool starts_as_cell(std::string_view word) {
 
 }  // namespace
 
-bool looks_like_libsvm(std::string_view text) {
+bool looks_like_libsvm(TextInput& input, const ReadOptions& /*options*/) {
+  std::string_view text = input.fill(std::size_t{1} << 20);
   bool only_labels = false;
   while (!text.empty()) {
     std::string_view line = take_uncommented_line(text);
@@ -140,13 +141,15 @@ bool looks_like_libsvm(std::string_view text) {
   return only_labels;
 }
 
-Table parse_libsvm(std::string_view text, const std::string& file, const Context& context) {
-  LibsvmParser parser(file);
+std::unique_ptr<RowSource> open_libsvm(TextInput& input, const ReadOptions& /*options*/,
+                                       const Context& context) {
+  LibsvmParser parser(input.name());
+  std::string_view text = input.fill(RowSource::everything);
   for (std::size_t number = 1; !text.empty(); ++number) {
     context.throw_if_cancelled();
     parser.add_line(take_uncommented_line(text), number);
   }
-  return std::move(parser).finish();
+  return std::make_unique<WholeTable>(std::move(parser).finish());
 }
 
 }  // namespace hingewood

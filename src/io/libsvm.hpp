@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <string_view>
+#include <memory>
 
-#include "hingewood/table.hpp"
+#include "hingewood/reading.hpp"
+#include "io/row_source.hpp"
+#include "io/text_input.hpp"
 
 namespace hingewood {
 
@@ -12,9 +13,11 @@ namespace hingewood {
 constexpr std::size_t highest_libsvm_index = std::size_t{1} << 24;
 
 /// Whether the first line that tells the formats apart holds "index:value".
-bool looks_like_libsvm(std::string_view text);
+bool looks_like_libsvm(TextInput& input, const ReadOptions& options);
 
 /// Reads lines of "label index:value ...". Indices count from 1 unless the file uses index 0.
-Table parse_libsvm(std::string_view text, const std::string& file, const Context& context);
+/// The arguments must outlive the result.
+std::unique_ptr<RowSource> open_libsvm(TextInput& input, const ReadOptions& options,
+                                       const Context& context);
 
 }  // namespace hingewood

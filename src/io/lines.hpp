@@ -14,6 +14,26 @@ constexpr void skip_line_end(std::string_view& text) {
   if (text.starts_with('\n')) text.remove_prefix(1);
 }
 
+/// CR LF counts once.
+inline std::size_t count_line_ends(std::string_view text) {
+  std::size_t count = 0;
+  for (auto place = text.find('\n'); place != std::string_view::npos;
+       place = text.find('\n', place + 1))
+    ++count;
+  for (auto place = text.find('\r'); place != std::string_view::npos;
+       place = text.find('\r', place + 1)) {
+    count += text.substr(place + 1).starts_with('\n') ? 0 : 1;
+  }
+  return count;
+}
+
+/// Where the first line that ends at or after `place` is over, or the size of the text.
+constexpr std::size_t next_line_start(std::string_view text, std::size_t place) {
+  while (place < text.size() && !is_line_end(text[place])) ++place;
+  if (place >= text.size()) return text.size();
+  return place + (text.substr(place).starts_with("\r\n") ? 2 : 1);
+}
+
 /// Removes the first line from `text` and returns it without its ending.
 constexpr std::string_view take_line(std::string_view& text) {
   std::size_t length = 0;

@@ -1,43 +1,73 @@
+#include <algorithm>
+#include <utility>
+
 #include "core/fail.hpp"
-#include "hingewood/table.hpp"
+#include "core/parallel.hpp"
+#include "hingewood/reading.hpp"
 #include "io/csv.hpp"
 #include "io/idx.hpp"
-#include "io/input_file.hpp"
 #include "io/libsvm.hpp"
+#include "io/read_settings.hpp"
 
 namespace hingewood {
-namespace {
 
-void require_text(std::string_view start, const std::string& file) {
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-    fail("{} is UTF-16 text; save it as UTF-8", file);
+struct TableReader::State {
+  ReadOptions options;
+  Context context;
+  std::size_t batch_bytes;
+  InputFile file;
+  std::optional<TextInput> text;
+  std::unique_ptr<RowSource> source;
+
+  State(const std::filesystem::path& path, ReadOptions chosen, Context given, std::size_t bytes)
+      : options(std::move(chosen)),
+        context(std::move(given)),
+        batch_bytes(std::clamp<std::size_t>(bytes, 1, RowSource::everything)),
+        file(path, context) {
+    const bool is_stated = options.format != FileFormat::automatic || !options.encoding.empty();
+    if (!is_stated && looks_like_idx(file)) {
+      refuse_table_settings("IDX");
+      source = open_idx(file, options.labels, context);
+      return;
+    }
+    if (!options.labels.empty()) {
+      fail<ParameterError>("--labels is for IDX images, which {} does not hold; leave it out",
+                           file.name());
+    }
+    TextInput& input = text.emplace(file, options.encoding, context);
+    const bool is_libsvm =
+        options.format == FileFormat::automatic
+            ? !options.separator && !options.header && looks_like_libsvm(input, options)
+            : options.format == FileFormat::libsvm;
+    if (is_libsvm) refuse_table_settings("LIBSVM text");
+    source = is_libsvm ? open_libsvm(input, options, context) : open_csv(input, options, context);
   }
-  if (start.find('\0') != std::string_view::npos) {
-    fail("{} is binary, but not IDX; give CSV, LIBSVM text or IDX, plain or gzip", file);
+
+  void refuse_table_settings(std::string_view format) const {
+    if (const std::string_view flag = table_setting(options); !flag.empty()) {
+      fail<ParameterError>("{} is for tables, and {} is {}; leave it out", flag, file.name(),
+                           format);
+    }
   }
+};
+
+TableReader::TableReader(const std::filesystem::path& path, ReadOptions options, Context context,
+                         std::size_t batch_bytes)
+    : state_(std::make_unique<State>(path, std::move(options), std::move(context), batch_bytes)) {}
+
+TableReader::~TableReader() = default;
+
+std::optional<Table> TableReader::next() {
+  std::optional<Table> table;
+  with_threads(state_->context, [&] { table = state_->source->next(state_->batch_bytes); });
+  return table;
 }
-
-}  // namespace
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options,
                  const Context& context) {
-  InputFile file(path, context);
-  if (looks_like_idx(file)) return read_idx(file, options.labels, context);
-  if (!options.labels.empty()) {
-    fail<ParameterError>("--labels is for IDX images, which {} does not hold; leave it out",
-                         file.name());
-  }
-  require_text(file.peek(4096), file.name());
-
-  const std::string content = file.read_rest();
-  std::string_view text = content;
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    fail("{} is empty; give CSV, LIBSVM text or IDX with at least one row", file.name());
-  }
-  return looks_like_libsvm(text) ? parse_libsvm(text, file.name(), context)
-                                 : parse_csv(text, file.name(), options, context);
+  auto table = TableReader(path, options, context, RowSource::everything).next();
+  if (!table) fail("{} has no rows", path.string());
+  return std::move(*table);
 }
 
 }  // namespace hingewood

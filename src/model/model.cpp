@@ -101,12 +101,9 @@ std::vector<std::string> Model::predict(const Table& table, const Context& conte
 }
 
 ReadOptions Model::read_options() const {
-  ReadOptions options;
-  for (const Feature& feature : schema().features) {
-    auto& names = feature.kind == ColumnKind::numeric ? options.numeric : options.categorical;
-    names.push_back(feature.name);
-  }
-  if (!schema().target.empty()) options.categorical.push_back(schema().target);
+  ReadOptions options = {.trained = {parts_, &parts_->schema}};
+  if (schema().target.empty()) return options;
+  (task() == Task::regress ? options.numeric : options.categorical).push_back(schema().target);
   return options;
 }
 

@@ -23,6 +23,8 @@ struct Request {
   const Params* params;
   FitOptions options;
   std::string_view target_name = {};
+  Notation target_notation = {};
+  std::span<const std::string> table_columns = {};
 };
 
 const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
@@ -36,6 +38,8 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   parts.training_rows = features.rows();
   parts.schema = fit_schema(features, request.options.categorical, request.options.weights);
   parts.schema.target = request.target_name;
+  parts.schema.target_notation = request.target_notation;
+  parts.schema.table_columns = {request.table_columns.begin(), request.table_columns.end()};
   warn_of_identifiers(parts.schema, features.rows(), context);
   // The only categories unseen here are those of rows without weight, which need no warning.
   const InputRows input(features, parts.schema, {.cancel = context.cancel});
@@ -121,6 +125,7 @@ Model classify_column(Request request, const Column& column, const Context& cont
 
 Model regress_column(Request request, const Column& column, const Context& context) {
   const Column numbers = as_numeric(column, *request.features);
+  request.target_notation = numbers.notation();
   std::vector<double> target(numbers.numbers().begin(), numbers.numbers().end());
   const auto weights =
       leave_out_missing(request, target, [](double value) { return std::isnan(value); }, context);
@@ -131,10 +136,11 @@ Model regress_column(Request request, const Column& column, const Context& conte
 }  // namespace
 
 ReadOptions read_options(std::string_view target, const TrainOptions& options) {
-  ReadOptions reading = {.categorical = options.categorical};
+  ReadOptions reading = {.categorical = options.categorical, .target = std::string(target)};
   // Nothing is guessed about a dropped column, so nothing is said about it.
   reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
-  if (!target.empty()) reading.categorical.emplace_back(target);
+  if (!options.weight.empty()) reading.numeric.push_back(options.weight);
+  if (options.task == Task::regress && !target.empty()) reading.numeric.emplace_back(target);
   return reading;
 }
 
@@ -162,8 +168,12 @@ Model train(const Table& table, std::string_view target, const Params& params,
   std::erase_if(categorical,
                 [&](const auto& name) { return std::ranges::count(unused, name) > 0; });
   const Table features = table.without(unused);
-  const Request request = {
-      &features, &params, {weights.numbers(), options.warm_start, categorical}, target};
+  const Request request = {&features,
+                           &params,
+                           {weights.numbers(), options.warm_start, categorical},
+                           target.empty() ? target : table.names()[table.position(target)],
+                           {},
+                           table.names()};
   if (task == Task::outliers) return fit_boundary(request, context);
   return task == Task::regress ? regress_column(request, table.target(target), context)
                                : classify_column(request, table.target(target), context);

@@ -1,0 +1,39 @@
+#include "core/limits.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/fail.hpp"
+
+namespace hingewood {
+namespace {
+
+struct NamedLimit {
+  std::string_view name;
+  std::size_t Limits::* member;
+};
+
+constexpr std::array named_limits = {
+    NamedLimit{"line_length", &Limits::line_length}, NamedLimit{"columns", &Limits::columns},
+    NamedLimit{"categories", &Limits::categories}, NamedLimit{"classes", &Limits::classes},
+    NamedLimit{"decompressed_size", &Limits::decompressed_size}};
+
+}  // namespace
+
+void Limits::set(std::string_view name, std::size_t value) {
+  const auto* limit = std::ranges::find(named_limits, name, &NamedLimit::name);
+  if (limit == named_limits.end()) {
+    fail<ParameterError>(
+        "no limit is named '{}'; choose line_length, columns, categories, classes or "
+        "decompressed_size",
+        name);
+  }
+  this->*limit->member = value;
+}
+
+void fail_past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit) {
+  fail("{0} is past the limit {1} of {2}; if that is intended, raise it with --limit {1}=N", what,
+       std::ranges::find(named_limits, limit, &NamedLimit::member)->name, limits.*limit);
+}
+
+}  // namespace hingewood

@@ -1,0 +1,206 @@
+#include "io/csv_columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/limits.hpp"
+#include "core/parallel.hpp"
+#include "data/missing_words.hpp"
+#include "data/near_names.hpp"
+#include "io/csv_text.hpp"
+
+namespace hingewood {
+namespace {
+
+std::vector<std::string> missing_words(const ReadOptions& options) {
+  std::vector<std::string> words(usual_missing_words.begin(), usual_missing_words.end());
+  const auto apply = [&](const auto& choices) {
+    words.insert(words.end(), choices.missing.begin(), choices.missing.end());
+    for (const std::string& word : choices.not_missing) std::erase(words, word);
+  };
+  if (options.trained) apply(*options.trained);
+  apply(options);
+  return words;
+}
+
+}  // namespace
+
+/// A column whose kind may be open yet.
+struct CsvColumns::Draft {
+  std::vector<double> numbers;
+  Notation notation;
+  std::optional<Column> text;
+  std::optional<ColumnReading> reading;  ///< Only if the text is to become numbers.
+  bool recoded = false;
+};
+
+CsvColumns::CsvColumns(std::vector<std::string> names, std::string file, const ReadOptions& options,
+                       const Context& context)
+    : file_(std::move(file)),
+      options_(&options),
+      context_(&context),
+      names_(std::move(names)),
+      missing_(missing_words(options)) {
+  for (std::string& name : names_) plans_.push_back({name = decoded(name, recoded_)});
+  if (options.trained && !options.trained->features.empty()) plan_trained(*options.trained);
+  const auto assign = [&](std::span<const std::string> chosen, Role role) {
+    for (const std::string& name : chosen) {
+      if (Plan* plan = find(name)) plan->role = role;
+    }
+  };
+  if (!options.target.empty()) assign({&options.target, 1}, Role::target);
+  assign(options.numeric, Role::numeric);
+  assign(options.categorical, Role::categorical);
+  for (const std::string& name : options.verbatim) {
+    Plan* plan = find(name);
+    if (plan == nullptr) fail("{} has no column {}; {}", file_, quote(name), suggest(name, names_));
+    plan->is_copied = true;
+  }
+}
+
+CsvColumns::Plan* CsvColumns::find(const std::string& name) {
+  for (const std::string& spelling : {name, "column" + name}) {
+    if (const auto plan = std::ranges::find(plans_, spelling, &Plan::name); plan != plans_.end())
+      return &*plan;
+    if (const auto own = std::ranges::find(names_, spelling); own != names_.end())
+      return &plans_[own - names_.begin()];
+  }
+  return nullptr;
+}
+
+void CsvColumns::plan_trained(const Schema& schema) {
+  std::vector<std::string> wanted;
+  for (const Feature& feature : schema.features) wanted.push_back(feature.name);
+  wanted.push_back(schema.target);
+  for (Plan& plan : plans_) plan.role = Role::unused;
+  const auto matches = match_names(wanted, names_);
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const auto match = matches[index];
+    if (!match || wanted[index].empty()) continue;
+    Plan& plan = plans_[*match] = {wanted[index], Role::unused, schema.target_notation};
+    if (index == schema.features.size()) continue;
+    plan.role =
+        schema.features[index].kind == ColumnKind::numeric ? Role::numeric : Role::categorical;
+    plan.trained = schema.features[index].notation;
+  }
+}
+
+std::vector<CsvColumns::Draft> CsvColumns::draft(CsvCells& cells, const Place& place) {
+  std::vector<Draft> drafts(plans_.size());
+  parallel_for(plans_.size(), [&](std::size_t index) {
+    context_->throw_if_cancelled();
+    const Plan& plan = plans_[index];
+    Draft& own = drafts[index];
+    if (!cells.is_text(index)) {
+      own.numbers = std::move(cells.numbers[index]);
+      return;
+    }
+    own.text = text_column(plan.name, cells.texts[index], missing_, own.recoded);
+    if (!plan.is_copied) cells.texts[index] = std::vector<std::string_view>();
+    if (plan.role != Role::categorical && plan.role != Role::unused)
+      own.reading.emplace(*own.text, *options_, place);
+  });
+  return drafts;
+}
+
+std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const Dialect& dialect,
+                                     Source& source) {
+  std::vector<bool> as_text;
+  for (const Plan& plan : plans_) {
+    const bool reads_commas = options_->decimal == Decimal::comma ||
+                              (plan.trained && plan.trained->decimal == Decimal::comma);
+    as_text.push_back(plan.is_copied || plan.role == Role::categorical ||
+                      plan.role == Role::target || reads_commas);
+  }
+  const Place place = [&](std::size_t row) {
+    return fmt::format("{}, line {}", file_, source.lines[row]);
+  };
+  std::optional<CsvCells> cells(std::in_place, pieces, dialect, as_text, file_, *context_);
+  source.lines = std::move(cells->lines);
+  if (source.lines.empty()) return {};
+  std::vector<Draft> drafts = draft(*cells, place);
+
+  // Where commas are about, "1.234" is in doubt, and "1.5" is evidence: they need their text.
+  const auto casts_doubt = [](const Draft& each) {
+    return each.reading && each.reading->has_only_values() &&
+           (each.reading->evidence().numbers[1] || each.reading->is_undecided());
+  };
+  const auto is_plain = [](const Draft& each) { return !each.text; };
+  if (options_->decimal == Decimal::automatic && std::ranges::any_of(drafts, is_plain) &&
+      (evidence_.numbers[1] || std::ranges::any_of(drafts, casts_doubt))) {
+    drafts.clear();
+    cells.emplace(pieces, dialect, std::vector<bool>(plans_.size(), true), file_, *context_);
+    drafts = draft(*cells, place);
+  }
+  for (const Draft& each : drafts) {
+    if (each.reading && each.reading->has_only_values()) evidence_.add(each.reading->evidence());
+    recoded_ = recoded_ || each.recoded;
+  }
+
+  std::vector<Column> columns;
+  for (std::size_t index = 0; index < plans_.size(); ++index) {
+    context_->throw_if_cancelled();
+    columns.push_back(finish(plans_[index], drafts[index], place));
+    drafts[index] = {};
+  }
+  for (const std::string& name : options_->verbatim) {
+    source.verbatim.push_back(
+        text_column(name, cells->texts[find(name) - plans_.data()], {}, recoded_));
+  }
+  if (cells->comments > 0 && source.layout && source.layout->skipped_lines == 0) {
+    context_->warn(fmt::format(
+        "{}: skipped line {} and any other comment; if they are rows, give --skip-lines none",
+        file_, cells->first_comment));
+  }
+  if (source.layout) source.layout->skipped_lines += cells->comments;
+  is_first_batch_ = false;
+  return columns;
+}
+
+Column CsvColumns::finish(Plan& plan, Draft& draft, const Place& place) {
+  const Notation* trained = plan.trained ? &*plan.trained : nullptr;
+  const bool is_target = plan.role == Role::target;
+  bool is_numeric = !draft.text || plan.role == Role::numeric;
+  if (draft.reading && !is_numeric) {
+    // Labels keep their spelling, and only a target of quantities is worth a word about a slip.
+    is_numeric = (!is_target || draft.reading->looks_continuous(20)) &&
+                 draft.reading->is_numeric(*context_) && !(is_target && draft.reading->is_plain());
+  }
+  if (!is_numeric && draft.text) {
+    if (plan.role != Role::unused &&
+        draft.text->categories().size() > context_->limits.categories) {
+      fail_past_limit(fmt::format("{}, column {}, with {} categories,", file_, quote(plan.name),
+                                  draft.text->categories().size()),
+                      context_->limits, &Limits::categories);
+    }
+    const bool is_guess = draft.reading.has_value() && is_first_batch_;
+    if (draft.reading) plan.role = Role::categorical;
+    if (!is_guess && (options_->letter_case != LetterCase::merge || options_->trained))
+      return *draft.text;
+    return settle_case(*draft.text, options_->letter_case, is_target, place, *context_);
+  }
+
+  if (draft.reading) {
+    const Column read = draft.reading->numbers(trained, evidence_);
+    // Later batches have to agree with this one.
+    if (trained == nullptr && read.notation() != Notation{}) plan.trained = read.notation();
+    draft.numbers.assign(read.numbers().begin(), read.numbers().end());
+    draft.notation = read.notation();
+  }
+  for (const std::string& word : missing_) {
+    const auto sentinel = parse_cell(word);
+    if (sentinel && !std::isnan(*sentinel))
+      std::ranges::replace(draft.numbers, *sentinel, std::numeric_limits<double>::quiet_NaN());
+  }
+  const Column column = Column::numeric(plan.name, std::move(draft.numbers), draft.notation);
+  if (trained != nullptr && plan.role == Role::numeric) require_meaning(column, *trained, place);
+  const auto is_given = [](double value) { return !std::isnan(value); };
+  if (plan.role != Role::unused && std::ranges::any_of(column.numbers(), is_given))
+    plan.role = Role::numeric;
+  return column;
+}
+
+}  // namespace hingewood

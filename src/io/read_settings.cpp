@@ -1,0 +1,108 @@
+#include "io/read_settings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "data/spelling.hpp"
+
+namespace hingewood {
+namespace {
+
+constexpr auto settings = std::to_array<ReadSetting>({
+    {"data_format", "table or libsvm"},
+    {"encoding", "utf-8, utf-16le, windows-1252, or any other that iconv knows"},
+    {"separator", "comma, semicolon, tab, bar, space, or one character"},
+    {"header", "yes or no"},
+    {"skip_lines", "none, or lines such as 1-3,5; no others are then taken for titles or comments"},
+    {"decimal", "point or comma"},
+    {"date_order", "dmy or mdy"},
+    {"case", "merge or keep categories that differ only in case"},
+    {"missing", "a word or number that means no value", true},
+    {"not_missing", "a word such as NA that is a category here", true},
+    {"numeric", "a column that must hold numbers or dates", true},
+});
+
+[[noreturn]] void refuse(std::string_view name, std::string_view value) {
+  fail<ParameterError>("{} is {}; give {}", name, quote(value),
+                       std::ranges::find(settings, name, &ReadSetting::name)->help);
+}
+
+/// The enumerations list `automatic` and then their two choices.
+template <class Choice>
+Choice one_of(std::string_view name, std::string_view value, std::string_view first,
+              std::string_view second) {
+  if (value != first && value != second) refuse(name, value);
+  return static_cast<Choice>(value == first ? 1 : 2);
+}
+
+char separator_of(std::string_view value) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"comma", "semicolon", "tab", "\\t", "bar", "space"});
+  if (const auto* name = std::ranges::find(names, value); name != names.end())
+    return ",;\t\t| "[name - names.begin()];
+  if (value.size() != 1 || value.find_first_of("\"\r\n") == 0) refuse("separator", value);
+  return value.front();
+}
+
+std::vector<LineRange> lines_of(std::string_view value) {
+  std::vector<LineRange> ranges;
+  for (std::size_t start = 0; value != "none" && start <= value.size();) {
+    const std::string_view part = value.substr(start, value.find(',', start) - start);
+    const std::size_t dash = part.find('-');
+    const auto first = parse_number<std::size_t>(part.substr(0, dash));
+    const auto last =
+        parse_number<std::size_t>(part.substr(dash + 1));  // The whole without a dash.
+    if (!first || !last || *first == 0 || *last < *first) refuse("skip_lines", value);
+    ranges.push_back({*first, *last});
+    start += part.size() + 1;
+  }
+  return ranges;
+}
+
+}  // namespace
+
+std::span<const ReadSetting> read_settings() { return settings; }
+
+void set_read_option(ReadOptions& options, std::string_view name, std::string_view value) {
+  if (name == "data_format") {
+    options.format = one_of<FileFormat>(name, value, "table", "libsvm");
+  } else if (name == "encoding") {
+    options.encoding = value;
+  } else if (name == "separator") {
+    options.separator = separator_of(value);
+  } else if (name == "header") {
+    options.header = one_of<int>(name, value, "yes", "no") == 1;
+  } else if (name == "skip_lines") {
+    options.skip_lines = lines_of(value);
+  } else if (name == "decimal") {
+    options.decimal = one_of<Decimal>(name, value, "point", "comma");
+  } else if (name == "date_order") {
+    options.date_order = one_of<DateOrder>(name, value, "mdy", "dmy");
+  } else if (name == "case") {
+    options.letter_case = one_of<LetterCase>(name, value, "merge", "keep");
+  } else if (name == "missing") {
+    options.missing.emplace_back(value);
+  } else if (name == "not_missing") {
+    options.not_missing.emplace_back(value);
+  } else if (name == "numeric") {
+    options.numeric.emplace_back(value);
+  } else {
+    fail<ParameterError>("{} is not a setting of the reader", quote(name));
+  }
+}
+
+std::string_view table_setting(const ReadOptions& options) {
+  if (options.separator) return "--separator";
+  if (options.header) return "--header";
+  if (options.skip_lines) return "--skip-lines";
+  if (options.decimal != Decimal::automatic) return "--decimal";
+  if (options.date_order != DateOrder::automatic) return "--date-order";
+  if (options.letter_case != LetterCase::automatic) return "--case";
+  if (!options.missing.empty()) return "--missing";
+  if (!options.not_missing.empty()) return "--not-missing";
+  return options.verbatim.empty() ? "" : "--keep";
+}
+
+}  // namespace hingewood

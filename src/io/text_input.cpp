@@ -1,0 +1,104 @@
+#include "io/text_input.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/limits.hpp"
+#include "data/memory_limit.hpp"
+#include "data/spelling.hpp"
+
+namespace hingewood {
+namespace {
+
+constexpr std::size_t least_room = std::size_t{1} << 12;
+
+void require_text(std::string_view start, const std::string& file) {
+  using namespace std::string_view_literals;
+  struct Signature {
+    std::string_view start;
+    std::string_view remedy;
+  };
+  for (const auto& [signature, remedy] :
+       {Signature{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+        Signature{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+        Signature{"PAR1\x15", "Parquet; load it as a data frame in Python, or save it as CSV"},
+        Signature{"\x89HWM", "a model, where data belongs; check the order of the files"},
+        Signature{"\x28\xb5\x2f\xfd", "compressed by zstd; pipe it through zstdcat"},
+        Signature{"\xfd\x37zXZ", "compressed by xz; pipe it through xzcat"}}) {
+    if (start.starts_with(signature)) fail("{} is {}", file, remedy);
+  }
+  if (start.starts_with("BZh") && start.find("1AY&SY") == 4)
+    fail("{} is compressed by bzip2; pipe it through bzcat", file);
+  // Fixed-width exports pad their cells with NULs, but hold no other such bytes.
+  const auto controls =
+      std::ranges::count_if(start, [](char byte) { return byte > 0 && byte < '\t'; });
+  if (start.starts_with('\0') || (controls > 0 && start.find('\0') != std::string_view::npos)) {
+    fail("{} is binary, but not IDX; give CSV, LIBSVM text or IDX, plain or gzip", file);
+  }
+}
+
+}  // namespace
+
+TextInput::TextInput(InputFile& file, const std::string& encoding, const Context& context)
+    : file_(&file),
+      context_(&context),
+      encoding_(encoding.empty() ? wide_encoding(file.peek(4096)) : encoding) {
+  if (encoding_.empty()) {
+    require_text(file.peek(4096), file.name());
+  } else {
+    transcoder_.emplace(file, encoding_);
+  }
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  while (fill(byte_order_mark.size()).starts_with(byte_order_mark)) consume(byte_order_mark.size());
+}
+
+void TextInput::make_room(std::size_t wanted) {
+  const std::size_t held = end_ - begin_;
+  if (2 * (held + least_room) > buffer_.size()) {
+    // A file on disk is at least as long as it says, which saves copying.
+    const std::size_t size =
+        std::max(2 * held, std::min(wanted, file_->least_size())) + (2 * least_room);
+    require_memory(static_cast<double>(size + held), "reading " + name(), "use a part of it");
+    Buffer<char> larger(size);
+    std::copy_n(buffer_.data() + begin_, held, larger.data());
+    buffer_ = std::move(larger);
+  } else {
+    std::memmove(buffer_.data(), buffer_.data() + begin_, held);
+  }
+  begin_ = 0;
+  end_ = held;
+}
+
+void TextInput::check_lines() {
+  const std::size_t limit = context_->limits.line_length;
+  unchecked_ = std::min(unchecked_, end_ - begin_);
+  while (unchecked_ > limit) {
+    const std::string_view stretch(buffer_.data() + end_ - unchecked_, limit + 1);
+    const std::size_t last = stretch.find_last_of("\r\n");
+    if (last == std::string_view::npos) {
+      fail_past_limit(fmt::format("{}: the line that starts with {}", name(), quote(stretch)),
+                      context_->limits, &Limits::line_length);
+    }
+    unchecked_ -= last + 1;
+  }
+}
+
+std::string_view TextInput::fill(std::size_t bytes) {
+  constexpr std::size_t step = std::size_t{4} << 20;
+  while (!ended_ && end_ - begin_ < bytes) {
+    if (buffer_.size() - end_ < least_room) make_room(bytes);
+    const std::span out(
+        buffer_.data() + end_,
+        std::min({buffer_.size() - end_, step, std::max(bytes - (end_ - begin_), least_room)}));
+    const std::size_t count = transcoder_ ? transcoder_->read(out) : file_->read(out);
+    ended_ = transcoder_ ? count == 0 : count < out.size();
+    end_ += count;
+    unchecked_ += count;
+    check_lines();
+  }
+  return {buffer_.data() + begin_, end_ - begin_};
+}
+
+}  // namespace hingewood
