@@ -1,4 +1,4 @@
-#include "hingewood/table.hpp"
+#include "hingewood/reading.hpp"
 
 #include <cstdint>
 #include <tuple>
