@@ -204,7 +204,7 @@ Column ColumnReading::numbers(const Notation* trained, const Evidence& file) con
   if (const auto word = first_word()) {
     fail(
         "{} is not a {}{}; correct it, leave the cell empty, or give --missing {} if it means no "
-        "value",
+        "value or --skip-lines if the line is no row",
         cell(*word), name_of(meaning_), unit_.empty() ? "" : " in " + quote(unit_),
         quote(text_.categories()[*word]));
   }

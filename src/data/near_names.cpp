@@ -83,6 +83,10 @@ std::string folded(std::string_view text) {
     }
     char32_t letter =
         lower(((byte & 0x1FU) << 6U) | (static_cast<unsigned char>(text[++place]) & 0x3FU));
+    if (letter == U'\u00a0') {
+      result += ' ';
+      continue;
+    }
     if (const char32_t joined = result.empty() ? 0 : accented(result.back(), letter); joined != 0) {
       result.pop_back();
       letter = joined;

@@ -150,7 +150,7 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
     source.verbatim.push_back(
         text_column(name, cells->texts[find(name) - plans_.data()], {}, recoded_));
   }
-  if (cells->comments > 0 && source.layout && source.layout->skipped_lines == 0) {
+  if (cells->comments > 0 && !std::exchange(told_of_comments_, true)) {
     context_->warn(fmt::format(
         "{}: skipped line {} and any other comment; if they are rows, give --skip-lines none",
         file_, cells->first_comment));

@@ -57,6 +57,7 @@ class CsvColumns {
   std::vector<std::string> missing_;
   Evidence evidence_;
   bool recoded_ = false;
+  bool told_of_comments_ = false;
   bool is_first_batch_ = true;
 };
 

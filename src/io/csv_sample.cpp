@@ -40,6 +40,11 @@ Fitness fitness(std::string_view text, std::size_t first_line, const Dialect& di
     values += static_cast<double>(std::ranges::count_if(some, is_value)) /
               static_cast<double>(some.size());
   }
+  // One column of text or dates with spaces, under a name of one word.
+  std::string_view last = text.substr(rest.back().begin);
+  if (dialect.separator == ' ' && titles > 0 &&
+      (values == 0 || is_value(unpadded(take_line(last)))))
+    return {};
   return {
       (agreeing + 0.01) / (static_cast<double>(rest.size()) + (static_cast<double>(titles) / 4)),
       values / std::max(agreeing, 1.0)};

@@ -71,8 +71,11 @@ Column settle_case(const Column& column, LetterCase choice, bool is_target, cons
   const auto row =
       std::ranges::find(column.codes(), static_cast<std::int32_t>(*twin)) - column.codes().begin();
   const std::string finding = fmt::format(
-      "{}, column {}: {} differs from {} only in case", place(static_cast<std::size_t>(row)),
-      quote(column.name()), quote(categories[*twin]), quote(first_spelling(categories[*twin])));
+      "{}, column {}: {} differs from {} only in {}", place(static_cast<std::size_t>(row)),
+      quote(column.name()), quote(categories[*twin]), quote(first_spelling(categories[*twin])),
+      categories[*twin].size() == first_spelling(categories[*twin]).size()
+          ? "case"
+          : "how a space or an accent is stored");
   if (is_target)
     fail("{}; give --case merge if they are one class, or --case keep if they are two", finding);
   // Identifiers are bound to have such twins.

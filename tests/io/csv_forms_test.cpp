@@ -92,6 +92,7 @@ TEST(CsvForms, HeadersAreToldFromRows) {
   EXPECT_EQ(names("x,y\n1,2", {.header = false, .decimal = Decimal::point}),
             (Texts{"column1", "column2"}));
   EXPECT_EQ(names("colour,shape\nred,round"), (Texts{"colour", "shape"}));
+  EXPECT_EQ(names("day\n15 Mar 2024\n16 Mar 2024"), Texts{"day"});
   EXPECT_EQ(names("0,1,2\n5,6,7"), (Texts{"0", "1", "2"}));
   EXPECT_EQ(names("kind,2019,2020\na,6,7", {.target = "kind"}), (Texts{"kind", "2019", "2020"}));
   EXPECT_EQ(names("# x,y\n1,2\n3,4"), (Texts{"x", "y"}));

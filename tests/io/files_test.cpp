@@ -47,7 +47,8 @@ TEST(InputFile, SaysWhyAFileCannotBeRead) {
   EXPECT_THAT(error_of([&] { return read_table(folder / "absent"); }),
               HasSubstr("absent: No such file"));
   EXPECT_THAT(error_of([&] { return read_table(folder / ""); }), HasSubstr("Is a directory"));
-  EXPECT_THAT(read_error({"PK\3\4\0\0", 6}), HasSubstr("is binary"));
+  EXPECT_THAT(read_error({"PK\3\4\0\0", 6}), HasSubstr("a zip archive"));
+  EXPECT_THAT(read_error({"\x7f\2\1\0\0", 5}), HasSubstr("is binary"));
 }
 
 TEST(OutputFile, LeavesTheOldFileUntilCommitted) {
