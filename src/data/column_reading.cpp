@@ -145,7 +145,7 @@ bool ColumnReading::is_numeric(const Context& context) const {
   const std::string finding = fmt::format("{} is not a {}", cell(*word), name_of(meaning_));
   if (are_few && looks_continuous(10)) {
     fail(
-        "{}, as {} of the column's {} are not. Correct it; or give --missing {} if it means no "
+        "{} ({} of {}). Correct it; or give --missing {} if it means no "
         "value, --skip-lines if the line is no row, or --categorical {} if the column holds "
         "categories",
         finding, word_cells, counted(text_.rows(), "cell"), quote(text_.categories()[*word]),

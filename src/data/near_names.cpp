@@ -74,9 +74,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string folded(std::string_view text) {
+  if (text.size() > 1 && text.ends_with('.')) text.remove_suffix(1);
   std::string result;
   for (std::size_t place = 0; place < text.size(); ++place) {
-    const auto byte = static_cast<unsigned char>(text[place]);
+    auto byte = static_cast<unsigned char>(text[place]);
+    if (const std::string_view wide = text.substr(place, 3);
+        wide.size() == 3 && wide >= "\uff01" && wide <= "\uff5e") {
+      byte = static_cast<unsigned char>((((wide[1] & 1U) << 6U) | (wide[2] & 0x3FU)) + 0x20);
+      place += 2;
+    }
     if ((byte & 0xE0U) != 0xC0 || place + 1 == text.size()) {
       result += static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte + 0x20 : byte);
       continue;

@@ -10,8 +10,9 @@
 /// Texts that people take for the same.
 namespace hingewood {
 
-/// In lower case, with plain spaces, and with a letter and its separate accent as one character.
-/// That covers Latin-1, and for case also most other Latin, Greek and Cyrillic letters.
+/// In lower case, with plain spaces and narrow letters, with no full stop at the end, and with a
+/// letter and its separate accent as one character. Accents are those of Latin-1, and case also
+/// covers most other Latin, Greek and Cyrillic letters.
 std::string folded(std::string_view text);
 
 /// For each wanted name, its place among those given: the same text, or else the only one left

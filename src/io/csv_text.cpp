@@ -73,9 +73,8 @@ Column settle_case(const Column& column, LetterCase choice, bool is_target, cons
   const std::string finding = fmt::format(
       "{}, column {}: {} differs from {} only in {}", place(static_cast<std::size_t>(row)),
       quote(column.name()), quote(categories[*twin]), quote(first_spelling(categories[*twin])),
-      categories[*twin].size() == first_spelling(categories[*twin]).size()
-          ? "case"
-          : "how a space or an accent is stored");
+      categories[*twin].size() == first_spelling(categories[*twin]).size() ? "case"
+                                                                           : "how it is typed");
   if (is_target)
     fail("{}; give --case merge if they are one class, or --case keep if they are two", finding);
   // Identifiers are bound to have such twins.

@@ -131,7 +131,7 @@ TEST(CsvValues, ColumnsAreFoundByNameOrInTrainingsOrder) {
     return model.predict(table_of(text, model.read_options()));
   };
   for (const char* text : {"Town,extra,Body Mass\nZÜRICH,\"1,234\",1\nOslo,x,1",
-                           "light,1,Zu\u0308rich\n,1,Oslo", "1,Zürich\n1,Oslo"}) {
+                           "light,1,Zu\u0308rich\n,1,Oslo", "1,Zürich.\n1,Ｏｓｌｏ"}) {
     EXPECT_EQ(predict(text), (Texts{"light", "other"})) << text;
   }
   EXPECT_THAT(error_of([&] { return predict("body_mas,town\n1,Oslo"); }),
