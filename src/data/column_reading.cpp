@@ -151,7 +151,7 @@ bool ColumnReading::is_numeric(const Context& context) const {
         finding, word_cells, counted(text_.rows(), "cell"), quote(text_.categories()[*word]),
         quote(text_.name()));
   }
-  if (values >= words) {
+  if (values >= (words <= 20 ? 1 : 5) * words) {
     context.warn(
         finding +
         ", so the column is read as categories; correct the cell, or confirm with --categorical");

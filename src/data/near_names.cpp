@@ -44,8 +44,7 @@ char32_t accented(char base, char32_t accent) {
 
 std::string name_key(std::string_view name) {
   std::string key = folded(name);
-  std::ranges::replace_if(key, [](char letter) { return letter == '_' || letter == '-'; }, ' ');
-  key.erase(key.find_last_not_of(' ') + 1);
+  std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
   return key;
 }
 

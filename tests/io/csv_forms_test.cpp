@@ -25,6 +25,8 @@ TEST(CsvForms, ReadAsTheCleanFileWithoutAWord) {
            "city      size     count\nZürich    1.5      7\nNew York  1234.25  NaN\nOslo      -3   "
            "    9",
            "city size count\nZürich 1.5 7\n\"New York\" 1234.25 None\nOslo -3 9",
+           "city | size | count\n-----+-----+-----\nZürich | 1.5 | 7\n|-|-\nNew York | 1234.25 "
+           "|\nOslo | -3 | 9",
            "sep=;\ncity;size;count\nZürich;1.5;7\nNew York;1234.25;#DIV/0!\nOslo;3-;9",
            "\"city\",\"size\",\"count\"\n\" Zürich \",\"$1.50\",\"7\"\n\"New "
            "York\",\"$1,234.25\",\"\"\n\"Oslo\",\"-$3\",\"9\"",
