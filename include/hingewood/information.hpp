@@ -28,6 +28,8 @@ struct ColumnSummary {
   std::size_t missing = 0;
   std::size_t categories = 0;
   Notation notation = {};
+  /// Why `train` would leave the column out, such as "a row number". Empty if it would not.
+  std::string left_out = {};
 
   // With a target. A numeric column is cut at its best threshold, with missing values on the
   // better side. An infinite threshold parts them from the rest, and a constant column has none.
@@ -51,6 +53,7 @@ struct InspectOptions {
   Task task = Task::automatic;
   std::vector<std::string> drop = {};
   std::vector<std::string> categorical = {};
+  std::vector<std::string> use = {};
 };
 
 /// Describes every column but the target. An empty `target` means the labels that came with the

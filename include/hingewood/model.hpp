@@ -137,7 +137,15 @@ struct TrainOptions {
   std::vector<std::string> drop = {};         ///< Columns to leave out.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
   const Model* warm_start = nullptr;          ///< As in `FitOptions`.
+  /// Columns to learn from although they look like identifiers or free text, or are empty.
+  std::vector<std::string> use = {};
+  bool use_all = false;  ///< As if `use` named every column.
 };
+
+/// The options with each column under its own name, and with those that `train` would leave out
+/// added to `drop`, each with a warning. Any part of the table then trains on the same columns.
+TrainOptions choose_columns(const Table& table, std::string_view target, const Params& params,
+                            TrainOptions options, const Context& context = {});
 
 /// Makes `read_table` keep the spelling of the target's labels and of the options' categories.
 ReadOptions read_options(std::string_view target, const TrainOptions& options);
@@ -146,8 +154,9 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options);
 Task choose_task(const Table& table, std::string_view target, const TrainOptions& options);
 
 /// Learns the column `target` from the others. An empty `target` means the labels that came with
-/// LIBSVM or IDX data. Rows with no target are left out, with a warning. Finding outliers
-/// needs no target; one that is named is only kept from the features, for `evaluate` to score by.
+/// LIBSVM or IDX data. Rows with no target are left out with a warning, as are columns that are
+/// identifiers, free text or empty. Finding outliers needs no target; one that is named is only
+/// kept from the features, for `evaluate` to score by.
 /// Throws `ParameterError` for bad parameters and `Error` for bad data.
 Model train(const Table& table, std::string_view target, const Params& params = {},
             const TrainOptions& options = {}, const Context& context = {});

@@ -8,6 +8,12 @@
 
 namespace hingewood {
 
+/// The reader of a pipe has gone. It is thrown only in a program that ignores SIGPIPE.
+class ClosedPipe : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A file that appears whole or not at all: it is written under a temporary name beside its
 /// destination, and renamed by `commit`. A symbolic link is followed, and a replaced file keeps its
 /// permissions. A device, a pipe and "-" (standard output) are written directly.
@@ -23,6 +29,8 @@ class OutputFile {
 
   /// Throws what the constructor would, and leaves nothing behind. Call it before long work.
   static void check(const std::filesystem::path& path);
+
+  [[nodiscard]] bool is_terminal() const;
 
   /// Unbuffered, so pass large pieces.
   void write(std::string_view bytes);

@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
   std::string_view remedy = "choose another path";
   if (cause == ENOENT) remedy = "create the folder, or choose another path";
   if (cause == ENOSPC || cause == EDQUOT) remedy = "free some space, or choose another path";
-  if (cause == EPIPE) remedy = "keep the reading end open";
+  if (cause == EPIPE)
+    fail<ClosedPipe>("cannot write {}: {}; keep the reading end open", name, words);
   fail("cannot write {}: {}; {}", name, words, remedy);
 }
 
@@ -94,6 +95,8 @@ void OutputFile::check(const fs::path& path) {
   // Opening and closing a named pipe would end its reader's input.
   if (std::error_code unknown; !fs::is_fifo(path, unknown)) const OutputFile trial(path);
 }
+
+bool OutputFile::is_terminal() const { return isatty(descriptor_) == 1; }
 
 void OutputFile::write(std::string_view bytes) {
   if (descriptor_ < 0) fail("{} is already complete; open it again to write more", name_);
