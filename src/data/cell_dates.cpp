@@ -105,7 +105,7 @@ std::optional<CellReading> read_date(std::string_view text) {
   if (mark.find_first_of("-/. ") != 0) return std::nullopt;
   text.remove_prefix(1);
   const auto second = take_field(text);
-  if (!second || !(take(text, mark) || (first->digits == 0 && take(text, ", "))))
+  if (!second || (!take(text, mark) && (first->digits > 0 || !take(text, ", "))))
     return std::nullopt;
   const auto third = take_digits(text, 4);
   if (!third) return std::nullopt;

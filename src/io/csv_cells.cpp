@@ -110,7 +110,10 @@ class CsvCells::PieceReader {
     if (*next == '#' || *next == '`' || *next == separator || is_line_end(*next)) return false;
     if (*next == '-' && (next + 1 == end || next[1] < '0' || next[1] > '9')) return false;
     for (const Output& output : outputs_) {
-      if (&output != outputs_.data() && (next == end || *next++ != separator)) return false;
+      if (&output != outputs_.data()) {
+        if (next == end || *next != separator) return false;
+        ++next;
+      }
       if (output.numbers != nullptr) {
         const auto [stop, status] = std::from_chars(next, end, output.numbers[row_]);
         if (status == std::errc::result_out_of_range) return false;

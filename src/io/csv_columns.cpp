@@ -73,6 +73,7 @@ CsvColumns::Plan* CsvColumns::find(const std::string& name) {
 
 void CsvColumns::plan_trained(const Schema& schema) {
   std::vector<std::string> wanted;
+  wanted.reserve(schema.features.size() + 1);
   for (const Feature& feature : schema.features) wanted.push_back(feature.name);
   wanted.push_back(schema.target);
   for (Plan& plan : plans_) plan.role = Role::unused;

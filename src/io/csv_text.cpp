@@ -39,7 +39,7 @@ Column text_column(std::string name, std::span<const std::string_view> cells,
                    std::span<const std::string> missing, bool& recoded) {
   CategoryCoder coder;
   for (const std::string_view cell : cells) coder.add(cell);
-  const Column raw = std::move(coder).finish(std::move(name));
+  Column raw = std::move(coder).finish(std::move(name));
   const auto is_missing = [&](std::string_view text) {
     return std::ranges::find(missing, text) != missing.end();
   };

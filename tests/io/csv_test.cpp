@@ -60,12 +60,12 @@ TEST(Csv, NamesTheLineOfEachFault) {
 TEST(Csv, QuotedTextOfAnyLettersReadsBackInBatchesOfAnySize) {
   std::mt19937 random(2);
   const std::string_view letters = "x,;\"\n\r \t#";
-  Texts cells(30000);
+  Texts cells(30000, "x");
   std::string text = "id,text\n";
   for (std::string& cell : cells) {
     for (auto length = random() % 60; length > 0; --length)
       cell += letters[random() % letters.size()];
-    cell = "x" + cell + "x";
+    cell += 'x';
     text += "1,\"";
     for (const char letter : cell) text.append(letter == '"' ? 2 : 1, letter);
     text += "\"\r\n";
@@ -94,7 +94,7 @@ TEST(Csv, ALargeFileKeepsEveryNumberAndLine) {
   std::string text = "a,b,c\n";
   for (std::size_t line = 2; line < 90000; ++line) {
     if (random() % 1000 == 0) {
-      text += "\n";
+      text += '\n';
       continue;
     }
     numbers.push_back(std::normal_distribution<double>()(random));
