@@ -41,6 +41,8 @@ class InputFile::Descriptor {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Context& context() const { return *context_; }
 
+  [[nodiscard]] std::size_t taken() const { return taken_; }
+
   [[nodiscard]] std::size_t size() const {
     struct stat status = {};
     return fstat(number_, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
@@ -51,7 +53,10 @@ class InputFile::Descriptor {
     while (!ended_) {
       wait_until_ready(number_, POLLIN, *context_);
       const ssize_t count = ::read(number_, out.data(), std::min(out.size(), step));
-      if (count > 0) return static_cast<std::size_t>(count);
+      if (count > 0) {
+        taken_ += static_cast<std::size_t>(count);
+        return static_cast<std::size_t>(count);
+      }
       if (count < 0 && errno != EINTR && errno != EAGAIN) fail_to_read();
       ended_ = count == 0;
     }
@@ -66,6 +71,7 @@ class InputFile::Descriptor {
   std::string name_;
   const Context* context_;
   int number_;
+  std::size_t taken_ = 0;
   bool ended_ = false;
 };
 
@@ -133,6 +139,15 @@ InputFile::~InputFile() = default;
 
 std::size_t InputFile::least_size() const { return descriptor_->size(); }
 
+void InputFile::foresee_memory(std::size_t bytes) const {
+  if (bytes < 128 * step) return;  // Too little to judge the rest by.
+  const double parts =
+      static_cast<double>(least_size()) / static_cast<double>(descriptor_->taken());
+  require_memory(static_cast<double>(bytes) * (parts - 1),
+                 "reading the rest of " + name_ + ", if it goes on as it began,",
+                 "use a part of it");
+}
+
 std::size_t InputFile::read_decoded(std::span<char> out) {
   std::size_t filled = 0;
   while (filled < out.size()) {
@@ -162,6 +177,7 @@ std::string InputFile::read_rest() {
   std::size_t wanted = step / 16;
   while (peek(wanted).size() == wanted) {
     wanted += std::min(wanted, step);
+    foresee_memory(wanted);
     // A growing string briefly holds its text twice.
     require_memory(2 * static_cast<double>(wanted), "reading " + name_, "use a part of it");
   }

@@ -26,6 +26,10 @@ class InputFile {
   /// Its size on disk, or zero for a pipe.
   [[nodiscard]] std::size_t least_size() const;
 
+  /// Throws if what is read so far takes `bytes`, and the rest at that rate is past the memory. So
+  /// a small file that inflates hugely is refused early.
+  void foresee_memory(std::size_t bytes) const;
+
   /// The next `count` bytes, or fewer at the end, which a later read still returns.
   std::string_view peek(std::size_t count);
 

@@ -19,6 +19,8 @@ class TextInput {
 
   [[nodiscard]] const std::string& name() const { return file_->name(); }
 
+  [[nodiscard]] const InputFile& file() const { return *file_; }
+
   /// What it was turned into UTF-8 from, or nothing.
   [[nodiscard]] const std::string& encoding() const { return encoding_; }
 
