@@ -11,6 +11,7 @@
 #include "data/memory_limit.hpp"
 #include "data/missing_words.hpp"
 #include "io/lines.hpp"
+#include "io/short_decimal.hpp"
 
 namespace hingewood {
 namespace {
@@ -115,7 +116,7 @@ class CsvCells::PieceReader {
         ++next;
       }
       if (output.numbers != nullptr) {
-        const auto [stop, status] = std::from_chars(next, end, output.numbers[row_]);
+        const auto [stop, status] = read_decimal(next, end, output.numbers[row_]);
         if (status == std::errc::result_out_of_range) return false;
         if (stop == next) output.numbers[row_] = missing;  // Empty, or else no separator follows.
         next = stop;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 
 #include "hingewood/reading.hpp"
@@ -9,14 +8,9 @@
 
 namespace hingewood {
 
-/// Scaling and the solver keep a few numbers for every column, used or not.
-constexpr std::size_t highest_libsvm_index = std::size_t{1} << 24;
-
-/// Whether the first line that tells the formats apart holds "index:value".
-bool looks_like_libsvm(TextInput& input, const ReadOptions& options);
-
-/// Reads lines of "label index:value ...". Indices count from 1 unless the file uses index 0.
-/// The arguments must outlive the result.
+/// Reads lines of "label index:value ...". With `options.trained`, every batch has the model's
+/// columns. Without, indices count from 1 unless the rows so far use index 0, and a batch is as
+/// wide as the highest so far. The arguments must outlive the result.
 std::unique_ptr<RowSource> open_libsvm(TextInput& input, const ReadOptions& options,
                                        const Context& context);
 

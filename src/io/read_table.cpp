@@ -7,6 +7,7 @@
 #include "io/csv.hpp"
 #include "io/idx.hpp"
 #include "io/libsvm.hpp"
+#include "io/libsvm_detection.hpp"
 #include "io/read_settings.hpp"
 
 namespace hingewood {

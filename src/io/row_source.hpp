@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <utility>
 
 #include "hingewood/table.hpp"
 
@@ -22,19 +21,6 @@ class RowSource {
   /// The rows in about the next `bytes` of the file, at least one, or nothing at the end. Throws if
   /// the file has no rows at all. It uses the caller's threads.
   virtual std::optional<Table> next(std::size_t bytes) = 0;
-};
-
-/// Gives a table that is already read as one batch.
-class WholeTable final : public RowSource {
- public:
-  explicit WholeTable(Table table) : table_(std::move(table)) {}
-
-  std::optional<Table> next(std::size_t /*bytes*/) override {
-    return std::exchange(table_, std::nullopt);
-  }
-
- private:
-  std::optional<Table> table_;
 };
 
 }  // namespace hingewood

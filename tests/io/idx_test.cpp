@@ -31,7 +31,20 @@ TEST(Idx, DistrustsTheHeader) {
   EXPECT_THAT(read_error(idx(8, {2, 2}, "abc")), HasSubstr("ends before"));
   EXPECT_THAT(read_error(idx(8, {1, 2}, "abc")), HasSubstr("goes on past"));
   EXPECT_THAT(read_error(idx(8, {0, 2}, "")), HasSubstr("empty"));
-  EXPECT_THAT(read_error(idx(8, {1U << 31, 1U << 31, 1U << 31}, "a")), HasSubstr("GB"));
+  EXPECT_THAT(read_error(idx(8, {1U << 31, 1U << 31, 1U << 31}, "a")), HasSubstr("limit columns"));
+  EXPECT_THAT(read_error(idx(8, {1U << 31, 1U << 20}, "a")), HasSubstr("memory available"));
+}
+
+TEST(Idx, BatchesKeepTheirLabels) {
+  const Scratch folder;
+  TableReader reader(folder.write("images", idx(8, {3, 2}, "\1\2\3\4\5\6")),
+                     {.labels = folder.write("labels", idx(8, {3}, "\7\6\5"))}, {}, 4);
+  EXPECT_EQ(texts_of(reader.next()->target("")), (Texts{"7", "6"}));
+  const Table last = *reader.next();
+  EXPECT_EQ(cells_of(*last.block()), (Numbers{5, 6}));
+  EXPECT_EQ(texts_of(last.target("")), Texts{"5"});
+  EXPECT_THAT(last.place(0), HasSubstr("row 2"));
+  EXPECT_FALSE(reader.next());
 }
 
 TEST(Idx, LabelsMustBelongToTheImages) {
