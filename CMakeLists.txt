@@ -3,6 +3,7 @@ project(hingewood VERSION 0.1.0 LANGUAGES CXX)
 
 option(HINGEWOOD_BUILD_TESTS "Build the C++ tests and examples" OFF)
 option(HINGEWOOD_BUILD_PYTHON "Build the Python module" OFF)
+option(HINGEWOOD_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
 option(HINGEWOOD_DOWNLOAD "Download and build the libraries that are not installed" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -47,4 +48,8 @@ if(HINGEWOOD_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
+endif()
+
+if(HINGEWOOD_BUILD_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -2,10 +2,12 @@
 
 PYTHON ?= python3
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= csv libsvm idx model
 BIN := .venv/bin
 CXX_FILES = $(shell find include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
-.PHONY: help deps command configure python build demo test lint format sanitize clean system-packages
+.PHONY: help deps command configure python build demo test lint format sanitize fuzz clean system-packages
 # The targets share one build folder and one Python environment.
 .NOTPARALLEL:
 
@@ -19,6 +21,7 @@ help:
 	@echo "make lint      run clang-format, clang-tidy, ruff, mypy and the layer check"
 	@echo "make format    format the C++ and Python files"
 	@echo "make sanitize  run the C++ tests under the address and undefined-behaviour sanitizers"
+	@echo "make fuzz      fuzz each reader for FUZZ_SECONDS under the same sanitizers"
 	@echo "make clean     remove what the other targets made"
 
 system-packages:
@@ -77,6 +80,17 @@ sanitize: system-packages
 	cmake --preset sanitize --log-level=NOTICE
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS) --progress
+
+# New inputs go to the first folder, so the project's own corpus stays small.
+fuzz:
+	@sh scripts/system_packages.sh clang-19 libclang-rt-19-dev llvm-19
+	cmake --preset fuzz --log-level=NOTICE
+	cmake --build --preset fuzz --parallel $(JOBS) --target $(FUZZ_TARGETS:%=fuzz_%)
+	for name in $(FUZZ_TARGETS); do \
+	  mkdir -p build/fuzz/corpus/$$name && \
+	  build/fuzz/tests/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	    -artifact_prefix=build/fuzz/$$name- build/fuzz/corpus/$$name tests/fuzz/corpus/$$name \
+	    || exit 1; done
 
 clean:
 	rm -rf build .venv python/hingewood/*.so

@@ -1,6 +1,7 @@
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/fuzz/entry.cpp$")
 add_executable(hingewood_tests ${test_sources})
 target_include_directories(hingewood_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_compile_definitions(hingewood_tests PRIVATE HINGEWOOD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

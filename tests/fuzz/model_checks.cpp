@@ -1,0 +1,110 @@
+#include <zlib.h>
+
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/checks.hpp"
+#include "hingewood/equation.hpp"
+#include "hingewood/model.hpp"
+#include "hingewood/tree_model.hpp"
+
+namespace hingewood::fuzz {
+namespace {
+
+constexpr std::size_t rows = 3;
+
+std::string with_fresh_checksum(std::string_view input) {
+  std::string bytes(input);
+  if (bytes.size() < sizeof(std::uint32_t)) return bytes;
+  const std::size_t length = bytes.size() - sizeof(std::uint32_t);
+  const auto sum =
+      static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), length));
+  std::memcpy(&bytes[length], &sum, sizeof sum);
+  return bytes;
+}
+
+/// Rows of the shape that the model asks for.
+Table rows_for(const Schema& schema, bool with_gaps) {
+  if (schema.features.empty()) {
+    if (with_gaps || schema.width > 1000) {
+      const auto last = static_cast<std::int64_t>((schema.width - 1) % (std::size_t{1} << 62));
+      return {Matrix::sparse<double>({1, -2}, {0, last}, {0, 1, 1, 2}, schema.width)};
+    }
+    std::vector<float> cells(rows * schema.width);
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) cells[cell] = static_cast<float>(cell);
+    return {Matrix::dense(std::move(cells), rows, schema.width)};
+  }
+  const double gap = with_gaps ? std::numeric_limits<double>::quiet_NaN() : 0;
+  std::vector<Column> columns;
+  for (const Feature& feature : schema.features) {
+    if (feature.kind == ColumnKind::numeric) {
+      columns.push_back(Column::numeric(feature.name, {-1, gap, 7.5}, feature.notation));
+    } else {
+      const std::vector<std::string> cells = {feature.categories.front(), feature.categories.back(),
+                                              with_gaps ? "" : "unseen"};
+      columns.push_back(Column::text(feature.name, cells));
+    }
+  }
+  return Table(std::move(columns));
+}
+
+/// A model that loads may still refuse a request, by name.
+template <class Work>
+void attempt(const Work& work) {
+  try {
+    static_cast<void>(work());
+  } catch (const Error& error) {
+    require(*error.what() != '\0', "a refusal has no message");
+  }
+}
+
+void predict(const Model& model, const Table& table) {
+  const Context context = {.threads = 1};
+  attempt(
+      [&] { require(model.predict(table, context).size() == rows, "predictions are lacking"); });
+  for (const Decisions decisions : {Decisions::none, Decisions::pairwise, Decisions::per_class}) {
+    attempt([&] {
+      const Predictions made =
+          model.predict_rows(table, {decisions, model.has_probabilities()}, context);
+      require(made.decisions.size() == rows * made.decisions_per_row, "decisions are lacking");
+      for (const std::int32_t predicted : made.classes) {
+        require(static_cast<std::size_t>(predicted) < model.labels().size(), "a class is unknown");
+      }
+    });
+  }
+  attempt([&] { return leaf_nodes(model, table, context); });
+  attempt([&] { return decision_paths(model, table, context); });
+}
+
+void print(const Model& model) {
+  attempt([&] { return rules(model); });
+  attempt([&] { return feature_importances(model); });
+  attempt([&] { return model.contrasts(); });
+  attempt([&] {
+    for (const Equation& equation : linear_equations(model)) {
+      for (const Term& term : equation.terms) {
+        require(term.column < model.schema().width, "a term has no column");
+      }
+    }
+  });
+}
+
+}  // namespace
+
+bool check_model(std::string_view input) {
+  std::optional<Model> model;
+  attempt([&] { model = Model::from_bytes(with_fresh_checksum(input)); });
+  if (!model) return false;
+  for (const bool with_gaps : {false, true}) {
+    attempt([&] { predict(*model, rows_for(model->schema(), with_gaps)); });
+  }
+  print(*model);
+  const std::string saved = model->to_bytes();
+  require(Model::from_bytes(saved).to_bytes() == saved, "saving again changes the model");
+  return true;
+}
+
+}  // namespace hingewood::fuzz
