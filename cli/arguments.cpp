@@ -156,6 +156,8 @@ void add_column_choices(CLI::App& command, Arguments& arguments) {
   add_columns(command, "--drop", "Leave a column out", arguments.training.drop);
   add_columns(command, "--categorical", "Take numbers as categories",
               arguments.training.categorical);
+  add_columns(command, "--use", "Learn from a column that looks like an identifier or free text",
+              arguments.training.use);
 }
 
 void add_inspect(CLI::App& app, Arguments& arguments, Pending& pending) {

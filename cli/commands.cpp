@@ -41,6 +41,15 @@ ReadOptions with_flags(ReadOptions options, const Arguments& arguments) {
   return options;
 }
 
+Table read_whole(const Arguments& arguments, Console& console) {
+  const ReadOptions reading =
+      with_flags(read_options(arguments.target, arguments.training), arguments);
+  Table table = read_table(arguments.data, reading, console.context());
+  // The reader passes over a name that the file lacks.
+  for (const std::string& name : reading.numeric) static_cast<void>(table.position(name));
+  return table;
+}
+
 template <class Result>
 std::string render(const Result& result, const Arguments& arguments) {
   return arguments.json ? as_json(result) : as_text(result);
@@ -72,10 +81,10 @@ Training fit(const Arguments& arguments, Console& console) {
   if (!arguments.warm_start.empty()) {
     options.warm_start = &earlier.emplace(Model::load(arguments.warm_start, console.context()));
   }
-  const ReadOptions reading = read_options(arguments.target, options);
-  Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
+  Table table = read_whole(arguments, console);
   options.task = choose_task(table, arguments.target, options);
   refuse_unused_flags(arguments, options.task);
+  options = choose_columns(table, arguments.target, arguments.params, options, console.context());
   std::optional<Table> held_out;
   if (arguments.holdout) {
     const Split split = hold_out(table, arguments, options.task);
@@ -112,43 +121,35 @@ void run_train(const Arguments& arguments, Console& console) {
 
 void run_inspect(const Arguments& arguments, Console& console) {
   const TrainOptions& options = arguments.training;
-  const ReadOptions reading = read_options(arguments.target, options);
-  const Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
-  console.print(
-      render(inspect(table, arguments.target, {options.task, options.drop, options.categorical},
-                     console.context()),
-             arguments));
+  const InspectOptions choices = {options.task, options.drop, options.categorical, options.use};
+  const Table table = read_whole(arguments, console);
+  console.print(render(inspect(table, arguments.target, choices, console.context()), arguments));
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
-  ReadOptions reading = model.read_options();
-  reading.verbatim = arguments.keep;
-  std::erase(reading.numeric, model.schema().target);  // Nothing in it can matter.
-  Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
-  const std::vector<Column> kept = table.source().verbatim;
-  if (model.schema().features.empty() && table.width() > model.schema().width) {
-    table = table.without(arguments.keep);  // Such a model matches columns by position.
-  }
-
+  const DataFile file = {arguments.data, with_flags({.verbatim = arguments.keep}, arguments)};
   const Extras extras = {.decisions = arguments.decision ? Decisions::per_class : Decisions::none,
                          .probabilities = arguments.proba};
-  const Predictions predictions = model.predict_rows(table, extras, console.context("Predicting"));
-  console.erase_bar();
   OutputFile out(arguments.output.empty() ? "-" : arguments.output, console.context());
-  write_predictions(out, model, predictions, extras, kept);
+  PredictionCsv csv(out, model);
+  const auto write = [&](const Table& rows, const Predictions& predictions) {
+    if (out.is_terminal()) console.erase_bar();
+    csv.write(rows.source().verbatim, predictions);
+  };
+  try {
+    predict_file(model, file, extras, write, console.context("Predicting"));
+  } catch (const ClosedPipe&) {
+    return;  // The reader, such as head, has all that it wants.
+  }
   out.commit();
 }
 
 void run_evaluate(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
-  ReadOptions reading = model.read_options();
-  if (!arguments.target.empty())
-    (model.task() == Task::regress ? reading.numeric : reading.categorical)
-        .push_back(arguments.target);
-  const Table table = read_table(arguments.data, with_flags(reading, arguments), console.context());
+  const DataFile file = {arguments.data, with_flags({}, arguments)};
   console.print(
-      render(evaluate(model, table, arguments.target, console.context("Scoring")), arguments));
+      render(evaluate_file(model, file, arguments.target, console.context("Scoring")), arguments));
 }
 
 }  // namespace

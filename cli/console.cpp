@@ -15,6 +15,7 @@ namespace hingewood::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
+std::atomic<int> last_signal = SIGINT;
 
 void write_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -22,11 +23,22 @@ void write_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 void catch_interrupts() {
   struct sigaction action = {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_handler = [](int number) {
+    last_signal = number;
+    interrupted = true;
+  };
   sigaction(SIGINT, &action, nullptr);
-  // Past a file size limit the write then fails, and its temporary file is removed.
+  for (const int number : {SIGTERM, SIGHUP}) {
+    struct sigaction before = {};
+    sigaction(number, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // As under nohup.
+  }
+  // Past a file size limit or into a closed pipe the write then fails, and no temporary file stays.
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
 }
+
+int interrupt_code() { return 128 + last_signal; }
 
 void complain(std::string_view message) { write_error("hingewood: " + printable(message) + "\n"); }
 
@@ -54,7 +66,11 @@ void Console::warn(std::string_view message) {
 void Console::print(std::string_view text, const char* path) {
   erase_bar();
   OutputFile out(path, context());
-  out.write(text);
+  try {
+    out.write(text);
+  } catch (const ClosedPipe&) {
+    return;  // The reader, such as head, has all that it wants.
+  }
   out.commit();
 }
 

@@ -8,8 +8,11 @@
 
 namespace hingewood::cli {
 
-/// Makes Ctrl-C cancel every context of a `Console`.
+/// Makes Ctrl-C, and a request to terminate, cancel every context of a `Console`.
 void catch_interrupts();
+
+/// The exit code for the signal that came: 130 for Ctrl-C.
+int interrupt_code();
 
 /// Writes "hingewood: message" to standard error.
 void complain(std::string_view message);

@@ -23,6 +23,14 @@ std::string cut_of(const ColumnSummary& column) {
   return std::isinf(*column.threshold) ? "is missing" : fmt::format("{:.12g}", *column.threshold);
 }
 
+std::string left_out_listing(const Inspection& inspection) {
+  TextRows rows = {{"Left out of training", "Unless --use names it, since it is"}};
+  for (const ColumnSummary& column : inspection.columns) {
+    if (!column.left_out.empty()) rows.push_back({column.name, column.left_out});
+  }
+  return rows.size() == 1 ? "" : listing(rows, 2);
+}
+
 }  // namespace
 
 std::string as_text(const Inspection& inspection) {
@@ -54,7 +62,7 @@ std::string as_text(const Inspection& inspection) {
                        {fmt::format("{:.6f}", *column.conditional_entropy),
                         fmt::format("{:.6f}", *column.information_gain), cut_of(column)});
   }
-  return align(figures, 2) + listing(rows, 2);
+  return align(figures, 2) + listing(rows, 2) + left_out_listing(inspection);
 }
 
 }  // namespace hingewood::cli

@@ -5,15 +5,16 @@
 #include "hingewood/equation.hpp"
 #include "hingewood/tree_model.hpp"
 #include "results.hpp"
+#include "svm_text.hpp"
 
 namespace hingewood::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// A file in another encoding can give labels that are not UTF-8.
+/// In ASCII, so that no control character reaches a terminal. A label may not even be UTF-8.
 std::string dump(const Json& object) {
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
 /// JSON has no infinity, so it is spelled as a flag spells it.
@@ -105,6 +106,7 @@ Json describe(const Equation& equation, const Schema& schema) {
     Json entry = {{"column", schema.features.empty() ? Json(term.column + schema.first_index)
                                                      : Json(schema.features[term.column].name)}};
     if (term.category) entry["category"] = schema.features[term.column].categories[*term.category];
+    if (const std::string unit = term_unit(term, schema); !unit.empty()) entry["unit"] = unit;
     entry["weight"] = term.weight;
     terms.push_back(std::move(entry));
   }
@@ -112,7 +114,8 @@ Json describe(const Equation& equation, const Schema& schema) {
 }
 
 Json describe(const Feature& feature) {
-  if (feature.kind == ColumnKind::numeric) return {{"name", feature.name}, {"kind", "numeric"}};
+  if (feature.kind == ColumnKind::numeric)
+    return {{"name", feature.name}, {"kind", "numeric"}, {"notation", feature.notation.describe()}};
   return {{"name", feature.name}, {"kind", "categorical"}, {"categories", feature.categories}};
 }
 
@@ -121,6 +124,7 @@ Json describe(const ColumnSummary& column) {
   return {{"name", column.name},
           {"kind", numeric ? "numeric" : "categorical"},
           {"notation", column.notation.describe()},
+          {"left_out", column.left_out.empty() ? Json() : Json(column.left_out)},
           {"missing", column.missing},
           {"conditional_entropy", number(column.conditional_entropy)},
           {"information_gain", number(column.information_gain)},

@@ -10,7 +10,6 @@ namespace {
 
 constexpr int bad_data = 1;
 constexpr int bad_usage = 2;
-constexpr int interrupted = 130;
 
 }  // namespace
 
@@ -22,7 +21,7 @@ int main(int count, char** words) {
     return 0;
   } catch (const hingewood::Cancelled&) {
     cli::complain("interrupted");
-    return interrupted;
+    return cli::interrupt_code();
   } catch (const hingewood::ParameterError& error) {
     cli::complain(error.what());
     return bad_usage;

@@ -1,14 +1,34 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "hingewood/model.hpp"
 #include "hingewood/output_file.hpp"
 
 namespace hingewood::cli {
 
-/// Writes the `kept` columns, then "prediction", then any probabilities and decision values.
-void write_predictions(OutputFile& out, const Model& model, const Predictions& predictions,
-                       const Extras& extras, std::span<const Column> kept);
+/// Writes the kept columns, then "prediction", then any probabilities and decision values.
+class PredictionCsv {
+ public:
+  /// The file and the model must outlive the writer.
+  PredictionCsv(OutputFile& out, const Model& model);
+
+  /// Adds a batch of rows. The first brings the header.
+  void write(std::span<const Column> kept, const Predictions& predictions);
+
+ private:
+  [[nodiscard]] std::string cell(std::string text) const;
+  [[nodiscard]] std::string header(std::span<const Column> kept,
+                                   const Predictions& predictions) const;
+
+  OutputFile* out_;
+  const Model* model_;
+  bool on_terminal_;
+  bool has_header_ = false;
+  std::vector<std::string> labels_;  ///< As cells.
+};
 
 }  // namespace hingewood::cli

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hingewood/equation.hpp"
-
 namespace hingewood::cli {
 namespace {
 
@@ -54,6 +52,8 @@ std::string class_listing(const Model& model, const KernelSvm& svm) {
 std::string term_name(const Term& term, const Schema& schema) {
   if (schema.features.empty()) return fmt::format("x[{}]", term.column + schema.first_index);
   const Feature& feature = schema.features[term.column];
+  if (const std::string unit = term_unit(term, schema); !unit.empty())
+    return fmt::format("{} ({})", feature.name, unit);
   if (!term.category) return feature.name;
   const std::string& category = feature.categories[*term.category];
   return fmt::format("[{} is {}]", feature.name, category.empty() ? "missing" : category);
@@ -85,6 +85,14 @@ std::string equation_listing(const Model& model, std::span<const Contrast> contr
 }
 
 }  // namespace
+
+std::string term_unit(const Term& term, const Schema& schema) {
+  if (schema.features.empty() || term.category) return "";
+  const Notation& notation = schema.features[term.column].notation;
+  if (notation.meaning == Meaning::date) return "days since 1970-01-01";
+  if (notation.meaning == Meaning::time) return "hours";
+  return notation.unit == "%" ? "1 for 100%" : notation.unit;
+}
 
 TextRows svm_summary(const Model& model) {
   TextRows rows;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "hingewood/equation.hpp"
 #include "hingewood/model.hpp"
 #include "text_layout.hpp"
 
@@ -16,5 +17,8 @@ TextRows svm_details(const Model& model);
 
 /// Margins by function, classes, and linear equations.
 std::string svm_listings(const Model& model);
+
+/// What the value of a term's column counts. Empty for a plain number or a category.
+std::string term_unit(const Term& term, const Schema& schema);
 
 }  // namespace hingewood::cli

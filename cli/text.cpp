@@ -85,7 +85,9 @@ std::string feature_listing(const Schema& schema) {
   for (const Feature& feature : schema.features) {
     std::vector<std::string> categories = feature.categories;
     std::ranges::replace(categories, std::string(), std::string("(missing)"));
-    rows.push_back({feature.name, categories.empty() ? "numbers" : join(categories, list_width)});
+    const std::string notation = feature.notation.describe();
+    const std::string numbers = notation.empty() ? "numbers" : "numbers (" + notation + ")";
+    rows.push_back({feature.name, categories.empty() ? numbers : join(categories, list_width)});
   }
   return listing(rows, 2);
 }

@@ -14,19 +14,6 @@ std::size_t characters(std::string_view text) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7F) {
-      result += fmt::format("\\x{:02x}", byte);
-    } else {
-      result += letter;
-    }
-  }
-  return result;
-}
-
 std::string with_commas(std::size_t count) {
   std::string text = std::to_string(count);
   for (std::size_t position = text.size(); position > 3; position -= 3) {

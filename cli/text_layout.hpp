@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace hingewood::cli {
+#include "hingewood/printable.hpp"
 
-/// With control characters escaped, so that data cannot drive the terminal.
-std::string printable(std::string_view text);
+namespace hingewood::cli {
 
 /// "60,000".
 std::string with_commas(std::size_t count);

@@ -16,7 +16,7 @@ namespace {
 
 /// A LIBSVM file is as wide as its highest index, and starts at 0 only if it uses index 0, so two
 /// files from one source can differ in both.
-Matrix conform_libsvm(const Table& table, const Schema& schema, const Context& context) {
+Matrix conform_libsvm(const Table& table, const Schema& schema, Surprises& surprises) {
   const Matrix& block = *table.block();
   const bool same_format = schema.format == Format::libsvm;
   const std::size_t own_first = table.source().first_index;
@@ -26,7 +26,6 @@ Matrix conform_libsvm(const Table& table, const Schema& schema, const Context& c
   std::vector<double> values;
   std::vector<std::int64_t> indices;
   std::vector<std::int64_t> row_starts = {0};
-  std::size_t ignored = 0;
   for (std::size_t row = 0; row < block.rows(); ++row) {
     block.for_each_stored(row, [&](std::size_t column, double value) {
       const std::size_t index = column + own_first;
@@ -34,7 +33,7 @@ Matrix conform_libsvm(const Table& table, const Schema& schema, const Context& c
         values.push_back(value);
         indices.push_back(static_cast<std::int64_t>(index - first));
       } else if (same_format) {
-        ++ignored;
+        ++surprises.ignored_values;
       } else {
         fail("{}: index {} is beyond the model's {} columns; give the columns that it learnt from",
              table.place(row), index, schema.width);
@@ -42,11 +41,7 @@ Matrix conform_libsvm(const Table& table, const Schema& schema, const Context& c
     });
     row_starts.push_back(static_cast<std::int64_t>(values.size()));
   }
-  if (ignored > 0) {
-    context.warn(fmt::format("{}: ignored {} with an index outside the {} to {} of training",
-                             table.title(), counted(ignored, "value"), first,
-                             first + schema.width - 1));
-  }
+  surprises.known_indices = fmt::format("{} to {}", first, first + schema.width - 1);
   return Matrix::sparse(std::move(values), std::move(indices), std::move(row_starts), schema.width);
 }
 
@@ -108,23 +103,47 @@ Column recode(const Column& column, const Feature& feature) {
 
 }  // namespace
 
+void Surprises::warn(const Context& context) const {
+  if (unseen_cells > 0) {
+    context.warn(fmt::format(
+        "{} with a category unseen in training, such as {}, counted as none of the known ones",
+        counted(unseen_cells, "cell"), first_unseen));
+  }
+  if (ignored_values > 0) {
+    context.warn(fmt::format("ignored {} with an index outside the {} of training",
+                             counted(ignored_values, "value"), known_indices));
+  }
+}
+
 InputRows::InputRows(const Table& table, const Schema& schema, const Context& context)
     : table_(&table), schema_(&schema) {
+  Surprises surprises;
+  conform(surprises, context);
+  surprises.warn(context);
+}
+
+InputRows::InputRows(const Table& table, const Schema& schema, Surprises& surprises,
+                     const Context& context)
+    : table_(&table), schema_(&schema) {
+  conform(surprises, context);
+}
+
+void InputRows::conform(Surprises& surprises, const Context& context) {
+  const Table& table = *table_;
+  const Schema& schema = *schema_;
   const bool in_order = table.names().empty() || schema.features.empty() ||
                         std::ranges::equal(table.names(), schema.features, {}, {}, &Feature::name);
   if (table.block() == nullptr || has_categories(schema) || !in_order) {
-    gather_columns(context);
+    gather_columns(surprises, context);
   } else if (table.format() == Format::libsvm) {
-    block_ = conform_libsvm(table, schema, context);
+    block_ = conform_libsvm(table, schema, surprises);
   } else {
     require_same_width(table, schema);
     block_ = *table.block();
   }
 }
 
-void InputRows::gather_columns(const Context& context) {
-  std::size_t unseen_count = 0;
-  std::string example;
+void InputRows::gather_columns(Surprises& surprises, const Context& context) {
   for (const std::size_t position : match_columns(*table_, *schema_)) {
     context.throw_if_cancelled();
     const std::size_t index = columns_.size();
@@ -133,9 +152,12 @@ void InputRows::gather_columns(const Context& context) {
       columns_.push_back(recode(as_categorical(given), schema_->features[index]));
       const auto cells = columns_.back().numbers();
       for (std::size_t row = 0; row < cells.size(); ++row) {
-        if (cells[row] == unseen && unseen_count++ == 0) {
-          example = fmt::format("{} ({})", quote(given.text_at(row)), place(row, index));
-        }
+        if (cells[row] != unseen) continue;
+        const std::size_t file_row = table_->source().first_row + row;
+        if (surprises.unseen_cells++ > 0 && file_row >= surprises.first_unseen_row) continue;
+        surprises.first_unseen_row = file_row;
+        surprises.first_unseen =
+            fmt::format("{} ({})", quote(given.text_at(row)), place(row, index));
       }
     } else {
       columns_.push_back(
@@ -143,11 +165,6 @@ void InputRows::gather_columns(const Context& context) {
                      schema_->features.empty() ? nullptr : &schema_->features[index].notation));
     }
     starts_.push_back(columns_.back().numbers().data());
-  }
-  if (unseen_count > 0) {
-    context.warn(fmt::format(
-        "{} with a category unseen in training, such as {}, counted as none of the known ones",
-        counted(unseen_count, "cell"), example));
   }
 }
 

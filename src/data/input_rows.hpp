@@ -26,6 +26,17 @@ struct ColumnsView {
   }
 };
 
+/// What rows hold that training never saw. Batches add to it, so that a file gets one warning.
+struct Surprises {
+  std::size_t unseen_cells = 0;
+  std::size_t first_unseen_row = 0;  ///< Counted through all batches.
+  std::string first_unseen;          ///< Its text and place.
+  std::size_t ignored_values = 0;
+  std::string known_indices;
+
+  void warn(const Context& context) const;
+};
+
 /// A table's cells in the order and kinds of a schema, not yet imputed, scaled or encoded.
 /// A categorical cell is an index into its feature's categories, or `unseen`. Missing is NaN.
 class InputRows {
@@ -35,6 +46,9 @@ class InputRows {
   /// Copies only the columns that must change. `table` and `schema` must outlive the result.
   /// Throws if the table does not fit, and warns of what the schema has not seen.
   InputRows(const Table& table, const Schema& schema, const Context& context);
+
+  /// Adds to `surprises` rather than warn.
+  InputRows(const Table& table, const Schema& schema, Surprises& surprises, const Context& context);
 
   [[nodiscard]] const Schema& schema() const { return *schema_; }
   [[nodiscard]] std::size_t rows() const { return table_->rows(); }
@@ -54,7 +68,8 @@ class InputRows {
   [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
 
  private:
-  void gather_columns(const Context& context);
+  void conform(Surprises& surprises, const Context& context);
+  void gather_columns(Surprises& surprises, const Context& context);
 
   const Table* table_;
   const Schema* schema_;

@@ -10,6 +10,7 @@
 
 #include "core/text.hpp"
 #include "data/near_names.hpp"
+#include "hingewood/printable.hpp"
 
 namespace hingewood {
 namespace {
@@ -51,16 +52,8 @@ std::string quote(std::string_view text) {
   std::size_t length = std::min(text.size(), longest);
   // Never cut within a UTF-8 character.
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  std::string quoted = "'";
-  for (const char letter : text.substr(0, length)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7F) {
-      quoted += fmt::format("\\x{:02x}", byte);
-    } else {
-      quoted += letter;
-    }
-  }
-  return quoted + (length < text.size() ? "...'" : "'");
+  return fmt::format("'{}{}'", printable(text.substr(0, length)),
+                     length < text.size() ? "..." : "");
 }
 
 std::string quote_list(std::span<const std::string> names) {

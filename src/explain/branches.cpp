@@ -6,7 +6,8 @@
 #include <set>
 #include <span>
 
-#include "data/spelling.hpp"
+#include "explain/instants.hpp"
+#include "hingewood/printable.hpp"
 
 namespace hingewood {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::size_t most_spelled_out = 64;
 std::string category_name(const std::string& category) {
   const bool confusing =
       category.find_first_of(",{}") != std::string::npos || category == "missing";
-  return confusing ? '"' + on_one_line(category) + '"' : on_one_line(category);
+  return confusing ? '"' + printable(category) + '"' : printable(category);
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ BranchNamer::BranchNamer(const Tree& tree, const Schema& schema)
 
 std::string BranchNamer::column_name(std::size_t column) const {
   return schema_->features.empty() ? fmt::format("x[{}]", column + schema_->first_index)
-                                   : on_one_line(schema_->features[column].name);
+                                   : printable(schema_->features[column].name);
 }
 
 std::vector<Branch> BranchNamer::numeric_branches(std::size_t node) const {
@@ -55,8 +56,10 @@ std::vector<Branch> BranchNamer::numeric_branches(std::size_t node) const {
   if (std::isinf(split.threshold)) {
     return {{node + 1, name + " is not missing"}, {split.link, name + " is missing"}};
   }
-  std::vector<Branch> both = {{node + 1, name + " <= " + spell(split.threshold)},
-                              {split.link, name + " > " + spell(split.threshold)}};
+  const auto [below, above] = comparisons(
+      split.threshold,
+      schema_->features.empty() ? Notation{} : schema_->features[split.column].notation);
+  std::vector<Branch> both = {{node + 1, name + " " + below}, {split.link, name + " " + above}};
   Branch& of_missing = split.missing_left ? both.front() : both.back();
   if (split.saw_missing) of_missing.condition += " or missing";
   of_missing.is_default = !split.saw_missing;
@@ -122,15 +125,6 @@ std::vector<Branch> BranchNamer::branches(std::size_t node) const {
       return found;
     }
   }
-}
-
-std::string on_one_line(std::string_view name) {
-  std::string text;
-  for (const char letter : name) {
-    const auto byte = static_cast<unsigned char>(letter);
-    text += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
-  }
-  return text;
 }
 
 }  // namespace hingewood

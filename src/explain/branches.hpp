@@ -40,7 +40,4 @@ class BranchNamer {
   std::vector<std::size_t> parents_;
 };
 
-/// A name with its control characters escaped, so that it keeps to its line.
-std::string on_one_line(std::string_view name);
-
 }  // namespace hingewood

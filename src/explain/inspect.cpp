@@ -1,16 +1,20 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "data/category_coder.hpp"
+#include "data/idle_columns.hpp"
 #include "data/memory_limit.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "explain/entropies.hpp"
+#include "explain/instants.hpp"
 #include "hingewood/information.hpp"
+#include "model/column_choice.hpp"
 #include "model/task.hpp"
 
 namespace hingewood {
@@ -64,6 +68,18 @@ struct Numbers {
   }
 };
 
+/// The roundest instant that parts the rows as `threshold` does.
+double round_threshold(const Column& column, double threshold) {
+  double high = std::numeric_limits<double>::infinity();
+  double low = -high;
+  for (const double value : column.numbers()) {
+    if (value <= threshold) low = std::max(low, value);
+    if (value > threshold) high = std::min(high, value);
+  }
+  return std::isfinite(high - low) ? roundest_instant(low, high, column.notation().meaning)
+                                   : threshold;
+}
+
 ColumnSummary summarise(const Column& column, const TargetOutcomes* target) {
   if (column.kind() == ColumnKind::numeric) {
     Numbers numbers;
@@ -72,6 +88,8 @@ ColumnSummary summarise(const Column& column, const TargetOutcomes* target) {
     }
     ColumnSummary summary = std::move(numbers).summarise(target);
     summary.notation = column.notation();
+    if (summary.threshold && summary.notation.meaning != Meaning::number)
+      summary.threshold = round_threshold(column, *summary.threshold);
     return summary;
   }
   const Classes groups = find_classes(column);
@@ -136,18 +154,21 @@ Inspection inspect(const Table& table, std::string_view target, const InspectOpt
     }
   }
 
-  std::vector<std::string> unused = options.drop;
-  if (!target.empty()) unused.emplace_back(target);
-  const Table features = table.without(unused);
+  const ColumnRoles roles = column_roles(
+      table, target,
+      with_own_names(
+          table, target,
+          {.drop = options.drop, .categorical = options.categorical, .use = options.use}));
+  const Table features = table.without(roles.unused);
   require_memory(static_cast<double>(features.width()) * (sizeof(ColumnSummary) + sizeof(Numbers)),
                  "the summaries of the columns", "number the columns without large gaps");
   std::vector<bool> categorical(features.width());
-  for (const std::string& name : options.categorical) {
-    if (std::ranges::count(unused, name) == 0) categorical[features.position(name)] = true;
-  }
+  for (const std::string& name : roles.categorical) categorical[features.position(name)] = true;
   with_threads(context, [&] {
     result.columns = summarise_all(features, categorical, outcomes ? &*outcomes : nullptr, context);
   });
+  for (IdleColumn& idle : idle_columns(features, roles.vouched, /*one_hot=*/true))
+    result.columns[idle.position].left_out = std::move(idle.reason);
   std::ranges::stable_sort(result.columns, std::greater(), &ColumnSummary::information_gain);
   return result;
 }

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "data/spelling.hpp"
 #include "explain/branches.hpp"
+#include "hingewood/printable.hpp"
 #include "hingewood/tree_model.hpp"
 #include "model/tree_predictor.hpp"
 
@@ -47,11 +48,11 @@ class Outcomes {
     std::string listed;
     for (std::size_t label = 0; label < shares.size(); ++label) {
       if (shares[label] == 0) continue;
-      listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", on_one_line(labels_[label]),
+      listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels_[label]),
                             shares[label]);
     }
     const auto best = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
-    return fmt::format(" -> {} ({}; {})", on_one_line(labels_[best]), rows, listed);
+    return fmt::format(" -> {} ({}; {})", printable(labels_[best]), rows, listed);
   }
 
  private:

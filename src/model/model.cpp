@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
+#include "model/file_batches.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -55,14 +56,8 @@ Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
   return {share(all.classes), share(all.values), share(all.decisions), share(all.probabilities)};
 }
 
-}  // namespace
-
-Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
-
-Predictions Model::predict_rows(const Table& table, const Extras& extras,
-                                const Context& context) const {
-  const Parts& parts = *parts_;
-  const InputRows input(table, parts.schema, context);
+Predictions predict_input(const Model::Parts& parts, const InputRows& input, const Extras& extras,
+                          const Context& context) {
   const std::size_t rows = input.rows();
   const std::size_t batch = batch_rows(parts, input);
   Predictions predictions = allocate(parts, rows, extras);
@@ -82,6 +77,23 @@ Predictions Model::predict_rows(const Table& table, const Extras& extras,
     }
   });
   return predictions;
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
+Predictions Model::predict_rows(const Table& table, const Extras& extras,
+                                const Context& context) const {
+  return predict_input(*parts_, InputRows(table, parts_->schema, context), extras, context);
+}
+
+Predictions predict_batch(const Model& model, const Table& table,
+                          std::span<const std::string> foreign, const Extras& extras,
+                          Surprises& surprises, const Context& context) {
+  const Table features = model.schema().features.empty() ? table.without(foreign) : table;
+  return predict_input(model.parts(), InputRows(features, model.schema(), surprises, context),
+                       extras, context);
 }
 
 Predictions Model::predict_classes(const Table& table, Decisions wanted,

@@ -7,6 +7,7 @@
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "hingewood/model.hpp"
+#include "model/column_choice.hpp"
 #include "model/kernel_svm_learner.hpp"
 #include "model/linear_svm_learner.hpp"
 #include "model/parts.hpp"
@@ -25,6 +26,7 @@ struct Request {
   std::string_view target_name = {};
   Notation target_notation = {};
   std::span<const std::string> table_columns = {};
+  std::span<const std::string> vouched = {};  ///< Columns that need no warning.
 };
 
 const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
@@ -40,7 +42,8 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   parts.schema.target = request.target_name;
   parts.schema.target_notation = request.target_notation;
   parts.schema.table_columns = {request.table_columns.begin(), request.table_columns.end()};
-  warn_of_identifiers(parts.schema, features.rows(), context);
+  check_categories(parts.schema, context);
+  warn_of_identifiers(parts.schema, features.rows(), request.vouched, context);
   // The only categories unseen here are those of rows without weight, which need no warning.
   const InputRows input(features, parts.schema, {.cancel = context.cancel});
   lesson.input = &input;
@@ -151,29 +154,20 @@ Task choose_task(const Table& table, std::string_view target, const TrainOptions
 
 Model train(const Table& table, std::string_view target, const Params& params,
             const TrainOptions& options, const Context& context) {
-  if (!target.empty() && target == options.weight) {
-    fail<ParameterError>("column {} is both target and weight; name two columns", quote(target));
-  }
   const Task task = choose_task(table, target, options);
   check_params(params, task, options.warm_start);
-
-  std::vector<std::string> unused = options.drop;
-  if (!target.empty()) unused.emplace_back(target);
-  Column weights = Column::numeric("", {});
-  if (!options.weight.empty()) {
-    weights = as_numeric(table.column(options.weight), table);
-    unused.push_back(options.weight);
-  }
-  std::vector<std::string> categorical = options.categorical;
-  std::erase_if(categorical,
-                [&](const auto& name) { return std::ranges::count(unused, name) > 0; });
-  const Table features = table.without(unused);
-  const Request request = {&features,
-                           &params,
-                           {weights.numbers(), options.warm_start, categorical},
-                           target.empty() ? target : table.names()[table.position(target)],
-                           {},
-                           table.names()};
+  const TrainOptions chosen = choose_columns(table, target, params, options, context);
+  const ColumnRoles roles = column_roles(table, target, chosen);
+  const Column weights = chosen.weight.empty() ? Column::numeric("", {})
+                                               : as_numeric(table.column(chosen.weight), table);
+  const Table features = table.without(roles.unused);
+  const std::string target_name = own_name(table, target);
+  const Request request = {.features = &features,
+                           .params = &params,
+                           .options = {weights.numbers(), options.warm_start, roles.categorical},
+                           .target_name = target_name,
+                           .table_columns = table.names(),
+                           .vouched = roles.vouched};
   if (task == Task::outliers) return fit_boundary(request, context);
   return task == Task::regress ? regress_column(request, table.target(target), context)
                                : classify_column(request, table.target(target), context);

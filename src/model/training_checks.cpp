@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/fail.hpp"
+#include "core/limits.hpp"
 #include "data/spelling.hpp"
 
 namespace hingewood {
@@ -60,6 +61,10 @@ void check_weights(const Table& features, std::span<const double> weights) {
 
 void check_classes(const Table& features, const Classes& target, std::span<const double> weights,
                    std::size_t fewest, const Context& context) {
+  if (target.labels.size() > context.limits.classes) {
+    fail_past_limit(fmt::format("the target, with {} classes,", target.labels.size()),
+                    context.limits, &Limits::classes);
+  }
   std::unordered_set<std::string_view> distinct;
   for (const std::string& label : target.labels) {
     if (!distinct.insert(label).second) fail("two classes are {}; rename one", quote(label));
@@ -83,9 +88,21 @@ void check_classes(const Table& features, const Classes& target, std::span<const
   }
 }
 
-void warn_of_identifiers(const Schema& schema, std::size_t rows, const Context& context) {
+void check_categories(const Schema& schema, const Context& context) {
   for (const Feature& feature : schema.features) {
-    if (feature.categories.size() > std::max<std::size_t>(rows / 2, 50)) {
+    // The empty name only records that training had missing values.
+    const auto count = feature.categories.size() - std::ranges::count(feature.categories, "");
+    if (count <= context.limits.categories) continue;
+    fail_past_limit(fmt::format("column {}, with {} categories,", quote(feature.name), count),
+                    context.limits, &Limits::categories);
+  }
+}
+
+void warn_of_identifiers(const Schema& schema, std::size_t rows,
+                         std::span<const std::string> vouched, const Context& context) {
+  for (const Feature& feature : schema.features) {
+    if (feature.categories.size() > std::max<std::size_t>(rows / 2, 50) &&
+        std::ranges::count(vouched, feature.name) == 0) {
       context.warn(fmt::format(
           "column {} has {} categories in {} rows, like an identifier; consider dropping it",
           quote(feature.name), feature.categories.size(), rows));

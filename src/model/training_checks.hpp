@@ -23,6 +23,10 @@ void check_classes(const Table& features, const Classes& target, std::span<const
 void require_finite_labels(const Table& table, const Classes& classes);
 
 /// Such a column lets the model learn the rows by heart, and widens each of them greatly.
-void warn_of_identifiers(const Schema& schema, std::size_t rows, const Context& context);
+void warn_of_identifiers(const Schema& schema, std::size_t rows,
+                         std::span<const std::string> vouched, const Context& context);
+
+/// Refuses a column with more categories than the limit.
+void check_categories(const Schema& schema, const Context& context);
 
 }  // namespace hingewood

@@ -1,182 +1,176 @@
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <numeric>
 
 #include "core/fail.hpp"
+#include "core/limits.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
-#include "hingewood/metrics.hpp"
+#include "model/file_batches.hpp"
+#include "select/class_tally.hpp"
+#include "select/regression_tally.hpp"
 
 namespace hingewood {
 namespace {
 
-/// The model's index for each of `found`. Labels that the model lacks are appended to `labels`.
-std::vector<std::int32_t> match_labels(const Model& model, std::span<const std::string> found,
-                                       std::vector<std::string>& labels) {
-  const SpellingIndex known(model.labels());
-  std::vector<std::int32_t> indices;
-  for (const std::string& label : found) {
-    auto index = known.find(label);
-    if (model.label_kind() == LabelKind::boolean) {
-      // Python writes True where R writes TRUE.
-      for (std::size_t other = 0; other < model.labels().size(); ++other) {
-        if (equal_ignoring_case(label, model.labels()[other])) index = other;
-      }
-    }
-    indices.push_back(static_cast<std::int32_t>(index.value_or(labels.size())));
-    if (!index) labels.push_back(label);
-  }
-  return indices;
-}
-
-std::optional<double> mean_auroc(const Predictions& predictions, std::span<const std::size_t> rows,
-                                 std::span<const std::int32_t> truth, const Context& context) {
-  const std::vector<double>& all =
-      predictions.decisions.empty() ? predictions.probabilities : predictions.decisions;
-  const std::size_t width = all.size() / predictions.classes.size();
-  std::vector<double> scores(rows.size());
-  double sum = 0;
-  double count = 0;
-  for (std::size_t column = 0; column < width; ++column) {
-    context.throw_if_cancelled();
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      scores[index] = all[(rows[index] * width) + column];
-    }
-    if (const auto area =
-            auroc(truth, scores, width == 1 ? 1 : static_cast<std::int32_t>(column))) {
-      sum += *area;
-      ++count;
-    }
-  }
-  return count > 0 ? std::optional(sum / count) : std::nullopt;
-}
-
-void note_unscored(const Table& table, std::size_t scored, const Context& context) {
-  if (scored == 0) {
-    fail("{} has no row with a label; fill in the target, or name another", table.title());
-  }
-  if (scored < table.rows()) {
-    context.warn("left out " + counted(table.rows() - scored, "row") + " with no label");
-  }
-}
-
-/// `indices` has the index into `result.labels` for each of `classes`.
-void score_classes(const Table& table, const Classes& classes,
-                   std::span<const std::int32_t> indices, const Predictions& predictions,
-                   Evaluation& result, const Context& context) {
-  std::vector<std::size_t> rows;
-  std::vector<std::int32_t> truth;
-  std::vector<std::int32_t> predicted;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (classes.codes[row] == Column::missing_code) continue;
-    rows.push_back(row);
-    truth.push_back(indices[static_cast<std::size_t>(classes.codes[row])]);
-    predicted.push_back(predictions.classes[row]);
-  }
-  note_unscored(table, rows.size(), context);
-  result.rows = rows.size();
-  result.confusion = confusion_matrix(truth, predicted, result.labels.size());
-  result.accuracy = accuracy(result.confusion);
-  result.auroc = mean_auroc(predictions, rows, truth, context);
-}
-
-Predictions predict(const Model& model, const Table& table, std::string_view target,
-                    const Context& context) {
-  // A model that knows no names matches by position, so the target must not be among the columns.
-  const bool by_position = !target.empty() && model.schema().features.empty();
-  // What AUROC ranks the rows by.
-  Extras scores;
-  if (model.task() != Task::regress) {
-    scores = model.trees().empty() ? Extras{Decisions::per_class} : Extras{.probabilities = true};
-  }
-  return model.predict_rows(by_position ? table.without(std::vector{std::string(target)}) : table,
-                            scores, context);
-}
-
-Evaluation evaluate_classifier(const Model& model, const Table& table, std::string_view target,
-                               const Context& context) {
-  const Classes classes = find_classes(table.target(target));
-  Evaluation result;
-  result.labels.assign(model.labels().begin(), model.labels().end());
-  const auto indices = match_labels(model, classes.labels, result.labels);
-  if (const auto novel = std::span(result.labels).subspan(model.labels().size()); !novel.empty()) {
-    if (novel.size() == classes.labels.size()) {
-      fail("the labels of {} ({}) are none of the model's ({}); spell them as in training",
-           table.title(), quote_list(novel), quote_list(model.labels()));
-    }
-    context.warn(fmt::format("rows labelled {} count as wrong, since training had no such class",
-                             quote_list(novel)));
-  }
-  score_classes(table, classes, indices, predict(model, table, target, context), result, context);
-  return result;
-}
-
-Evaluation evaluate_regressor(const Model& model, const Table& table, std::string_view target,
-                              const Context& context) {
-  const Column column = as_numeric(table.target(target), table);
-  const std::vector<double> values = predict(model, table, target, context).values;
-  std::vector<double> truth;
-  std::vector<double> predicted;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const double value = column.numbers()[row];
-    if (std::isinf(value)) {
-      fail("{}: the target is {}; correct it, or remove the row", table.place(row), value);
-    }
-    if (std::isnan(value)) continue;
-    truth.push_back(value);
-    predicted.push_back(values[row]);
-  }
-  note_unscored(table, truth.size(), context);
-  Evaluation result;
-  result.rows = truth.size();
-  result.regression = regression_scores(truth, predicted);
-  return result;
+/// What AUROC ranks the rows by.
+Extras scores_of(const Model& model) {
+  if (model.task() == Task::regress) return {};
+  return model.trees().empty() ? Extras{Decisions::per_class} : Extras{.probabilities = true};
 }
 
 /// The detector's index for each of `found`, or nothing if any is neither inlier nor outlier.
-std::vector<std::int32_t> match_verdicts(const Model& model, std::span<const std::string> found) {
+std::optional<std::vector<std::int32_t>> match_verdicts(const Model& model,
+                                                        std::span<const std::string> found) {
   std::vector<std::int32_t> indices;
   for (const std::string& label : found) {
     const bool inlier = label == model.labels()[1] || label_value(label) == 1;
-    if (!inlier && label != model.labels()[0] && label_value(label) != -1) return {};
+    if (!inlier && label != model.labels()[0] && label_value(label) != -1) return std::nullopt;
     indices.push_back(inlier ? 1 : 0);
   }
   return indices;
 }
 
-Evaluation evaluate_detector(const Model& model, const Table& table, std::string_view target,
-                             const Context& context) {
-  const Predictions predictions = predict(model, table, target, context);
-  Evaluation result;
-  result.rows = table.rows();
-  result.outliers = std::ranges::count(predictions.classes, 0);
-  if (target.empty() && !table.has_labels()) return result;
-  const Classes classes = find_classes(table.target(target));
-  const auto indices = match_verdicts(model, classes.labels);
-  if (indices.empty()) {
-    context.warn(fmt::format(
-        "the labels of {} are not scored; for that, make them 1 and -1, or inlier and outlier",
-        table.title()));
+/// Scores a model on one batch of rows after another.
+class Scorer {
+ public:
+  Scorer(const Model& model, std::string_view target)
+      : model_(&model), target_(target), classes_(model) {}
+
+  void add(const Table& table, const Context& context) {
+    title_ = table.title();
+    rows_ += table.rows();
+    const std::string target = target_in(table);
+    std::optional<Column> truth;
+    if (model_->task() != Task::outliers || !target.empty() || table.has_labels())
+      truth = table.target(target);
+    const Predictions predictions =
+        predict_batch(*model_, table, {&target, target.empty() ? 0U : 1U}, scores_of(*model_),
+                      surprises_, context);
+    if (model_->task() == Task::regress) {
+      add_values(table, as_numeric(*truth, table), predictions);
+    } else if (model_->task() == Task::classify) {
+      add_classes(find_classes(*truth), predictions, context);
+    } else {
+      outliers_ += static_cast<std::size_t>(std::ranges::count(predictions.classes, 0));
+      if (truth) add_verdicts(find_classes(*truth), predictions);
+    }
+  }
+
+  [[nodiscard]] Evaluation finish(const Context& context) const {
+    surprises_.warn(context);
+    if (model_->task() == Task::outliers && (has_other_labels_ || classes_.rows() == 0))
+      return count_outliers(context);
+    Evaluation result;
+    result.rows = valued_rows_ + classes_.rows();
+    if (result.rows == 0)
+      fail("{} has no row with a label; fill in the target, or name another", title_);
+    if (model_->task() == Task::regress) {
+      result.regression = errors_.scores();
+    } else {
+      classes_.finish(result, context);
+      note_novel_labels(result, context);
+    }
+    if (model_->task() == Task::outliers)
+      result.outliers = result.confusion[0][0] + result.confusion[1][0];
+    if (result.rows < rows_)
+      context.warn("left out " + counted(rows_ - result.rows, "row") + " with no label");
     return result;
   }
-  result.labels.assign(model.labels().begin(), model.labels().end());
-  score_classes(table, classes, indices, predictions, result, context);
-  result.outliers = result.confusion[0][0] + result.confusion[1][0];
-  return result;
-}
+
+ private:
+  [[nodiscard]] std::string target_in(const Table& table) const {
+    if (!target_.empty() || table.names().empty()) return target_;
+    const std::string& own = model_->schema().target;
+    const bool is_needed = model_->task() != Task::outliers;
+    return is_needed || std::ranges::count(table.names(), own) > 0 ? own : "";
+  }
+
+  void add_values(const Table& table, const Column& truth, const Predictions& predictions) {
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const double value = truth.numbers()[row];
+      if (std::isinf(value))
+        fail("{}: the target is {}; correct it, or remove the row", table.place(row), value);
+      if (std::isnan(value)) continue;
+      errors_.add(value, predictions.values[row]);
+      ++valued_rows_;
+    }
+  }
+
+  void add_classes(const Classes& truth, const Predictions& predictions, const Context& context) {
+    std::vector<std::int32_t> indices;
+    indices.reserve(truth.labels.size());
+    for (const std::string& label : truth.labels) indices.push_back(classes_.index_of(label));
+    if (classes_.novel_labels() > context.limits.classes) {
+      fail_past_limit(title_ + ": the count of labels that training never saw", context.limits,
+                      &Limits::classes);
+    }
+    classes_.add(truth, indices, predictions);
+  }
+
+  void add_verdicts(const Classes& truth, const Predictions& predictions) {
+    is_labelled_ = true;
+    const auto indices = match_verdicts(*model_, truth.labels);
+    has_other_labels_ = has_other_labels_ || !indices;
+    if (!has_other_labels_) classes_.add(truth, *indices, predictions);
+  }
+
+  [[nodiscard]] Evaluation count_outliers(const Context& context) const {
+    if (is_labelled_) {
+      context.warn(fmt::format(
+          "the labels of {} are not scored; for that, make them 1 and -1, or inlier and outlier",
+          title_));
+    }
+    Evaluation result;
+    result.rows = rows_;
+    result.outliers = outliers_;
+    return result;
+  }
+
+  void note_novel_labels(const Evaluation& result, const Context& context) const {
+    const std::size_t known = model_->labels().size();
+    const auto novel = std::span(result.labels).subspan(known);
+    if (novel.empty()) return;
+    const auto is_unused = [](const std::vector<std::size_t>& counts) {
+      return std::reduce(counts.begin(), counts.end()) == 0;
+    };
+    if (std::ranges::all_of(std::span(result.confusion).first(known), is_unused)) {
+      fail("the labels of {} ({}) are none of the model's ({}); spell them as in training", title_,
+           quote_list(novel), quote_list(model_->labels()));
+    }
+    context.warn(fmt::format("rows labelled {} count as wrong, since training had no such class",
+                             quote_list(novel)));
+  }
+
+  const Model* model_;
+  std::string target_;
+  std::string title_;
+  Surprises surprises_;
+  ClassTally classes_;
+  RegressionTally errors_;
+  std::size_t rows_ = 0;
+  std::size_t valued_rows_ = 0;
+  std::size_t outliers_ = 0;
+  bool is_labelled_ = false;
+  bool has_other_labels_ = false;  ///< A detector met some that are no verdicts.
+};
 
 }  // namespace
 
 Evaluation evaluate(const Model& model, const Table& table, std::string_view target,
                     const Context& context) {
-  const std::string& own = model.schema().target;
-  if (model.task() == Task::outliers) {
-    if (target.empty() && std::ranges::count(table.names(), own) > 0) target = own;
-    return evaluate_detector(model, table, target, context);
-  }
-  if (target.empty() && !table.names().empty()) target = own;
-  return model.task() == Task::regress ? evaluate_regressor(model, table, target, context)
-                                       : evaluate_classifier(model, table, target, context);
+  Scorer scorer(model, target);
+  scorer.add(table, context);
+  return scorer.finish(context);
+}
+
+Evaluation evaluate_file(const Model& model, const DataFile& file, std::string_view target,
+                         const Context& context) {
+  Scorer scorer(model, target);
+  for_each_batch(
+      model, file, target.empty() ? model.schema().target : std::string(target),
+      [&](const Table& rows, const Context& working) { scorer.add(rows, working); }, context);
+  return scorer.finish(context);
 }
 
 }  // namespace hingewood

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "data/memory_limit.hpp"
+#include "select/regression_tally.hpp"
 
 namespace hingewood {
 
@@ -72,22 +73,9 @@ RegressionScores regression_scores(std::span<const double> truth,
     fail("there are {} predictions for {} rows; give one for each, and at least one",
          predicted.size(), truth.size());
   }
-  const auto rows = static_cast<double>(truth.size());
-  // Measured from the first value, so that equal values have a spread of exactly zero.
-  double mean = 0;
-  for (const double value : truth) mean += (value - truth.front()) / rows;
-  double squares = 0;
-  double distances = 0;
-  double spread = 0;
-  for (std::size_t row = 0; row < truth.size(); ++row) {
-    const double error = predicted[row] - truth[row];
-    squares += error * error;
-    distances += std::abs(error);
-    spread += std::pow(truth[row] - truth.front() - mean, 2);
-  }
-  return {.rmse = std::sqrt(squares / rows),
-          .mae = distances / rows,
-          .r2 = spread > 0 ? std::optional(1 - (squares / spread)) : std::nullopt};
+  RegressionTally tally;
+  for (std::size_t row = 0; row < truth.size(); ++row) tally.add(truth[row], predicted[row]);
+  return tally.scores();
 }
 
 }  // namespace hingewood

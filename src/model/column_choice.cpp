@@ -1,0 +1,75 @@
+#include "model/column_choice.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/idle_columns.hpp"
+#include "data/spelling.hpp"
+
+namespace hingewood {
+
+std::string own_name(const Table& table, std::string_view name) {
+  return name.empty() ? "" : table.names()[table.position(name)];
+}
+
+TrainOptions with_own_names(const Table& table, std::string_view target, TrainOptions options) {
+  const std::string own_target = own_name(table, target);
+  options.weight = own_name(table, options.weight);
+  for (auto* names : {&options.drop, &options.categorical, &options.use}) {
+    for (std::string& name : *names) name = table.names()[table.position(name)];
+  }
+  if (!own_target.empty() && own_target == options.weight) {
+    fail<ParameterError>("column {} is both target and weight; name two columns",
+                         quote(own_target));
+  }
+  for (const std::string& name : column_roles(table, target, options).unused) {
+    if (std::ranges::count(options.use, name) == 0) continue;
+    fail<ParameterError>(
+        "column {} cannot be used, since it is dropped or is the target or the weight; name it "
+        "once",
+        quote(name));
+  }
+  return options;
+}
+
+ColumnRoles column_roles(const Table& table, std::string_view target, const TrainOptions& options) {
+  ColumnRoles roles = {options.drop, options.categorical, options.use};
+  if (!target.empty()) roles.unused.push_back(own_name(table, target));
+  if (!options.weight.empty()) roles.unused.push_back(options.weight);
+  std::erase_if(roles.categorical,
+                [&](const auto& name) { return std::ranges::count(roles.unused, name) > 0; });
+  roles.vouched.insert(roles.vouched.end(), roles.categorical.begin(), roles.categorical.end());
+  return roles;
+}
+
+TrainOptions choose_columns(const Table& table, std::string_view target, const Params& params,
+                            TrainOptions options, const Context& context) {
+  options = with_own_names(table, target, std::move(options));
+  const auto* svm = std::get_if<SvmParams>(&params);
+  const bool holds_kernel = svm != nullptr && svm->kernel == Kernel::precomputed;
+  if (std::exchange(options.use_all, true) || holds_kernel || table.block() != nullptr)
+    return options;
+
+  const ColumnRoles roles = column_roles(table, target, options);
+  const Table features = table.without(roles.unused);
+  const bool one_hot = svm != nullptr || std::holds_alternative<LinearParams>(params);
+  std::vector<std::string> empty;
+  for (const auto& [position, reason] : idle_columns(features, roles.vouched, one_hot)) {
+    const std::string& name = options.drop.emplace_back(features.names()[position]);
+    if (reason == "empty") {
+      empty.push_back(name);
+    } else {
+      context.warn(
+          fmt::format("left out column {0}, which is {1}; to learn from it, give --use {0}",
+                      quote(name), reason));
+    }
+  }
+  if (!empty.empty()) {
+    context.warn(fmt::format("left out {} with no value: {}", counted(empty.size(), "column"),
+                             quote_list(empty)));
+  }
+  return options;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,84 @@
+#include "model/file_batches.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <unordered_set>
+
+#include "data/near_names.hpp"
+
+namespace hingewood {
+namespace {
+
+/// About how many bytes the reader will meet, or 0 for a pipe.
+double expected_bytes(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (path == "-" || !std::filesystem::is_regular_file(path, unknown)) return 0;
+  const auto size = static_cast<double>(std::filesystem::file_size(path, unknown));
+  std::ifstream file(path, std::ios::binary);
+  if (file.get() != 0x1F || file.get() != 0x8B || !file.seekg(-4, std::ios::end)) return size;
+  double unpacked = 0;  // A gzip file ends with its length, modulo 4 GB.
+  for (const double place : {0x1p0, 0x1p8, 0x1p16, 0x1p24}) unpacked += place * file.get();
+  return std::max(size, unpacked);
+}
+
+ReadOptions options_for(const Model& model, ReadOptions options, const std::string& target) {
+  options.trained = model.read_options().trained;
+  const std::string& own = model.schema().target;
+  std::erase(options.numeric, own);
+  std::erase(options.categorical, own);
+  if (!target.empty())
+    (model.task() == Task::regress ? options.numeric : options.categorical).push_back(target);
+  return options;
+}
+
+/// The reader may have given a column the spelling that it had in training.
+void require_columns(const Table& table, std::span<const std::string> names,
+                     const std::string& excused) {
+  const auto matches = match_names(names, table.names());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (!matches[index] && names[index] != excused) static_cast<void>(table.position(names[index]));
+  }
+}
+
+}  // namespace
+
+void for_each_batch(const Model& model, const DataFile& file, const std::string& target,
+                    FunctionRef<void(const Table&, const Context&)> visit, const Context& context) {
+  std::unordered_set<std::string> told;
+  Context reading = context;
+  reading.on_progress = nullptr;
+  reading.on_warning = [&](std::string_view message, WarningKind kind) {
+    if (told.emplace(message).second) context.warn(message, kind);
+  };
+  TableReader reader(file.path, options_for(model, file.options, target), reading,
+                     file.batch_bytes);
+
+  const double bytes = context.on_progress ? expected_bytes(file.path) : 0;
+  const double batches = std::max(1.0, bytes / static_cast<double>(file.batch_bytes));
+  double done = 0;
+  Context working = reading;
+  if (bytes > 0) {
+    working.on_progress = [&](double fraction) {
+      context.on_progress(std::min(1.0, (done + fraction) / batches));
+    };
+  }
+  // Each batch is freed before the next is read.
+  for (; const auto table = reader.next(); ++done) {
+    if (done == 0) require_columns(*table, file.options.numeric, model.schema().target);
+    visit(*table, working);
+  }
+}
+
+void predict_file(const Model& model, const DataFile& file, const Extras& extras,
+                  const PredictionSink& sink, const Context& context) {
+  Surprises surprises;
+  const auto predict = [&](const Table& rows, const Context& working) {
+    std::span<const std::string> kept;
+    if (rows.width() > model.schema().width) kept = file.options.verbatim;
+    sink(rows, predict_batch(model, rows, kept, extras, surprises, working));
+  };
+  for_each_batch(model, file, "", predict, context);
+  surprises.warn(context);
+}
+
+}  // namespace hingewood
