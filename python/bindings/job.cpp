@@ -18,7 +18,7 @@ bool finishes_soon(const std::future<void>& worker) {
 }  // namespace
 
 void Job::execute(const std::function<void(const Context&)>& work, Length length) {
-  Context context{.threads = threads_};
+  Context context{.threads = threads_, .limits = limits_};
   context.on_warning = [this](std::string_view message, WarningKind kind) {
     warnings_.emplace_back(message, kind);
   };
@@ -54,9 +54,10 @@ void bind_job(nb::module_& module) {
   nb::enum_<WarningKind>(module, "WarningKind")
       .value("general", WarningKind::general)
       .value("convergence", WarningKind::convergence);
+  nb::class_<Limits>(module, "Limits").def(nb::init<>()).def("set", &Limits::set);
   nb::class_<Job>(module, "Job")
-      .def(nb::init<int, bool, nb::object>(), nb::arg("threads"), nb::arg("interruptible"),
-           nb::arg("on_progress").none())
+      .def(nb::init<int, bool, nb::object, const Limits*>(), nb::arg("threads"),
+           nb::arg("interruptible"), nb::arg("on_progress").none(), nb::arg("limits").none())
       .def_prop_ro("warnings", [](const Job& job) {
         nb::list warnings;
         for (const auto& [message, kind] : job.warnings())

@@ -22,8 +22,11 @@ class Job {
   using Warning = std::pair<std::string, WarningKind>;
 
   /// `on_progress` is None or takes a fraction. Only the main thread can be `interruptible`.
-  Job(int threads, bool interruptible, nb::object on_progress)
-      : threads_(threads), interruptible_(interruptible), on_progress_(std::move(on_progress)) {}
+  Job(int threads, bool interruptible, nb::object on_progress, const Limits* limits)
+      : threads_(threads),
+        interruptible_(interruptible),
+        on_progress_(std::move(on_progress)),
+        limits_(limits == nullptr ? Limits{} : *limits) {}
 
   /// Returns `work(context)`. `work` must not touch Python objects.
   template <class Work>
@@ -47,6 +50,7 @@ class Job {
   int threads_;
   bool interruptible_;
   nb::object on_progress_;
+  Limits limits_;
   std::vector<Warning> warnings_;
 };
 

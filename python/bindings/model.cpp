@@ -97,7 +97,9 @@ void bind_model(nb::module_& module) {
              return std::vector(model.reports().begin(), model.reports().end());
            })
       .def("report", [](const Model& model) { return combine(model.reports()); })
-      .def("read_options", &Model::read_options)
+      // Without the target, whose column may hold anything when rows are only predicted.
+      .def("read_options",
+           [](const Model& model) { return ReadOptions{.trained = model.read_options().trained}; })
       .def("params", [](const Model& model) { return BoxedParams{model.params()}; })
       .def("features", &features)
       .def("labels", [](const Model& model) { return to_list(model.labels()); })

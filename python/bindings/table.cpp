@@ -53,6 +53,19 @@ void bind_sparse(nb::module_& module) {
              "indices"_a.noconvert(), "row_starts"_a.noconvert(), "rows"_a, "columns"_a);
 }
 
+nb::dict repeats_by_setting() {
+  nb::dict found;
+  for (const ReadSetting& setting : read_settings()) found[to_str(setting.name)] = setting.repeats;
+  return found;
+}
+
+Table read_file(const std::filesystem::path& path, const ReadOptions& options, Job& job) {
+  Table table = job.run([&](const Context& context) { return read_table(path, options, context); });
+  // The reader passes over a name that the file lacks.
+  for (const std::string& name : options.numeric) static_cast<void>(table.position(name));
+  return table;
+}
+
 }  // namespace
 
 void bind_table(nb::module_& module) {
@@ -65,10 +78,14 @@ void bind_table(nb::module_& module) {
   bind_sparse<float, std::int32_t>(module);
   bind_sparse<float, std::int64_t>(module);
 
+  nb::enum_<Meaning>(module, "Meaning")
+      .value("number", Meaning::number)
+      .value("date", Meaning::date)
+      .value("time", Meaning::time);
   nb::class_<Column>(module, "Column")
       .def_static("numeric",
-                  [](std::string name, const InputVector<double>& numbers) {
-                    return Column::numeric(std::move(name), to_vector(numbers));
+                  [](std::string name, const InputVector<double>& numbers, Meaning meaning) {
+                    return Column::numeric(std::move(name), to_vector(numbers), {meaning});
                   })
       .def_static("categorical", [](std::string name, const InputVector<std::int32_t>& codes,
                                     std::vector<std::string> categories) {
@@ -89,11 +106,11 @@ void bind_table(nb::module_& module) {
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width", &Table::width);
 
-  nb::class_<ReadOptions>(module, "ReadOptions").def_rw("labels", &ReadOptions::labels);
-  module.def(
-      "read_table", [](const std::filesystem::path& path, const ReadOptions& options, Job& job) {
-        return job.run([&](const Context& context) { return read_table(path, options, context); });
-      });
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def_rw("labels", &ReadOptions::labels)
+      .def("set", &set_read_option);
+  module.def("read_settings", &repeats_by_setting);
+  module.def("read_table", &read_file);
 }
 
 }  // namespace hingewood::python

@@ -4,6 +4,7 @@ from hingewood import _core, ensemble, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
 from hingewood._functions import load, train
 from hingewood._information import conditional_entropy, entropy, information_gain
+from hingewood._limits import limits
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -27,6 +28,7 @@ __all__ = [
     "ensemble",
     "entropy",
     "information_gain",
+    "limits",
     "load",
     "simd_target",
     "svm",

@@ -13,6 +13,7 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, validat
 
 from hingewood import _core, _frames
 from hingewood._arrays import as_matrix, as_weights, few_as_floats
+from hingewood._files import DataFile
 from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
 
@@ -160,7 +161,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Becomes fitted. Nothing changes before this, so a failed fit keeps the earlier model.
 
         With `by_name`, columns are found as the command finds them. Otherwise they must be those
-        of training, in order, as scikit-learn requires.
+        of training, in order, as scikit-learn requires, unless a frame has further ones.
         """
         self._model = model
         self._by_name = by_name
@@ -181,7 +182,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Returns `call` on the rows of `X`, and issues the library's warnings."""
         self._require_fit()
         job = new_job(self.n_jobs)
-        result = call(self._prediction_table(X, job), job)
+        result = call(self._prediction_table(X), job)
         issue_warnings(job)
         return result
 
@@ -202,9 +203,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return self._apply(X, model.predict_values)
         return self._apply(X, model.predict_classes)
 
-    def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
+    def _prediction_table(self, X: Any) -> _core.Table:
         if isinstance(X, str | PathLike):
-            return _core.read_table(X, self._model.read_options(), job)
+            X = DataFile(X, {})
+        if isinstance(X, DataFile):
+            return X.read(self._model.read_options(), self.n_jobs)
         frame = _frames.as_frame(X)
         if frame is None:
             table = _core.Table(as_matrix(X), [])
@@ -219,6 +222,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return table
         features = self._model.features()
         if not self._by_name:
+            # scikit-learn's checks want an error for the columns of training in another order.
+            if "feature_names_in_" in vars(self) and features.keys() < set(frame.columns):
+                return _frames.named_table(frame, features)
             validate_data(self, X, reset=False, skip_check_array=True)
             return _frames.positional_table(frame, list(features))
         if features and not features.keys().isdisjoint(map(str, frame.columns)):

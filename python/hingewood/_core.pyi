@@ -22,9 +22,16 @@ class WarningKind(enum.Enum):
     general = 0
     convergence = 1
 
+class Limits:
+    def set(self, name: str, value: int, /) -> None: ...
+
 class Job:
     def __init__(
-        self, threads: int, interruptible: bool, on_progress: Callable[[float], None] | None
+        self,
+        threads: int,
+        interruptible: bool,
+        on_progress: Callable[[float], None] | None,
+        limits: Limits | None,
     ) -> None: ...
     @property
     def warnings(self) -> list[tuple[str, WarningKind]]: ...
@@ -43,9 +50,14 @@ def sparse_view(
     values: NDArray[Any], indices: NDArray[Any], row_starts: NDArray[Any], rows: int, columns: int
 ) -> Matrix: ...
 
+class Meaning(enum.Enum):
+    number = 0
+    date = 1
+    time = 2
+
 class Column:
     @staticmethod
-    def numeric(name: str, numbers: NDArray[np.float64], /) -> Column: ...
+    def numeric(name: str, numbers: NDArray[np.float64], meaning: Meaning, /) -> Column: ...
     @staticmethod
     def categorical(
         name: str, codes: NDArray[np.int32], categories: Sequence[str], /
@@ -64,7 +76,9 @@ class Table:
 
 class ReadOptions:
     labels: _Path
+    def set(self, name: str, value: str, /) -> None: ...
 
+def read_settings() -> dict[str, bool]: ...
 def read_table(path: _Path, options: ReadOptions, job: Job, /) -> Table: ...
 
 class FitReport:
@@ -134,7 +148,13 @@ class Classes:
 
 class TrainOptions:
     def __init__(
-        self, task: str, weight: str, drop: Sequence[str], categorical: Sequence[str], /
+        self,
+        task: str,
+        weight: str,
+        drop: Sequence[str],
+        categorical: Sequence[str],
+        use: Sequence[str],
+        /,
     ) -> None: ...
 
 class Fit:

@@ -6,8 +6,9 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
-from hingewood import _core
+from hingewood import _core, _times
 from hingewood._arrays import as_matrix
 
 Frame = nw.DataFrame[Any]
@@ -49,13 +50,17 @@ def positional_table(frame: Frame, names: Sequence[str]) -> _core.Table:
 
 def named_table(frame: Frame, wanted: Mapping[str, Sequence[str] | None]) -> _core.Table:
     """The wanted columns that the frame has. One that maps to a list of categories is text."""
-    return _core.Table(
-        [
-            _column(name, series, wanted[name])
-            for series in frame.iter_columns()
-            if (name := str(series.name)) in wanted
-        ]
-    )
+    lacks_some = not wanted.keys() <= set(map(str, frame.columns))
+    columns = []
+    for series in frame.iter_columns():
+        name = str(series.name)
+        if name in wanted:
+            columns.append(_column(name, series, wanted[name]))
+        elif lacks_some:
+            # The library may know it by a name that differs only in case, or suggest it.
+            with suppress(_core.Error):
+                columns.append(_column(name, series))
+    return _core.Table(columns)
 
 
 def training_table(frame: Frame, as_text: Sequence[str], unused: Sequence[str]) -> _core.Table:
@@ -67,9 +72,16 @@ def training_table(frame: Frame, as_text: Sequence[str], unused: Sequence[str]) 
             # Only its name matters, so its type may be one that cannot be converted.
             columns.append(_missing_column(name, len(series)))
         else:
-            text = name in as_text or series.dtype == nw.Boolean
+            text = name in as_text or _is_boolean(series)
             columns.append(_column(name, series, [] if text else None))
     return _core.Table(columns)
+
+
+def _is_boolean(series: Series) -> bool:
+    """pandas holds booleans as objects once one of them is missing."""
+    if series.dtype != nw.Object:
+        return series.dtype == nw.Boolean
+    return all(isinstance(value, bool | np.bool_) for value in series.drop_nulls().to_numpy())
 
 
 def _column(name: str, series: Series, known: Sequence[str] | None = None) -> _core.Column:
@@ -77,25 +89,32 @@ def _column(name: str, series: Series, known: Sequence[str] | None = None) -> _c
     # With no value at all, a column has whatever type its library falls back on.
     if series.null_count() == len(series):
         return _missing_column(name, len(series))
+    if dtype.is_temporal() or dtype == nw.Object:
+        times = _times.as_numbers(series.drop_nulls().to_numpy())
+        if times is not None:
+            return _numeric_column(name, series, *times)
     if not (is_text(series) or dtype.is_numeric() or dtype in (nw.Boolean, nw.Object)):
         raise _core.Error(
-            f"column {name!r} has the type {dtype}; convert it to numbers or text, or drop it"
+            f"column {name!r} has the type {dtype}; make it numbers, dates or text, or drop it"
         )
     if known is None and not is_text(series):
         # A column of objects is text unless every one of them is a number.
         with suppress(*((TypeError, ValueError) if dtype == nw.Object else ())):
-            return _numeric_column(name, series)
+            return _numeric_column(name, series, series.drop_nulls().to_numpy())
     return _text_column(name, series, known or [])
 
 
 def _missing_column(name: str, rows: int) -> _core.Column:
-    return _core.Column.numeric(name, np.full(rows, np.nan))
+    return _core.Column.numeric(name, np.full(rows, np.nan), _core.Meaning.number)
 
 
-def _numeric_column(name: str, series: Series) -> _core.Column:
+def _numeric_column(
+    name: str, series: Series, given: NDArray[Any], meaning: _core.Meaning = _core.Meaning.number
+) -> _core.Column:
+    """`given` holds a number for each cell that is not null."""
     numbers = np.full(len(series), np.nan)
-    numbers[~series.is_null().to_numpy()] = series.drop_nulls().to_numpy()
-    return _core.Column.numeric(name, numbers)
+    numbers[~series.is_null().to_numpy()] = given
+    return _core.Column.numeric(name, numbers, meaning)
 
 
 def _text_column(name: str, series: Series, known: Sequence[str]) -> _core.Column:

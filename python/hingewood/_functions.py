@@ -1,14 +1,15 @@
 """Training and loading as the command does them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from hingewood import _core, _frames
+from hingewood import _core, _frames, _limits
 from hingewood._base import Estimator
+from hingewood._files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._job import issue_warnings, new_job
 from hingewood._labels import typed_class_weight
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -38,13 +39,18 @@ def train(
     weight: str | None = None,
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
+    use: str | Sequence[str] = (),
     labels: str | PathLike[str] | None = None,
+    limits: Mapping[str, int] | None = None,
     **params: Any,
 ) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
 
     `data` is a data frame, or the path of a CSV, LIBSVM or IDX file. The last two need no `target`,
     and IDX images need the file of their `labels`. `weight`, `drop` and `categorical` name columns.
+    Identifiers and free text are left out with a warning, unless `use` names them. A path also
+    takes the reader's settings, such as `separator=";"`, and `limits` changes limits by name.
+
     The model, the task and `nu` choose the estimator. `params` are its own, but with the
     command's defaults: an SVM scales and imputes, a tree is pruned, a forest is scored out of bag.
 
@@ -52,8 +58,11 @@ def train(
     """
     defaults: dict[str, Any] = _core.Params(model).values()
     target, weight = _name("target", target), _name("weight", weight)
-    drop, categorical = _names(drop), _names(categorical)
-    options = _core.TrainOptions(task, weight, drop, categorical)
+    drop, categorical, use = _names(drop), _names(categorical), _names(use)
+    options = _core.TrainOptions(task, weight, drop, categorical, use)
+    sizes = limit_sizes(limits)
+    reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
+    with_settings(data, reading)  # Refuses them unless the data is a file.
 
     frame = _frames.as_frame(data)
     if frame is not None:
@@ -61,7 +70,10 @@ def train(
             raise _core.ParameterError("labels is for IDX files; name a frame's target column")
         table = _frames.training_table(frame, as_text=[target, *categorical], unused=drop)
     elif isinstance(data, str | PathLike):
-        table = _file_table(data, labels, _core.read_options(target, options), params.get("n_jobs"))
+        read_options = _core.read_options(target, options)
+        if labels is not None:
+            read_options.labels = labels
+        table = DataFile(data, reading | {"limits": sizes}).read(read_options, params.get("n_jobs"))
     else:
         raise _core.Error(
             f"train takes a data frame or a path, not {type(data).__name__}; "
@@ -69,7 +81,7 @@ def train(
         )
 
     task = _core.choose_task(table, target, options)
-    options = _core.TrainOptions(task, weight, drop, categorical)
+    options = _core.TrainOptions(task, weight, drop, categorical, use)
     # Other defaults follow these.
     leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
     estimator = _estimator(model, task, defaults | leading)
@@ -86,7 +98,7 @@ def train(
     def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:
         return _core.train_on_column(table, target, params, options, start, job)
 
-    with estimator._training_job() as job:
+    with _limits.limits(**sizes), estimator._training_job() as job:
         trained = training(library_params, None, job)
     estimator._adopt(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
@@ -127,17 +139,3 @@ def _name(role: str, column: object) -> str:
 
 def _names(columns: str | Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else [str(name) for name in columns]
-
-
-def _file_table(
-    path: str | PathLike[str],
-    labels: str | PathLike[str] | None,
-    options: _core.ReadOptions,
-    n_jobs: int | None,
-) -> _core.Table:
-    if labels is not None:
-        options.labels = labels
-    job = new_job(n_jobs)
-    table = _core.read_table(path, options, job)
-    issue_warnings(job)
-    return table

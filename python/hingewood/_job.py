@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from hingewood import _core
+from hingewood._limits import current_limits
 
 _PACKAGE_FOLDER = str(Path(__file__).parent)
 _MOST_THREADS = 2**31 - 1
@@ -20,7 +21,7 @@ _MOST_THREADS = 2**31 - 1
 
 def new_job(n_jobs: object = None, progress: "Progress | None" = None) -> _core.Job:
     interruptible = threading.current_thread() is threading.main_thread()
-    return _core.Job(_thread_count(n_jobs), interruptible, progress)
+    return _core.Job(_thread_count(n_jobs), interruptible, progress, current_limits())
 
 
 def _thread_count(n_jobs: object) -> int:

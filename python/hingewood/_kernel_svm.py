@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hingewood import _core
 from hingewood._arrays import as_matrix, csr, from_copy
 from hingewood._base import Features, fitted
+from hingewood._files import with_settings
 from hingewood._svm import Svm, SvmClassifier
 
 
@@ -131,9 +132,9 @@ class KernelSvm(Svm):
         if getattr(source[1], "ndim", None) == 2:
             self.n_features_in_ = source[1].shape[1]
 
-    def _prediction_table(self, X: Any, job: _core.Job) -> _core.Table:
+    def _prediction_table(self, X: Any) -> _core.Table:
         if self._source is None:
-            return super()._prediction_table(X, job)
+            return super()._prediction_table(X)
         kernel, rows = self._source
         return _kernel_table(kernel, X, rows)
 
@@ -155,15 +156,17 @@ class KernelClassifier(SvmClassifier, KernelSvm):
     break_ties: bool
     decision_function_shape: str
 
-    def decision_function(self, X: Any) -> NDArray[np.float64]:
+    def decision_function(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """With two classes, one value for each row, which is positive for the second class.
 
         With more, a column for each class, or for each pair if `decision_function_shape` is "ovo".
         """
         self._check_decision_shape()
-        return self._decision_values(X, pairwise=self.decision_function_shape == "ovo")
+        return self._decision_values(
+            with_settings(X, reading), pairwise=self.decision_function_shape == "ovo"
+        )
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
         self._require_fit()
         if self.break_ties and self.decision_function_shape == "ovo":
@@ -172,9 +175,9 @@ class KernelClassifier(SvmClassifier, KernelSvm):
             )
         votes = len(self.classes_) > 2 and not self._model.has_probabilities
         if self.break_ties == self._fitted_break_ties or not votes:
-            return super().predict(X)
+            return super().predict(X, **reading)
         # scikit-learn lets break_ties change after a fit. A score rounds to the class's votes.
-        scores = self._decision_values(X, pairwise=False)
+        scores = self._decision_values(with_settings(X, reading), pairwise=False)
         winners: NDArray[np.intp] = np.argmax(scores if self.break_ties else scores.round(), axis=1)
         return self.classes_.take(winners)
 

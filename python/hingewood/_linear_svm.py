@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hingewood import _core
 from hingewood._arrays import csr
 from hingewood._base import fitted
+from hingewood._files import with_settings
 from hingewood._svm import Svm, SvmClassifier
 
 
@@ -63,12 +64,12 @@ class LinearSvm(Svm):
 class LinearClassifier(SvmClassifier, LinearSvm):
     multi_class: str
 
-    def decision_function(self, X: Any) -> NDArray[np.float64]:
+    def decision_function(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """With two classes, one value for each row, which is positive for the second class.
 
         With more, a column for each class.
         """
-        return self._decision_values(X, pairwise=False)
+        return self._decision_values(with_settings(X, reading), pairwise=False)
 
     def sparsify(self) -> Self:
         """Makes `coef_` a sparse matrix until the next fit. Predictions do not change."""

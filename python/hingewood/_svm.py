@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core, _labels
 from hingewood._base import Estimator, fitted
+from hingewood._files import with_settings
 from hingewood._tasks import Classifier, OutlierDetector
 
 
@@ -72,13 +73,13 @@ class SvmClassifier(Classifier, Svm):
 
 
 class SvmOutlierDetector(OutlierDetector, Svm):
-    def decision_function(self, X: Any) -> NDArray[np.float64]:
+    def decision_function(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """One value for each row: 0 or more for an inlier."""
-        return self._decision_values(X, pairwise=True)
+        return self._decision_values(with_settings(X, reading), pairwise=True)
 
-    def score_samples(self, X: Any) -> NDArray[np.float64]:
+    def score_samples(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """`decision_function` plus `offset_`: the kernel expansion alone."""
-        return self.decision_function(X) + self.offset_
+        return self.decision_function(X, **reading) + self.offset_
 
     @fitted
     def offset_(self) -> NDArray[np.float64]:

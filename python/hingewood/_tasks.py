@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 
 from hingewood import _core, _labels
 from hingewood._base import Estimator, fitted
+from hingewood._files import with_settings
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -31,9 +32,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         train = partial(_core.train_classifier, target)
         return self._fit(train, features, sample_weight, params, classes_=classes)
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
-        indices = self._predict(X)
+        indices = self._predict(with_settings(X, reading))
         return self.classes_.take(indices)
 
     def _offers_probabilities(self) -> bool:
@@ -41,18 +42,18 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return True
 
     @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The probability of each of `classes_`. The highest is the class that `predict` gives."""
         self._require_fit()
         if not self._model.has_probabilities:
             raise NotFittedError("the model was fitted without probabilities; fit it again")
-        return self._predict(X, probabilities=True)
+        return self._predict(with_settings(X, reading), probabilities=True)
 
     @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_log_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            logarithms: NDArray[np.float64] = np.log(self.predict_proba(X))
+            logarithms: NDArray[np.float64] = np.log(self.predict_proba(X, **reading))
         return logarithms
 
     @fitted
@@ -78,9 +79,9 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         train = partial(_core.train_regressor, values)
         return self._fit(train, features, sample_weight, self._library_params())
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
+    def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The value for each row of an array, a sparse matrix, a data frame or a data file."""
-        return self._predict(X)
+        return self._predict(with_settings(X, reading))
 
 
 class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
@@ -90,6 +91,6 @@ class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
         params = self._library_params()
         return self._fit(_core.train_outlier_detector, features, sample_weight, params)
 
-    def predict(self, X: Any) -> NDArray[np.intp]:
+    def predict(self, X: Any, **reading: Any) -> NDArray[np.intp]:
         """1 for each row that is an inlier, and -1 for an outlier."""
-        return np.array([-1, 1], np.intp).take(self._predict(X))
+        return np.array([-1, 1], np.intp).take(self._predict(with_settings(X, reading)))

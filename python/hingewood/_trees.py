@@ -13,6 +13,7 @@ from hingewood import _core
 from hingewood._arrays import csr
 from hingewood._base import Estimator, Features, fitted
 from hingewood._categories import with_categories
+from hingewood._files import with_settings
 from hingewood._job import warn
 from hingewood._params import seed_of
 from hingewood._tasks import Classifier
@@ -84,9 +85,9 @@ def _spelled(directions: Any) -> Any:
 
 class TreeClassifier(Classifier):
     # Unlike the inherited method it is always there, which saves time on a single row.
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The probability of each of `classes_`. The highest is the class that `predict` gives."""
-        return self._predict(X, probabilities=True)
+        return self._predict(with_settings(X, reading), probabilities=True)
 
     @fitted
     def n_classes_(self) -> int:

@@ -41,11 +41,14 @@ CONVERTED = {
     "objects": lambda X: X.astype(object),
     "big-endian": lambda X: X.astype(X.dtype.newbyteorder(">")),
     "unaligned": unaligned,
-    "csc": sparse.csc_array,
-    "coo": sparse.coo_matrix,
+} | {
+    name: getattr(sparse, name)
+    for form in ("bsr", "coo", "csc", "dia", "dok", "lil")
+    for name in (f"{form}_array", f"{form}_matrix")
 }
 
 
+@pytest.mark.filterwarnings("ignore:Constructing a DIA matrix")
 @pytest.mark.parametrize("layout", IN_PLACE | CONVERTED)
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_every_layout_gives_the_same_model(layout, dtype):

@@ -75,8 +75,6 @@ def test_a_frame_and_its_file_give_one_model(make_frame, cells, tmp_path):
 
 def test_train_finds_columns_by_name(make_frame, cells):
     dated = cells | {"day": [datetime.datetime(2020, 1, 1)] * 90}
-    with pytest.raises(hingewood.Error, match="'day' has the type"):
-        hingewood.train(make_frame(dated), "kind")
     model = hingewood.train(make_frame(dated), "kind", drop="day", C=100)
     shuffled = make_frame(dict(reversed(dated.items())))
     assert model.score(shuffled, cells["kind"]) > 0.95

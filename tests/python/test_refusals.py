@@ -155,7 +155,7 @@ def test_bad_calls_of_train(tmp_path):
     with pytest.raises(hingewood.Error, match=r"SVC\(\).fit"):
         hingewood.train(X, "y")
     (tmp_path / "latin.csv").write_bytes(b"caf\xe9,y\n1,a\n2,b\n")
-    with pytest.raises(hingewood.Error, match=r"caf\\xe9"):
+    with pytest.warns(UserWarning, match="1252"), pytest.raises(hingewood.Error, match="café"):
         hingewood.train(tmp_path / "latin.csv", "z")
 
 
