@@ -89,21 +89,23 @@ def main() -> None:
         for name, workload in WORKLOADS.items()
         if name in wanted and name in arguments.workloads
     }
-    if not problems:
+    if not problems and all(suite.workloads for suite in suites):
         raise SystemExit("None of the chosen workloads is in the chosen suites.")
     if arguments.dump:
         for problem in problems.values():
             print(problem.arrays, problem.shape, problem.workload.params)
         return
 
-    print(f"# Benchmarks\n\n{processor()}, {runner.threads} threads, float32 input.", end=" ")
+    print(f"# Benchmarks\n\n{processor()}, {runner.threads} threads, float32 arrays.", end=" ")
     print("A ratio is the fastest peer's time over ours.")
     if runner.our_params:
         print(f"Ours alone also has {runner.our_params}.")
     for suite in suites:
-        if chosen := [problems[each.name] for each in suite.workloads if each.name in problems]:
+        chosen = [problems[each.name] for each in suite.workloads if each.name in problems]
+        if chosen or (not suite.workloads and arguments.workloads == list(WORKLOADS)):
             print(f"\n## {suite.title}", *suite.run(runner, chosen), sep="\n\n", flush=True)
-    print("\n## Data\n")
+    if problems:
+        print("\n## Data\n")
     for name, problem in problems.items():
         params = ", ".join(f"{key} = {value}" for key, value in problem.workload.params.items())
         print(f"- **{name}** ({params}). {problem.workload.dataset.source}")

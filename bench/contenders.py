@@ -34,7 +34,8 @@ LIBLINEAR = Contender(
 YDF = Contender("YDF", "ydf", "ydf", "peers", "bench.time_ydf")
 # It runs a forest that scikit-learn grew.
 ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
-CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX]
+PYARROW = Contender("pyarrow", "pyarrow", "pyarrow", "peers", "bench.time_read")
+CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, PYARROW]
 
 
 def interpreter(contender: Contender) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, ONNX, SKLEARN, YDF, Contender
 from bench.forest_report import forest_times_table, row_table, sizes_table
+from bench.reading import read_files
 from bench.report import (
     Race,
     linear_ratios_table,
@@ -33,7 +34,7 @@ from bench.workloads import (
 @dataclass(frozen=True)
 class Suite:
     title: str
-    workloads: list[Workload]
+    workloads: list[Workload]  # Empty if the suite makes its own data.
     run: Callable[[Runner, list[Problem]], Iterator[str]]
 
 
@@ -117,6 +118,7 @@ SUITES = {
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
+    "read": Suite("Reading", [], lambda runner, _: read_files(runner)),
     "threads": Suite(
         "One thread against two",
         [SVC_COVTYPE, FOREST_COVTYPE, FOREST_HOUSING],

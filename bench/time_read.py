@@ -1,0 +1,51 @@
+"""One timed reading of a file into memory, in a process of its own."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+Reader = Callable[[str], int]
+
+
+def hingewood_reader(threads: int) -> Reader:
+    core = import_module("hingewood._core")
+    new_job = import_module("hingewood._job").new_job
+    options = core.read_options("", core.TrainOptions("auto", "", [], []))
+    return lambda path: int(core.read_table(path, options, new_job(threads)).rows)
+
+
+def pyarrow_reader(threads: int) -> Reader:
+    import_module("pyarrow").set_cpu_count(threads)
+    csv = import_module("pyarrow.csv")
+    return lambda path: int(csv.read_csv(path).num_rows)
+
+
+def sklearn_reader(_threads: int) -> Reader:
+    datasets = import_module("sklearn.datasets")
+    return lambda path: len(datasets.load_svmlight_file(path)[1])
+
+
+READERS = {"hingewood": hingewood_reader, "pyarrow": pyarrow_reader, "scikit-learn": sklearn_reader}
+
+
+def peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def measure(job: dict[str, Any]) -> dict[str, float]:
+    read = READERS[job["reader"]](job["threads"])
+    read(job["warm_up"])
+    before = peak_megabytes()
+    start = time.perf_counter()
+    rows = read(job["file"])
+    seconds = time.perf_counter() - start
+    return {"seconds": seconds, "megabytes": peak_megabytes() - before, "rows": rows}
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(json.loads(sys.argv[1]))))
