@@ -9,6 +9,7 @@
 #include "data/spelling.hpp"
 #include "model/calibrate.hpp"
 #include "model/matrix_bytes.hpp"
+#include "model/shared_kernel.hpp"
 #include "model/svm_bytes.hpp"
 #include "model/svm_predictor.hpp"
 #include "model/svm_rows.hpp"
@@ -127,7 +128,7 @@ Scorer scorer_of(const KernelSvm& svm) {
 }
 
 KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
-                         const KernelSvm* start, const Context& context) {
+const HeadStart& start, const Context& context) {
   if (!params.probability) {
     return fit_kernel_classifier(rows, lesson.classes(), params, start, context);
   }
@@ -151,9 +152,7 @@ KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmPara
   return svm;
 }
 
-KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
-                  const Context& context) {
-  const KernelSvm* start = lesson.start == nullptr ? nullptr : lesson.start->kernel_svm();
+KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params, const HeadStart& start, const Context& context) {
   if (lesson.task == Task::classify) return fit_classifier(rows, lesson, params, start, context);
   return lesson.task == Task::regress
              ? fit_kernel_regressor(rows, {lesson.values, lesson.weights}, params, start, context)
@@ -171,7 +170,9 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   if (precomputed) check_kernel_matrix(params, lesson.input->schema());
   SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
                                  : scaled_rows(lesson, params.scale, params.impute, context);
-  KernelSvm svm = fit_svm(prepared.rows, lesson, params, context);
+  HeadStart start(lesson.start == nullptr ? nullptr : lesson.start->kernel_svm());
+  if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation)) start.matrix = lesson.kernel->matrix.get();
+  KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, context);
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
   return {std::move(prepared.preparation),
           std::make_unique<KernelModel>(std::move(svm), lesson.task, params)};

@@ -10,12 +10,15 @@
 
 namespace hingewood {
 
+struct SharedKernel;
+
 /// What a learner learns from. All is checked but the cells, which it prepares as it needs.
 struct Lesson {
   Task task = Task::classify;
   std::span<const double> weights = {};  ///< Empty means 1 for each row.
   const Model* start = nullptr;          ///< Null, or of the same kind and task.
   const InputRows* input = nullptr;
+  const SharedKernel* kernel = nullptr;
 
   // A classifier's.
   std::span<const std::string> labels = {};

@@ -72,18 +72,25 @@ std::int32_t SvmPredictor::choose(std::span<const double> values,
 
 void SvmPredictor::predict(const Batch& batch, Decisions wanted, const Outputs& out,
                            const Context& context) const {
+  const auto compute = [&](std::span<double> values) {
+    decision_values(batch.prepared(context), values, context);
+    require_finite(values, batch);
+  };
+  decide(batch.rows(), compute, wanted, out, context);
+}
+
+void SvmPredictor::decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted, const Outputs& out, const Context& context) const {
   const std::size_t functions = reports().size();
   const std::size_t classes = rule_.classes;
   const bool tallied = tallies(wanted);
   std::span<double> values = rule_.task == Task::regress ? out.values : out.decisions;
-  std::vector<double> scratch(values.empty() || tallied ? batch.rows() * functions : 0);
+  std::vector<double> scratch(values.empty() || tallied ? rows * functions : 0);
   if (!scratch.empty()) values = scratch;
-  decision_values(batch.prepared(context), values, context);
-  require_finite(values, batch);
+  compute(values);
   if (rule_.task == Task::regress) return;
 
   const std::size_t work = functions * (has_probabilities() ? 32 + classes : 4);
-  parallel_blocks(batch.rows(), rows_per_block(work), [&](std::size_t begin, std::size_t end) {
+  parallel_blocks(rows, rows_per_block(work), [&](std::size_t begin, std::size_t end) {
     context.throw_if_cancelled();
     std::vector<double> unwanted(classes);
     for (std::size_t row = begin; row < end; ++row) {

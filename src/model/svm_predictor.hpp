@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/function_ref.hpp"
 #include "model/predictor.hpp"
 
 namespace hingewood {
@@ -22,6 +23,9 @@ class SvmPredictor : public Predictor {
 
   void predict(const Batch& batch, Decisions wanted, const Outputs& out,
                const Context& context) const final;
+
+  /// The same for rows whose `decision_values` come from `compute`.
+  void decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted, const Outputs& out, const Context& context) const;
 
  protected:
   struct Rule {

@@ -55,7 +55,7 @@ DualProblem state_problem(const RowRange& positive, const RowRange& negative,
 }  // namespace
 
 KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
-                                const SvmParams& params, const KernelSvm* start,
+                                const SvmParams& params, const HeadStart& start,
                                 const Context& context) {
   const GroupedRows grouped = group_by_class(targets, params.class_weight);
   if (params.nu) {

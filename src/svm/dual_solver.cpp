@@ -84,7 +84,7 @@ class Solver {
 
   /// Returns false if the solution has to be finished in double precision.
   bool solve_in_single() {
-    const KernelSource<float>& single = *kernel_->single();
+    const KernelSource<float>& single = kernel_->fastest_single();
     const bool may_switch = !kernel_->single_only();
     DualPoint& point = solution_.point;
     begin(single);

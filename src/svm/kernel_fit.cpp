@@ -27,15 +27,16 @@ GroupedRows::GroupedRows(std::span<const double> row_weights, std::span<const st
 }
 
 KernelFit::KernelFit(const Matrix& matrix, const GroupedRows& grouped, const SvmParams& params,
-                     const KernelSvm* start, const Context& context)
+                     const HeadStart& start, const Context& context)
     : matrix_(&matrix),
       grouped_(&grouped),
       params_(&params),
       context_(&context),
+      shared_(start.matrix),
       deadline_(params.time_limit),
       pairs_(class_pairs(std::max<std::size_t>(grouped.group_count(), 2))),
       machines_(pairs_.size()) {
-  if (start != nullptr && start->support_counts.size() == grouped.group_count()) read_start(*start);
+  if (start.svm != nullptr && start.svm->support_counts.size() == grouped.group_count()) read_start(*start.svm);
 }
 
 void KernelFit::read_start(const KernelSvm& start) {
@@ -57,7 +58,7 @@ KernelSvm KernelFit::run(std::span<const double> sample_weights, bool centred, F
     const KernelFunction function = choose_kernel(*params_, *matrix_, sample_weights);
     const bool plain = function.kind == Kernel::linear && !centred;
     const TrainingKernel kernel(plain ? plain_product : function, *matrix_, grouped_->rows,
-                                params_->precision, *context_);
+                                params_->precision, *context_, shared_);
     fit_all(kernel, fit_pair);
     svm = assemble(function);
     warn(kernel, svm);

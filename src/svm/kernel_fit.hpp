@@ -5,7 +5,7 @@
 
 #include "core/deadline.hpp"
 #include "core/function_ref.hpp"
-#include "hingewood/kernel_svm.hpp"
+#include "svm/head_start.hpp"
 #include "svm/formulations.hpp"
 #include "svm/machine.hpp"
 #include "svm/one_vs_one.hpp"
@@ -37,9 +37,9 @@ class KernelFit {
   using Solve = FunctionRef<Machine(DualProblem)>;
   using FitPair = FunctionRef<Machine(ClassPair, const TrainingKernel&, Solve solve)>;
 
-  /// The arguments must outlive this. `start` may be null.
+  /// The arguments must outlive this.
   KernelFit(const Matrix& matrix, const GroupedRows& grouped, const SvmParams& params,
-            const KernelSvm* start, const Context& context);
+            const HeadStart& start, const Context& context);
 
   /// Fits a machine for each pair of groups, or one for a single group, and warns of what it finds.
   /// The rows' own `sample_weights` settle gamma. Only sums of zero allow a `centred` linear
@@ -57,6 +57,7 @@ class KernelFit {
   const GroupedRows* grouped_;
   const SvmParams* params_;
   const Context* context_;
+  const KernelMatrix* shared_;
   Deadline deadline_;
   std::vector<ClassPair> pairs_;
   std::vector<Machine> machines_;

@@ -23,7 +23,7 @@ double median(std::vector<double> values) {
 }  // namespace
 
 KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
-                               const SvmParams& params, const KernelSvm* start,
+                               const SvmParams& params, const HeadStart& start,
                                const Context& context) {
   if (std::isinf(params.C)) {
     fail<ParameterError>("C is inf, which only a classifier takes; give a regressor a finite C");
@@ -52,7 +52,7 @@ KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
 }
 
 KernelSvm fit_one_class(const Matrix& rows, std::span<const double> weights,
-                        const SvmParams& params, const KernelSvm* start, const Context& context) {
+                        const SvmParams& params, const HeadStart& start, const Context& context) {
   const GroupedRows grouped = rows_with_weight(rows.rows(), weights);
   const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
     return solve(one_class(grouped.range(0), params.nu.value_or(0.5)));

@@ -4,7 +4,7 @@
 
 #include "data/value_targets.hpp"
 #include "hingewood/context.hpp"
-#include "hingewood/kernel_svm.hpp"
+#include "svm/head_start.hpp"
 
 /// Kernel SVMs with one decision function and no classes. The arguments are as for
 /// `fit_kernel_classifier`, and some row has weight.
@@ -12,11 +12,11 @@ namespace hingewood {
 
 /// Epsilon-SVR, or nu-SVR if `params.nu` is set. Throws `ParameterError` for an infinite C.
 KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
-                               const SvmParams& params, const KernelSvm* start,
+                               const SvmParams& params, const HeadStart& start,
                                const Context& context);
 
 /// A decision value of zero or more means an inlier. `params.nu` defaults to 1/2.
 KernelSvm fit_one_class(const Matrix& rows, std::span<const double> weights,
-                        const SvmParams& params, const KernelSvm* start, const Context& context);
+                        const SvmParams& params, const HeadStart& start, const Context& context);
 
 }  // namespace hingewood

@@ -28,7 +28,7 @@ Matrix as_dense(const Matrix& matrix) {
 
 TrainingKernel::TrainingKernel(const KernelFunction& kernel, Matrix matrix,
                                std::vector<std::size_t> rows, Precision precision,
-                               const Context& context)
+                               const Context& context, const KernelMatrix* shared)
     : function_(kernel),
       matrix_(std::move(matrix)),
       context_(&context),
@@ -41,6 +41,7 @@ TrainingKernel::TrainingKernel(const KernelFunction& kernel, Matrix matrix,
   coding_.emplace(kernel, matrix_, rows_);
   const bool saves_time = rows_.size() > always_double_rows && kernel.kind != Kernel::linear;
   if (single_only() || (precision == Precision::automatic && saves_time)) try_single();
+  if (single_ && shared != nullptr && shared->holds(kernel)) stored_ = std::make_unique<StoredKernel>(*shared, rows_, *single_);
 }
 
 void TrainingKernel::accept_precomputed() {

@@ -7,6 +7,7 @@
 #include "hingewood/context.hpp"
 #include "svm/computed_kernel.hpp"
 #include "svm/dual_problem.hpp"
+#include "svm/kernel_matrix.hpp"
 #include "svm/row_coding.hpp"
 #include "svm/solver_settings.hpp"
 
@@ -17,12 +18,18 @@ class TrainingKernel {
  public:
   /// Row i is `rows[i]` of the matrix. Throws if a precomputed kernel is not square.
   TrainingKernel(const KernelFunction& kernel, Matrix matrix, std::vector<std::size_t> rows,
-                 Precision precision, const Context& context);
+                 Precision precision, const Context& context, const KernelMatrix* shared = nullptr);
 
   [[nodiscard]] const KernelFunction& function() const { return function_; }
 
   /// Null where floats are known to be too short, or would save no time.
   [[nodiscard]] const ComputedKernel<float>* single() const { return single_.get(); }
+
+  /// `single()`, or the same values from a shared matrix.
+  [[nodiscard]] const KernelSource<float>& fastest_single() const {
+    if (stored_) return *stored_;
+    return *single_;
+  }
 
   /// Whether the user has ruled out double precision.
   [[nodiscard]] bool single_only() const { return precision_ == Precision::single; }
@@ -52,6 +59,7 @@ class TrainingKernel {
   Precision precision_;
   std::optional<RowCoding> coding_;  ///< Unless the kernel is precomputed.
   std::unique_ptr<ComputedKernel<float>> single_;
+  std::unique_ptr<StoredKernel> stored_;
   double asymmetry_ = 0;
 };
 
