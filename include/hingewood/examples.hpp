@@ -16,11 +16,17 @@ struct Examples {
   std::vector<double> values = {};   ///< To regress. Every row has one.
   std::vector<double> weights = {};  ///< Empty, or one for each row. A row with no target has none.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
+  std::vector<std::string> vouched = {};  ///< Columns that need no warning for looking like identifiers.
 
   /// These go to the model's `Schema`.
   std::string target = {};
   Notation target_notation = {};
   std::vector<std::string> table_columns = {};
 };
+
+/// What `train` learns from with these arguments. It warns of the rows and columns left out.
+Examples examples_of(const Table& table, std::string_view target, const Params& params = {}, const TrainOptions& options = {}, const Context& context = {});
+
+Model train(const Examples& examples, const Params& params = {}, const Context& context = {});
 
 }  // namespace hingewood

@@ -4,7 +4,9 @@
 
 #include "hingewood/context.hpp"
 #include "hingewood/equation.hpp"
+#include "hingewood/cross_fit.hpp"
 #include "hingewood/error.hpp"
+#include "hingewood/examples.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/kernel_svm.hpp"
 #include "hingewood/linear_svm.hpp"

@@ -28,26 +28,6 @@ std::size_t batch_rows(const Model::Parts& parts, const InputRows& input) {
   return std::max<std::size_t>(most_values / (width + parts.predictor->values_per_row()), 16);
 }
 
-Predictions allocate(const Model::Parts& parts, std::size_t rows, const Extras& extras) {
-  if (extras.probabilities && !parts.predictor->has_probabilities()) {
-    fail<ParameterError>("the model has no probabilities; {}",
-                         parts.task == Task::classify ? "train it with probability set to true"
-                                                      : "only a classifier can have them");
-  }
-  Predictions out;
-  if (extras.decisions != Decisions::none) {
-    out.decisions_per_row = parts.predictor->decisions_per_row(extras.decisions);
-    if (out.decisions_per_row == 0) {
-      fail<ParameterError>("the model has no decision values; use its predictions");
-    }
-  }
-  out.classes.resize(parts.task == Task::regress ? 0 : rows);
-  out.values.resize(parts.task == Task::regress ? rows : 0);
-  out.decisions.resize(rows * out.decisions_per_row);
-  out.probabilities.resize(extras.probabilities ? rows * parts.labels.size() : 0);
-  return out;
-}
-
 Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
   const auto share = [&](auto& list) {
     const std::size_t width = list.size() / rows;
@@ -60,7 +40,7 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
                           const Context& context) {
   const std::size_t rows = input.rows();
   const std::size_t batch = batch_rows(parts, input);
-  Predictions predictions = allocate(parts, rows, extras);
+  Predictions predictions = allocate_predictions(parts, rows, extras);
   // The learner would start its progress afresh with each batch.
   Context silent = context;
   silent.on_progress = nullptr;
@@ -80,6 +60,26 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
 }
 
 }  // namespace
+
+Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows, const Extras& extras) {
+  if (extras.probabilities && !parts.predictor->has_probabilities()) {
+    fail<ParameterError>("the model has no probabilities; {}",
+                         parts.task == Task::classify ? "train it with probability set to true"
+                                                      : "only a classifier can have them");
+  }
+  Predictions out;
+  if (extras.decisions != Decisions::none) {
+    out.decisions_per_row = parts.predictor->decisions_per_row(extras.decisions);
+    if (out.decisions_per_row == 0) {
+      fail<ParameterError>("the model has no decision values; use its predictions");
+    }
+  }
+  out.classes.resize(parts.task == Task::regress ? 0 : rows);
+  out.values.resize(parts.task == Task::regress ? rows : 0);
+  out.decisions.resize(rows * out.decisions_per_row);
+  out.probabilities.resize(extras.probabilities ? rows * parts.labels.size() : 0);
+  return out;
+}
 
 Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 

@@ -15,6 +15,9 @@ struct FitChoices {
   const SharedKernel* kernel = nullptr;  ///< Used if it suits the fit.
 };
 
+/// Fills in the classes or the values, as the task asks.
+void read_target(Examples& examples, const Column& target, const Context& context);
+
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices, const Context& context);
 
 }  // namespace hingewood

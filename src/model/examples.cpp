@@ -1,0 +1,87 @@
+#include "hingewood/examples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/schema.hpp"
+#include "data/spelling.hpp"
+#include "model/column_choice.hpp"
+#include "model/task.hpp"
+#include "model/train.hpp"
+#include "model/training_checks.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Rows whose target is missing lose their weight, and that target becomes 0. They stay, so that
+/// row numbers stay the file's.
+template <class Value, class IsMissing>
+void leave_out_missing(Examples& examples, std::vector<Value>& target, IsMissing is_missing, const Context& context) {
+  const Table& features = examples.features;
+  const auto missing = static_cast<std::size_t>(std::ranges::count_if(target, is_missing));
+  if (missing == 0) return;
+  if (missing == target.size()) {
+    fail("{} has no row with a label; fill in the target, or name another", features.title());
+  }
+  const auto first = std::ranges::find_if(target, is_missing) - target.begin();
+  context.warn(fmt::format("left out {} with no label, starting at {}", counted(missing, "row"),
+                           features.place(static_cast<std::size_t>(first))));
+  examples.weights.resize(target.size(), 1);
+  for (std::size_t row = 0; row < target.size(); ++row) {
+    if (!is_missing(target[row])) continue;
+    target[row] = 0;
+    examples.weights[row] = 0;
+  }
+}
+
+}  // namespace
+
+void read_target(Examples& examples, const Column& target, const Context& context) {
+  check_sizes(examples.features, target.rows(), examples.weights);
+  if (examples.task == Task::classify) {
+    examples.classes = find_classes(target);
+    require_finite_labels(examples.features, examples.classes);
+    leave_out_missing(examples, examples.classes.codes, [](std::int32_t code) { return code == Column::missing_code; }, context);
+    return;
+  }
+  const Column numbers = as_numeric(target, examples.features);
+  examples.target_notation = numbers.notation();
+  examples.values.assign(numbers.numbers().begin(), numbers.numbers().end());
+  leave_out_missing(examples, examples.values, [](double value) { return std::isnan(value); }, context);
+}
+
+ReadOptions read_options(std::string_view target, const TrainOptions& options) {
+  ReadOptions reading = {.categorical = options.categorical, .target = std::string(target)};
+  // Nothing is guessed about a dropped column, so nothing is said about it.
+  reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
+  if (!options.weight.empty()) reading.numeric.push_back(options.weight);
+  if (options.task == Task::regress && !target.empty()) reading.numeric.emplace_back(target);
+  return reading;
+}
+
+Task choose_task(const Table& table, std::string_view target, const TrainOptions& options) {
+  if (options.task != Task::automatic) return options.task;
+  return infer_task(find_classes(table.target(target)));
+}
+
+Examples examples_of(const Table& table, std::string_view target, const Params& params, const TrainOptions& options, const Context& context) {
+  const Task task = choose_task(table, target, options);
+  const TrainOptions chosen = choose_columns(table, target, params, options, context);
+  ColumnRoles roles = column_roles(table, target, chosen);
+  Examples examples = {.features = table.without(roles.unused),
+                       .task = task,
+                       .categorical = std::move(roles.categorical),
+                       .vouched = std::move(roles.vouched),
+                       .target = own_name(table, target),
+                       .table_columns = {table.names().begin(), table.names().end()}};
+  if (!chosen.weight.empty()) {
+    const Column weights = as_numeric(table.column(chosen.weight), table);
+    examples.weights.assign(weights.numbers().begin(), weights.numbers().end());
+  }
+  if (task != Task::outliers) read_target(examples, table.target(target), context);
+  return examples;
+}
+
+}  // namespace hingewood
