@@ -36,10 +36,11 @@ struct CrossFitOptions {
 /// Fits every candidate on every fold, and hands each result to `receive`: in any order and on any
 /// thread, but never two at once. A row may be listed more than once, and then counts as often.
 ///
-/// Encoding, imputation and scaling are fitted on each fold's training rows. SVMs that differ only in
-/// C start from one another, and share kernel values within `cache_size` where those are costly.
+/// Encoding, imputation and scaling are fitted on each fold's training rows. SVMs that differ only
+/// in C start from one another, and share kernel values within `cache_size` where those are costly.
 /// The results are those of independent fits, within the solvers' tolerance, for any thread count.
-void cross_fit(const Examples& examples, std::span<const Params> candidates, std::span<const Split> folds,
-               const CrossFitOptions& options, const std::function<void(FoldFit)>& receive, const Context& context = {});
+void cross_fit(const Examples& examples, std::span<const Params> candidates,
+               std::span<const Split> folds, const CrossFitOptions& options,
+               const std::function<void(FoldFit)>& receive, const Context& context = {});
 
 }  // namespace hingewood

@@ -11,12 +11,13 @@ namespace hingewood {
 /// What to learn from, with the target read and the columns chosen.
 struct Examples {
   Table features;
-  Task task = Task::classify;  ///< Never `automatic`.
-  Classes classes = {};        ///< To classify. Every row has one.
+  Task task = Task::classify;        ///< Never `automatic`.
+  Classes classes = {};              ///< To classify. Every row has one.
   std::vector<double> values = {};   ///< To regress. Every row has one.
   std::vector<double> weights = {};  ///< Empty, or one for each row. A row with no target has none.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
-  std::vector<std::string> vouched = {};  ///< Columns that need no warning for looking like identifiers.
+  std::vector<std::string> vouched =
+      {};  ///< Columns that need no warning for looking like identifiers.
 
   /// These go to the model's `Schema`.
   std::string target = {};
@@ -25,7 +26,8 @@ struct Examples {
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.
-Examples examples_of(const Table& table, std::string_view target, const Params& params = {}, const TrainOptions& options = {}, const Context& context = {});
+Examples examples_of(const Table& table, std::string_view target, const Params& params = {},
+                     const TrainOptions& options = {}, const Context& context = {});
 
 Model train(const Examples& examples, const Params& params = {}, const Context& context = {});
 

@@ -3,8 +3,8 @@
 // The whole public interface. Start from `read_table`, `train` and `Model`.
 
 #include "hingewood/context.hpp"
-#include "hingewood/equation.hpp"
 #include "hingewood/cross_fit.hpp"
+#include "hingewood/equation.hpp"
 #include "hingewood/error.hpp"
 #include "hingewood/examples.hpp"
 #include "hingewood/information.hpp"

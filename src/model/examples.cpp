@@ -18,7 +18,8 @@ namespace {
 /// Rows whose target is missing lose their weight, and that target becomes 0. They stay, so that
 /// row numbers stay the file's.
 template <class Value, class IsMissing>
-void leave_out_missing(Examples& examples, std::vector<Value>& target, IsMissing is_missing, const Context& context) {
+void leave_out_missing(Examples& examples, std::vector<Value>& target, IsMissing is_missing,
+                       const Context& context) {
   const Table& features = examples.features;
   const auto missing = static_cast<std::size_t>(std::ranges::count_if(target, is_missing));
   if (missing == 0) return;
@@ -43,13 +44,16 @@ void read_target(Examples& examples, const Column& target, const Context& contex
   if (examples.task == Task::classify) {
     examples.classes = find_classes(target);
     require_finite_labels(examples.features, examples.classes);
-    leave_out_missing(examples, examples.classes.codes, [](std::int32_t code) { return code == Column::missing_code; }, context);
+    leave_out_missing(
+        examples, examples.classes.codes,
+        [](std::int32_t code) { return code == Column::missing_code; }, context);
     return;
   }
   const Column numbers = as_numeric(target, examples.features);
   examples.target_notation = numbers.notation();
   examples.values.assign(numbers.numbers().begin(), numbers.numbers().end());
-  leave_out_missing(examples, examples.values, [](double value) { return std::isnan(value); }, context);
+  leave_out_missing(
+      examples, examples.values, [](double value) { return std::isnan(value); }, context);
 }
 
 ReadOptions read_options(std::string_view target, const TrainOptions& options) {
@@ -66,7 +70,8 @@ Task choose_task(const Table& table, std::string_view target, const TrainOptions
   return infer_task(find_classes(table.target(target)));
 }
 
-Examples examples_of(const Table& table, std::string_view target, const Params& params, const TrainOptions& options, const Context& context) {
+Examples examples_of(const Table& table, std::string_view target, const Params& params,
+                     const TrainOptions& options, const Context& context) {
   const Task task = choose_task(table, target, options);
   const TrainOptions chosen = choose_columns(table, target, params, options, context);
   ColumnRoles roles = column_roles(table, target, chosen);

@@ -128,7 +128,7 @@ Scorer scorer_of(const KernelSvm& svm) {
 }
 
 KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
-const HeadStart& start, const Context& context) {
+                         const HeadStart& start, const Context& context) {
   if (!params.probability) {
     return fit_kernel_classifier(rows, lesson.classes(), params, start, context);
   }
@@ -152,7 +152,8 @@ const HeadStart& start, const Context& context) {
   return svm;
 }
 
-KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params, const HeadStart& start, const Context& context) {
+KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
+                  const HeadStart& start, const Context& context) {
   if (lesson.task == Task::classify) return fit_classifier(rows, lesson, params, start, context);
   return lesson.task == Task::regress
              ? fit_kernel_regressor(rows, {lesson.values, lesson.weights}, params, start, context)
@@ -171,7 +172,8 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
                                  : scaled_rows(lesson, params.scale, params.impute, context);
   HeadStart start(lesson.start == nullptr ? nullptr : lesson.start->kernel_svm());
-  if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation)) start.matrix = lesson.kernel->matrix.get();
+  if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation))
+    start.matrix = lesson.kernel->matrix.get();
   KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, context);
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
   return {std::move(prepared.preparation),

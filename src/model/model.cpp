@@ -61,7 +61,8 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
 
 }  // namespace
 
-Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows, const Extras& extras) {
+Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows,
+                                 const Extras& extras) {
   if (extras.probabilities && !parts.predictor->has_probabilities()) {
     fail<ParameterError>("the model has no probabilities; {}",
                          parts.task == Task::classify ? "train it with probability set to true"

@@ -23,7 +23,8 @@ struct Model::Parts {
   std::unique_ptr<const Predictor> predictor;
 };
 
-/// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the extras.
+/// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the
+/// extras.
 Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows, const Extras& extras);
 
 }  // namespace hingewood

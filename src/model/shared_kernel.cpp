@@ -10,36 +10,49 @@
 namespace hingewood {
 
 bool SharedKernel::suits(const Preparation& other) const {
-  return preparation.fills == other.fills && preparation.centers == other.centers && preparation.divisors == other.divisors;
+  return preparation.fills == other.fills && preparation.centers == other.centers &&
+         preparation.divisors == other.divisors;
 }
 
 bool SharedKernel::serves(const Model& model) const {
   const KernelSvm* svm = model.kernel_svm();
-  return svm != nullptr && !svm->needs_double && matrix->holds(svm->kernel) && suits(model.parts().preparation);
+  return svm != nullptr && !svm->needs_double && matrix->holds(svm->kernel) &&
+         suits(model.parts().preparation);
 }
 
-Predictions SharedKernel::predict(const Model& model, RowList rows, const Extras& extras, const Context& context) const {
+Predictions SharedKernel::predict(const Model& model, RowList rows, const Extras& extras,
+                                  const Context& context) const {
   Predictions predictions = allocate_predictions(model.parts(), rows.size(), extras);
   const auto& predictor = dynamic_cast<const SvmPredictor&>(*model.parts().predictor);
-  predictor.decide(rows.size(), [&](std::span<double> values) { matrix->decision_values(*model.kernel_svm(), rows, values); }, extras.decisions,
-                   {predictions.classes, predictions.values, predictions.decisions, predictions.probabilities}, context);
+  predictor.decide(
+      rows.size(),
+      [&](std::span<double> values) { matrix->decision_values(*model.kernel_svm(), rows, values); },
+      extras.decisions,
+      {predictions.classes, predictions.values, predictions.decisions, predictions.probabilities},
+      context);
   return predictions;
 }
 
-std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<const double> weights, const SvmParams& params, std::size_t fits, const Context& context) try {
+std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<const double> weights,
+                                         const SvmParams& params, std::size_t fits,
+                                         const Context& context) try {
   const auto rows = static_cast<double>(examples.features.rows());
   const double bytes = params.cache_size * 0x1p20;
-  if (params.kernel == Kernel::linear || params.kernel == Kernel::precomputed || params.precision == Precision::double_ || rows * rows * sizeof(float) > bytes) {
+  if (params.kernel == Kernel::linear || params.kernel == Kernel::precomputed ||
+      params.precision == Precision::double_ || rows * rows * sizeof(float) > bytes) {
     return std::nullopt;
   }
   const Schema schema = fit_schema(examples.features, examples.categorical, weights);
   const InputRows input(examples.features, schema, context);
-  SvmRows prepared = scaled_rows({.weights = weights, .input = &input}, params.scale, params.impute, context);
+  SvmRows prepared =
+      scaled_rows({.weights = weights, .input = &input}, params.scale, params.impute, context);
   const Preparation& steps = prepared.preparation;
-  const bool suits_any = steps.fills.empty() && steps.centers.empty() && (steps.divisors.empty() || schema.format == Format::images) &&
+  const bool suits_any = steps.fills.empty() && steps.centers.empty() &&
+                         (steps.divisors.empty() || schema.format == Format::images) &&
                          !has_categories(schema) && params.gamma.rule != Gamma::Rule::scale;
   if (fits < 2 && !suits_any) return std::nullopt;
-  auto matrix = KernelMatrix::compute(choose_kernel(params, prepared.rows, weights), prepared.rows, bytes, context);
+  auto matrix = KernelMatrix::compute(choose_kernel(params, prepared.rows, weights), prepared.rows,
+                                      bytes, context);
   if (!matrix) return std::nullopt;
   return SharedKernel{std::move(prepared.preparation), std::move(matrix), suits_any};
 } catch (const Error&) {

@@ -25,11 +25,14 @@ struct SharedKernel {
   [[nodiscard]] bool serves(const Model& model) const;
 
   /// For some of the examples' rows.
-  [[nodiscard]] Predictions predict(const Model& model, RowList rows, const Extras& extras, const Context& context) const;
+  [[nodiscard]] Predictions predict(const Model& model, RowList rows, const Extras& extras,
+                                    const Context& context) const;
 };
 
 /// Nothing unless that saves time for this number of fits with these weights, within `cache_size`.
 /// Whatever is wrong with the data is left for the fits to report.
-std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<const double> weights, const SvmParams& params, std::size_t fits, const Context& context);
+std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<const double> weights,
+                                         const SvmParams& params, std::size_t fits,
+                                         const Context& context);
 
 }  // namespace hingewood

@@ -79,7 +79,8 @@ void SvmPredictor::predict(const Batch& batch, Decisions wanted, const Outputs& 
   decide(batch.rows(), compute, wanted, out, context);
 }
 
-void SvmPredictor::decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted, const Outputs& out, const Context& context) const {
+void SvmPredictor::decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute,
+                          Decisions wanted, const Outputs& out, const Context& context) const {
   const std::size_t functions = reports().size();
   const std::size_t classes = rule_.classes;
   const bool tallied = tallies(wanted);

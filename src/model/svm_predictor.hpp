@@ -25,7 +25,8 @@ class SvmPredictor : public Predictor {
                const Context& context) const final;
 
   /// The same for rows whose `decision_values` come from `compute`.
-  void decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted, const Outputs& out, const Context& context) const;
+  void decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted,
+              const Outputs& out, const Context& context) const;
 
  protected:
   struct Rule {

@@ -89,7 +89,8 @@ Model fit_boundary(const Request& request, const Context& context) {
 
 }  // namespace
 
-Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices, const Context& context) {
+Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
+                   const Context& context) {
   check_params(params, examples.task, choices.warm_start);
   const Request request = {.features = &examples.features,
                            .params = &params,
@@ -101,15 +102,18 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
                            .kernel = choices.kernel};
   if (examples.task == Task::outliers) return fit_boundary(request, context);
   const bool regresses = examples.task == Task::regress;
-  check_sizes(examples.features, regresses ? examples.values.size() : examples.classes.codes.size(), choices.weights);
-  return regresses ? fit_values(request, examples.values, context) : fit_classes(request, examples.classes, context);
+  check_sizes(examples.features, regresses ? examples.values.size() : examples.classes.codes.size(),
+              choices.weights);
+  return regresses ? fit_values(request, examples.values, context)
+                   : fit_classes(request, examples.classes, context);
 }
 
 Model train(const Examples& examples, const Params& params, const Context& context) {
   return fit_examples(examples, params, {examples.weights}, context);
 }
 
-Model train(const Table& table, std::string_view target, const Params& params, const TrainOptions& options, const Context& context) {
+Model train(const Table& table, std::string_view target, const Params& params,
+            const TrainOptions& options, const Context& context) {
   TrainOptions settled = options;
   settled.task = choose_task(table, target, options);
   check_params(params, settled.task, options.warm_start);
@@ -117,8 +121,10 @@ Model train(const Table& table, std::string_view target, const Params& params, c
   return fit_examples(examples, params, {examples.weights, options.warm_start}, context);
 }
 
-Model train(const Table& features, const Column& target, std::span<const double> weights, const Params& params, const Context& context) {
-  Examples examples = {.features = features, .weights = {weights.begin(), weights.end()}, .target = target.name()};
+Model train(const Table& features, const Column& target, std::span<const double> weights,
+            const Params& params, const Context& context) {
+  Examples examples = {
+      .features = features, .weights = {weights.begin(), weights.end()}, .target = target.name()};
   read_target(examples, target, context);
   return train(examples, params, context);
 }

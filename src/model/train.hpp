@@ -18,6 +18,7 @@ struct FitChoices {
 /// Fills in the classes or the values, as the task asks.
 void read_target(Examples& examples, const Column& target, const Context& context);
 
-Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices, const Context& context);
+Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
+                   const Context& context);
 
 }  // namespace hingewood

@@ -25,7 +25,8 @@ std::optional<double> place_on_path(const Params& params) {
   if (const auto* linear = std::get_if<LinearParams>(&params)) return linear->C;
   const auto* svm = std::get_if<SvmParams>(&params);
   if (svm == nullptr || svm->max_iter >= 0) return std::nullopt;
-  const bool is_convex = svm->kernel == Kernel::rbf || svm->kernel == Kernel::linear || (svm->kernel == Kernel::poly && svm->coef0 >= 0);
+  const bool is_convex = svm->kernel == Kernel::rbf || svm->kernel == Kernel::linear ||
+                         (svm->kernel == Kernel::poly && svm->coef0 >= 0);
   return is_convex ? std::optional(svm->C) : std::nullopt;
 }
 
@@ -35,13 +36,16 @@ std::vector<Path> paths_of(std::span<const Params> candidates) {
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const bool joins = place_on_path(candidates[index]).has_value();
     std::string key = joins ? std::string(model_name(candidates[index])) : std::to_string(index);
-    for (const ParamInfo& line : describe_params(candidates[index])) key += line.name == "C" ? "" : '\n' + to_text(line.value);
+    for (const ParamInfo& line : describe_params(candidates[index])) {
+      if (line.name != "C") key.append(to_text(line.value)).push_back('\n');
+    }
     const auto [entry, fresh] = by_key.emplace(key, paths.size());
     if (fresh) paths.emplace_back();
     paths[entry->second].push_back(index);
   }
   for (Path& path : paths) {
-    std::ranges::stable_sort(path, {}, [&](std::size_t index) { return place_on_path(candidates[index]); });
+    std::ranges::stable_sort(path, {},
+                             [&](std::size_t index) { return place_on_path(candidates[index]); });
   }
   return paths;
 }
@@ -52,10 +56,18 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 
 class CrossFit {
  public:
-  CrossFit(const Examples& examples, std::span<const Params> candidates, std::span<const Split> folds, const CrossFitOptions& options,
+  CrossFit(const Examples& examples, std::span<const Params> candidates,
+           std::span<const Split> folds, const CrossFitOptions& options,
            const std::function<void(FoldFit)>& receive, const Context& context)
-      : examples_(&examples), candidates_(candidates), folds_(folds), options_(&options), receive_(&receive), context_(&context),
-        deadline_(options.time_limit), paths_(paths_of(candidates)), progress_(context, std::vector<double>(candidates.size() * folds.size(), 1)) {}
+      : examples_(&examples),
+        candidates_(candidates),
+        folds_(folds),
+        options_(&options),
+        receive_(&receive),
+        context_(&context),
+        deadline_(options.time_limit),
+        paths_(paths_of(candidates)),
+        progress_(context, std::vector<double>(candidates.size() * folds.size(), 1)) {}
 
   void run() {
     // Paths that share a kernel take turns, so that one matrix is held at a time.
@@ -65,18 +77,23 @@ class CrossFit {
       for (std::size_t fold = 0; fold < folds_.size(); ++fold) apart.emplace_back(&path, fold);
     }
     const std::size_t at_once = std::min(thread_count(), apart.size());
-    parallel_for(apart.size(), [&](std::size_t index) { run_path(*apart[index].first, apart[index].second, nullptr, at_once); });
+    parallel_for(apart.size(), [&](std::size_t index) {
+      run_path(*apart[index].first, apart[index].second, nullptr, at_once);
+    });
   }
 
  private:
   /// A fold is all the rows, with no weight on those outside it.
   [[nodiscard]] std::vector<double> weights_of(std::size_t fold) const {
     std::vector<double> weights(examples_->features.rows());
-    for (const std::size_t row : folds_[fold].training) weights[row] += examples_->weights.empty() ? 1 : examples_->weights[row];
+    for (const std::size_t row : folds_[fold].training)
+      weights[row] += examples_->weights.empty() ? 1 : examples_->weights[row];
     return weights;
   }
 
-  [[nodiscard]] bool is_late(std::size_t candidate) const { return candidate != paths_.front().front() && deadline_.has_passed(); }
+  [[nodiscard]] bool is_late(std::size_t candidate) const {
+    return candidate != paths_.front().front() && deadline_.has_passed();
+  }
 
   bool run_shared(const Path& path) {
     const auto* params = std::get_if<SvmParams>(&candidates_[path.front()]);
@@ -93,10 +110,14 @@ class CrossFit {
     return true;
   }
 
-  [[nodiscard]] Context quiet() const { return {.threads = context_->threads, .cancel = context_->cancel, .limits = context_->limits}; }
+  [[nodiscard]] Context quiet() const {
+    return {.threads = context_->threads, .cancel = context_->cancel, .limits = context_->limits};
+  }
 
   [[nodiscard]] Params within_budgets(Params params, std::size_t at_once) const {
-    const auto limit = [&](double& seconds) { seconds = std::min(seconds, std::max(deadline_.seconds_left(), 1e-3)); };
+    const auto limit = [&](double& seconds) {
+      seconds = std::min(seconds, std::max(deadline_.seconds_left(), 1e-3));
+    };
     if (auto* linear = std::get_if<LinearParams>(&params)) limit(linear->time_limit);
     if (auto* svm = std::get_if<SvmParams>(&params)) {
       limit(svm->time_limit);
@@ -105,26 +126,32 @@ class CrossFit {
     return params;
   }
 
-  void run_path(const Path& path, std::size_t fold, const SharedKernel* kernel, std::size_t at_once) {
+  void run_path(const Path& path, std::size_t fold, const SharedKernel* kernel,
+                std::size_t at_once) {
     if (is_late(path.front())) return;
     const auto weights = weights_of(fold);
     const Split& split = folds_[fold];
     const Table held_out = examples_->features.take(split.held_out);
-    const Table training = examples_->features.take(options_->predicts_training ? RowList(split.training) : RowList());
+    const Table training =
+        examples_->features.take(options_->predicts_training ? RowList(split.training) : RowList());
     std::optional<Model> model;
     for (const std::size_t candidate : path) {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};
       Context context = quiet();
-      context.on_warning = [&](std::string_view message, WarningKind) { fit.warnings.emplace_back(message); };
+      context.on_warning = [&](std::string_view message, WarningKind) {
+        fit.warnings.emplace_back(message);
+      };
       const auto start = std::chrono::steady_clock::now();
       try {
-        model = fit_examples(*examples_, within_budgets(candidates_[candidate], at_once), {weights, model ? &*model : nullptr, kernel}, context);
+        model = fit_examples(*examples_, within_budgets(candidates_[candidate], at_once),
+                             {weights, model ? &*model : nullptr, kernel}, context);
         fit.converged = combine(model->reports()).converged;
         fit.fit_seconds = seconds_since(start);
         fit.held_out = predict(*model, held_out, split.held_out, kernel);
         fit.predict_seconds = seconds_since(start) - fit.fit_seconds;
-        if (options_->predicts_training) fit.training = predict(*model, training, split.training, kernel);
+        if (options_->predicts_training)
+          fit.training = predict(*model, training, split.training, kernel);
       } catch (const Error& error) {
         context_->throw_if_cancelled();
         fit.error = error.what();
@@ -136,10 +163,13 @@ class CrossFit {
     }
   }
 
-  [[nodiscard]] Predictions predict(const Model& model, const Table& table, RowList rows, const SharedKernel* kernel) const {
+  [[nodiscard]] Predictions predict(const Model& model, const Table& table, RowList rows,
+                                    const SharedKernel* kernel) const {
     const bool has_decisions = model.task() != Task::regress && !model.reports().empty();
-    const Extras extras = {has_decisions ? options_->extras.decisions : Decisions::none, options_->extras.probabilities && model.has_probabilities()};
-    if (kernel != nullptr && kernel->serves(model)) return kernel->predict(model, rows, extras, quiet());
+    const Extras extras = {has_decisions ? options_->extras.decisions : Decisions::none,
+                           options_->extras.probabilities && model.has_probabilities()};
+    if (kernel != nullptr && kernel->serves(model))
+      return kernel->predict(model, rows, extras, quiet());
     return model.predict_rows(table, extras, quiet());
   }
 
@@ -158,18 +188,24 @@ class CrossFit {
 
 }  // namespace
 
-void cross_fit(const Examples& examples, std::span<const Params> candidates, std::span<const Split> folds,
-               const CrossFitOptions& options, const std::function<void(FoldFit)>& receive, const Context& context) {
+void cross_fit(const Examples& examples, std::span<const Params> candidates,
+               std::span<const Split> folds, const CrossFitOptions& options,
+               const std::function<void(FoldFit)>& receive, const Context& context) {
   const std::size_t rows = examples.features.rows();
   if (!examples.weights.empty() && examples.weights.size() != rows) {
     fail("there are {} weights for {} rows; give one for each row", examples.weights.size(), rows);
   }
   for (const Split& fold : folds) {
-    if (fold.training.empty() || fold.held_out.empty() || std::max(std::ranges::max(fold.training), std::ranges::max(fold.held_out)) >= rows) {
-      fail("a fold is empty on one side, or lists a row beyond the {} that there are; correct the folds", rows);
+    if (fold.training.empty() || fold.held_out.empty() ||
+        std::max(std::ranges::max(fold.training), std::ranges::max(fold.held_out)) >= rows) {
+      fail(
+          "a fold is empty on one side, or lists a row beyond the {} that there are; correct the "
+          "folds",
+          rows);
     }
   }
-  with_threads(context, [&] { CrossFit(examples, candidates, folds, options, receive, context).run(); });
+  with_threads(context,
+               [&] { CrossFit(examples, candidates, folds, options, receive, context).run(); });
 }
 
 }  // namespace hingewood

@@ -55,6 +55,7 @@ Stop Decomposition<Real>::run_rounds(std::int64_t step_limit) {
     if (*steps_ > 0 && settings_->deadline.has_passed()) return Stop::time_limit;
     report_progress(violation);
     if (settings_->shrinking) shrink_if_worthwhile(slopes);
+    cache_if_crawling();
     working_.choose(active_, slopes, working_capacity());
     if (!run_round(slopes, smo)) break;
   }
@@ -119,16 +120,26 @@ bool Decomposition<Real>::gap_is_closed(double violation) {
 }
 
 template <class Real>
+void Decomposition<Real>::wake_all() {
+  // A cache of cheap values has room only for the rows that were awake.
+  if (kernel_->cost() < cost_worth_caching && active_.has_sleepers()) {
+    cache_.reset();
+    all_moved_ = 0;
+  }
+  active_.wake_all(*kernel_);
+}
+
+template <class Real>
 void Decomposition<Real>::settle() {
   const std::size_t known = active_.size();
-  active_.wake_all(*kernel_);
+  wake_all();
   if (cache_) cache_->follow(first_rows(known), active_.rows());
 }
 
 template <class Real>
 void Decomposition<Real>::wake_and_shrink() {
   const std::size_t known = active_.size();
-  active_.wake_all(*kernel_);
+  wake_all();
   const Slopes slopes = active_.slopes();
   if (slopes.violation() <= std::max(tolerance_, noise_)) {
     if (cache_) cache_->follow({}, active_.rows());
@@ -151,9 +162,21 @@ void Decomposition<Real>::shrink_if_worthwhile(const Slopes& slopes) {
 }
 
 template <class Real>
+void Decomposition<Real>::cache_if_crawling() {
+  if (kernel_->cost() >= cost_worth_caching) return;
+  // Even cheap values are read faster than computed, while they fit in the processor's cache.
+  const std::size_t size = active_.size();
+  const bool fits = size * size * sizeof(Real) <= std::size_t{24} << 20;
+  if (fits && !cache_ && all_moved_ > 3 * size) {
+    cache_.emplace(*kernel_, size, settings_->cache_bytes);
+  }
+}
+
+template <class Real>
 std::size_t Decomposition<Real>::working_capacity() const {
   // The block costs the square of this, and pays only if a good share of its variables move.
-  const double by_size = (cache_ ? 3 : 6) * std::sqrt(static_cast<double>(problem_->size()));
+  const double by_size = (kernel_->cost() >= cost_worth_caching ? 3 : 6) *
+                         std::sqrt(static_cast<double>(problem_->size()));
   const double by_use = last_moved_ == 0 ? by_size : 3 * static_cast<double>(last_moved_);
   const double size = std::clamp(std::min(by_size, by_use), 128.0, 1024.0);
   return static_cast<std::size_t>(std::lround(size / 64)) * 64;
@@ -226,6 +249,7 @@ void Decomposition<Real>::apply(RowList places, std::span<const Variable> variab
   }
   add_half_gain();
   last_moved_ = moved.size();
+  all_moved_ += last_moved_;
 }
 
 template <class Real>

@@ -49,6 +49,8 @@ class Decomposition {
   /// False, after tightening the tolerance, if the active variables leave too wide a gap.
   bool gap_is_closed(double violation);
   void wake_and_shrink();
+  void cache_if_crawling();
+  void wake_all();
   void shrink_if_worthwhile(const Slopes& slopes);
   [[nodiscard]] std::size_t working_capacity() const;
   /// Optimises the working set. False if nothing could move.
@@ -68,6 +70,7 @@ class Decomposition {
   double dual_objective_;
   double first_violation_ = 0;
   std::size_t last_moved_ = 0;
+  std::size_t all_moved_ = 0;
   std::int64_t* steps_;
   double noise_ = 0;  ///< A violation that rounding alone explains.
 };

@@ -11,7 +11,8 @@ struct HeadStart {
   HeadStart(const KernelSvm* earlier = nullptr) : svm(earlier) {}
 
   const KernelSvm* svm;  ///< A fit to begin from; one on other data does no harm.
-  const KernelMatrix* matrix = nullptr;  ///< Of the same rows. It is used if it is the fit's kernel.
+  const KernelMatrix* matrix =
+      nullptr;  ///< Of the same rows. It is used if it is the fit's kernel.
 };
 
 }  // namespace hingewood

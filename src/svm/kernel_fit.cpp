@@ -36,7 +36,8 @@ KernelFit::KernelFit(const Matrix& matrix, const GroupedRows& grouped, const Svm
       deadline_(params.time_limit),
       pairs_(class_pairs(std::max<std::size_t>(grouped.group_count(), 2))),
       machines_(pairs_.size()) {
-  if (start.svm != nullptr && start.svm->support_counts.size() == grouped.group_count()) read_start(*start.svm);
+  if (start.svm != nullptr && start.svm->support_counts.size() == grouped.group_count())
+    read_start(*start.svm);
 }
 
 void KernelFit::read_start(const KernelSvm& start) {

@@ -5,8 +5,8 @@
 
 #include "core/deadline.hpp"
 #include "core/function_ref.hpp"
-#include "svm/head_start.hpp"
 #include "svm/formulations.hpp"
+#include "svm/head_start.hpp"
 #include "svm/machine.hpp"
 #include "svm/one_vs_one.hpp"
 

@@ -9,10 +9,13 @@
 
 namespace hingewood {
 
-std::shared_ptr<const KernelMatrix> KernelMatrix::compute(const KernelFunction& function, const Matrix& rows, double bytes, const Context& context) {
+std::shared_ptr<const KernelMatrix> KernelMatrix::compute(const KernelFunction& function,
+                                                          const Matrix& rows, double bytes,
+                                                          const Context& context) {
   const std::size_t size = rows.rows();
   const std::size_t stride = round_up(size, simd::row_alignment);
-  if (static_cast<double>(size) * static_cast<double>(stride) * sizeof(float) > bytes) return nullptr;
+  if (static_cast<double>(size) * static_cast<double>(stride) * sizeof(float) > bytes)
+    return nullptr;
   const auto all = first_rows(size);
   const TrainingKernel kernel(function, rows, all, Precision::automatic, context);
   if (kernel.single() == nullptr || kernel.single()->cost() < cost_worth_caching) return nullptr;
@@ -25,21 +28,25 @@ std::shared_ptr<const KernelMatrix> KernelMatrix::compute(const KernelFunction& 
   // Each band of columns is computed from the diagonal down, and mirrored.
   constexpr std::size_t band = 4 * simd::row_alignment;
   parallel_blocks(size, band, [&](std::size_t begin, std::size_t end) {
-    kernel.single()->block(RowList(all).subspan(begin), RowList(all).subspan(begin, end - begin), values + (begin * stride) + begin, stride);
+    kernel.single()->block(RowList(all).subspan(begin), RowList(all).subspan(begin, end - begin),
+                           values + (begin * stride) + begin, stride);
     for (std::size_t first = end; first < size; first += band) {
       for (std::size_t column = begin; column < end; ++column) {
-        for (std::size_t row = first; row < std::min(first + band, size); ++row) values[(column * stride) + row] = values[(row * stride) + column];
+        for (std::size_t row = first; row < std::min(first + band, size); ++row)
+          values[(column * stride) + row] = values[(row * stride) + column];
       }
     }
   });
   return matrix;
 }
 
-void KernelMatrix::decision_values(const KernelSvm& svm, RowList rows, std::span<double> out) const {
+void KernelMatrix::decision_values(const KernelSvm& svm, RowList rows,
+                                   std::span<double> out) const {
   // By function, so that each sum stays in a register.
   const std::size_t functions = svm.intercepts.size();
   std::vector<std::vector<std::pair<std::size_t, double>>> terms(functions);
-  for (const auto& term : expand(svm).terms) terms[term.function].emplace_back(svm.support[term.vector], term.weight);
+  for (const auto& term : expand(svm).terms)
+    terms[term.function].emplace_back(svm.support[term.vector], term.weight);
   parallel_blocks(rows.size(), 64, [&](std::size_t begin, std::size_t end) {
     for (std::size_t place = begin; place < end; ++place) {
       const float* values = row(rows[place]);
@@ -62,11 +69,13 @@ void StoredKernel::long_rows(RowList rows, RowList columns, std::span<float* con
   const auto listed = gather(rows_, columns);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const float* values = matrix_->row(rows_[rows[row]]);
-    std::ranges::transform(listed, out[row], [values](std::size_t column) { return values[column]; });
+    std::ranges::transform(listed, out[row],
+                           [values](std::size_t column) { return values[column]; });
   }
 }
 
-void StoredKernel::add_sums(RowList rows, RowList terms, std::span<const double> weights, double* sums) const {
+void StoredKernel::add_sums(RowList rows, RowList terms, std::span<const double> weights,
+                            double* sums) const {
   const auto listed = gather(rows_, rows);
   // Several terms at once, which waits for as many cache misses at once.
   constexpr std::size_t group = 4;
@@ -80,7 +89,8 @@ void StoredKernel::add_sums(RowList rows, RowList terms, std::span<const double>
     }
     for (std::size_t place = 0; place < listed.size(); ++place) {
       double sum = sums[place];
-      for (std::size_t part = 0; part < group; ++part) sum += factors[part] * values[part][listed[place]];
+      for (std::size_t part = 0; part < group; ++part)
+        sum += factors[part] * values[part][listed[place]];
       sums[place] = sum;
     }
   }

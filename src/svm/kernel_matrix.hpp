@@ -14,10 +14,13 @@ class KernelMatrix {
  public:
   /// Null unless reading them is much faster than computing them, and they fit in `bytes`.
   /// It uses the caller's threads.
-  static std::shared_ptr<const KernelMatrix> compute(const KernelFunction& function, const Matrix& rows, double bytes, const Context& context);
+  static std::shared_ptr<const KernelMatrix> compute(const KernelFunction& function,
+                                                     const Matrix& rows, double bytes,
+                                                     const Context& context);
 
   [[nodiscard]] bool holds(const KernelFunction& function) const {
-    return function.kind == function_.kind && function.gamma == function_.gamma && function.degree == function_.degree && function.coef0 == function_.coef0;
+    return function.kind == function_.kind && function.gamma == function_.gamma &&
+           function.degree == function_.degree && function.coef0 == function_.coef0;
   }
 
   [[nodiscard]] const float* row(std::size_t index) const { return &values_[index * stride_]; }
@@ -40,7 +43,8 @@ class StoredKernel final : public KernelSource<float> {
 
   void block(RowList rows, RowList columns, float* out, std::size_t stride) const override;
   void long_rows(RowList rows, RowList columns, std::span<float* const> out) const override;
-  void add_sums(RowList rows, RowList terms, std::span<const double> weights, double* sums) const override;
+  void add_sums(RowList rows, RowList terms, std::span<const double> weights,
+                double* sums) const override;
   [[nodiscard]] double cost() const override { return 16; }
   [[nodiscard]] double length(std::size_t row) const override { return computed_->length(row); }
   [[nodiscard]] double roundings() const override { return computed_->roundings(); }

@@ -7,6 +7,28 @@
 namespace hingewood {
 namespace {
 
+/// If C has grown, the variables that were at their bound mostly end at the new one.
+void follow_bounds(const DualProblem& problem, std::span<double> values) {
+  const auto share = [&](std::size_t index) {
+    const Variable& variable = problem.variables[index];
+    return values[index] == 0
+               ? 0
+               : values[index] / (values[index] > 0 ? variable.upper : variable.lower);
+  };
+  double largest = 0;
+  for (std::size_t index = 0; index < values.size(); ++index)
+    largest = std::max(largest, share(index));
+  std::size_t bounded = 0;
+  std::size_t free = 0;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (values[index] != 0) ++(share(index) >= largest * (1 - 1e-9) ? bounded : free);
+  }
+  if (largest >= 1 || bounded < 2 || 9 * bounded < free) return;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (share(index) >= largest * (1 - 1e-9)) values[index] /= largest;
+  }
+}
+
 void warm_start(DualProblem& problem, const Coefficients& start) {
   std::vector<double> values(problem.size());
   double size = 0;
@@ -21,6 +43,8 @@ void warm_start(DualProblem& problem, const Coefficients& start) {
   // Here the sum of the alphas is given, and a model's coefficients are on a scale of their own.
   if (problem.is_homogeneous()) {
     for (double& value : values) value *= required / size;
+  } else if (!problem.is_hard_margin()) {
+    follow_bounds(problem, values);
   }
   problem.start_near(values);
 }

@@ -41,7 +41,8 @@ TrainingKernel::TrainingKernel(const KernelFunction& kernel, Matrix matrix,
   coding_.emplace(kernel, matrix_, rows_);
   const bool saves_time = rows_.size() > always_double_rows && kernel.kind != Kernel::linear;
   if (single_only() || (precision == Precision::automatic && saves_time)) try_single();
-  if (single_ && shared != nullptr && shared->holds(kernel)) stored_ = std::make_unique<StoredKernel>(*shared, rows_, *single_);
+  if (single_ && shared != nullptr && shared->holds(kernel))
+    stored_ = std::make_unique<StoredKernel>(*shared, rows_, *single_);
 }
 
 void TrainingKernel::accept_precomputed() {
