@@ -2,8 +2,10 @@
 
 // The whole public interface. Start from `read_table`, `train` and `Model`.
 
+#include "hingewood/comparison.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/cross_fit.hpp"
+#include "hingewood/cross_validation.hpp"
 #include "hingewood/equation.hpp"
 #include "hingewood/error.hpp"
 #include "hingewood/examples.hpp"
@@ -23,4 +25,5 @@
 #include "hingewood/table.hpp"
 #include "hingewood/tree.hpp"
 #include "hingewood/tree_model.hpp"
+#include "hingewood/tuning.hpp"
 #include "hingewood/version.hpp"

@@ -29,6 +29,87 @@ double accuracy(const Confusion& confusion);
 std::optional<double> auroc(std::span<const std::int32_t> truth, std::span<const double> scores,
                             std::int32_t positive);
 
+/// Rows that score `threshold` or more are called positive.
+struct CurvePoint {
+  double threshold = 0;
+  double false_positive_rate = 0;
+  double recall = 0;  ///< The true positive rate.
+  double precision = 1;
+};
+
+/// The ROC and the precision-recall curve of class `positive` against the rest: a point at an
+/// infinite threshold, then one for each distinct score, falling. Empty and throws as `auroc` does.
+std::vector<CurvePoint> threshold_curve(std::span<const std::int32_t> truth,
+                                        std::span<const double> scores, std::int32_t positive);
+
+/// Each step of recall times its precision, without interpolation. Empty and throws as `auroc`.
+std::optional<double> average_precision(std::span<const std::int32_t> truth,
+                                        std::span<const double> scores, std::int32_t positive);
+
+/// With two classes, those from `precision` to `average_precision` are the second class's. With
+/// more they are the plain mean of each class against the rest.
+enum class Metric : std::uint8_t {
+  accuracy,
+  balanced_accuracy,
+  precision,
+  recall,
+  f1,
+  auroc,
+  average_precision,
+  log_loss,
+  rmse,
+  mae,
+  r2,
+};
+
+/// The enumerator's name, which flags and JSON use.
+std::string_view metric_name(Metric metric);
+
+/// For people, such as "Balanced accuracy".
+std::string_view metric_title(Metric metric);
+
+/// The inverse of `metric_name`. Throws `ParameterError` for any other text.
+Metric parse_metric(std::string_view name);
+
+/// `Task::classify` or `Task::regress`.
+Task metric_task(Metric metric);
+
+/// Whether lower is better.
+bool is_loss(Metric metric);
+
+/// A metric's value for people, such as "97.50%" or "0.9931".
+std::string metric_text(Metric metric, double value);
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+struct Score {
+  Metric metric = Metric::accuracy;
+  double value = 0;
+  /// What ignoring the columns gets on the same rows: their commonest class, their classes' shares,
+  /// their mean or, for MAE, their median.
+  double baseline = 0;
+  /// An approximate 95% interval for the luck of which rows were scored.
+  std::optional<Interval> interval = std::nullopt;
+  /// From cross-validation: the value in each fold that has one, and their standard deviation.
+  std::vector<double> folds = {};
+  double spread = 0;
+};
+
+/// Every metric that these rows define, in the order of `Metric`. Ranking uses the per-class
+/// decision values, or else the probabilities. A true class from `class_count` on is one that the
+/// model lacks. Throws unless there are rows, each with a prediction.
+std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
+                                std::size_t class_count, const Context& context = {});
+
+/// RMSE, MAE and, unless the truth is constant, R2. Throws as `class_scores` does.
+std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted);
+
+/// Null if `scores` lacks the metric.
+const Score* find_score(std::span<const Score> scores, Metric metric);
+
 struct RegressionScores {
   double rmse = 0;
   double mae = 0;
@@ -46,7 +127,8 @@ std::vector<double> slack(const Model& model, const Table& table,
                           std::span<const std::int32_t> classes, const Context& context = {});
 
 struct Evaluation {
-  std::size_t rows = 0;  ///< Those that were scored.
+  std::size_t rows = 0;       ///< Those that were scored.
+  std::vector<Score> scores;  ///< Every metric that the rows define, in the order of `Metric`.
   std::optional<RegressionScores> regression;
   std::optional<std::size_t> outliers;  ///< How many of the rows an outlier detector rejects.
 

@@ -11,6 +11,8 @@
 
 namespace hingewood {
 
+struct Tuning;
+
 struct Model::Parts {
   Task task = Task::classify;
   Params params;
@@ -20,7 +22,8 @@ struct Model::Parts {
   std::vector<std::string> labels;
   LabelKind label_kind = LabelKind::text;
   std::vector<double> class_weights;
-  std::unique_ptr<const Predictor> predictor;
+  std::shared_ptr<const Predictor> predictor;
+  std::shared_ptr<const Tuning> tuning;  ///< Null unless a search chose the parameters.
 };
 
 /// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hingewood/tuning.hpp"
+
+namespace hingewood {
+
+struct CompareOptions {
+  std::optional<Metric> metric = std::nullopt;  ///< By default accuracy or RMSE.
+  /// Its seed also chooses the held-out rows and seeds the models. Groups are held out whole.
+  FoldOptions folds = {};
+  double holdout = 0.25;  ///< The share of the rows that no tuning sees.
+  /// In seconds, shared among the searches. See `TuneOptions::time_limit`.
+  double time_limit = std::numeric_limits<double>::infinity();
+};
+
+/// One kind of model, tuned and fitted on `Comparison::rows.training`.
+struct Contender {
+  std::string name;        ///< As `model_name` gives it.
+  std::string error = {};  ///< Why it failed. If it is empty, the rest is filled in.
+  std::optional<Model> model = std::nullopt;  ///< `tuning_of` gives its search.
+  double cross_validated = 0;                 ///< Its mean score on the folds that all share.
+  Score held_out = {};                        ///< Its score on `Comparison::rows.held_out`.
+  double seconds = 0;                         ///< Searching and fitting.
+  std::size_t bytes = 0;                      ///< Of its file.
+  bool within_noise = false;  ///< The held-out rows do not show the winner to be better.
+};
+
+struct Comparison {
+  Metric metric = Metric::accuracy;
+  std::size_t folds = 0;
+  Split rows = {};                         ///< Row numbers of the examples, and so of their table.
+  std::vector<Contender> contenders = {};  ///< linear, svm, tree and forest.
+  /// The best by cross-validation, so that its held-out score had no part in the choice.
+  std::size_t winner = 0;
+  bool at_chance = false;  ///< The winner's held-out score is within noise of the baseline.
+  std::vector<std::string> remarks = {};  ///< What to make of it, in plain sentences.
+
+  /// The winner as it was scored: it has not seen `rows.held_out`.
+  [[nodiscard]] const Model& winning_model() const { return contenders.at(winner).model.value(); }
+};
+
+/// Tunes a linear SVM, an RBF SVM, a tree and a forest on the same folds, and scores each on rows
+/// that were held out. A kind that fails gets a warning; it throws only if all of them do.
+Comparison compare(const Examples& examples, const CompareOptions& options = {},
+                   const Context& context = {});
+
+/// The winner's parameters fitted on all the examples, with the record of its search.
+Model refit_winner(const Examples& examples, const Comparison& comparison,
+                   const Context& context = {});
+
+}  // namespace hingewood

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "hingewood/examples.hpp"
+#include "hingewood/metrics.hpp"
+#include "hingewood/split.hpp"
+
+namespace hingewood {
+
+struct FoldOptions {
+  std::size_t count = 5;
+  std::uint64_t seed = 0;
+  /// Empty, or a number from 0 for each row. Rows with the same number stay in one fold.
+  std::vector<std::int32_t> groups = {};
+};
+
+/// Numbers the values of a column for `FoldOptions::groups`. Throws if one is missing.
+std::vector<std::int32_t> groups_of(const Table& table, std::string_view column);
+
+/// Deals the rows with weight to folds, with each class spread as evenly as the groups allow. A
+/// class's only row is never held out. A seed gives the same folds on every platform.
+/// Warns of classes smaller than the fold count. Throws if there are too few rows or groups.
+std::vector<Split> make_folds(const Examples& examples, const FoldOptions& options = {},
+                              const Context& context = {});
+
+struct CrossValidation {
+  std::size_t folds = 0;
+  /// Each score is the mean over the folds, with no interval. `confusion` is their sum.
+  Evaluation evaluation = {};
+};
+
+/// Scores `params` on each fold, with encoding, imputation and scaling fitted on the others. Every
+/// held-out row counts once, whatever its weight. Throws if a fit fails.
+CrossValidation cross_validate(const Examples& examples, const Params& params = {},
+                               const FoldOptions& options = {}, const Context& context = {});
+
+}  // namespace hingewood
