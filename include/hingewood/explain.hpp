@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hingewood/model.hpp"
+
+/// Why a model decides as it does, in the columns, units and categories of the raw data.
+///
+/// A model's outputs are an SVM's decision values (one for two classes, where positive means the
+/// second), a tree's or forest's probability of each class, or a regressor's prediction.
+namespace hingewood {
+
+/// For a model without names, "column 3", numbered as its file numbers them.
+std::string column_name(const Schema& schema, std::size_t column);
+
+/// A class's label, "a vs b" for a pair, "inlier", or the regressor's target.
+std::vector<std::string> output_names(const Model& model,
+                                      Decisions decisions = Decisions::per_class);
+
+/// Row-major, one for each of `output_names`.
+std::vector<double> outputs(const Model& model, const Table& table,
+                            Decisions decisions = Decisions::per_class,
+                            const Context& context = {});
+
+struct ExplainOptions {
+  /// The rows that stand for "unknown" in an SVM, in place of those that it stored. Trees take
+  /// none.
+  const Table* background = nullptr;
+  /// For a kernel SVM of more than two classes. Only the pairs' values are sums over the kernel.
+  Decisions decisions = Decisions::per_class;
+  /// Where values are estimated: the orders of the columns tried for each row, and their seed.
+  std::size_t samples = 256;
+  std::uint64_t seed = 0;
+};
+
+/// Shapley values. A row's values and the base add up to its output, also when they are estimates.
+struct Explanation {
+  std::vector<std::string> feature_names;
+  std::vector<std::string> output_names;
+  std::vector<double> base_values = {};  ///< One for each output.
+  std::vector<double> values = {};       ///< Row-major: rows x columns x outputs.
+  /// Empty if the values are exact, and else the standard error of each.
+  std::vector<double> errors = {};
+  std::string method = {};  ///< In words, such as "exact, along the trees' paths".
+};
+
+/// Throws `ParameterError` for a precomputed kernel, or a kernel SVM that has no background rows.
+Explanation explain(const Model& model, const Table& table, const ExplainOptions& options = {},
+                    const Context& context = {});
+
+/// For each row, a single tree's path as a sentence. Throws `ParameterError` for other models.
+std::vector<std::string> path_sentences(const Model& model, const Table& table,
+                                        const Context& context = {});
+
+/// A support vector's part in one decision.
+struct Influence {
+  std::size_t row;    ///< Among the training rows, from 0.
+  std::string label;  ///< Its class, if it has one.
+  double weight;      ///< What it adds in favour of the predicted class, or to the prediction.
+};
+
+/// For each row, the `count` training rows that weigh most, heaviest first. Throws `ParameterError`
+/// unless the model is a kernel SVM whose kernel is not precomputed.
+std::vector<std::vector<Influence>> influential_rows(const Model& model, const Table& table,
+                                                     std::size_t count = 5,
+                                                     const Context& context = {});
+
+struct Importance {
+  std::size_t column;
+  std::string name;
+  double mean;  ///< The fall in accuracy or R^2; for an outlier detector, the verdicts that change.
+  double spread;  ///< Its standard deviation over the repeats.
+};
+
+struct ImportanceOptions {
+  std::string target = {};  ///< As for `evaluate`.
+  std::size_t repeats = 5;
+  std::uint64_t seed = 0;
+};
+
+/// How much worse the model does on these rows when each column is shuffled, in the order of the
+/// columns. Give rows that it was not trained on. It predicts them columns x repeats times.
+std::vector<Importance> permutation_importance(const Model& model, const Table& table,
+                                               const ImportanceOptions& options = {},
+                                               const Context& context = {});
+
+/// The mean outputs over some rows when one column is set to each of several values.
+struct Effect {
+  std::string name;
+  std::vector<std::string> output_names;
+  /// For a numeric column, rising quantiles. They come first among the points.
+  std::vector<double> numbers = {};
+  /// Every point in words: a number, date or category, and last "missing" if any row is that.
+  std::vector<std::string> points = {};
+  std::vector<double> values = {};  ///< Row-major: points x outputs.
+};
+
+/// Partial dependence on the schema's `column`, at up to `most_points` quantiles, or as many of
+/// the commonest categories.
+Effect partial_dependence(const Model& model, const Table& table, std::size_t column,
+                          std::size_t most_points = 20, const Context& context = {});
+
+}  // namespace hingewood
