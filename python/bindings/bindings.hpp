@@ -12,5 +12,6 @@ void bind_model(nanobind::module_& module);
 void bind_few_rows(nanobind::module_& module);
 void bind_trees(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
+void bind_cross_fit(nanobind::module_& module);
 
 }  // namespace hingewood::python

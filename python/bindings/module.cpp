@@ -46,6 +46,7 @@ void bind_all(nb::module_& module) {
   bind_few_rows(module);
   bind_trees(module);
   bind_training(module);
+  bind_cross_fit(module);
 }
 
 }  // namespace

@@ -194,3 +194,46 @@ def out_of_bag_results(
 def entropy(target: Column, /) -> float: ...
 def conditional_entropy(given: Column, target: Column, /) -> float: ...
 def information_gain(given: Column, target: Column, /) -> float: ...
+
+class Examples:
+    def __init__(
+        self,
+        table: Table,
+        task: str,
+        classes: Classes | None,
+        values: NDArray[np.float64],
+        weights: NDArray[np.float64],
+        categorical: tuple[str, ...],
+    ) -> None: ...
+
+class Split:
+    def __init__(self, training: NDArray[np.uintp], held_out: NDArray[np.uintp], /) -> None: ...
+
+class Decisions(enum.Enum):
+    none = 0
+    pairwise = 1
+    per_class = 2
+
+class CrossFitOptions:
+    def __init__(
+        self, decisions: Decisions, probabilities: bool, predicts_training: bool, /
+    ) -> None: ...
+
+class FoldFit:
+    candidate: int
+    fold: int
+    fit_seconds: float
+    predict_seconds: float
+    finished: bool
+    warnings: list[str]
+    def take_held_out(self) -> tuple[NDArray[Any], ...]: ...
+    def take_training(self) -> tuple[NDArray[Any], ...]: ...
+
+def cross_fit(
+    examples: Examples,
+    candidates: list[Params],
+    folds: list[Split],
+    options: CrossFitOptions,
+    job: Job,
+    /,
+) -> list[FoldFit]: ...

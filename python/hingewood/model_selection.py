@@ -1,0 +1,144 @@
+"""A grid search that shares work between its fits."""
+
+import time
+from itertools import product
+from typing import Any, Self
+
+from sklearn import get_config, model_selection
+from sklearn.base import clone, is_classifier
+from sklearn.metrics._scorer import _MultimetricScorer
+from sklearn.model_selection._validation import _fit_and_score, _warn_or_raise_about_fit_failures
+from sklearn.utils import indexable
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import _check_method_params
+
+from hingewood._grid import Candidate, candidates_of
+from hingewood._replay import needed_methods
+from hingewood._shared_search import SharedSearch
+
+__all__ = ["GridSearchCV"]
+
+
+class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
+    """scikit-learn's `GridSearchCV`, with the same parameters and fitted attributes.
+
+    Hingewood's estimators, alone or last in a `Pipeline`, are fitted in one call that shares kernel
+    values and warm starts, on all usable cores unless `n_jobs` says otherwise. Every other fit is
+    left to scikit-learn.
+    """
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Scores every point of the grid on every fold, and refits the best.
+
+        `params` go to the estimator's `fit`, except `groups`, which goes to the splitter.
+        """
+        self._validate_params()
+        candidates = candidates_of(self.estimator, self.param_grid)
+        scorer, refit_metric = self._get_scorers()
+        if y is None or needed_methods(scorer) is None or not self._can_share(candidates):
+            super().fit(X, y, **params)
+            return self
+
+        X, y = indexable(X, y)
+        routed = self._get_routed_params_for_fit(_check_method_params(X, params=params))
+        search = SharedSearch(
+            X,
+            y,
+            splits=self._splits(X, y, routed.splitter.split),
+            fit_params=routed.estimator.fit,
+            scorer=scorer,
+            score_params=routed.scorer.score,
+            error_score=self.error_score,
+            scores_training=self.return_train_score,
+            n_jobs=self.n_jobs,
+        )
+        outcomes = self._outcomes(search, candidates)
+        _warn_or_raise_about_fit_failures(outcomes, self.error_score)
+        settings = [candidate.setting for candidate in candidates]
+        results = self._format_results(settings, self.n_splits_, outcomes)
+
+        self.multimetric_ = isinstance(scorer, _MultimetricScorer)
+        if self.refit or not self.multimetric_:
+            self.best_index_ = self._select_best_index(self.refit, refit_metric, results)
+            if not callable(self.refit):
+                self.best_score_ = results[f"mean_test_{refit_metric}"][self.best_index_]
+            self.best_params_ = settings[self.best_index_]
+        if self.refit:
+            self._refit(candidates[self.best_index_], search)
+        self.scorer_ = scorer._scorers if self.multimetric_ else scorer
+        self.cv_results_ = results
+        return self
+
+    def _can_share(self, candidates: list[Candidate]) -> bool:
+        return (
+            any(candidate.can_share() for candidate in candidates)
+            and not get_config()["enable_metadata_routing"]
+            and not any(getattr(each, "_skl_callbacks", None) for each in (self, self.estimator))
+            and type(self)._run_search is model_selection.GridSearchCV._run_search
+        )
+
+    def _splits(self, X: Any, y: Any, split_params: dict[str, Any]) -> list[tuple[Any, Any]]:
+        cv = model_selection.check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        self.n_splits_ = cv.get_n_splits(X, y, **split_params)
+        splits = list(cv.split(X, y, **split_params))
+        if len(splits) != self.n_splits_:
+            raise ValueError(
+                "cv.split and cv.get_n_splits return inconsistent results. "
+                f"Expected {self.n_splits_} splits, got {len(splits)}"
+            )
+        if not splits:
+            raise ValueError("No fits were performed. Was the CV iterator empty?")
+        return splits
+
+    def _outcomes(self, search: SharedSearch, candidates: list[Candidate]) -> list[dict[str, Any]]:
+        fits = list(product(range(len(candidates)), range(self.n_splits_)))
+        if self.verbose > 0:
+            print(
+                f"Fitting {self.n_splits_} folds for each of {len(candidates)} candidates, "
+                f"totalling {len(fits)} fits"
+            )
+        outcomes = search.run(candidates)
+        if self.verbose > 1:
+            for (number, fold), outcome in outcomes.items():
+                print(self._fit_line(candidates[number], fold, outcome))
+        left = [fit for fit in fits if fit not in outcomes]
+        if left:
+            done = Parallel(n_jobs=self.n_jobs, pre_dispatch=self.pre_dispatch)(
+                delayed(_fit_and_score)(
+                    clone(self.estimator),
+                    search.X,
+                    search.y,
+                    train=search.splits[fold][0],
+                    test=search.splits[fold][1],
+                    parameters=candidates[number].setting,
+                    split_progress=(fold, self.n_splits_),
+                    candidate_progress=(number, len(candidates)),
+                    scorer=search.scorer,
+                    fit_params=search.fit_params,
+                    score_params=search.score_params,
+                    return_train_score=self.return_train_score,
+                    return_n_test_samples=True,
+                    return_times=True,
+                    error_score=self.error_score,
+                    verbose=self.verbose,
+                )
+                for number, fold in left
+            )
+            outcomes.update(zip(left, done, strict=True))
+        return [outcomes[fit] for fit in fits]
+
+    def _fit_line(self, candidate: Candidate, fold: int, outcome: dict[str, Any]) -> str:
+        setting = ", ".join(f"{name}={value}" for name, value in sorted(candidate.setting.items()))
+        scores = outcome["test_scores"] if self.verbose > 2 else {}
+        named = scores if isinstance(scores, dict) else {"score": scores}
+        shown = "".join(f" {name}={score:.3f}" for name, score in named.items())
+        seconds = outcome["fit_time"] + outcome["score_time"]
+        return f"[CV {fold + 1}/{self.n_splits_}] END {setting};{shown} total time={seconds:6.1f}s"
+
+    def _refit(self, best: Candidate, search: SharedSearch) -> None:
+        self.best_estimator_ = best.estimator
+        start = time.perf_counter()
+        self.best_estimator_.fit(search.X, search.y, **search.fit_params)
+        self.refit_time_ = time.perf_counter() - start
+        if hasattr(self.best_estimator_, "feature_names_in_"):
+            self.feature_names_in_ = self.best_estimator_.feature_names_in_
