@@ -87,6 +87,12 @@ def _read_libsvm_as_dense(paths: list[Path]) -> Split:
     return Split(X_train.toarray(), y_train, X_test.toarray(), y_test)
 
 
+def _read_libsvm_in_range(paths: list[Path]) -> Split:
+    X_train, y_train, X_test, y_test = _read_libsvm_as_dense(paths)
+    low, width = X_train.min(axis=0), np.ptp(X_train, axis=0)
+    return Split(2 * (X_train - low) / width - 1, y_train, 2 * (X_test - low) / width - 1, y_test)
+
+
 def _read_fashion(paths: list[Path]) -> Split:
     def after_header(index: int, header_size: int) -> Array:
         return np.frombuffer(gzip.decompress(paths[index].read_bytes()), np.uint8)[header_size:]
@@ -114,6 +120,12 @@ IJCNN1 = Dataset(
     "The IJCNN 2001 challenge, by D. Prokhorov, with features by C.-C. Chang and C.-J. Lin;"
     f" `ijcnn1` and `ijcnn1.t` at {LIBSVM_DATA}",
     _read_libsvm_as_dense,
+)
+SVMGUIDE1 = Dataset(
+    ("svmguide1.gz", "svmguide1.t.gz"),
+    "Astroparticle data, by J. Conrad, from the guide of C.-W. Hsu, C.-C. Chang and C.-J. Lin;"
+    f" `svmguide1` and `svmguide1.t` at {LIBSVM_DATA}, scaled to [-1, 1].",
+    _read_libsvm_in_range,
 )
 COVTYPE = Dataset(
     ("covtype-sample.csv.gz",),

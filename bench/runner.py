@@ -38,6 +38,7 @@ class Result:
     dual_objective: float | None = None
     fingerprint: str | None = None
     saved_megabytes: float | None = None
+    mean_scores: list[float] | None = None  # Of each point of a grid.
     timed_out: bool = False  # Then `fit` is the time limit, and nothing else was measured.
 
     @property
@@ -87,7 +88,7 @@ class Runner:
     def _run(self, problem: Problem, entry: Entry, inspect: bool) -> dict[str, Any]:
         contender = entry.contender
         # scikit-learn always finishes, because the others' quality is judged by it.
-        limit = self.time_limit if contender.is_peer and contender != SKLEARN else None
+        limit = self.time_limit if contender.is_peer and contender.name != SKLEARN.name else None
         job = {
             "package": contender.package,
             "distribution": contender.distribution,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, ONNX, SKLEARN, YDF, Contender
 from bench.forest_report import forest_times_table, row_table, sizes_table
+from bench.grid_report import grid_ratios_table, grid_times_table
 from bench.reading import read_files
 from bench.report import (
     Race,
@@ -19,6 +20,7 @@ from bench.workloads import (
     FOREST_COVTYPE,
     FOREST_HOUSING,
     FOREST_WORKLOADS,
+    GRID_WORKLOADS,
     LINEAR_WORKLOADS,
     ROW_WORKLOADS,
     SVC_COVTYPE,
@@ -62,6 +64,13 @@ def _against_forest_peers(runner: Runner, problems: list[Problem]) -> Iterator[s
     yield ratios_table(races)
     yield sizes_table(races)
     yield forest_times_table(races)
+
+
+def _against_grid_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    field = [replace(each, timer="bench.time_grid") for each in [HINGEWOOD, ONEDAL, SKLEARN]]
+    races = [_race(runner, problem, field, field[-1]) for problem in problems]
+    yield grid_ratios_table(races)
+    yield grid_times_table(races)
 
 
 def _against_one_tree(runner: Runner, problems: list[Problem]) -> Iterator[str]:
@@ -114,6 +123,7 @@ SUITES = {
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
     "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
     "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
+    "grid": Suite("Grid search", GRID_WORKLOADS, _against_grid_peers),
     "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),

@@ -17,6 +17,7 @@ from bench.datasets import (
     IJCNN1,
     LETTER,
     NEWS20,
+    SVMGUIDE1,
     Dataset,
 )
 
@@ -114,3 +115,15 @@ TREE_COVTYPE = Workload(
     "tree.DecisionTreeClassifier",
     {"criterion": "entropy", "ccp_alpha": 0.0, "random_state": 0},
 )
+
+
+def _grid(name: str, dataset: Dataset, C: range, gamma: range, rows: int | None = None) -> Workload:
+    """The ranges are of powers of two."""
+    grid = {"C": [2.0**power for power in C], "gamma": [2.0**power for power in gamma]}
+    return Workload(name, dataset, "svm.SVC", grid | {"tol": 1e-3, "cache_size": 2000}, rows)
+
+
+GRID_WORKLOADS = [
+    _grid("grid-a9a", A9A, C=range(-2, 7, 2), gamma=range(-9, -2, 2), rows=5000),
+    _grid("grid-svmguide1", SVMGUIDE1, C=range(-5, 16, 2), gamma=range(-15, 4, 2)),
+]
