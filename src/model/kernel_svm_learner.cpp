@@ -174,6 +174,7 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   HeadStart start(lesson.start == nullptr ? nullptr : lesson.start->kernel_svm());
   if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation))
     start.matrix = lesson.kernel->matrix.get();
+  start.memory = lesson.memory;
   KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, context);
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
   return {std::move(prepared.preparation),

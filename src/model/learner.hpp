@@ -10,6 +10,7 @@
 
 namespace hingewood {
 
+struct PathMemory;
 struct SharedKernel;
 
 /// What a learner learns from. All is checked but the cells, which it prepares as it needs.
@@ -19,6 +20,7 @@ struct Lesson {
   const Model* start = nullptr;          ///< Null, or of the same kind and task.
   const InputRows* input = nullptr;
   const SharedKernel* kernel = nullptr;
+  PathMemory* memory = nullptr;
 
   // A classifier's.
   std::span<const std::string> labels = {};

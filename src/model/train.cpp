@@ -23,6 +23,7 @@ struct Request {
   std::span<const std::string> table_columns = {};
   std::span<const std::string> vouched = {};  ///< Columns that need no warning.
   const SharedKernel* kernel = nullptr;
+  PathMemory* memory = nullptr;
 };
 
 const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
@@ -44,6 +45,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   const InputRows input(features, parts.schema, {.cancel = context.cancel});
   lesson.input = &input;
   lesson.kernel = request.kernel;
+  lesson.memory = request.memory;
   lesson.weights = request.options.weights;
   lesson.start = request.options.warm_start;
   lesson.class_weights = parts.class_weights;
@@ -99,7 +101,8 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
                            .target_notation = examples.target_notation,
                            .table_columns = examples.table_columns,
                            .vouched = examples.vouched,
-                           .kernel = choices.kernel};
+                           .kernel = choices.kernel,
+                           .memory = choices.memory};
   if (examples.task == Task::outliers) return fit_boundary(request, context);
   const bool regresses = examples.task == Task::regress;
   check_sizes(examples.features, regresses ? examples.values.size() : examples.classes.codes.size(),

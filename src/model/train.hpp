@@ -6,13 +6,15 @@
 
 namespace hingewood {
 
+struct PathMemory;
 struct SharedKernel;
 
 /// What sets one fit apart from others on the same examples.
 struct FitChoices {
   std::span<const double> weights = {};  ///< In place of the examples' own.
   const Model* warm_start = nullptr;
-  const SharedKernel* kernel = nullptr;  ///< Used if it suits the fit.
+  const SharedKernel* kernel = nullptr;
+  PathMemory* memory = nullptr;  ///< Of fits that differ only in C.  ///< Used if it suits the fit.
 };
 
 /// Fills in the classes or the values, as the task asks.

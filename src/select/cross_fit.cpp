@@ -13,6 +13,7 @@
 #include "core/progress.hpp"
 #include "model/shared_kernel.hpp"
 #include "model/train.hpp"
+#include "svm/path_memory.hpp"
 
 namespace hingewood {
 namespace {
@@ -135,6 +136,7 @@ class CrossFit {
     const Table training =
         examples_->features.take(options_->predicts_training ? RowList(split.training) : RowList());
     std::optional<Model> model;
+    PathMemory memory;
     for (const std::size_t candidate : path) {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};
@@ -145,7 +147,7 @@ class CrossFit {
       const auto start = std::chrono::steady_clock::now();
       try {
         model = fit_examples(*examples_, within_budgets(candidates_[candidate], at_once),
-                             {weights, model ? &*model : nullptr, kernel}, context);
+                             {weights, model ? &*model : nullptr, kernel, &memory}, context);
         fit.converged = combine(model->reports()).converged;
         fit.fit_seconds = seconds_since(start);
         fit.held_out = predict(*model, held_out, split.held_out, kernel);

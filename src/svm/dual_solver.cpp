@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "svm/decomposition.hpp"
+#include "svm/known_sums.hpp"
 #include "svm/regions.hpp"
 #include "svm/rounding.hpp"
 
@@ -24,6 +25,7 @@ class Solver {
       : problem_(std::move(problem)),
         kernel_(&kernel),
         settings_(&settings),
+        known_(settings.known_sums),
         // What makes every fit end is far more than a well-posed problem takes.
         limit_(settings.step_limit >= 0 ? settings.step_limit
                                         : 20'000'000 + (2000 * std::ssize(problem_.rows))) {
@@ -38,6 +40,8 @@ class Solver {
     const bool tries_single =
         kernel_->single_only() || (kernel_->single() != nullptr && may_suffice);
     if (!tries_single || !solve_in_single()) solve_in_double();
+    if (known_ != nullptr)
+      known_->keep(problem_, solution_.point, own_noise_, solution_.rounding.in_double);
     return std::move(solution_);
   }
 
@@ -49,6 +53,13 @@ class Solver {
 
   /// SMO that takes longer than this is crawling.
   [[nodiscard]] std::int64_t first_pause() const { return 100 + (20 * std::ssize(problem_.rows)); }
+
+  /// Along a path of C the free variables are nearly known, so the exact step has little to find.
+  [[nodiscard]] std::int64_t first_turn() const {
+    const bool is_near = known_ != nullptr && !problem_.starts_at_zero() &&
+                         solution_.point.free_count(problem_.kink) <= many_free;
+    return is_near ? 100 + std::ssize(problem_.rows) : first_pause();
+  }
 
   template <class Real>
   void compute_gradient(const KernelSource<Real>& kernel) {
@@ -67,7 +78,8 @@ class Solver {
         suits_regions(problem_, kernel.cost(), *settings_)) {
       solution_.steps = start_from_regions(problem_, kernel, *settings_, solution_.point.variables);
     }
-    compute_gradient(kernel);
+    if (known_ == nullptr || !known_->give_gradient(problem_, solution_.point, kernel))
+      compute_gradient(kernel);
   }
 
   /// A fit has converged only if its gap says so, whatever the rounds thought.
@@ -108,7 +120,9 @@ class Solver {
              (solution_.stop == Stop::converged && noise <= rounds.tolerance() / 2);
     };
     // The estimate saves a measurement where it is too small to widen the gap.
-    const double estimate = repetition * estimated_noise(problem_, point, single);
+    own_noise_ = estimated_noise(problem_, point, single);
+    const double inherited = known_ == nullptr ? 0 : known_->inherited_noise();
+    const double estimate = repetition * std::hypot(own_noise_, inherited);
     const Certificate& certificate = solution_.certificate;
     if (accepts(estimate) &&
         50 * certificate.uncertainty <= settings_->tolerance * std::abs(certificate.objective())) {
@@ -125,7 +139,7 @@ class Solver {
     Decomposition<double> rounds(problem_, point, *exact, *settings_, solution_.steps);
     // The methods take turns that double in length. SMO sets free many variables that the exact
     // step has just fixed, so it waits for as long as that gains more.
-    for (std::int64_t pause = first_pause();; pause *= 2) {
+    for (std::int64_t pause = first_turn();; pause *= 2) {
       double before = rounds.dual_objective();
       solution_.stop = rounds.advance(std::min(solution_.steps + pause, limit_));
       if (solution_.stop != Stop::step_limit || is_cut_short()) break;
@@ -144,8 +158,8 @@ class Solver {
     }
     rounds.settle();
 
-    const Rounding rounding = {.noise = estimated_noise(problem_, point, *exact),
-                               .in_double = true};
+    own_noise_ = estimated_noise(problem_, point, *exact);
+    const Rounding rounding = {.noise = own_noise_, .in_double = true};
     // Each round adds to the error, which matters only if one sum's worth nearly does.
     const Certificate drifted = certify(problem_, point, rounding);
     if (!drifted.has_no_slack && drifted.proves(settings_->tolerance) &&
@@ -180,7 +194,9 @@ class Solver {
   DualProblem problem_;
   const TrainingKernel* kernel_;
   const SolverSettings* settings_;
+  KnownSums* known_;
   std::int64_t limit_;
+  double own_noise_ = 0;  ///< An estimate for one sum at the solution.
   DualSolution solution_;
 };
 

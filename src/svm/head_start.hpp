@@ -5,6 +5,7 @@
 namespace hingewood {
 
 class KernelMatrix;
+struct PathMemory;
 
 /// Earlier work that shortens a fit without changing its optimum.
 struct HeadStart {
@@ -12,7 +13,8 @@ struct HeadStart {
 
   const KernelSvm* svm;  ///< A fit to begin from; one on other data does no harm.
   const KernelMatrix* matrix =
-      nullptr;  ///< Of the same rows. It is used if it is the fit's kernel.
+      nullptr;                   ///< Of the same rows. It is used if it is the fit's kernel.
+  PathMemory* memory = nullptr;  ///< Read, and left for the next fit.
 };
 
 }  // namespace hingewood

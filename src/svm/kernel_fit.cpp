@@ -9,6 +9,7 @@
 #include "svm/expansion.hpp"
 #include "svm/kernel_function.hpp"
 #include "svm/mercer.hpp"
+#include "svm/path_memory.hpp"
 
 namespace hingewood {
 
@@ -33,6 +34,7 @@ KernelFit::KernelFit(const Matrix& matrix, const GroupedRows& grouped, const Svm
       params_(&params),
       context_(&context),
       shared_(start.matrix),
+      memory_(start.memory),
       deadline_(params.time_limit),
       pairs_(class_pairs(std::max<std::size_t>(grouped.group_count(), 2))),
       machines_(pairs_.size()) {
@@ -48,7 +50,8 @@ void KernelFit::read_start(const KernelSvm& start) {
   for (const auto& term : expand(start).terms) {
     const std::size_t row = start.support[term.vector];
     if (row < position.size() && position[row] != absent) {
-      machines_[term.function].coefficients[position[row]] = term.weight;
+      Coefficients& coefficients = machines_[term.function].coefficients;
+      coefficients.insert_or_assign(coefficients.end(), position[row], term.weight);
     }
   }
 }
@@ -58,13 +61,24 @@ KernelSvm KernelFit::run(std::span<const double> sample_weights, bool centred, F
   with_threads(*context_, [&] {
     const KernelFunction function = choose_kernel(*params_, *matrix_, sample_weights);
     const bool plain = function.kind == Kernel::linear && !centred;
-    const TrainingKernel kernel(plain ? plain_product : function, *matrix_, grouped_->rows,
-                                params_->precision, *context_, shared_);
+    PathMemory own;
+    const TrainingKernel& kernel =
+        kernel_in(memory_ == nullptr ? own : *memory_, plain ? plain_product : function);
     fit_all(kernel, fit_pair);
     svm = assemble(function);
     warn(kernel, svm);
   });
   return svm;
+}
+
+const TrainingKernel& KernelFit::kernel_in(PathMemory& memory,
+                                           const KernelFunction& function) const {
+  if (memory.kernel) return *memory.kernel;
+  memory.context = {
+      .threads = context_->threads, .cancel = context_->cancel, .limits = context_->limits};
+  memory.sums.resize(pairs_.size());
+  return memory.kernel.emplace(function, *matrix_, grouped_->rows, params_->precision,
+                               memory.context, shared_);
 }
 
 void KernelFit::fit_all(const TrainingKernel& kernel, FitPair fit_pair) {
@@ -95,6 +109,7 @@ void KernelFit::fit_all(const TrainingKernel& kernel, FitPair fit_pair) {
           .deadline = Deadline(std::min(deadline_.seconds_left(), seconds_per_work * work[pair])),
           .shrinking = params_->shrinking,
           .starts_in_double = machines_[pair].used_double,
+          .known_sums = memory_ == nullptr ? nullptr : &memory_->sums[pair],
           .cache_bytes =
               static_cast<std::size_t>(std::min(params_->cache_size * 0x1p20, 0x1p60) / at_once),
           .context = context_,

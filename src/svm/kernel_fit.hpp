@@ -48,6 +48,8 @@ class KernelFit {
 
  private:
   void read_start(const KernelSvm& start);
+  [[nodiscard]] const TrainingKernel& kernel_in(PathMemory& memory,
+                                                const KernelFunction& function) const;
   void fit_all(const TrainingKernel& kernel, FitPair fit_pair);
   void warn(const TrainingKernel& kernel, const KernelSvm& svm) const;
   [[nodiscard]] KernelSvm assemble(const KernelFunction& function) const;
@@ -58,6 +60,7 @@ class KernelFit {
   const SvmParams* params_;
   const Context* context_;
   const KernelMatrix* shared_;
+  PathMemory* memory_;
   Deadline deadline_;
   std::vector<ClassPair> pairs_;
   std::vector<Machine> machines_;

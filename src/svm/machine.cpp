@@ -33,9 +33,12 @@ void warm_start(DualProblem& problem, const Coefficients& start) {
   std::vector<double> values(problem.size());
   double size = 0;
   double required = 0;
+  auto term = start.begin();
   for (std::size_t index = 0; index < problem.size(); ++index) {
-    if (const auto found = start.find(problem.rows[index]); found != start.end())
-      values[index] = found->second;
+    // The rows come in a few rising runs, so the search seldom starts anew.
+    const std::size_t row = problem.rows[index];
+    if (index == 0 || row != problem.rows[index - 1] + 1) term = start.lower_bound(row);
+    if (term != start.end() && term->first == row) values[index] = (term++)->second;
     size += std::abs(values[index]);
     required += std::abs(problem.variables[index].value);
   }
@@ -65,7 +68,8 @@ MarginCounts count_margins(const DualProblem& problem, const DualSolution& solut
 Coefficients merged_coefficients(const DualProblem& problem, const DualPoint& point, double scale) {
   Coefficients coefficients;
   for (const std::size_t index : point.support()) {
-    coefficients[problem.rows[index]] += scale * point.variables[index].value;
+    coefficients.try_emplace(coefficients.end(), problem.rows[index])->second +=
+        scale * point.variables[index].value;
   }
   std::erase_if(coefficients, [](const auto& term) { return term.second == 0; });
   return coefficients;

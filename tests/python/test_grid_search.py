@@ -96,6 +96,28 @@ def test_inputs(rows: Any, deferred: list[Any]) -> None:
     assert not deferred
 
 
+@pytest.mark.parametrize("kind", [hw.SVC, hw.SVR, hw.NuSVR])
+@pytest.mark.parametrize("precision", ["auto", "double"])
+def test_a_long_path_of_c_keeps_each_optimum(
+    kind: Any, precision: str, deferred: list[Any]
+) -> None:
+    """Enough rows for single precision. A fit inherits the rounding errors of the last."""
+    rows, y = make_classification(600, 5, flip_y=0.1, random_state=1)
+    size = make_scorer(
+        lambda _, values: np.abs(values).mean(), response_method=("decision_function", "predict")
+    )
+    grid = {"C": 4.0 ** np.arange(-20, 4)}
+    folds = [(np.arange(500), np.arange(500, 600))]
+    ours, theirs = (
+        search(kind(gamma=0.05, precision=precision), grid, scoring=size, cv=folds, refit=False)
+        .fit(rows, y)
+        .cv_results_["mean_test_score"]
+        for search in (hw.GridSearchCV, model_selection.GridSearchCV)
+    )
+    np.testing.assert_allclose(ours, theirs, atol=2e-3)
+    assert not deferred
+
+
 def test_scorers(deferred: list[Any]) -> None:
     scoring = {
         "area": "roc_auc",
