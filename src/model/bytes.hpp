@@ -109,6 +109,9 @@ class ByteReader {
     content.require_end();
   }
 
+  /// Whether the next section has this `tag`.
+  [[nodiscard]] bool is_at(std::string_view tag) const { return rest_.starts_with(tag); }
+
   void require_end() const { require(rest_.empty(), "it holds more than it describes"); }
 
  private:

@@ -17,6 +17,7 @@
 #include "model/params_bytes.hpp"
 #include "model/parts.hpp"
 #include "model/tree_learner.hpp"
+#include "model/tuning_record.hpp"
 
 namespace hingewood {
 namespace {
@@ -163,6 +164,11 @@ Model parse(std::string_view bytes, std::string_view file) {
                             parts->labels.size(), &parts->schema};
   parts->predictor = std::visit(
       [&](const auto& chosen) { return read_predictor(chosen, in, shape); }, parts->params);
+  if (in.is_at("TUNE")) {
+    in.section("TUNE", [&](ByteReader& part) {
+      parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
+    });
+  }
   in.require_end();
   return Model(std::move(parts));
 }
@@ -178,6 +184,7 @@ std::string Model::to_bytes() const {
   out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
   out.section("TRGT", [&] { write_target(out, *parts_); });
   parts_->predictor->write(out);
+  if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
   out.number(checksum(out.bytes()));
   return std::move(out).finish();
 }

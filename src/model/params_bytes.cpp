@@ -11,6 +11,8 @@ namespace {
 enum class Type : std::uint8_t { none, flag, whole, real, text, weights };
 static_assert(std::variant_size_v<ParamValue> == static_cast<std::size_t>(Type::weights) + 1);
 
+}  // namespace
+
 void write_value(ByteWriter& out, const ParamValue& value) {
   out.number(static_cast<Type>(value.index()));
   if (const auto* flag = std::get_if<bool>(&value)) out.number<std::uint8_t>(*flag ? 1 : 0);
@@ -40,8 +42,6 @@ ParamValue read_value(ByteReader& in) {
   }
   return weights;
 }
-
-}  // namespace
 
 void write_params(ByteWriter& out, const Params& params) {
   out.text(model_name(params));

@@ -7,6 +7,9 @@
 
 namespace hingewood {
 
+void write_value(ByteWriter& out, const ParamValue& value);
+ParamValue read_value(ByteReader& in);
+
 /// Stores parameters by name, so a file from before a parameter existed loads with its default.
 void write_params(ByteWriter& out, const Params& params);
 

@@ -1,5 +1,7 @@
 #include "select/class_tally.hpp"
 
+#include "select/class_scores.hpp"
+
 namespace hingewood {
 
 ClassTally::ClassTally(const Model& model) : model_(&model), known_(model.labels()) {}
@@ -18,27 +20,15 @@ void ClassTally::add(const Classes& classes, std::span<const std::int32_t> indic
   for (std::size_t row = 0; row < classes.codes.size(); ++row) {
     if (classes.codes[row] == Column::missing_code) continue;
     truth_.push_back(indices[static_cast<std::size_t>(classes.codes[row])]);
-    ++counts_[{truth_.back(), predictions.classes[row]}];
+    predicted_.push_back(predictions.classes[row]);
+    if (!predictions.probabilities.empty()) {
+      const std::size_t known = model_->labels().size();
+      const auto code = static_cast<std::size_t>(truth_.back());
+      likelihoods_.push_back(code < known ? predictions.probabilities[(row * known) + code] : 0);
+    }
     const std::size_t width = all.size() / classes.codes.size();
     for (const double score : all.subspan(row * width, width)) scores_.push_back(score);
   }
-}
-
-std::optional<double> ClassTally::mean_auroc(const Context& context) const {
-  const std::size_t width = scores_.size() / rows();
-  std::vector<double> scores(rows());
-  double sum = 0;
-  double count = 0;
-  for (std::size_t column = 0; column < width; ++column) {
-    context.throw_if_cancelled();
-    for (std::size_t row = 0; row < rows(); ++row) scores[row] = scores_[(row * width) + column];
-    const auto positive = width == 1 ? 1 : static_cast<std::int32_t>(column);
-    if (const auto area = auroc(truth_, scores, positive)) {
-      sum += *area;
-      ++count;
-    }
-  }
-  return count > 0 ? std::optional(sum / count) : std::nullopt;
 }
 
 void ClassTally::finish(Evaluation& result, const Context& context) const {
@@ -47,15 +37,18 @@ void ClassTally::finish(Evaluation& result, const Context& context) const {
   const std::size_t known = model_->labels().size();
   result.labels.assign(model_->labels().begin(), model_->labels().end());
   result.labels.insert(result.labels.end(), novel.labels.begin(), novel.labels.end());
-  result.confusion = confusion_matrix({}, {}, result.labels.size());
-  for (const auto& [classes, count] : counts_) {
-    const auto [truth, predicted] = classes;
-    const std::size_t line =
-        truth < known ? truth : known + static_cast<std::size_t>(novel.codes[truth - known]);
-    result.confusion[line][predicted] += count;
+  std::vector<std::int32_t> truth = truth_;
+  for (std::int32_t& code : truth) {
+    const auto index = static_cast<std::size_t>(code);
+    if (index >= known) code = static_cast<std::int32_t>(known) + novel.codes[index - known];
   }
+  result.confusion = confusion_matrix(truth, predicted_, result.labels.size());
   result.accuracy = accuracy(result.confusion);
-  result.auroc = mean_auroc(context);
+  result.scores =
+      class_scores({truth, predicted_, known, scores_.size() / rows(),
+                    [&](std::size_t position) { return scores_[position]; }, likelihoods_},
+                   context);
+  if (const Score* area = find_score(result.scores, Metric::auroc)) result.auroc = area->value;
 }
 
 }  // namespace hingewood

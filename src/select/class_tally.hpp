@@ -6,7 +6,6 @@
 #include <map>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "data/spelling.hpp"
@@ -29,19 +28,17 @@ class ClassTally {
   [[nodiscard]] std::size_t rows() const { return truth_.size(); }
   [[nodiscard]] std::size_t novel_labels() const { return novel_.size(); }
 
-  /// Fills in the labels, the confusion matrix, the accuracy and the AUROC.
+  /// Fills in the labels, the confusion matrix and the scores.
   void finish(Evaluation& result, const Context& context) const;
 
  private:
-  [[nodiscard]] std::optional<double> mean_auroc(const Context& context) const;
-
   const Model* model_;
   SpellingIndex known_;
   std::vector<std::string> novel_;
   std::map<std::string, std::size_t> novel_places_;
-  /// By the true class and the predicted one.
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t> counts_;
   std::vector<std::int32_t> truth_;
+  std::vector<std::int32_t> predicted_;
+  std::vector<double> likelihoods_;  ///< As in `ClassEvidence`.
   std::deque<double> scores_;  ///< Row-major. A vector would hold them twice while it grows.
 };
 

@@ -9,15 +9,10 @@
 #include "model/file_batches.hpp"
 #include "select/class_tally.hpp"
 #include "select/regression_tally.hpp"
+#include "select/row_scores.hpp"
 
 namespace hingewood {
 namespace {
-
-/// What AUROC ranks the rows by.
-Extras scores_of(const Model& model) {
-  if (model.task() == Task::regress) return {};
-  return model.trees().empty() ? Extras{Decisions::per_class} : Extras{.probabilities = true};
-}
 
 /// The detector's index for each of `found`, or nothing if any is neither inlier nor outlier.
 std::optional<std::vector<std::int32_t>> match_verdicts(const Model& model,
@@ -45,7 +40,7 @@ class Scorer {
     if (model_->task() != Task::outliers || !target.empty() || table.has_labels())
       truth = table.target(target);
     const Predictions predictions =
-        predict_batch(*model_, table, {&target, target.empty() ? 0U : 1U}, scores_of(*model_),
+        predict_batch(*model_, table, {&target, target.empty() ? 0U : 1U}, scoring_extras(*model_),
                       surprises_, context);
     if (model_->task() == Task::regress) {
       add_values(table, as_numeric(*truth, table), predictions);
@@ -66,7 +61,8 @@ class Scorer {
     if (result.rows == 0)
       fail("{} has no row with a label; fill in the target, or name another", title_);
     if (model_->task() == Task::regress) {
-      result.regression = errors_.scores();
+      result.scores = errors_.scores();
+      result.regression = regression_values(result.scores);
     } else {
       classes_.finish(result, context);
       note_novel_labels(result, context);

@@ -2,13 +2,58 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <limits>
 #include <numeric>
 
 #include "core/fail.hpp"
 #include "data/memory_limit.hpp"
-#include "select/regression_tally.hpp"
 
 namespace hingewood {
+namespace {
+
+/// The scores of one class and of the rest, rising.
+struct Sides {
+  std::vector<double> positives;
+  std::vector<double> negatives;
+};
+
+Sides sorted_sides(std::span<const std::int32_t> truth, std::span<const double> scores,
+                   std::int32_t positive) {
+  if (truth.size() != scores.size()) {
+    fail("there are {} scores for {} rows; give one for each", scores.size(), truth.size());
+  }
+  Sides sides;
+  for (std::size_t row = 0; row < truth.size(); ++row) {
+    if (std::isnan(scores[row])) fail("the score of row {} is NaN; give a number", row);
+    (truth[row] == positive ? sides.positives : sides.negatives).push_back(scores[row]);
+  }
+  std::ranges::sort(sides.positives);
+  std::ranges::sort(sides.negatives);
+  return sides;
+}
+
+/// Visits the point of each distinct score, falling. Returns false if a side is empty.
+bool walk_curve(Sides sides, const std::function<void(const CurvePoint&)>& visit) {
+  if (sides.positives.empty() || sides.negatives.empty()) return false;
+  const auto positives = static_cast<double>(sides.positives.size());
+  const auto negatives = static_cast<double>(sides.negatives.size());
+  const auto top = [](const std::vector<double>& side) {
+    return side.empty() ? -std::numeric_limits<double>::infinity() : side.back();
+  };
+  while (!sides.positives.empty() || !sides.negatives.empty()) {
+    const double threshold = std::max(top(sides.positives), top(sides.negatives));
+    for (std::vector<double>* side : {&sides.positives, &sides.negatives}) {
+      while (!side->empty() && side->back() == threshold) side->pop_back();
+    }
+    const double hits = positives - static_cast<double>(sides.positives.size());
+    const double alarms = negatives - static_cast<double>(sides.negatives.size());
+    visit({threshold, alarms / negatives, hits / positives, hits / (hits + alarms)});
+  }
+  return true;
+}
+
+}  // namespace
 
 Confusion confusion_matrix(std::span<const std::int32_t> truth,
                            std::span<const std::int32_t> predicted, std::size_t class_count) {
@@ -42,18 +87,8 @@ double accuracy(const Confusion& confusion) {
 
 std::optional<double> auroc(std::span<const std::int32_t> truth, std::span<const double> scores,
                             std::int32_t positive) {
-  if (truth.size() != scores.size()) {
-    fail("there are {} scores for {} rows; give one for each", scores.size(), truth.size());
-  }
-  std::vector<double> positives;
-  std::vector<double> negatives;
-  for (std::size_t row = 0; row < truth.size(); ++row) {
-    if (std::isnan(scores[row])) fail("the score of row {} is NaN; give a number", row);
-    (truth[row] == positive ? positives : negatives).push_back(scores[row]);
-  }
+  const auto [positives, negatives] = sorted_sides(truth, scores, positive);
   if (positives.empty() || negatives.empty()) return std::nullopt;
-  std::ranges::sort(positives);
-  std::ranges::sort(negatives);
 
   // Each win counts twice and each tie once, so that the sum is exact.
   std::size_t points = 0;
@@ -67,15 +102,25 @@ std::optional<double> auroc(std::span<const std::int32_t> truth, std::span<const
   return static_cast<double>(points) / static_cast<double>(2 * positives.size() * negatives.size());
 }
 
-RegressionScores regression_scores(std::span<const double> truth,
-                                   std::span<const double> predicted) {
-  if (truth.size() != predicted.size() || truth.empty()) {
-    fail("there are {} predictions for {} rows; give one for each, and at least one",
-         predicted.size(), truth.size());
-  }
-  RegressionTally tally;
-  for (std::size_t row = 0; row < truth.size(); ++row) tally.add(truth[row], predicted[row]);
-  return tally.scores();
+std::vector<CurvePoint> threshold_curve(std::span<const std::int32_t> truth,
+                                        std::span<const double> scores, std::int32_t positive) {
+  std::vector<CurvePoint> points = {{std::numeric_limits<double>::infinity()}};
+  if (!walk_curve(sorted_sides(truth, scores, positive),
+                  [&](const CurvePoint& point) { points.push_back(point); }))
+    points.clear();
+  return points;
+}
+
+std::optional<double> average_precision(std::span<const std::int32_t> truth,
+                                        std::span<const double> scores, std::int32_t positive) {
+  double area = 0;
+  double recall = 0;
+  const bool exists =
+      walk_curve(sorted_sides(truth, scores, positive), [&](const CurvePoint& point) {
+        area += (point.recall - recall) * point.precision;
+        recall = point.recall;
+      });
+  return exists ? std::optional(std::min(area, 1.0)) : std::nullopt;
 }
 
 }  // namespace hingewood

@@ -1,41 +1,31 @@
 #pragma once
 
-#include <cmath>
-#include <cstddef>
-#include <optional>
+#include <deque>
+#include <vector>
 
 #include "hingewood/metrics.hpp"
+#include "select/intervals.hpp"
 
 namespace hingewood {
 
-/// Gathers a regression's errors a row at a time, by Welford's method.
+/// Gathers a regression's errors a row at a time.
 class RegressionTally {
  public:
-  void add(double truth, double predicted) {
-    if (rows_++ == 0) origin_ = truth;
-    const double error = predicted - truth;
-    squares_ += error * error;
-    distances_ += std::abs(error);
-    const double step = truth - origin_ - mean_;
-    mean_ += step / static_cast<double>(rows_);
-    spread_ += step * (truth - origin_ - mean_);
-  }
+  void add(double truth, double predicted);
 
   /// Needs at least one row.
-  [[nodiscard]] RegressionScores scores() const {
-    const auto rows = static_cast<double>(rows_);
-    return {.rmse = std::sqrt(squares_ / rows),
-            .mae = distances_ / rows,
-            .r2 = spread_ > 0 ? std::optional(1 - (squares_ / spread_)) : std::nullopt};
-  }
+  [[nodiscard]] std::vector<Score> scores() const;
 
  private:
-  std::size_t rows_ = 0;
-  double origin_ = 0;  ///< The first value, so that a large offset costs no digits.
-  double mean_ = 0;
-  double spread_ = 0;
+  std::deque<double> truth_;  ///< For the median, which is MAE's baseline.
+  Moments offsets_;           ///< From the first value, so that a large one costs no digits.
   double squares_ = 0;
   double distances_ = 0;
+  Moments square_moments_;
+  Moments distance_moments_;
 };
+
+/// The bare values among a regression's scores.
+RegressionScores regression_values(std::span<const Score> scores);
 
 }  // namespace hingewood

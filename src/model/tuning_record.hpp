@@ -1,0 +1,17 @@
+#pragma once
+
+#include "hingewood/tuning.hpp"
+#include "model/bytes.hpp"
+
+/// The record of a search, as a model and its file keep it.
+namespace hingewood {
+
+/// The same model with this record.
+Model with_tuning(const Model& model, Tuning tuning);
+
+void write_tuning(ByteWriter& out, const Tuning& tuning);
+
+/// `params` and `task` are those of the model that the record belongs to.
+Tuning read_tuning(ByteReader& in, const Params& params, Task task);
+
+}  // namespace hingewood

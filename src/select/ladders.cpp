@@ -1,0 +1,166 @@
+#include "select/ladders.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "select/intervals.hpp"
+#include "select/row_scores.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Powers of two, as exponents: the ladder's ends, and the coarse grid within them.
+struct Exponents {
+  int lowest;
+  int first;
+  int start;
+  int last;
+  int highest;
+};
+
+int nearest_exponent(double value) {
+  return std::isnormal(value) ? static_cast<int>(std::lround(std::log2(value))) : 0;
+}
+
+/// `direction` is -1 where a smaller value makes a more complex model.
+Ladder powers_of_two(const std::string& name, int centre, Exponents range, int direction = 1) {
+  Ladder ladder = {.name = name,
+                   .first = range.first - range.lowest,
+                   .start = range.start - range.lowest,
+                   .last = range.last - range.lowest,
+                   .stride = 2};
+  for (int exponent = range.lowest; exponent <= range.highest; ++exponent)
+    ladder.rungs.emplace_back(std::ldexp(1.0, centre + (direction * exponent)));
+  return ladder;
+}
+
+double target_deviation(const Examples& examples) {
+  Moments values;
+  for (const double value : pick(examples.values, rows_with_weight(examples))) values.add(value);
+  return values.deviation();
+}
+
+Ladder penalty_ladder(const Examples& examples, const Params& params) {
+  const auto* svm = std::get_if<SvmParams>(&params);
+  // A loss that is linear in the error needs a C in the target's unit.
+  const bool has_unit =
+      examples.task == Task::regress &&
+      (svm != nullptr || std::get<LinearParams>(params).loss != Loss::squared_epsilon_insensitive);
+  Moments weights;
+  for (const double weight : pick(examples.weights, rows_with_weight(examples)))
+    weights.add(weight);
+  const int centre = (has_unit ? nearest_exponent(target_deviation(examples)) : 0) -
+                     nearest_exponent(weights.mean());
+  if (svm == nullptr || svm->kernel == Kernel::linear)
+    return powers_of_two("C", centre, {-16, -6, 0, 0, 12});
+  if (svm->kernel == Kernel::poly || examples.task == Task::regress)
+    return powers_of_two("C", centre, {-10, -2, 0, 2, 12});
+  return powers_of_two("C", centre, {-8, 0, 0, 6, 16});
+}
+
+Ladder gamma_ladder(const Examples& examples, const SvmParams& params, const Context& context) {
+  // One step of a fit tells what the rule `scale` gives on the prepared columns.
+  const SvmParams probe = {.max_iter = 1, .scale = params.scale, .impute = params.impute};
+  const int centre = nearest_exponent(train(examples, probe, context).kernel_svm()->kernel.gamma);
+  if (params.kernel == Kernel::rbf) return powers_of_two("gamma", centre, {-12, -4, 0, 2, 10});
+  return powers_of_two("gamma", centre, {-10, -2, -2, 0, 2});
+}
+
+Ladder epsilon_ladder(const Examples& examples) {
+  return powers_of_two("epsilon", nearest_exponent(target_deviation(examples)), {0, 3, 3, 3, 11},
+                       -1);
+}
+
+/// From an alpha that leaves only the root, down to none.
+Ladder pruning_ladder(const Examples& examples, TreeParams params, const Context& context) {
+  params.ccp_alpha = 0;
+  std::vector<double> alphas = pruning_path(train(examples, params, context).trees().front()).alphas;
+  std::erase_if(alphas, [](double alpha) { return !std::isnormal(alpha) || alpha < 0; });
+  if (alphas.empty()) return {"ccp_alpha", {0.0}};
+  const int top = nearest_exponent(alphas.back()) + 1;
+  const int steps = std::clamp(top - nearest_exponent(alphas.front()), 2, 21) | 1;
+  const int middle = steps / 4 * 2;
+  Ladder ladder = powers_of_two("ccp_alpha", top, {0, 0, middle, steps + 1, steps}, -1);
+  ladder.rungs.emplace_back(0.0);
+  return ladder;
+}
+
+Ladder column_ladder(const Examples& examples) {
+  const auto width = static_cast<double>(examples.features.width());
+  const double usual = examples.task == Task::classify ? std::sqrt(width) : width / 3;
+  Ladder ladder = {.name = "max_features", .stride = 2};
+  std::int64_t previous = 0;
+  for (int step = 0; static_cast<double>(previous) < width; ++step) {
+    const std::int64_t count = std::llround(std::min(std::exp2(step / 2.0), width));
+    if (count == previous) continue;
+    if (static_cast<double>(count) <= usual) ladder.start = static_cast<int>(ladder.rungs.size());
+    ladder.rungs.emplace_back(count);
+    previous = count;
+  }
+  ladder.first = ladder.last = ladder.start;
+  return ladder;
+}
+
+Ladder leaf_ladder() {
+  Ladder ladder = {.name = "min_samples_leaf", .first = 6, .start = 8, .last = 8, .stride = 2};
+  for (std::int64_t rows = 256; rows >= 1; rows /= 2) ladder.rungs.emplace_back(rows);
+  return ladder;
+}
+
+std::vector<double> tree_complexity(const TreeParams& params) {
+  constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+  return {-params.ccp_alpha.value_or(0),
+          static_cast<double>(params.max_depth.value_or(unlimited)),
+          static_cast<double>(params.max_leaf_nodes.value_or(unlimited)),
+          -params.min_samples_leaf.value,
+          -params.min_samples_split.value,
+          params.max_features.value};
+}
+
+}  // namespace
+
+std::vector<std::string> tunable_names(const Params& params, Task task,
+                                       std::span<const std::string> fixed) {
+  std::vector<std::string> names = {"C", "epsilon"};
+  if (const auto* svm = std::get_if<SvmParams>(&params)) {
+    names = {"C", "gamma", "epsilon"};
+    if (svm->kernel == Kernel::poly) names.insert(names.end(), {"degree", "coef0"});
+  }
+  if (std::holds_alternative<TreeParams>(params)) names = {"ccp_alpha"};
+  if (std::holds_alternative<ForestParams>(params)) names = {"max_features", "min_samples_leaf"};
+  const std::vector<UnusedParam> unused = unused_params(params, task);
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::count(fixed, name) + std::ranges::count(unused, name, &UnusedParam::name) >
+           0;
+  });
+  return names;
+}
+
+Ladder ladder_for(const std::string& name, const Examples& examples, const Params& params,
+                  const Context& context) {
+  if (name == "C") return penalty_ladder(examples, params);
+  if (name == "gamma") return gamma_ladder(examples, std::get<SvmParams>(params), context);
+  if (name == "epsilon") return epsilon_ladder(examples);
+  if (name == "degree") return {name, {"1", "2", "3", "4", "5"}, 1, 1, 2};
+  if (name == "coef0") return {name, {4.0, 2.0, 1.0, 0.0}, 2, 2, 2};
+  if (name == "ccp_alpha") return pruning_ladder(examples, std::get<TreeParams>(params), context);
+  return name == "max_features" ? column_ladder(examples) : leaf_ladder();
+}
+
+std::vector<double> complexity(const Params& params) {
+  if (const auto* svm = std::get_if<SvmParams>(&params)) {
+    const double gamma = svm->gamma.rule == Gamma::Rule::given ? svm->gamma.value : 1;
+    return {svm->kernel == Kernel::linear ? 0.0 : 1.0, static_cast<double>(svm->degree),
+            svm->C * gamma, svm->C, -svm->epsilon, -svm->nu.value_or(0)};
+  }
+  if (const auto* linear = std::get_if<LinearParams>(&params)) return {linear->C, -linear->epsilon};
+  if (const auto* tree = std::get_if<TreeParams>(&params)) return tree_complexity(*tree);
+  const auto& forest = std::get<ForestParams>(params);
+  std::vector<double> measures = tree_complexity(forest.tree);
+  measures.push_back(static_cast<double>(forest.n_estimators));
+  return measures;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,69 @@
+#include <array>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "core/parameter_domains.hpp"
+#include "data/spelling.hpp"
+#include "hingewood/metrics.hpp"
+
+namespace hingewood {
+namespace {
+
+struct Naming {
+  std::string_view name;
+  std::string_view title;
+};
+
+/// In the order of `Metric`.
+constexpr auto namings = std::to_array<Naming>({{"accuracy", "Accuracy"},
+                                                {"balanced_accuracy", "Balanced accuracy"},
+                                                {"precision", "Precision"},
+                                                {"recall", "Recall"},
+                                                {"f1", "F1"},
+                                                {"auroc", "AUROC"},
+                                                {"average_precision", "Average precision"},
+                                                {"log_loss", "Log loss"},
+                                                {"rmse", "RMSE"},
+                                                {"mae", "MAE"},
+                                                {"r2", "R2"}});
+static_assert(namings.size() == static_cast<std::size_t>(Metric::r2) + 1);
+
+}  // namespace
+
+std::string_view metric_name(Metric metric) {
+  return namings.at(static_cast<std::size_t>(metric)).name;
+}
+
+std::string_view metric_title(Metric metric) {
+  return namings.at(static_cast<std::size_t>(metric)).title;
+}
+
+Metric parse_metric(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Naming& naming : namings) {
+    if (naming.name == name) return static_cast<Metric>(names.size());
+    names.push_back(naming.name);
+  }
+  fail<ParameterError>("metric is {}; it must be {}", quote(name), domain::alternatives(names));
+}
+
+Task metric_task(Metric metric) { return metric < Metric::rmse ? Task::classify : Task::regress; }
+
+bool is_loss(Metric metric) {
+  return metric == Metric::log_loss || metric == Metric::rmse || metric == Metric::mae;
+}
+
+std::string metric_text(Metric metric, double value) {
+  if (metric <= Metric::balanced_accuracy) return fmt::format("{:.2f}%", 100 * value);
+  if (metric == Metric::rmse || metric == Metric::mae) return fmt::format("{:.6g}", value);
+  return fmt::format("{:.4f}", value);
+}
+
+const Score* find_score(std::span<const Score> scores, Metric metric) {
+  for (const Score& score : scores) {
+    if (score.metric == metric) return &score;
+  }
+  return nullptr;
+}
+
+}  // namespace hingewood
