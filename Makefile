@@ -12,7 +12,7 @@ CXX_FILES = $(shell find include src cli python examples tests -name '*.[ch]pp' 
 .NOTPARALLEL:
 
 help:
-	@echo "make demo      build the command, train on a real table and show the result"
+	@echo "make demo      build the command, compare models on a real table and show the best"
 	@echo "make test      build everything and run the C++ and Python tests"
 	@echo "make deps      only install the system packages and the Python environment, .venv"
 	@echo "make command   only build build/release/hingewood"

@@ -7,20 +7,13 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "hingewood/version.hpp"
+#include "pending.hpp"
 #include "text_layout.hpp"
 
 namespace hingewood::cli {
 namespace {
-
-/// Values that are checked once the whole line is known.
-struct Pending {
-  std::string model = "svm";
-  std::string task = "auto";
-  std::map<std::string, std::string> params;
-};
 
 /// CLI11 would read "010" as octal and wrap "-1" round.
 template <class Number>
@@ -90,7 +83,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
   CLI::App& command = *app.add_subcommand(name, summary);
   command.footer("Example:\n  hingewood " + name + " " + example);
   command.callback([&arguments, which] { arguments.command = which; });
-  if (which != Command::train && which != Command::inspect) {
+  if (which != Command::train && which != Command::inspect && which != Command::cv &&
+      which != Command::compare) {
     add_text(command, "MODEL", "", "A file that train wrote", arguments.model_file)->required();
   }
   if (which != Command::predict)
@@ -169,27 +163,79 @@ void add_inspect(CLI::App& app, Arguments& arguments, Pending& pending) {
   add_column_choices(command, arguments);
 }
 
-void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
-  CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
-                                  "penguins.csv --target species --C 10 -o penguins.hw", arguments);
-  add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
-  add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
-           pending.model);
+/// What all the commands that fit models share.
+void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
   add_text(command, "--task", "TASK", "classify, regress, outliers, or auto to infer it [auto]",
            pending.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
   add_column_choices(command, arguments);
+  add_value(command, "--seed,--random-state", "N",
+            "Seeds the folds and the held-out rows, and sets random_state [0]",
+            [&](const std::string& text) {
+              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
+            });
+  add_value(command, "--folds", "N", "Folds of cross-validation [5]", [&](const std::string& text) {
+    arguments.tuning.folds.count = number_for<std::size_t>("--folds", text, 2, "2 or more");
+    pending.search_flag = "--folds";
+  });
+  add_value(command, "--group", "COLUMN", "Keep rows with the same value here in one fold",
+            [&](const std::string& text) {
+              arguments.group = text;
+              pending.search_flag = "--group";
+            });
+}
+
+void add_model(CLI::App& command, Pending& pending) {
+  add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
+           pending.model);
+  add_parameters(command, pending);
+}
+
+void add_scoring(CLI::App& command, Arguments& arguments, Pending& pending) {
   add_value(command, "--holdout", "FRACTION", "Keep this share of the rows back, and score on it",
             [&](const std::string& text) {
               arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
             });
-  add_value(command, "--seed,--random-state", "N",
-            "Seeds the held-out rows, and sets random_state [0]", [&](const std::string& text) {
-              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
+  add_value(command, "--metric", "NAME", "What to tune by, such as auroc or mae [accuracy or rmse]",
+            [&](const std::string& text) {
+              arguments.tuning.metric = parse_metric(text);
+              pending.search_flag = "--metric";
             });
+}
+
+void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
+  CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
+                                  "penguins.csv --target species --C 10 -o penguins.hw", arguments);
+  add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
+  add_learning(command, arguments, pending);
+  add_scoring(command, arguments, pending);
+  command.add_flag("--tune", arguments.tune,
+                   "Search for the best parameters; --time-limit then bounds the search");
+  add_value(
+      command, "--grid", "NAME=VALUES", "Tune over these, as in C=1,10; it may be repeated",
+      [&](const std::string& text) { arguments.tuning.grid.push_back(parse_grid_axis(text)); })
+      ->trigger_on_parse();
   add_text(command, "--warm-start", "MODEL", "Begin from an earlier model of the same kind",
            arguments.warm_start);
-  add_parameters(command, pending);
+  add_model(command, pending);
+}
+
+void add_cv(CLI::App& app, Arguments& arguments, Pending& pending) {
+  CLI::App& command = add_command(app, "cv", Command::cv, "Score parameters by cross-validation",
+                                  "penguins.csv --target species --C 10", arguments);
+  add_learning(command, arguments, pending);
+  add_model(command, pending);
+}
+
+void add_compare(CLI::App& app, Arguments& arguments, Pending& pending) {
+  CLI::App& command =
+      add_command(app, "compare", Command::compare, "Tune each kind of model, and keep the best",
+                  "penguins.csv --target species -o best.hw", arguments);
+  add_text(command, "-o,--output", "FILE", "Where to save the best model", arguments.output);
+  add_learning(command, arguments, pending);
+  add_scoring(command, arguments, pending);
+  add_value(command, "--time-limit", "SECONDS", "Shared among the searches",
+            [&](const std::string& text) { pending.params["time_limit"] = text; });
 }
 
 void add_predict(CLI::App& app, Arguments& arguments) {
@@ -207,25 +253,13 @@ void refuse_extras(const CLI::App& app) {
   for (const std::string& word : app.remaining(true)) {
     if (word == "--") continue;
     if (chosen.empty() || !app.remaining().empty()) {
-      throw ParameterError(fmt::format(
-          "'{}' is not a command; start with train, predict, evaluate, show or inspect", word));
+      throw ParameterError(
+          fmt::format("'{}' is not a command; start with train, predict, evaluate, cv, compare, "
+                      "show or inspect",
+                      word));
     }
     throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
                                      chosen.front()->get_name(), word));
-  }
-}
-
-void settle_training(const Pending& pending, Arguments& arguments) {
-  arguments.params = default_params(pending.model);
-  set_param(arguments.params, "random_state", arguments.seed);
-  const std::vector<ParamInfo> known = describe_params(arguments.params);
-  for (const auto& [name, text] : pending.params) {
-    if (std::ranges::count(known, name, &ParamInfo::name) == 0) {
-      throw ParameterError(fmt::format("{} does not apply to --model {}; leave it out",
-                                       flag_name(name), pending.model));
-    }
-    set_param(arguments.params, name, text);
-    arguments.given_params.push_back(name);
   }
 }
 
@@ -249,6 +283,8 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_predict(app, arguments);
   add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
               "penguins.hw test.csv", arguments);
+  add_cv(app, arguments, pending);
+  add_compare(app, arguments, pending);
   add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);
   app.footer(
       "Example:\n  hingewood train penguins.csv --target species -o penguins.hw\n"
@@ -271,10 +307,10 @@ Arguments parse_arguments(int count, const char* const* words) {
   refuse_extras(app);
   if (arguments.command == Command::print) {
     throw ParameterError(
-        "give a command: train, predict, evaluate, show or inspect; see hingewood --help");
+        "give a command: train, predict, evaluate, cv, compare, show or inspect; see hingewood "
+        "--help");
   }
-  arguments.training.task = parse_task(pending.task);
-  if (arguments.command == Command::train) settle_training(pending, arguments);
+  settle(pending, arguments);
   return arguments;
 }
 

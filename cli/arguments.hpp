@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "hingewood/model.hpp"
+#include "hingewood/tuning.hpp"
 
 namespace hingewood::cli {
 
-enum class Command : std::uint8_t { print, inspect, train, predict, evaluate, show };
+enum class Command : std::uint8_t { print, inspect, train, predict, evaluate, cv, compare, show };
 
 /// The command line. A member keeps its default unless the command has a flag for it.
 struct Arguments {
@@ -32,6 +33,10 @@ struct Arguments {
   std::optional<double> holdout;
   std::int64_t seed = 0;
   std::string warm_start;
+
+  bool tune = false;
+  TuneOptions tuning;  ///< Also the folds of `cv`, and the choices of `compare`.
+  std::string group;
 
   bool decision = false;
   bool proba = false;

@@ -75,6 +75,28 @@ Split hold_out(const Table& table, const Arguments& arguments, Task task) {
              : random_holdout(table.rows(), *arguments.holdout, seed);
 }
 
+FoldOptions fold_options(const Table& table, const Arguments& arguments) {
+  FoldOptions options = arguments.tuning.folds;
+  if (!arguments.group.empty()) options.groups = groups_of(table, arguments.group);
+  return options;
+}
+
+Model train_or_tune(const Table& table, const TrainOptions& options, const Arguments& arguments,
+                    Console& console) {
+  const Params& params = arguments.params;
+  if (!arguments.tune)
+    return train(table, arguments.target, params, options, console.context("Training"));
+  TuneOptions tuning = arguments.tuning;
+  tuning.folds = fold_options(table, arguments);
+  return tune(examples_of(table, arguments.target, params, options, console.context()), params,
+              tuning, console.context("Tuning"));
+}
+
+/// Where results go, so that they stay out of a model on standard output.
+const char* results_path(const Arguments& arguments) {
+  return arguments.output == "-" || arguments.output == "/dev/stdout" ? "/dev/stderr" : "-";
+}
+
 Training fit(const Arguments& arguments, Console& console) {
   TrainOptions options = arguments.training;
   std::optional<Model> earlier;
@@ -94,8 +116,7 @@ Training fit(const Arguments& arguments, Console& console) {
 
   const auto start = std::chrono::steady_clock::now();
   Training training = {
-      .model =
-          train(table, arguments.target, arguments.params, options, console.context("Training")),
+      .model = train_or_tune(table, options, arguments, console),
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
       .task_inferred = arguments.training.task == Task::automatic,
       .saved_to = arguments.output};
@@ -112,11 +133,40 @@ void run_train(const Arguments& arguments, Console& console) {
         "the model would be lost; give -o MODEL.hw, or --holdout to only score it");
   }
   refuse_unused_flags(arguments, arguments.training.task);  // Before a long read, where possible.
+  if (arguments.tune) check_tuning(arguments.params, arguments.training.task, arguments.tuning);
   const Training training = fit(arguments, console);
   if (!arguments.output.empty()) training.model.save(arguments.output, console.context());
   if (arguments.quiet && !arguments.json && !arguments.holdout) return;
-  const bool model_on_output = arguments.output == "-" || arguments.output == "/dev/stdout";
-  console.print(render(training, arguments), model_on_output ? "/dev/stderr" : "-");
+  console.print(render(training, arguments), results_path(arguments));
+}
+
+void run_cv(const Arguments& arguments, Console& console) {
+  refuse_unused_flags(arguments, arguments.training.task);
+  const Table table = read_whole(arguments, console);
+  const Examples examples =
+      examples_of(table, arguments.target, arguments.params, arguments.training, console.context());
+  refuse_unused_flags(arguments, examples.task);
+  const CrossValidation validation = cross_validate(
+      examples, arguments.params, fold_options(table, arguments), console.context("Validating"));
+  console.print(render(validation, arguments));
+}
+
+void run_compare(const Arguments& arguments, Console& console) {
+  const Table table = read_whole(arguments, console);
+  const Examples examples =
+      examples_of(table, arguments.target, SvmParams(), arguments.training, console.context());
+  CompareOptions options = {.metric = arguments.tuning.metric,
+                            .folds = fold_options(table, arguments),
+                            .time_limit = arguments.tuning.time_limit};
+  if (arguments.holdout) options.holdout = *arguments.holdout;
+  const Contest contest = {.comparison = compare(examples, options, console.context("Comparing")),
+                           .task_inferred = arguments.training.task == Task::automatic,
+                           .saved_to = arguments.output};
+  if (!arguments.output.empty()) {
+    refit_winner(examples, contest.comparison, console.context("Training"))
+        .save(arguments.output, console.context());
+  }
+  console.print(render(contest, arguments), results_path(arguments));
 }
 
 void run_inspect(const Arguments& arguments, Console& console) {
@@ -172,6 +222,12 @@ void run(const Arguments& arguments) {
       break;
     case Command::evaluate:
       run_evaluate(arguments, console);
+      break;
+    case Command::cv:
+      run_cv(arguments, console);
+      break;
+    case Command::compare:
+      run_compare(arguments, console);
       break;
     case Command::show:
       console.print(render(Model::load(arguments.model_file, console.context()), arguments));

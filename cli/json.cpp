@@ -22,19 +22,62 @@ Json number(double value) { return std::isinf(value) ? Json(to_text(value)) : Js
 
 Json number(std::optional<double> value) { return value ? number(*value) : Json(); }
 
+Json describe_value(const ParamValue& held) {
+  return std::visit(
+      []<class Value>(const Value& value) -> Json {
+        if constexpr (std::is_same_v<Value, double>) {
+          return number(value);
+        } else if constexpr (std::is_same_v<Value, std::monostate>) {
+          return nullptr;
+        } else {
+          return value;
+        }
+      },
+      held);
+}
+
 Json describe(const Params& params) {
   Json object = Json::object();
-  for (const ParamInfo& line : describe_params(params)) {
-    Json& entry = object[line.name];
-    std::visit(
-        [&]<class Value>(const Value& value) {
-          if constexpr (std::is_same_v<Value, double>) {
-            entry = number(value);
-          } else if constexpr (!std::is_same_v<Value, std::monostate>) {
-            entry = value;
-          }
-        },
-        line.value);
+  for (const ParamInfo& line : describe_params(params))
+    object[line.name] = describe_value(line.value);
+  return object;
+}
+
+Json describe(const Trial& trial, const Tuning& tuning) {
+  Json params = Json::object();
+  for (std::size_t index = 0; index < tuning.names.size(); ++index)
+    params[tuning.names[index]] = describe_value(trial.values[index]);
+  const bool failed = !trial.error.empty();
+  return {{"params", std::move(params)},
+          {"score", failed ? Json() : Json(trial.score)},
+          {"spread", failed || tuning.folds == 0 ? Json() : Json(trial.spread)},
+          {"converged", trial.converged},
+          {"error", failed ? Json(trial.error) : Json()}};
+}
+
+Json describe(const Tuning& tuning) {
+  Json trials = Json::array();
+  for (const Trial& trial : tuning.trials) trials.push_back(describe(trial, tuning));
+  return {{"metric", metric_name(tuning.metric)},
+          {"folds", tuning.folds == 0 ? Json() : Json(tuning.folds)},
+          {"best", describe(tuning.trials[tuning.best], tuning)},
+          {"baseline", number(tuning.baseline)},
+          {"training_score", number(tuning.training_score)},
+          {"verdict", verdict_name(tuning.verdict)},
+          {"advice", tuning.advice},
+          {"timed_out", tuning.timed_out},
+          {"trials", std::move(trials)}};
+}
+
+Json describe(const Score& score) {
+  Json object = {{"value", number(score.value)}, {"baseline", number(score.baseline)}};
+  if (score.folds.empty()) {
+    const auto& interval = score.interval;
+    object["interval"] =
+        interval ? Json::array({number(interval->low), number(interval->high)}) : Json();
+  } else {
+    object["spread"] = number(score.spread);
+    object["folds"] = score.folds;
   }
   return object;
 }
@@ -71,6 +114,7 @@ Json describe(const Model& model) {
     object["converged"] = report.converged;
     object["iterations"] = report.iterations;
   }
+  if (const Tuning* tuning = tuning_of(model)) object["tuning"] = describe(*tuning);
   return object;
 }
 
@@ -87,6 +131,11 @@ Json describe(const Evaluation& evaluation) {
     object["auroc"] = number(evaluation.auroc);
     object["labels"] = evaluation.labels;
     object["confusion"] = evaluation.confusion;
+  }
+  for (const Score& score : evaluation.scores) {
+    const std::string name(metric_name(score.metric));
+    object[name] = number(score.value);
+    object["scores"][name] = describe(score);
   }
   return object;
 }
@@ -159,6 +208,39 @@ std::string as_json(const Training& training) {
 }
 
 std::string as_json(const Evaluation& evaluation) { return dump(describe(evaluation)); }
+
+std::string as_json(const CrossValidation& validation) {
+  Json object = describe(validation.evaluation);
+  object["folds"] = validation.folds;
+  return dump(object);
+}
+
+std::string as_json(const Contest& contest) {
+  const Comparison& comparison = contest.comparison;
+  Json models = Json::array();
+  for (const Contender& contender : comparison.contenders) {
+    Json& entry = models.emplace_back(Json::object());
+    entry["model"] = contender.name;
+    entry["error"] = contender.model ? Json() : Json(contender.error);
+    if (!contender.model) continue;
+    entry["params"] = describe(contender.model->params());
+    entry["cross_validated"] = contender.cross_validated;
+    entry["held_out"] = describe(contender.held_out);
+    entry["within_noise"] = contender.within_noise;
+    entry["seconds"] = contender.seconds;
+    entry["bytes"] = contender.bytes;
+  }
+  const std::size_t held_out = comparison.rows.held_out.size();
+  return dump({{"rows", comparison.rows.training.size() + held_out},
+               {"held_out_rows", held_out},
+               {"task", task_name(comparison.winning_model().task())},
+               {"metric", metric_name(comparison.metric)},
+               {"folds", comparison.folds},
+               {"winner", comparison.contenders[comparison.winner].name},
+               {"at_chance", comparison.at_chance},
+               {"remarks", comparison.remarks},
+               {"models", std::move(models)}});
+}
 
 std::string as_json(const Model& model) {
   Json object = describe(model);

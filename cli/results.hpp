@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "hingewood/comparison.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"
@@ -17,16 +18,26 @@ struct Training {
   std::string saved_to = {};
 };
 
+struct Contest {
+  Comparison comparison;
+  bool task_inferred = false;
+  std::string saved_to = {};
+};
+
 // Each result for people, and for scripts.
 
 std::string as_text(const Inspection& inspection);
 std::string as_text(const Training& training);
 std::string as_text(const Evaluation& evaluation);
+std::string as_text(const CrossValidation& validation);
+std::string as_text(const Contest& contest);
 std::string as_text(const Model& model);
 
 std::string as_json(const Inspection& inspection);
 std::string as_json(const Training& training);
 std::string as_json(const Evaluation& evaluation);
+std::string as_json(const CrossValidation& validation);
+std::string as_json(const Contest& contest);
 std::string as_json(const Model& model);
 
 }  // namespace hingewood::cli

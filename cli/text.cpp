@@ -5,6 +5,7 @@
 
 #include "hingewood/tree_model.hpp"
 #include "results.hpp"
+#include "selection_text.hpp"
 #include "svm_text.hpp"
 #include "text_layout.hpp"
 #include "tree_text.hpp"
@@ -48,6 +49,7 @@ TextRows summary(const Model& model, bool task_inferred) {
   if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
   append(rows, svm_summary(model));
   append(rows, tree_summary(model));
+  append(rows, tuning_summary(model));
   return rows;
 }
 
@@ -101,25 +103,13 @@ std::string as_text(const Training& training) {
   if (!training.saved_to.empty()) rows.push_back({"Saved to", training.saved_to});
   const Model& model = training.model;
   const bool asked = !model.trees().empty() && !out_of_bag_results(model).importances.empty();
-  return align(rows, 2) + (asked ? importance_listing(model) : "");
+  return align(rows, 2) + (asked ? importance_listing(model) : "") + advice_paragraph(model);
 }
 
 std::string as_text(const Evaluation& evaluation) {
   TextRows figures = scores(evaluation, false);
-  if (evaluation.labels.empty()) return align(figures, 2);
-  figures.push_back({"AUROC", evaluation.auroc ? fmt::format("{:.4f}", *evaluation.auroc)
-                                               : "undefined, since the rows are all of one class"});
-  const std::string text = align(figures, 2);
-  if (evaluation.labels.size() > most_listed) return text + "\n--json gives the confusion matrix\n";
-  TextRows rows = {{"True \\ predicted"}};
-  for (std::size_t index = 0; index < evaluation.labels.size(); ++index) {
-    rows.front().push_back(evaluation.labels[index]);
-    rows.push_back({evaluation.labels[index]});
-    for (const std::size_t count : evaluation.confusion[index]) {
-      rows.back().push_back(with_commas(count));
-    }
-  }
-  return text + listing(rows, 1);
+  if (evaluation.regression) figures.resize(1);  // The listing has the others.
+  return align(figures, 2) + score_listing(evaluation) + confusion_listing(evaluation);
 }
 
 std::string as_text(const Model& model) {
@@ -127,7 +117,7 @@ std::string as_text(const Model& model) {
   append(rows, svm_details(model));
   std::string text = align(rows, 2) + svm_listings(model) + importance_listing(model);
   if (!model.schema().features.empty()) text += feature_listing(model.schema());
-  return text + rule_listing(model);
+  return text + trial_listing(model) + advice_paragraph(model) + rule_listing(model);
 }
 
 }  // namespace hingewood::cli

@@ -21,7 +21,7 @@ struct FoldOptions {
 /// Numbers the values of a column for `FoldOptions::groups`. Throws if one is missing.
 std::vector<std::int32_t> groups_of(const Table& table, std::string_view column);
 
-/// Deals the rows with weight to folds, with each class spread as evenly as the groups allow. A
+/// Deals the rows with weight to folds, each class as evenly as the groups allow. Without groups, a
 /// class's only row is never held out. A seed gives the same folds on every platform.
 /// Warns of classes smaller than the fold count. Throws if there are too few rows or groups.
 std::vector<Split> make_folds(const Examples& examples, const FoldOptions& options = {},

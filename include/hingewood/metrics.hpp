@@ -88,8 +88,8 @@ struct Interval {
 struct Score {
   Metric metric = Metric::accuracy;
   double value = 0;
-  /// What ignoring the columns gets on the same rows: their commonest class, their classes' shares,
-  /// their mean or, for MAE, their median.
+  /// What a constant or a blind guess gets on the same rows, such as their commonest class or
+  /// their mean. docs/tuning.md has it for each metric.
   double baseline = 0;
   /// An approximate 95% interval for the luck of which rows were scored.
   std::optional<Interval> interval = std::nullopt;

@@ -7,6 +7,7 @@ namespace hingewood::python {
 void bind_job(nanobind::module_& module);
 void bind_params(nanobind::module_& module);
 void bind_table(nanobind::module_& module);
+void bind_tuning(nanobind::module_& module);
 void bind_svm(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_few_rows(nanobind::module_& module);

@@ -43,6 +43,7 @@ void bind_all(nb::module_& module) {
   bind_table(module);
   bind_svm(module);
   bind_model(module);
+  bind_tuning(module);
   bind_few_rows(module);
   bind_trees(module);
   bind_training(module);

@@ -70,6 +70,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._require_fit()
         self._model.save(path, new_job())
 
+    @property
+    def tuning_(self) -> dict[str, Any]:
+        """The search that chose the parameters, if `train` tuned them."""
+        self._require_fit()
+        record = _core.tuning_record(self._model)
+        if record is None:
+            raise AttributeError("tuning_ exists only for a model from train(..., tune=True)")
+        return record
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
 

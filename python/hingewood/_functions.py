@@ -1,6 +1,6 @@
 """Training and loading as the command does them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -12,6 +12,8 @@ from hingewood._base import Estimator
 from hingewood._files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._job import issue_warnings, new_job
 from hingewood._labels import typed_class_weight
+from hingewood._params import require_switch
+from hingewood._tuning import search_options
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -42,6 +44,11 @@ def train(
     use: str | Sequence[str] = (),
     labels: str | PathLike[str] | None = None,
     limits: Mapping[str, int] | None = None,
+    tune: bool = False,
+    grid: Mapping[str, Iterable[Any]] | None = None,
+    metric: str | None = None,
+    folds: int | None = None,
+    group: str | None = None,
     **params: Any,
 ) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
@@ -54,11 +61,24 @@ def train(
     The model, the task and `nu` choose the estimator. `params` are its own, but with the
     command's defaults: an SVM scales and imputes, a tree is pruned, a forest is scored out of bag.
 
+    `tune` searches for the parameters that were not given, and a `grid` tries just its values.
+    Each point is scored by `metric` on `folds` folds, which keep the rows of a `group` together.
+    `time_limit` then bounds the whole search, and the result's `tuning_` records it.
+
     Returns a fitted estimator that finds its columns by name and ignores any others.
     """
     defaults: dict[str, Any] = _core.Params(model).values()
     target, weight = _name("target", target), _name("weight", weight)
     drop, categorical, use = _names(drop), _names(categorical), _names(use)
+    require_switch("tune", tune)
+    tune = tune or grid is not None
+    for name, value in {"metric": metric, "folds": folds, "group": group}.items():
+        if value is not None and not tune:
+            raise _core.ParameterError(f"{name} applies to a search; set tune, or leave it out")
+    time_limit = params.pop("time_limit", None) if tune else None
+    group = _name("group", group)
+    groups = [group] if group else []
+    unused, drop = drop, drop + groups
     options = _core.TrainOptions(task, weight, drop, categorical, use)
     sizes = limit_sizes(limits)
     reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
@@ -68,7 +88,9 @@ def train(
     if frame is not None:
         if labels is not None:
             raise _core.ParameterError("labels is for IDX files; name a frame's target column")
-        table = _frames.training_table(frame, as_text=[target, *categorical], unused=drop)
+        table = _frames.training_table(
+            frame, as_text=[target, *categorical, *groups], unused=unused
+        )
     elif isinstance(data, str | PathLike):
         read_options = _core.read_options(target, options)
         if labels is not None:
@@ -99,7 +121,14 @@ def train(
         return _core.train_on_column(table, target, params, options, start, job)
 
     with _limits.limits(**sizes), estimator._training_job() as job:
-        trained = training(library_params, None, job)
+        if tune:
+            search = search_options(library_params, params, grid, metric, folds, time_limit)
+            trained = _core.tune_on_column(
+                table, target, library_params, options, search, group, job
+            )
+            estimator = _estimator_of(trained).set_params(**params)
+        else:
+            trained = training(library_params, None, job)
     estimator._adopt(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
     if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
@@ -112,12 +141,16 @@ def train(
 def load(path: str | PathLike[str]) -> Any:
     """The fitted estimator in a model file. It finds its columns by name and ignores any others."""
     model = _core.Model.load(path, new_job())
+    estimator = _estimator_of(model)
+    estimator._adopt(model, list(model.features()), by_name=True)
+    return estimator
+
+
+def _estimator_of(model: _core.Model) -> Estimator:
     params = model.params()
     values: dict[str, Any] = params.values()
     values["class_weight"] = typed_class_weight(values["class_weight"], model)
-    estimator = _estimator(params.model, model.task, values)
-    estimator._adopt(model, list(model.features()), by_name=True)
-    return estimator
+    return _estimator(params.model, model.task, values)
 
 
 def _estimator(model: str, task: str, values: dict[str, Any]) -> Estimator:

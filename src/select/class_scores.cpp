@@ -156,8 +156,10 @@ void check_predictions(std::span<const std::int32_t> truth, const Predictions& p
   };
   if (!fits(predictions.decisions, class_count == 2 ? 1 : class_count) ||
       !fits(predictions.probabilities, class_count)) {
-    fail("the decision values or probabilities do not suit {} rows of {} classes; predict with "
-         "per-class decisions", rows, class_count);
+    fail(
+        "the decision values or probabilities do not suit {} rows of {} classes; predict with "
+        "per-class decisions",
+        rows, class_count);
   }
 }
 

@@ -39,7 +39,7 @@ class ClassTally {
   std::vector<std::int32_t> truth_;
   std::vector<std::int32_t> predicted_;
   std::vector<double> likelihoods_;  ///< As in `ClassEvidence`.
-  std::deque<double> scores_;  ///< Row-major. A vector would hold them twice while it grows.
+  std::deque<double> scores_;        ///< Row-major. A vector would hold them twice while it grows.
 };
 
 }  // namespace hingewood

@@ -57,16 +57,18 @@ class Exam {
       for (std::size_t row = 0; row < blocks_.size(); ++row) {
         if (blocks_[row] != block) rows.push_back(row);
       }
-      const Predictions part = {
-          pick(all.classes, rows), pick(all.values, rows),
-          pick(all.decisions, rows, all.decisions_per_row), all.decisions_per_row,
-          pick(all.probabilities, rows, model.labels().size())};
+      const Predictions part = {pick(all.classes, rows), pick(all.values, rows),
+                                pick(all.decisions, rows, all.decisions_per_row),
+                                all.decisions_per_row,
+                                pick(all.probabilities, rows, model.labels().size())};
       return score_rows(metric_, examples_, rows, part, context);
     };
     const std::optional<Score> whole = without(most_blocks);
     if (!whole) {
-      fail("the held-out rows are too few or too alike to give {}; hold out more, or use another "
-           "metric", metric_name(metric_));
+      fail(
+          "the held-out rows are too few or too alike to give {}; hold out more, or use another "
+          "metric",
+          metric_name(metric_));
     }
     Result result = {*whole};
     for (std::size_t block = 0; block < block_count_; ++block)
@@ -134,8 +136,8 @@ std::vector<std::string> remarks_on(const Comparison& comparison) {
   for (const Contender& other : comparison.contenders) {
     if (&other == &winner || !other.within_noise || !other.model) continue;
     const bool is_ahead = gain(comparison.metric, other.held_out.value, winner.held_out.value) > 0;
-    const std::string_view standing = is_ahead ? "ahead of the winner on the held-out rows"
-                                               : "within noise of the winner";
+    const std::string_view standing =
+        is_ahead ? "ahead of the winner on the held-out rows" : "within noise of the winner";
     if (other.name == "linear") {
       remarks.push_back(
           fmt::format("The linear model is {}, and can be read as an equation.", standing));

@@ -76,7 +76,8 @@ Ladder epsilon_ladder(const Examples& examples) {
 /// From an alpha that leaves only the root, down to none.
 Ladder pruning_ladder(const Examples& examples, TreeParams params, const Context& context) {
   params.ccp_alpha = 0;
-  std::vector<double> alphas = pruning_path(train(examples, params, context).trees().front()).alphas;
+  std::vector<double> alphas =
+      pruning_path(train(examples, params, context).trees().front()).alphas;
   std::erase_if(alphas, [](double alpha) { return !std::isnormal(alpha) || alpha < 0; });
   if (alphas.empty()) return {"ccp_alpha", {0.0}};
   const int top = nearest_exponent(alphas.back()) + 1;
@@ -152,8 +153,12 @@ Ladder ladder_for(const std::string& name, const Examples& examples, const Param
 std::vector<double> complexity(const Params& params) {
   if (const auto* svm = std::get_if<SvmParams>(&params)) {
     const double gamma = svm->gamma.rule == Gamma::Rule::given ? svm->gamma.value : 1;
-    return {svm->kernel == Kernel::linear ? 0.0 : 1.0, static_cast<double>(svm->degree),
-            svm->C * gamma, svm->C, -svm->epsilon, -svm->nu.value_or(0)};
+    return {svm->kernel == Kernel::linear ? 0.0 : 1.0,
+            static_cast<double>(svm->degree),
+            svm->C * gamma,
+            svm->C,
+            -svm->epsilon,
+            -svm->nu.value_or(0)};
   }
   if (const auto* linear = std::get_if<LinearParams>(&params)) return {linear->C, -linear->epsilon};
   if (const auto* tree = std::get_if<TreeParams>(&params)) return tree_complexity(*tree);

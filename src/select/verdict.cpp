@@ -46,9 +46,9 @@ std::string_view way_to_richer(const Params& params) {
 void pass_verdict(Tuning& tuning, const Params& params, double noise) {
   const auto text = [&](double value) { return metric_text(tuning.metric, value); };
   const double score = tuning.trials[tuning.best].score;
-  const std::string figures =
-      fmt::format("it scores {} on its training rows and {} on unseen ones, against a baseline of {}",
-                  text(tuning.training_score), text(score), text(tuning.baseline));
+  const std::string figures = fmt::format(
+      "it scores {} on its training rows and {} on unseen ones, against a baseline of {}",
+      text(tuning.training_score), text(score), text(tuning.baseline));
   const double training_skill = skill(tuning, tuning.training_score);
   const bool has_gap = training_skill - skill(tuning, score) > wide_gap &&
                        gain(tuning.metric, tuning.training_score, score) > clear_lead * noise;

@@ -16,6 +16,16 @@ TEST(Metrics, ConfusionRowsAreTrueClasses) {
   EXPECT_THROW(confusion_matrix(Codes{0}, Codes{2}, 2), Error);
 }
 
+TEST(Metrics, ACurveHasOnePointForTiedScores) {
+  const std::vector scores = {0.9, 0.5, 0.5, 0.1};
+  const auto curve = threshold_curve(Codes{1, 1, 0, 0}, scores, 1);
+  EXPECT_THAT(curve, testing::ElementsAre(testing::FieldsAre(testing::Gt(1e308), 0, 0, 1),
+                                          testing::FieldsAre(0.9, 0, 0.5, 1),
+                                          testing::FieldsAre(0.5, 0.5, 1, 2.0 / 3),
+                                          testing::FieldsAre(0.1, 1, 1, 0.5)));
+  EXPECT_TRUE(threshold_curve(Codes{1, 1, 1, 1}, scores, 1).empty());
+}
+
 TEST(Metrics, AurocEqualsCountingEveryPair) {
   std::mt19937 random(4);
   for (int trial = 0; trial < 50; ++trial) {

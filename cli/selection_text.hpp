@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "hingewood/metrics.hpp"
+#include "text_layout.hpp"
+
+namespace hingewood::cli {
+
+/// Each score beside its baseline, with its interval or its spread over the folds.
+std::string score_listing(const Evaluation& evaluation);
+
+std::string confusion_listing(const Evaluation& evaluation);
+
+// These are empty unless the model was tuned.
+
+TextRows tuning_summary(const Model& model);
+std::string advice_paragraph(const Model& model);
+std::string trial_listing(const Model& model);
+
+}  // namespace hingewood::cli
