@@ -116,7 +116,8 @@ Model single_tree(const Model& model, std::size_t index) {
                    .label_kind = whole.label_kind,
                    .class_weights = whole.class_weights,
                    .predictor = std::make_unique<TreePredictor>(
-                       Forest{.trees = {tree}}, whole.schema.width, Voting::soft)}));
+                       Forest{.trees = {tree}}, whole.schema.width, Voting::soft),
+                   .tuning = nullptr}));
 }
 
 std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index) {
