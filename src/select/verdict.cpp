@@ -60,15 +60,15 @@ void pass_verdict(Tuning& tuning, const Params& params, double noise) {
         "The model is no better than chance, within noise: {}. Check the target, or add rows or "
         "more telling columns.",
         figures);
-  } else if (has_gap && !is_forest) {
-    tuning.verdict = Verdict::overfits;
-    tuning.advice = fmt::format("The model overfits: {}. More rows would help most; else {}.",
-                                figures, way_to_simpler(params));
   } else if (training_skill < weak_skill) {
     tuning.verdict = Verdict::underfits;
     tuning.advice =
         fmt::format("The model underfits, or the columns tell little: {}. Add columns, or {}.",
                     figures, way_to_richer(params));
+  } else if (has_gap && !is_forest) {
+    tuning.verdict = Verdict::overfits;
+    tuning.advice = fmt::format("The model overfits: {}. More rows would help most; else {}.",
+                                figures, way_to_simpler(params));
   } else {
     tuning.verdict = Verdict::sound;
     tuning.advice = fmt::format("There is no sign of over- or underfitting: {}.{}", figures,

@@ -24,7 +24,7 @@ def write(name, rows, classes, seed):
 
 def predictions(command, flags=""):
     text = command.run(f"predict m.hw test.csv {flags}")[0]
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text))
 
 
 @pytest.mark.parametrize("seed", range(3))
