@@ -6,4 +6,4 @@ set_target_properties(hingewood_cli PROPERTIES
   OUTPUT_NAME hingewood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These take most of the compile time and none of the run time.
-set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cpp explain_command.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)

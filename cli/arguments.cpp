@@ -247,6 +247,31 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   add_columns(command, "--keep", "Copy a column to the output", arguments.keep);
 }
 
+void add_explain(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, "explain", Command::explain, "Say why a model decides as it does",
+                  "penguins.hw new.csv --row 0", arguments);
+  ExplainChoices& choices = arguments.explaining;
+  add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
+  CLI::Option* row =
+      add_value(command, "--row", "N", "One row in words, counted from 0. Default: all, as CSV",
+                [&choices](const std::string& text) {
+                  choices.row = number_for<std::size_t>("--row", text, 0, "a whole number from 0");
+                });
+  CLI::Option* background = add_text(command, "--background", "DATA",
+                                     "Rows for an SVM to compare with", choices.background);
+  CLI::Option* pairwise =
+      command.add_flag("--pairwise", choices.pairwise, "Explain a kernel SVM's pairs of classes");
+  CLI::Option* importance = command.add_flag("--importance", choices.importance,
+                                             "Score the model with each column shuffled");
+  importance->excludes(row, background, pairwise);
+  add_text(command, "--effect", "COLUMN", "The mean output at each of a column's values",
+           choices.effect)
+      ->excludes(row, background, pairwise, importance);
+  command.get_option("--target")->needs(importance);
+  command.get_option("--labels")->needs(importance);
+}
+
 /// Runs before any other complaint, since an unknown flag's value would be taken for a file.
 void refuse_extras(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
@@ -281,6 +306,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_inspect(app, arguments, pending);
   add_train(app, arguments, pending);
   add_predict(app, arguments);
+  add_explain(app, arguments);
   add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
               "penguins.hw test.csv", arguments);
   add_cv(app, arguments, pending);

@@ -11,7 +11,25 @@
 
 namespace hingewood::cli {
 
-enum class Command : std::uint8_t { print, inspect, train, predict, evaluate, cv, compare, show };
+enum class Command : std::uint8_t {
+  print,
+  inspect,
+  train,
+  predict,
+  evaluate,
+  cv,
+  compare,
+  show,
+  explain
+};
+
+struct ExplainChoices {
+  std::optional<std::size_t> row;
+  std::string background;
+  bool pairwise = false;
+  bool importance = false;
+  std::string effect;
+};
 
 /// The command line. A member keeps its default unless the command has a flag for it.
 struct Arguments {
@@ -41,6 +59,7 @@ struct Arguments {
   bool decision = false;
   bool proba = false;
   std::vector<std::string> keep;
+  ExplainChoices explaining;
 
   int threads = 0;
   bool quiet = false;

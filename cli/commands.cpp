@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "console.hpp"
+#include "explain_command.hpp"
 #include "hingewood/hingewood.hpp"
 #include "prediction_csv.hpp"
 #include "results.hpp"
@@ -228,6 +229,9 @@ void run(const Arguments& arguments) {
       break;
     case Command::compare:
       run_compare(arguments, console);
+      break;
+    case Command::explain:
+      run_explain(arguments, with_flags({}, arguments), console);
       break;
     case Command::show:
       console.print(render(Model::load(arguments.model_file, console.context()), arguments));

@@ -36,9 +36,9 @@ PredictionCsv::PredictionCsv(OutputFile& out, const Model& model)
   for (const std::string& label : model.labels()) labels_.push_back(cell(label));
 }
 
-std::string PredictionCsv::cell(std::string text) const {
+std::string csv_cell(std::string text, bool on_terminal) {
   if (could_be_formula(text)) text.insert(0, 1, '\'');
-  if (on_terminal_) text = printable(text);
+  if (on_terminal) text = printable(text);
   const bool padded = text.starts_with(' ') || text.ends_with(' ');
   // Many spreadsheets split at semicolons, which would start a new cell within this one.
   if (!padded && text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;

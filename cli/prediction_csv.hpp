@@ -10,6 +10,9 @@
 
 namespace hingewood::cli {
 
+/// Quoted if need be, and never a formula to a spreadsheet or a command to a terminal.
+std::string csv_cell(std::string text, bool on_terminal);
+
 /// Writes the kept columns, then "prediction", then any probabilities and decision values.
 class PredictionCsv {
  public:
@@ -20,7 +23,9 @@ class PredictionCsv {
   void write(std::span<const Column> kept, const Predictions& predictions);
 
  private:
-  [[nodiscard]] std::string cell(std::string text) const;
+  [[nodiscard]] std::string cell(const std::string& text) const {
+    return csv_cell(text, on_terminal_);
+  }
   [[nodiscard]] std::string header(std::span<const Column> kept,
                                    const Predictions& predictions) const;
 

@@ -14,8 +14,11 @@
 /// second), a tree's or forest's probability of each class, or a regressor's prediction.
 namespace hingewood {
 
-/// For a model without names, "column 3", numbered as its file numbers them.
+/// For a model without names, "x[3]", numbered as its file numbers them.
 std::string column_name(const Schema& schema, std::size_t column);
+
+/// The place of the column with this name. Throws, and suggests the nearest, if there is none.
+std::size_t find_column(const Schema& schema, std::string_view name);
 
 /// A class's label, "a vs b" for a pair, "inlier", or the regressor's target.
 std::vector<std::string> output_names(const Model& model,
@@ -80,6 +83,7 @@ struct ImportanceOptions {
   std::string target = {};  ///< As for `evaluate`.
   std::size_t repeats = 5;
   std::uint64_t seed = 0;
+  const Column* truth = nullptr;  ///< The target itself, if the table lacks it.
 };
 
 /// How much worse the model does on these rows when each column is shuffled, in the order of the

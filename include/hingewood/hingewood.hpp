@@ -9,6 +9,7 @@
 #include "hingewood/equation.hpp"
 #include "hingewood/error.hpp"
 #include "hingewood/examples.hpp"
+#include "hingewood/explain.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/kernel_svm.hpp"
 #include "hingewood/linear_svm.hpp"

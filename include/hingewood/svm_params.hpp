@@ -51,6 +51,7 @@ struct SvmParams {
   bool break_ties = false;
   Scaling scale = Scaling::automatic;
   bool impute = true;
+  std::int64_t background_rows = 32;
 };
 
 }  // namespace hingewood

@@ -13,6 +13,7 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, validat
 
 from hingewood import _core, _frames
 from hingewood._arrays import as_matrix, as_weights, few_as_floats
+from hingewood._explain import Explainer
 from hingewood._files import DataFile
 from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
@@ -58,7 +59,7 @@ class Features(NamedTuple):
     categorical: tuple[str, ...] = ()
 
 
-class Estimator(BaseEstimator):  # type: ignore[misc]
+class Estimator(Explainer, BaseEstimator):  # type: ignore[misc]
     _model_name: ClassVar[str]
 
     n_jobs: int | None

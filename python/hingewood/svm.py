@@ -35,6 +35,8 @@ class SVC(KernelClassifier):
         Seconds after which the fit returns the model so far, with a ConvergenceWarning.
     warm_start : bool, default=False
         Whether a fit begins from the previous one. It changes the time, not the optimum.
+    background_rows : int, default=32
+        The training rows that the model keeps for `explain`.
 
     Attributes
     ----------
@@ -72,6 +74,7 @@ class SVC(KernelClassifier):
         precision: str = "auto",
         time_limit: float | None = None,
         warm_start: bool = False,
+        background_rows: int = 32,
     ) -> None:
         self._keep_params(locals())
 
@@ -105,6 +108,7 @@ class NuSVC(KernelClassifier):
         precision: str = "auto",
         time_limit: float | None = None,
         warm_start: bool = False,
+        background_rows: int = 32,
     ) -> None:
         self._keep_params(locals())
 
@@ -135,6 +139,7 @@ class SVR(Regressor, KernelSvm):
         precision: str = "auto",
         time_limit: float | None = None,
         warm_start: bool = False,
+        background_rows: int = 32,
     ) -> None:
         self._keep_params(locals())
 
@@ -165,6 +170,7 @@ class NuSVR(Regressor, KernelSvm):
         precision: str = "auto",
         time_limit: float | None = None,
         warm_start: bool = False,
+        background_rows: int = 32,
     ) -> None:
         self._keep_params(locals())
 
@@ -194,6 +200,7 @@ class OneClassSVM(SvmOutlierDetector, KernelSvm):
         precision: str = "auto",
         time_limit: float | None = None,
         warm_start: bool = False,
+        background_rows: int = 32,
     ) -> None:
         self._keep_params(locals())
 

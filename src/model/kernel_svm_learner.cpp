@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "data/spelling.hpp"
+#include "model/background.hpp"
 #include "model/calibrate.hpp"
 #include "model/matrix_bytes.hpp"
 #include "model/shared_kernel.hpp"
@@ -74,28 +75,30 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
 
 class KernelModel final : public SvmPredictor {
  public:
-  KernelModel(KernelSvm svm, Task task, const SvmParams& params)
+  KernelModel(KernelSvm svm, Task task, const SvmParams& params, Matrix background)
       : SvmPredictor({.task = task,
                       .classes = svm.support_counts.size(),
                       .scheme = Scheme::pairs,
                       .break_ties = params.break_ties,
-                      .calibration = svm.calibration}),
+                      .calibration = svm.calibration,
+                      .background = std::move(background)}),
         svm_(std::move(svm)),
         machines_(svm_) {}
 
   void write(ByteWriter& out) const override {
     out.section(tag, [&] { write_svm(out, svm_); });
+    write_background(out, background());
   }
 
   [[nodiscard]] std::span<const FitReport> reports() const override { return svm_.reports; }
   [[nodiscard]] const KernelSvm* kernel_svm() const override { return &svm_; }
 
- private:
   void decision_values(const Matrix& rows, std::span<double> out,
                        const Context& context) const override {
     machines_.decision_values(rows, out, context);
   }
 
+ private:
   KernelSvm svm_;
   KernelPredictor machines_;
 };
@@ -176,9 +179,13 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
     start.matrix = lesson.kernel->matrix.get();
   start.memory = lesson.memory;
   KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, context);
+  Matrix background =
+      sample_background(prepared.rows, lesson.weights,
+                        precomputed ? 0 : static_cast<std::size_t>(params.background_rows));
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
-  return {std::move(prepared.preparation),
-          std::make_unique<KernelModel>(std::move(svm), lesson.task, params)};
+  return {
+      std::move(prepared.preparation),
+      std::make_unique<KernelModel>(std::move(svm), lesson.task, params, std::move(background))};
 }
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,
@@ -192,7 +199,8 @@ std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteRea
   in.require(sizes_agree(svm, shape) && (kernel.kind != Kernel::precomputed ||
                                          shape.prepared_width == shape.training_rows),
              "the sizes of the SVM disagree");
-  return std::make_unique<KernelModel>(std::move(svm), shape.task, params);
+  return std::make_unique<KernelModel>(std::move(svm), shape.task, params,
+                                       read_background(in, shape.prepared_width));
 }
 
 }  // namespace hingewood

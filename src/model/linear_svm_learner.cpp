@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "linear/linear_fit.hpp"
+#include "model/background.hpp"
 #include "model/calibrate.hpp"
 #include "model/svm_bytes.hpp"
 #include "model/svm_predictor.hpp"
@@ -18,11 +19,12 @@ constexpr std::string_view tag = "LSVM";
 
 class LinearModel final : public SvmPredictor {
  public:
-  LinearModel(LinearSvm svm, Task task, std::size_t classes)
+  LinearModel(LinearSvm svm, Task task, std::size_t classes, Matrix background)
       : SvmPredictor({.task = task,
                       .classes = classes,
                       .scheme = Scheme::rest,
-                      .calibration = svm.calibration}),
+                      .calibration = svm.calibration,
+                      .background = std::move(background)}),
         svm_(std::move(svm)) {}
 
   void write(ByteWriter& out) const override {
@@ -32,17 +34,18 @@ class LinearModel final : public SvmPredictor {
       write_reports(out, svm_.reports);
       write_calibration(out, svm_.calibration);
     });
+    write_background(out, background());
   }
 
   [[nodiscard]] std::span<const FitReport> reports() const override { return svm_.reports; }
   [[nodiscard]] const LinearSvm* linear_svm() const override { return &svm_; }
 
- private:
   void decision_values(const Matrix& rows, std::span<double> out,
                        const Context& context) const override {
     linear_decision_values(svm_, rows, out, context);
   }
 
+ private:
   LinearSvm svm_;
 };
 
@@ -96,7 +99,8 @@ Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& co
                       : fit_linear_regressor(prepared.rows, {lesson.values, lesson.weights}, params,
                                              start, context);
   return {std::move(prepared.preparation),
-          std::make_unique<LinearModel>(std::move(svm), lesson.task, lesson.labels.size())};
+          std::make_unique<LinearModel>(std::move(svm), lesson.task, lesson.labels.size(),
+                                        mean_background(prepared.rows, lesson.weights))};
 }
 
 std::unique_ptr<const Predictor> read_predictor(const LinearParams& /*params*/, ByteReader& in,
@@ -113,7 +117,8 @@ std::unique_ptr<const Predictor> read_predictor(const LinearParams& /*params*/, 
     svm.reports = read_reports(part, functions);
     svm.calibration = read_calibration(part, shape, functions);
   });
-  return std::make_unique<LinearModel>(std::move(svm), shape.task, shape.classes);
+  return std::make_unique<LinearModel>(std::move(svm), shape.task, shape.classes,
+                                       read_background(in, shape.prepared_width));
 }
 
 }  // namespace hingewood

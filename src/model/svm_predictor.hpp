@@ -28,6 +28,13 @@ class SvmPredictor : public Predictor {
   void decide(std::size_t rows, FunctionRef<void(std::span<double>)> compute, Decisions wanted,
               const Outputs& out, const Context& context) const;
 
+  /// Writes a value for each prepared row and each of `reports()`, row-major.
+  virtual void decision_values(const Matrix& rows, std::span<double> out,
+                               const Context& context) const = 0;
+
+  /// Prepared rows for explanations to compare with. There may be none.
+  [[nodiscard]] const Matrix& background() const { return rule_.background; }
+
  protected:
   struct Rule {
     Task task;
@@ -35,15 +42,12 @@ class SvmPredictor : public Predictor {
     Scheme scheme;
     bool break_ties = false;
     std::vector<Sigmoid> calibration;
+    Matrix background;
   };
 
   explicit SvmPredictor(Rule rule) : rule_(std::move(rule)) {}
 
  private:
-  /// Writes a value for each row and each of `reports()`, row-major.
-  virtual void decision_values(const Matrix& rows, std::span<double> out,
-                               const Context& context) const = 0;
-
   /// Whether the wanted values are scores made from those of the pairs.
   [[nodiscard]] bool tallies(Decisions wanted) const;
 

@@ -59,6 +59,7 @@ std::vector<Parameter<SvmParams>> declare() {
       {"break_ties", &Svm::break_ties, Switch{}, "Settle tied votes by decision values"},
       {"scale", &Svm::scale, domain::scalings(), "How numeric columns are scaled"},
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
+      {"background_rows", &Svm::background_rows, Whole{0}, "Training rows kept for explanations"},
   };
 }
 
@@ -78,7 +79,7 @@ std::vector<UnusedParam> idle_parameters(const SvmParams& params, Task task) {
   idle.add(kernel != Kernel::poly, {"degree"}, with_kernel);
   idle.add(given || kernel == Kernel::linear, {"gamma"}, with_kernel);
   idle.add(kernel != Kernel::poly && kernel != Kernel::sigmoid, {"coef0"}, with_kernel);
-  idle.add(given, {"scale", "impute"}, with_kernel);
+  idle.add(given, {"scale", "impute", "background_rows"}, with_kernel);
   idle.add(params.probability, {"break_ties"}, "a model with probabilities");
   idle.add(task == Task::classify, {"epsilon"}, "classification");
   idle.add(task == Task::classify && params.nu, {"C"}, "nu-SVC, which nu chooses");

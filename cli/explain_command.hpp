@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace hingewood::cli {
+
+/// `flags` holds what the command line says about reading the data.
+void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& console);
+
+}  // namespace hingewood::cli

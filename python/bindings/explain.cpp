@@ -1,0 +1,75 @@
+#include "hingewood/explain.hpp"
+
+#include "bindings.hpp"
+#include "convert.hpp"
+#include "job.hpp"
+
+namespace hingewood::python {
+namespace {
+
+nb::tuple shapley_values(const Model& model, const Table& table, const Table* background,
+                         bool pairwise, Job& job) {
+  Explanation found = job.run([&](const Context& context) {
+    return explain(model, table,
+                   {background, pairwise ? Decisions::pairwise : Decisions::per_class}, context);
+  });
+  return nb::make_tuple(to_array(std::move(found.values)), to_array(std::move(found.errors)),
+                        to_array(std::move(found.base_values)), to_list(found.feature_names),
+                        to_list(found.output_names), found.method);
+}
+
+nb::list sentences(const Model& model, const Table& table, Job& job) {
+  return to_list(
+      job.run([&](const Context& context) { return path_sentences(model, table, context); }));
+}
+
+nb::list influences(const Model& model, const Table& table, std::size_t count, Job& job) {
+  nb::list lists;
+  for (const auto& list : job.run([&](const Context& context) {
+         return influential_rows(model, table, count, context);
+       })) {
+    nb::list own;
+    for (const Influence& each : list) own.append(nb::make_tuple(each.row, each.weight));
+    lists.append(own);
+  }
+  return lists;
+}
+
+nb::list importances(const Model& model, const Table& table, const Column* truth,
+                     std::size_t repeats, std::uint64_t seed, Job& job) {
+  nb::list list;
+  for (const Importance& each : job.run([&](const Context& context) {
+         return permutation_importance(model, table, {"", repeats, seed, truth}, context);
+       })) {
+    list.append(nb::make_tuple(to_str(each.name), each.mean, each.spread));
+  }
+  return list;
+}
+
+nb::tuple effect(const Model& model, const Table& table, const std::string& column,
+                 std::size_t points, Job& job) {
+  Effect found = job.run([&](const Context& context) {
+    return partial_dependence(model, table, find_column(model.schema(), column), points, context);
+  });
+  return nb::make_tuple(
+      to_list(found.points), to_array(std::move(found.numbers)),
+      to_array(std::move(found.values), {found.points.size(), found.output_names.size()}),
+      to_list(found.output_names));
+}
+
+}  // namespace
+
+void bind_explain(nb::module_& module) {
+  module.def("shapley_values", &shapley_values, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg());
+  module.def("path_sentences", &sentences);
+  module.def("influential_rows", &influences);
+  module.def("permutation_importance", &importances, nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg());
+  module.def("partial_dependence", &effect);
+  module.def("column_name", [](const Model& model, std::size_t column) {
+    return to_str(column_name(model.schema(), column));
+  });
+}
+
+}  // namespace hingewood::python

@@ -1,0 +1,60 @@
+#include "explain/cells.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "data/input_rows.hpp"
+#include "data/memory_limit.hpp"
+#include "data/schema.hpp"
+
+namespace hingewood {
+
+Cells::Cells(const Table& table, const Schema& columns, const Context& context) : schema(&columns) {
+  require_memory(
+      static_cast<double>(table.rows()) * static_cast<double>(columns.width) * sizeof(double),
+      "a dense copy of the rows", "give fewer rows");
+  values.resize(table.rows() * columns.width);
+  InputRows(table, columns, context).visit([&](const auto& view) {
+    for (std::size_t row = 0; row < view.rows; ++row) {
+      view.for_each_stored(row, [&](std::size_t column, double value) { at(row, column) = value; });
+    }
+  });
+}
+
+Table Cells::table() const {
+  const std::size_t width = schema->width;
+  if (!has_categories(*schema)) return {Matrix(DenseView<double>{values.data(), rows(), width})};
+  std::vector<Column> columns;
+  for (std::size_t column = 0; column < width; ++column) {
+    const Feature& feature = schema->features[column];
+    std::vector<double> numbers(rows());
+    for (std::size_t row = 0; row < numbers.size(); ++row)
+      numbers[row] = values[(row * width) + column];
+    if (feature.kind == ColumnKind::numeric) {
+      columns.push_back(Column::numeric(feature.name, std::move(numbers), feature.notation));
+      continue;
+    }
+    auto categories = feature.categories;
+    categories.push_back(categories.back() + " unseen");  // It sorts last, so it is none of them.
+    std::vector<std::int32_t> codes(numbers.size(), Column::missing_code);
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      if (std::isnan(numbers[row])) continue;
+      codes[row] = static_cast<std::int32_t>(numbers[row] == InputRows::unseen
+                                                 ? static_cast<double>(categories.size() - 1)
+                                                 : numbers[row]);
+    }
+    columns.push_back(Column::categorical(feature.name, std::move(codes), std::move(categories)));
+  }
+  return Table(std::move(columns));
+}
+
+std::string Cells::spell(std::size_t column, double value) const {
+  if (std::isnan(value)) return "missing";
+  if (!is_categorical(*schema, column))
+    return (schema->features.empty() ? Notation() : schema->features[column].notation).spell(value);
+  return value == InputRows::unseen
+             ? "unseen"
+             : schema->features[column].categories[static_cast<std::size_t>(value)];
+}
+
+}  // namespace hingewood

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "hingewood/schema.hpp"
+
+#include "hingewood/context.hpp"
+
+namespace hingewood {
+
+/// A dense copy of raw rows in a schema's columns, for asking a model "what if".
+/// A category is its index in the schema, or `InputRows::unseen`. Missing is NaN.
+struct Cells {
+  /// Throws if the table does not fit the schema, or the copy the memory.
+  Cells(const Table& table, const Schema& columns, const Context& context);
+
+  [[nodiscard]] std::size_t rows() const { return values.size() / schema->width; }
+  double& at(std::size_t row, std::size_t column) { return values[(row * schema->width) + column]; }
+
+  /// The rows as they are now. It may be a view of `values`.
+  [[nodiscard]] Table table() const;
+
+  /// A cell's value in the user's words.
+  [[nodiscard]] std::string spell(std::size_t column, double value) const;
+
+  const Schema* schema;
+  std::vector<double> values;  ///< Row-major.
+};
+
+}  // namespace hingewood
