@@ -115,8 +115,8 @@ Model single_tree(const Model& model, std::size_t index) {
                    .labels = whole.labels,
                    .label_kind = whole.label_kind,
                    .class_weights = whole.class_weights,
-                   .predictor = std::make_unique<TreePredictor>(
-                       Forest{.trees = {tree}}, whole.schema.width, Voting::soft),
+                   .predictor = std::make_unique<TreePredictor>(Forest{.trees = {tree}},
+                                                                whole.schema.width, Voting::soft),
                    .tuning = nullptr}));
 }
 

@@ -223,6 +223,7 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
 
   std::vector<std::string> names;
   std::vector<Ladder> ladders;
+  names.reserve(options.grid.size());
   for (const GridAxis& axis : options.grid) names.push_back(axis.name);
   if (options.grid.empty()) {
     names = tunable_names(params, examples.task, options.fixed);
