@@ -36,7 +36,9 @@ def test_regression_is_inferred_and_scored(command, prices, flags):
     assert "regress price (inferred)" in out
     assert "left out 1 row" in err
     predicted = numbers(rows_of(command.run("predict m.hw prices.csv")[0]), "prediction")[:-1]
-    assert command.json("evaluate m.hw prices.csv") == pytest.approx(
+    result = command.json("evaluate m.hw prices.csv")
+    assert list(result.pop("scores")) == ["rmse", "mae", "r2"]
+    assert result == pytest.approx(
         {
             "rows": 80,
             "rmse": metrics.root_mean_squared_error(prices, predicted),
