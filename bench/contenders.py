@@ -32,10 +32,11 @@ LIBLINEAR = Contender(
     "LIBLINEAR", "liblinear", "liblinear-official", "peers", "bench.time_liblinear"
 )
 YDF = Contender("YDF", "ydf", "ydf", "peers", "bench.time_ydf")
-# It runs a forest that scikit-learn grew.
+# These two take a forest that scikit-learn grew.
 ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
+SHAP = Contender("shap", "sklearn", "shap", "peers")
 PYARROW = Contender("pyarrow", "pyarrow", "pyarrow", "peers", "bench.time_read")
-CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, PYARROW]
+CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, SHAP, PYARROW]
 
 
 def interpreter(contender: Contender) -> Path:

@@ -99,6 +99,7 @@ class Runner:
             "files": [str(file) for file in problem.files],
             "inspect": inspect,
             "row_by_row": problem.workload.row_by_row,
+            "explains": problem.workload.explains,
             "time_limit": limit,
         }
         python = (self.peers_python if contender.is_peer else None) or interpreter(contender)

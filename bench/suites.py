@@ -23,6 +23,7 @@ from bench.workloads import (
     GRID_WORKLOADS,
     LINEAR_WORKLOADS,
     ROW_WORKLOADS,
+    SHAPLEY_ADULT,
     SVC_COVTYPE,
     SVC_WHOLE_FASHION,
     SVC_WORKLOADS,
@@ -83,6 +84,17 @@ def _row_by_row(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     yield row_table([_race(runner, problem, [HINGEWOOD, ONNX], ONNX) for problem in problems])
 
 
+def _shapley_values(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    rows = []
+    for problem in problems:
+        results = _race(runner, problem, [HINGEWOOD, SHAP], SHAP).results
+        if len(results) == 2:
+            ours, theirs = results[HINGEWOOD].predict, results[SHAP].predict
+            cells = [f"{ours:.3g}", f"{theirs:.3g}", results[SHAP].version, f"{theirs / ours:.1f}x"]
+            rows.append([problem.workload.name, *cells])
+    yield table(["Workload", "Ours, s a row", "shap", "Its version", "Ratio"], rows)
+
+
 def _through_the_command(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     # The default cache, not the peers' 2000 MB, which would make the memory bound meaningless.
     runner = replace(runner, our_params={"cache_size": 200} | runner.our_params)
@@ -126,6 +138,7 @@ SUITES = {
     "grid": Suite("Grid search", GRID_WORKLOADS, _against_grid_peers),
     "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
+    "explain": Suite("Shapley values of a forest", [SHAPLEY_ADULT], _shapley_values),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
     "read": Suite("Reading", [], lambda runner, _: read_files(runner)),

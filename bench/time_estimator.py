@@ -29,6 +29,7 @@ from bench.quality import (
     svr_dual_objective,
 )
 from bench.single_rows import time_single_rows
+from bench.time_shapley import time_shapley_values
 
 WARM_UP_ROWS = 300
 SHORT_SECONDS = 1
@@ -111,6 +112,8 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     )
     if job["row_by_row"]:
         result["predict"] = time_single_rows(estimator, X_test, job)
+    if job["explains"]:
+        result["predict"] = time_shapley_values(estimator, X_test, job)
     if job["package"] == "sklearnex":
         require_onedal(estimator, X_test)
     if job["package"] == "hingewood":

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Workload:
     params: dict[str, Any]
     rows: int | None = None  # Trains on the first rows only.
     row_by_row: bool = False  # Times the prediction of one row in place of the whole test set.
+    explains: bool = False  # Times the Shapley values of a row in its place.
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ ROW_WORKLOADS = [
     _forest("letter-row", LETTER, row_by_row=True),
     _forest("adult-row", ADULT, row_by_row=True),
 ]
+SHAPLEY_ADULT = replace(_forest("adult-shapley", ADULT), explains=True)
 TREE_COVTYPE = Workload(
     "covtype-tree",
     COVTYPE,

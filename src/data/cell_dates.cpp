@@ -83,6 +83,15 @@ std::optional<double> read_clock(std::string_view text, bool may_be_duration) {
   return (3600 * hours->value) + (60 * minutes->value) - *offset + seconds;
 }
 
+/// A clock time, perhaps after whole days, as pandas writes them: "1 days 02:30:00".
+std::optional<double> read_duration(std::string_view text) {
+  std::string_view rest = text;
+  const auto days = take_digits(rest, 6);
+  if (!days || (!take(rest, " days") && !take(rest, " day"))) return read_clock(text, true);
+  const auto seconds = take(rest, " ") || take(rest, ", ") ? read_clock(rest, false) : std::nullopt;
+  return seconds ? std::optional(*seconds + (days->value * day_seconds)) : std::nullopt;
+}
+
 std::optional<double> days_of(Field year, Field month, Field day, double seconds) {
   if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits == 0 ||
       day.digits > 2)
@@ -97,7 +106,7 @@ std::optional<double> days_of(Field year, Field month, Field day, double seconds
 }  // namespace
 
 std::optional<CellReading> read_date(std::string_view text) {
-  if (const auto seconds = read_clock(text, true))
+  if (const auto seconds = read_duration(text))
     return CellReading{Meaning::time, {*seconds / 3600, *seconds / 3600}};
   const auto first = take_field(text);
   if (!first || text.empty()) return std::nullopt;

@@ -53,8 +53,9 @@ TEST(CsvValues, DatesAreDaysAndTimesAreHours) {
         "3/15/2024 12:00:00 AM", "2024-03-15T00:00:00.000Z"}) {
     EXPECT_THAT(table_of(file_of({text})).column("x").numbers(), ElementsAre(day)) << text;
   }
-  EXPECT_THAT(table_of(file_of({"10:30", "1:15 PM", "36:00:00"})).column("x").numbers(),
-              ElementsAre(10.5, 13.25, 36));
+  EXPECT_THAT(
+      table_of(file_of({"10:30", "1:15 PM", "36:00:00", "1 days 02:30:00"})).column("x").numbers(),
+      ElementsAre(10.5, 13.25, 36, 26.5));
   EXPECT_EQ(read({"01/02/2024", "13/02/2024 18:05:10.25"}),
             (Texts{"2024-02-01", "2024-02-13 18:05:10.25"}));
   EXPECT_THAT(read_error(file_of({"01/02/2024"})),
