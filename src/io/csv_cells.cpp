@@ -108,8 +108,10 @@ class CsvCells::PieceReader {
     const char separator = cells_->dialect_.separator;
     const char* next = scanner_->rest().data();
     const char* const end = next + scanner_->rest().size();
-    if (*next == '#' || *next == '`' || *next == separator || is_line_end(*next)) return false;
-    if (*next == '-' && (next + 1 == end || next[1] < '0' || next[1] > '9')) return false;
+    // A line that starts otherwise may be no row: a comment, a rule, or nothing but padding.
+    const char first = next[*next == '-' && next + 1 != end ? 1 : 0];
+    if ((first < '0' || first > '9') && ((first | 0x20) < 'a' || (first | 0x20) > 'z'))
+      return false;
     for (const Output& output : outputs_) {
       if (&output != outputs_.data()) {
         if (next == end || *next != separator) return false;
@@ -140,10 +142,13 @@ class CsvCells::PieceReader {
     const std::size_t width = outputs_.size();
     std::size_t reach = cells.size();
     while (reach > 0 && unpadded(cells[reach - 1]).empty()) --reach;
+    const auto is_long = [](std::string_view cell) { return cell.size() > 2; };
     const auto is_rule = [](std::string_view cell) {
       return cell.find_first_not_of("-+=: ") == std::string_view::npos;
     };
-    if (width > 1 && scanner_->fault().empty() && std::ranges::all_of(cells, is_rule)) reach = 0;
+    if (width > 1 && scanner_->fault().empty() && std::ranges::all_of(cells, is_rule) &&
+        std::ranges::any_of(cells, is_long))
+      reach = 0;
     const bool is_ragged = cells.size() < width || reach > width;
     const bool has_hash = cells_->dialect_.has_comments && width > 1 && reach > 0 &&
                           cells[0].starts_with('#') && !is_missing_number(cells[0]);

@@ -25,7 +25,7 @@ TEST(CsvForms, ReadAsTheCleanFileWithoutAWord) {
            "city      size     count\nZürich    1.5      7\nNew York  1234.25  NaN\nOslo      -3   "
            "    9",
            "city size count\nZürich 1.5 7\n\"New York\" 1234.25 None\nOslo -3 9",
-           "city | size | count\n-----+-----+-----\nZürich | 1.5 | 7\n|-|-\nNew York | 1234.25 "
+           "city | size | count\n-----+-----+-----\nZürich | 1.5 | 7\n|---|---\nNew York | 1234.25 "
            "|\nOslo | -3 | 9",
            "sep=;\ncity;size;count\nZürich;1.5;7\nNew York;1234.25;#DIV/0!\nOslo;3-;9",
            "\"city\",\"size\",\"count\"\n\" Zürich \",\"$1.50\",\"7\"\n\"New "
@@ -55,6 +55,10 @@ TEST(CsvForms, WhatIsSkippedIsMentioned) {
     expect_the_table(table_of(text, {}, collecting(warnings)));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("--skip-lines")));
   }
+}
+
+TEST(CsvForms, SignsAloneAreCategories) {
+  EXPECT_EQ(texts_of(table_of("a,b\n+,-\n-,-\n+,+").column("a")), (Texts{"+", "-", "+"}));
 }
 
 TEST(CsvForms, SkippedLinesCanBeChosen) {
