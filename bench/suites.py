@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from bench.contenders import COMMAND, HINGEWOOD, LIBLINEAR, ONEDAL, ONNX, SKLEARN, YDF, Contender
+from bench.contenders import (
+    COMMAND,
+    HINGEWOOD,
+    LIBLINEAR,
+    ONEDAL,
+    ONNX,
+    SHAP,
+    SKLEARN,
+    YDF,
+    Contender,
+)
 from bench.forest_report import forest_times_table, row_table, sizes_table
 from bench.grid_report import grid_ratios_table, grid_times_table
 from bench.reading import read_files
