@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "core/fail.hpp"
 #include "core/random.hpp"
@@ -78,11 +79,15 @@ std::vector<double> quantiles(std::vector<double> values, std::size_t count) {
   std::vector<double> points;
   std::ranges::unique_copy(values, std::back_inserter(points));
   if (points.size() <= count) return points;
-  points.clear();
-  for (std::size_t point = 0; point < count; ++point)
-    points.push_back(values[((2 * point) + 1) * values.size() / (2 * count)]);
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-  return points;
+  std::set<double> chosen;
+  const auto choose = [&](std::span<const double> sorted, std::size_t parts) {
+    for (std::size_t part = 0; part < parts; ++part)
+      chosen.insert(sorted[((2 * part) + 1) * sorted.size() / (2 * parts)]);
+  };
+  choose(values, count);
+  // A column that is mostly one value, such as 0, would leave too few points for a curve.
+  if (2 * chosen.size() <= count) choose(points, count - chosen.size());
+  return {chosen.begin(), chosen.end()};
 }
 
 std::vector<double> commonest(std::span<const double> codes, std::size_t count) {
