@@ -12,6 +12,12 @@
 /// another kind of model.
 namespace hingewood {
 
+/// The share of rows misclassified, or the RMSE, by the first `trees` that left each row out.
+struct OutOfBagStep {
+  std::size_t trees = 0;
+  double error = 0;
+};
+
 /// What a forest learnt by judging each row with the trees whose sample lacks it.
 struct OutOfBagResults {
   /// With `oob_score`: accuracy or R^2, or NaN if no row was ever out of bag.
@@ -21,6 +27,8 @@ struct OutOfBagResults {
   std::vector<double> predictions = {};
   /// With `oob_importances`: how far a tree's score falls when each column is shuffled.
   std::vector<double> importances = {};
+  /// With `oob_score`: the error at rising counts of trees, up to all of them.
+  std::vector<OutOfBagStep> curve = {};
 };
 
 /// Empty for a single tree. It lives as long as any copy of the model.

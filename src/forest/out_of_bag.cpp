@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <mutex>
 
 #include "forest/forest_fit.hpp"
 #include "forest/row_blocks.hpp"
@@ -45,6 +46,68 @@ class LeftOut {
   std::vector<std::uint64_t> words_;
 };
 
+/// Sums the errors at tree counts that rise by half. They are summed as whole numbers, since the
+/// blocks depend on the thread count and the result must not.
+class ErrorCurve {
+ public:
+  ErrorCurve(const TreeData& data, std::size_t trees) : data_(&data) {
+    for (std::size_t count = 1; count < trees; count += std::max<std::size_t>(count / 2, 1))
+      steps_.push_back({count});
+    steps_.push_back({trees});
+    if (data.class_count > 0) return;
+    const auto [low, high] = std::ranges::minmax(data.values);
+    if (std::isnormal(high - low)) range_ = high - low;
+  }
+
+  /// Takes a block's sums and counts of judges, once they include this many `trees`.
+  void add(std::size_t trees, const RowBlock& block, std::span<const double> sums,
+           std::span<const std::uint32_t> judges) {
+    const auto step = std::ranges::find(steps_, trees, &Step::trees);
+    if (step == steps_.end()) return;
+    const std::size_t classes = data_->class_count;
+    Step part;
+    for (std::size_t row = block.begin; row < block.begin + block.size; ++row) {
+      if (judges[row] == 0) continue;
+      ++part.rows;
+      if (classes == 0) {
+        const double error = ((sums[row] / judges[row]) - data_->values[row]) / range_;
+        part.errors += static_cast<std::uint64_t>(std::fmin(error * error, 1) * unit);
+      } else {
+        const auto own = sums.subspan(row * classes, classes);
+        part.errors += std::ranges::max_element(own) - own.begin() == data_->classes[row] ? 0 : 1;
+      }
+    }
+    const std::scoped_lock lock(mutex_);
+    step->rows += part.rows;
+    step->errors += part.errors;
+  }
+
+  [[nodiscard]] std::vector<OutOfBagStep> finish() const {
+    std::vector<OutOfBagStep> curve;
+    for (const Step& step : steps_) {
+      if (step.rows == 0) continue;
+      const double mean = static_cast<double>(step.errors) / static_cast<double>(step.rows);
+      curve.push_back(
+          {step.trees, data_->class_count > 0 ? mean : range_ * std::sqrt(mean / unit)});
+    }
+    return curve;
+  }
+
+ private:
+  struct Step {
+    std::size_t trees = 0;
+    std::size_t rows = 0;
+    __uint128_t errors = 0;
+  };
+
+  static constexpr double unit = 0x1p62;
+
+  const TreeData* data_;
+  double range_ = 1;
+  std::vector<Step> steps_;
+  std::mutex mutex_;
+};
+
 double accuracy(const TreeData& data, std::span<const double> shares,
                 std::span<const std::size_t> rows) {
   const auto hits = std::ranges::count_if(rows, [&](std::size_t row) {
@@ -79,6 +142,7 @@ OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const For
   const std::size_t width = std::max<std::size_t>(data.class_count, 1);
   OutOfBag result = {.predictions = std::vector<double>(rows * width)};
   std::vector<std::uint32_t> judges(rows);
+  ErrorCurve curve(data, trees.size());
   with_threads(context, [&] {
     std::vector<LeftOut> left_out(trees.size());
     parallel_for(trees.size(), [&](std::size_t tree) {
@@ -91,9 +155,11 @@ OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const For
         context.throw_if_cancelled();
         add_tree(forest, tree, block, left_out[tree].within(block, judges),
                  &result.predictions[block.begin * width]);
+        curve.add(tree + 1, block, result.predictions, judges);
       }
     });
   });
+  result.curve = curve.finish();
   std::vector<std::size_t> judged;
   for (std::size_t row = 0; row < rows; ++row) {
     for (double& sum : std::span(result.predictions).subspan(row * width, width)) {

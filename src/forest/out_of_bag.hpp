@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hingewood/context.hpp"
-#include "hingewood/tree.hpp"
+#include "hingewood/tree_model.hpp"
 #include "tree/tree_data.hpp"
 
 /// Each row judged by the trees whose sample lacks it. `data` and `params` are those of the fit.
@@ -16,6 +16,7 @@ struct OutOfBag {
   /// Accuracy or R^2 over the other rows, each counting once; NaN if there are none.
   double score = 0;
   std::size_t rows_never_out = 0;  ///< Of those with weight.
+  std::vector<OutOfBagStep> curve = {};
 };
 
 OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const ForestParams& params,

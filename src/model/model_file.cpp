@@ -169,6 +169,9 @@ Model parse(std::string_view bytes, std::string_view file) {
       parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
     });
   }
+  if (in.is_at("SEEN")) {
+    in.section("SEEN", [&](ByteReader& part) { parts->row_prints = part.array<std::uint64_t>(); });
+  }
   in.require_end();
   return Model(std::move(parts));
 }
@@ -185,6 +188,8 @@ std::string Model::to_bytes() const {
   out.section("TRGT", [&] { write_target(out, *parts_); });
   parts_->predictor->write(out);
   if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
+  if (!parts_->row_prints.empty())
+    out.section("SEEN", [&] { out.array<std::uint64_t>(parts_->row_prints); });
   out.number(checksum(out.bytes()));
   return std::move(out).finish();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,7 +24,8 @@ struct Model::Parts {
   LabelKind label_kind = LabelKind::text;
   std::vector<double> class_weights;
   std::shared_ptr<const Predictor> predictor;
-  std::shared_ptr<const Tuning> tuning;  ///< Null unless a search chose the parameters.
+  std::shared_ptr<const Tuning> tuning;        ///< Null unless a search chose the parameters.
+  std::vector<std::uint64_t> row_prints = {};  ///< See row_prints.hpp. A file may have none.
 };
 
 /// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the

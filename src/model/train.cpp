@@ -7,6 +7,7 @@
 #include "model/kernel_svm_learner.hpp"
 #include "model/linear_svm_learner.hpp"
 #include "model/parts.hpp"
+#include "model/row_prints.hpp"
 #include "model/training_checks.hpp"
 #include "model/tree_learner.hpp"
 
@@ -43,6 +44,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   warn_of_identifiers(parts.schema, features.rows(), request.vouched, context);
   // The only categories unseen here are those of rows without weight, which need no warning.
   const InputRows input(features, parts.schema, {.cancel = context.cancel});
+  parts.row_prints = sample_prints(input, request.options.weights);
   lesson.input = &input;
   lesson.kernel = request.kernel;
   lesson.memory = request.memory;

@@ -124,6 +124,7 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const TreeData& da
                       counted(judged.rows_never_out, "row")));
     }
     results.score = judged.score;
+    results.curve = std::move(judged.curve);
     results.predictions = std::move(judged.predictions);
   }
   if (params.oob_importances) {

@@ -17,6 +17,7 @@ namespace hingewood {
 namespace {
 
 constexpr std::string_view trees_tag = "TREE";
+constexpr std::string_view curve_tag = "OOBC";
 constexpr std::string_view bags_tag = "BAGS";
 
 /// Of equally probable classes, the first.
@@ -105,6 +106,14 @@ void TreePredictor::write(ByteWriter& out) const {
     out.number(forest_.out_of_bag.score.value_or(0));
     out.array<double>(forest_.out_of_bag.importances);
   });
+  if (forest_.out_of_bag.curve.empty()) return;
+  out.section(curve_tag, [&] {
+    out.number(forest_.out_of_bag.curve.size());
+    for (const OutOfBagStep& step : forest_.out_of_bag.curve) {
+      out.number(step.trees);
+      out.number(step.error);
+    }
+  });
 }
 
 Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_count) {
@@ -134,6 +143,17 @@ Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_cou
     forest.out_of_bag.importances = part.array<double>();
     const std::size_t count = forest.out_of_bag.importances.size();
     part.require(count == 0 || count == schema.width, "the importances have the wrong width");
+  });
+  if (!in.is_at(curve_tag)) return forest;
+  in.section(curve_tag, [&](ByteReader& part) {
+    forest.out_of_bag.curve.resize(part.count(sizeof(OutOfBagStep)));
+    std::size_t earlier = 0;
+    for (OutOfBagStep& step : forest.out_of_bag.curve) {
+      step = {part.number<std::size_t>(), part.number<double>()};
+      part.require(step.trees > earlier && step.trees <= tree_count && step.error >= 0,
+                   "the out-of-bag curve is wrong");
+      earlier = step.trees;
+    }
   });
   return forest;
 }
