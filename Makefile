@@ -57,7 +57,9 @@ build: configure
 demo: command .venv/created
 	@sh scripts/demo.sh
 
+# The report's tests open it in a browser.
 test: build
+	@sh scripts/system_packages.sh chromium fonts-liberation
 	ctest --preset release --parallel $(JOBS) --progress
 	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest
 

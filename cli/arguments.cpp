@@ -87,7 +87,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
       which != Command::compare) {
     add_text(command, "MODEL", "", "A file that train wrote", arguments.model_file)->required();
   }
-  if (which != Command::predict)
+  if (which != Command::predict && which != Command::report)
     command.add_flag("--json", arguments.json, "Print one JSON object");
   if (which == Command::show) return command;
 
@@ -103,7 +103,9 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
     arguments.threads = number_for("--threads", text, 0, "1 or more, or 0 for all usable cores");
   });
   command.add_flag("-q,--quiet", arguments.quiet,
-                   which == Command::train ? "No progress bar and no summary" : "No progress bar");
+                   which == Command::train || which == Command::report
+                       ? "No progress bar and no summary"
+                       : "No progress bar");
   add_reading(command, arguments);
   return command;
 }
@@ -232,6 +234,7 @@ void add_compare(CLI::App& app, Arguments& arguments, Pending& pending) {
       add_command(app, "compare", Command::compare, "Tune each kind of model, and keep the best",
                   "penguins.csv --target species -o best.hw", arguments);
   add_text(command, "-o,--output", "FILE", "Where to save the best model", arguments.output);
+  add_text(command, "--report", "FILE", "Also write an HTML report", arguments.reporting.page);
   add_learning(command, arguments, pending);
   add_scoring(command, arguments, pending);
   add_value(command, "--time-limit", "SECONDS", "Shared among the searches",
@@ -272,6 +275,25 @@ void add_explain(CLI::App& app, Arguments& arguments) {
   command.get_option("--labels")->needs(importance);
 }
 
+void add_report(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, "report", Command::report, "Score and picture a model, as one HTML file",
+                  "penguins.hw test.csv -o report.html", arguments);
+  ReportChoices& choices = arguments.reporting;
+  add_text(command, "-o,--output", "FILE", "Where to save the page", arguments.output);
+  add_text(command, "--figures", "FOLDER", "Save each figure there as an SVG file",
+           choices.figures);
+  add_columns(command, "--columns", "The two columns of the boundary", choices.columns);
+  add_value(command, "--row", "N", "The row of the waterfall, counted from 0 [0]",
+            [&choices](const std::string& text) {
+              choices.row = number_for<std::size_t>("--row", text, 0, "a whole number from 0");
+            });
+  add_value(command, "--seed", "N", "Seeds the samples of large data [0]",
+            [&](const std::string& text) {
+              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
+            });
+}
+
 /// Runs before any other complaint, since an unknown flag's value would be taken for a file.
 void refuse_extras(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
@@ -280,7 +302,7 @@ void refuse_extras(const CLI::App& app) {
     if (chosen.empty() || !app.remaining().empty()) {
       throw ParameterError(
           fmt::format("'{}' is not a command; start with train, predict, evaluate, cv, compare, "
-                      "show or inspect",
+                      "explain, report, show or inspect",
                       word));
     }
     throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
@@ -307,6 +329,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_train(app, arguments, pending);
   add_predict(app, arguments);
   add_explain(app, arguments);
+  add_report(app, arguments);
   add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
               "penguins.hw test.csv", arguments);
   add_cv(app, arguments, pending);
@@ -333,8 +356,8 @@ Arguments parse_arguments(int count, const char* const* words) {
   refuse_extras(app);
   if (arguments.command == Command::print) {
     throw ParameterError(
-        "give a command: train, predict, evaluate, cv, compare, show or inspect; see hingewood "
-        "--help");
+        "give a command: train, predict, evaluate, cv, compare, explain, report, show or inspect; "
+        "see hingewood --help");
   }
   settle(pending, arguments);
   return arguments;

@@ -20,7 +20,8 @@ enum class Command : std::uint8_t {
   cv,
   compare,
   show,
-  explain
+  explain,
+  report
 };
 
 struct ExplainChoices {
@@ -29,6 +30,13 @@ struct ExplainChoices {
   bool pairwise = false;
   bool importance = false;
   std::string effect;
+};
+
+struct ReportChoices {
+  std::string page;  ///< Of `compare`, whose output is a model.
+  std::string figures;
+  std::vector<std::string> columns;
+  std::size_t row = 0;
 };
 
 /// The command line. A member keeps its default unless the command has a flag for it.
@@ -60,6 +68,7 @@ struct Arguments {
   bool proba = false;
   std::vector<std::string> keep;
   ExplainChoices explaining;
+  ReportChoices reporting;
 
   int threads = 0;
   bool quiet = false;

@@ -11,6 +11,7 @@
 #include "explain_command.hpp"
 #include "hingewood/hingewood.hpp"
 #include "prediction_csv.hpp"
+#include "report_command.hpp"
 #include "results.hpp"
 
 namespace hingewood::cli {
@@ -23,16 +24,24 @@ void check_paths(const Arguments& arguments) {
     throw ParameterError(
         "standard input (-) can be read only once; give the other input as a file");
   }
-  if (arguments.output.empty()) return;
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::is_regular_file(input, absent) &&
-        std::filesystem::equivalent(input, arguments.output, absent)) {
-      throw ParameterError(
-          fmt::format("-o {} would overwrite an input; choose another name", arguments.output));
-    }
+  const std::string& page = arguments.reporting.page;
+  if (!page.empty() &&
+      std::filesystem::absolute(page).lexically_normal() ==
+          (std::filesystem::current_path() / arguments.output).lexically_normal()) {
+    throw ParameterError("-o and --report name the same file; choose another for one of them");
   }
-  OutputFile::check(arguments.output);
+  for (const auto& [flag, output] : {std::pair("-o", arguments.output), {"--report", page}}) {
+    if (output.empty()) continue;
+    for (const std::string& input : inputs) {
+      std::error_code absent;
+      if (std::filesystem::is_regular_file(input, absent) &&
+          std::filesystem::equivalent(input, output, absent)) {
+        throw ParameterError(
+            fmt::format("{} {} would overwrite an input; choose another name", flag, output));
+      }
+    }
+    OutputFile::check(output);
+  }
 }
 
 /// Adds the flags' choices to what the command needs.
@@ -95,7 +104,11 @@ Model train_or_tune(const Table& table, const TrainOptions& options, const Argum
 
 /// Where results go, so that they stay out of a model on standard output.
 const char* results_path(const Arguments& arguments) {
-  return arguments.output == "-" || arguments.output == "/dev/stdout" ? "/dev/stderr" : "-";
+  const auto is_standard = [](const std::string& path) {
+    return path == "-" || path == "/dev/stdout";
+  };
+  return is_standard(arguments.output) || is_standard(arguments.reporting.page) ? "/dev/stderr"
+                                                                                : "-";
 }
 
 Training fit(const Arguments& arguments, Console& console) {
@@ -167,6 +180,10 @@ void run_compare(const Arguments& arguments, Console& console) {
     refit_winner(examples, contest.comparison, console.context("Training"))
         .save(arguments.output, console.context());
   }
+  if (!arguments.reporting.page.empty()) {
+    report(examples, contest.comparison, console.context("Reporting"))
+        .save(arguments.reporting.page, console.context());
+  }
   console.print(render(contest, arguments), results_path(arguments));
 }
 
@@ -232,6 +249,9 @@ void run(const Arguments& arguments) {
       break;
     case Command::explain:
       run_explain(arguments, with_flags({}, arguments), console);
+      break;
+    case Command::report:
+      run_report(arguments, with_flags({}, arguments), console);
       break;
     case Command::show:
       console.print(render(Model::load(arguments.model_file, console.context()), arguments));

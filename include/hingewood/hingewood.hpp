@@ -20,6 +20,7 @@
 #include "hingewood/params.hpp"
 #include "hingewood/printable.hpp"
 #include "hingewood/reading.hpp"
+#include "hingewood/report.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/split.hpp"
 #include "hingewood/streaming.hpp"

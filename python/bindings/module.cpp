@@ -46,6 +46,7 @@ void bind_all(nb::module_& module) {
   bind_tuning(module);
   bind_few_rows(module);
   bind_explain(module);
+  bind_report(module);
   bind_trees(module);
   bind_training(module);
   bind_cross_fit(module);

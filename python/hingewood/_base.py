@@ -17,6 +17,7 @@ from hingewood._explain import Explainer
 from hingewood._files import DataFile
 from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
+from hingewood._report import Reporter
 
 Value = TypeVar("Value")
 # Trains on rows that it holds, with the given parameters and warm start.
@@ -59,7 +60,7 @@ class Features(NamedTuple):
     categorical: tuple[str, ...] = ()
 
 
-class Estimator(Explainer, BaseEstimator):  # type: ignore[misc]
+class Estimator(Explainer, Reporter, BaseEstimator):  # type: ignore[misc]
     _model_name: ClassVar[str]
 
     n_jobs: int | None

@@ -4,7 +4,7 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core
 
@@ -29,6 +29,12 @@ def information_gain(x: ArrayLike, y: ArrayLike) -> float:
 
 
 def _outcomes(name: str, values: Any) -> _core.Column:
+    codes, distinct = number_outcomes(name, values)
+    return _core.Column.categorical(name, codes, list(map(str, range(len(distinct)))))
+
+
+def number_outcomes(name: str, values: Any) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each value's place among the distinct ones, or -1 if it is missing, and those."""
     series = nw.from_native(values, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
@@ -44,4 +50,4 @@ def _outcomes(name: str, values: Any) -> _core.Column:
         -1 if cell is None or cell != cell else known.setdefault(cell, len(known))
         for cell in array.tolist()
     ]
-    return _core.Column.categorical(name, np.array(codes, np.int32), list(map(str, known.values())))
+    return np.array(codes, np.int32), list(known)

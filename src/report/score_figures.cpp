@@ -1,0 +1,191 @@
+// How well the model does on the scored rows.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "report/figures.hpp"
+#include "report/plot.hpp"
+
+namespace hingewood {
+namespace {
+
+using namespace drawing;
+
+void add_confusion(const Study& study, Report& out) {
+  constexpr std::size_t most_classes = 30;
+  std::vector<std::size_t> sizes(study.labels.size());
+  for (const std::int32_t label : study.classes) ++sizes[label];
+  std::vector<std::size_t> shown(sizes.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  std::ranges::stable_sort(shown, std::greater(), [&](std::size_t label) { return sizes[label]; });
+  shown.resize(std::min(shown.size(), most_classes));
+  std::ranges::sort(shown);
+
+  HeatMap map = {"Predicted class", "True class"};
+  for (const std::size_t label : shown) {
+    std::vector<std::size_t> counts(sizes.size());
+    for (std::size_t row = 0; row < study.classes.size(); ++row) {
+      if (static_cast<std::size_t>(study.classes[row]) == label)
+        ++counts[study.predictions.classes[row]];
+    }
+    map.rows.push_back(study.labels[label]);
+    for (const std::size_t predicted : shown) {
+      map.shares.push_back(static_cast<double>(counts[predicted]) /
+                           static_cast<double>(sizes[label]));
+      map.texts.push_back(shown.size() > 6 ? std::to_string(counts[predicted])
+                                           : count_text(counts[predicted], ""));
+    }
+  }
+  map.columns = map.rows;
+  Svg svg;
+  const double bottom = svg.shade_legend(map.draw(svg), "Share of the true class", "0%", "100%");
+  std::string caption =
+      "Rows by their true and their predicted class. Those on the diagonal are right.";
+  if (shown.size() < sizes.size())
+    caption +=
+        fmt::format(" Only the {} commonest of {} classes are shown.", shown.size(), sizes.size());
+  add_figure(out, "confusion", "Confusion matrix", caption, svg, bottom);
+}
+
+/// Leaves out points that would not show.
+std::vector<Point> thinned(std::span<const Point> points) {
+  std::vector<Point> kept;
+  for (const Point& point : points) {
+    if (kept.empty() || &point == &points.back() ||
+        std::hypot(point.x - kept.back().x, point.y - kept.back().y) > 1)
+      kept.push_back(point);
+  }
+  return kept;
+}
+
+void add_threshold_curve(const Study& study, bool is_roc, Report& out) {
+  const Notation percent = {.unit = "%"};
+  const Plot plot(make_axis(is_roc ? "False positive rate" : "Recall", -0.01, 1.01, percent),
+                  make_axis(is_roc ? "True positive rate" : "Precision", -0.01, 1.01, percent));
+  Svg svg;
+  const double bottom = plot.draw_axes(svg);
+  const auto& all = study.predictions.decisions.empty() ? study.predictions.probabilities
+                                                        : study.predictions.decisions;
+  const std::size_t rows = study.classes.size();
+  const std::size_t width = all.size() / rows;
+  const bool is_binary = study.model->labels().size() == 2;
+  std::vector<Key> keys;
+  std::vector<double> scores(rows);
+  for (const std::int32_t label : is_binary ? std::vector{1} : study.coloured) {
+    for (std::size_t row = 0; row < rows; ++row)
+      scores[row] = all[(row * width) + (width == 1 ? 0 : label)];
+    const auto area = is_roc ? auroc(study.classes, scores, label)
+                             : average_precision(study.classes, scores, label);
+    if (!area) continue;
+    std::vector<Point> points;
+    for (const CurvePoint& point : threshold_curve(study.classes, scores, label)) {
+      if (!is_roc && std::isinf(point.threshold)) continue;
+      // Precision steps, as average precision counts it.
+      if (!is_roc)
+        points.push_back({points.empty() ? plot.x(0) : points.back().x, plot.y(point.precision)});
+      points.push_back(is_roc ? plot.at(point.false_positive_rate, point.recall)
+                              : plot.at(point.recall, point.precision));
+    }
+    const std::string_view paint = is_binary ? blue : colour(study.colour_of(label));
+    // Earlier curves are wider, so that they show where later ones lie on them.
+    const auto later = static_cast<double>(study.coloured.size() - 1 - study.colour_of(label));
+    svg.curve(
+        thinned(points),
+        {paint, is_binary ? 2 : 1.5 + (3 * later / static_cast<double>(study.coloured.size()))});
+    keys.push_back({fmt::format("{} ({:.3f})", shortened(study.labels[label], 120), *area),
+                    Symbol::line, std::string(paint)});
+  }
+  if (keys.empty()) return;
+  if (is_roc || is_binary) {
+    const double share =
+        static_cast<double>(std::ranges::count(study.classes, 1)) / static_cast<double>(rows);
+    svg.line(plot.at(0, is_roc ? 0 : share), plot.at(1, is_roc ? 1 : share), {muted, 1, true});
+    keys.push_back({"guessing", Symbol::dashes, std::string(muted)});
+  }
+  std::string caption =
+      is_roc ? "The share of a class that is found, against the share of other rows that are taken "
+               "for it, as the threshold falls. In brackets is the area under the curve."
+             : "The share of the rows taken for a class that belong to it, against the share of "
+               "the class that is found. In brackets is the average precision.";
+  if (study.model->labels().size() > colour_count)
+    caption += " Only the commonest classes are shown.";
+  add_figure(out, is_roc ? "roc" : "precision_recall",
+             is_roc ? "ROC curve" : "Precision and recall", caption, svg, svg.legend(bottom, keys));
+}
+
+void add_errors(const Study& study, bool as_residuals, Report& out) {
+  std::vector<double> across;
+  std::vector<double> up;
+  for (const std::size_t row : study.sample(1500)) {
+    across.push_back(study.predictions.values[row]);
+    up.push_back(study.values[row] - (as_residuals ? across.back() : 0));
+  }
+  std::vector<double> span = up;
+  span.push_back(as_residuals ? 0 : up.front());
+  if (!as_residuals) span.insert(span.end(), across.begin(), across.end());
+  const Notation& notation = study.schema().target_notation;
+  const Plot plot(
+      axis_around("Predicted " + study.schema().target, as_residuals ? across : span, notation),
+      as_residuals ? axis_around("True minus predicted", span, {.unit = notation.unit})
+                   : axis_around("True " + study.schema().target, span, notation));
+  Svg svg;
+  const double bottom = plot.draw_axes(svg);
+  for (std::size_t row = 0; row < up.size(); ++row)
+    svg.symbol(plot.at(across[row], up[row]), Symbol::marker, blue, 0, up.size() > 400 ? 1.4 : 2.4);
+  svg.line(plot.at(plot.x_axis.low, as_residuals ? 0 : plot.x_axis.low),
+           plot.at(plot.x_axis.high, as_residuals ? 0 : plot.x_axis.high), {ink, 1.2, true});
+  add_figure(out, as_residuals ? "residuals" : "predictions",
+             as_residuals ? "Residuals" : "True against predicted",
+             fmt::format("{} It shows {}.",
+                         as_residuals ? "A curve in this cloud is something that the model misses; "
+                                        "a funnel means that its errors vary in size."
+                                      : "A perfect prediction lies on the dashed line.",
+                         count_text(up.size(), "row")),
+             svg, bottom);
+}
+
+void add_verdicts(const Study& study, Report& out) {
+  constexpr std::size_t bins = 40;
+  const std::vector<double>& decisions = study.predictions.decisions;
+  const auto [low, high] = std::ranges::minmax(decisions);
+  // Zero is the edge of a bin, so that none mixes the verdicts.
+  const double step = std::max(std::max(high, 0.0) - std::min(low, 0.0), 1e-300) / (bins - 2);
+  const double first = std::floor(std::min(low, 0.0) / step);
+  std::vector<double> counts(bins);
+  for (const double value : decisions)
+    ++counts[static_cast<std::size_t>(
+        std::clamp(std::floor(value / step) - first, 0.0, bins - 1.0))];
+  const Plot plot(make_axis("Decision value", first * step, (first + bins) * step),
+                  make_axis("Rows", 0, std::max(std::ranges::max(counts) * 1.05, 5.0)), 200);
+  Svg svg;
+  const double bottom = plot.draw_axes(svg);
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    const double start = (first + static_cast<double>(bin)) * step;
+    const Point corner = plot.at(start, counts[bin]);
+    svg.rectangle({corner.x, corner.y, (plot.box.width / bins) - 0.5, plot.box.bottom() - corner.y},
+                  colour(start < 0 ? 0 : 1));
+  }
+  add_figure(out, "decisions", "Decision values",
+             "Rows below zero are outliers, and the further below, the stranger.", svg,
+             svg.legend(bottom, study.class_keys(Symbol::patch)));
+}
+
+}  // namespace
+
+std::string score_text(Metric metric, double value, const Notation& target) {
+  if (metric != Metric::rmse && metric != Metric::mae) return metric_text(metric, value);
+  if (target.meaning == Meaning::number) return value_text(value, target);
+  return number_text(value, 4) + (target.meaning == Meaning::date ? " days" : " hours");
+}
+
+void add_score_figures(const Study& study, Report& out) {
+  if (study.task() == Task::outliers) add_verdicts(study, out);
+  if (!study.classes.empty()) add_confusion(study, out);
+  for (const bool first : {true, false}) {
+    if (!study.classes.empty()) add_threshold_curve(study, first, out);
+    if (!study.values.empty()) add_errors(study, !first, out);
+  }
+}
+
+}  // namespace hingewood

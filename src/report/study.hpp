@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hingewood/explain.hpp"
+#include "hingewood/report.hpp"
+#include "report/svg.hpp"
+
+namespace hingewood {
+
+/// Up to `most` of the numbers below `count`, rising.
+std::vector<std::size_t> sample_of(std::size_t count, std::size_t most, std::uint64_t seed);
+
+/// The columns, from the one that matters most.
+struct Ranking {
+  std::vector<Importance> columns = {};
+  std::string measure = {};  ///< An axis title.
+  std::string method = {};   ///< A sentence.
+  bool shuffled = false;
+};
+
+/// What the summary and the figures share: the scored rows and what the model makes of them.
+/// The model must outlive it.
+struct Study {
+  /// Throws if the rows or their labels do not suit the model.
+  Study(const Model& fitted, const Table& table, const ReportOptions& options, Context given);
+
+  [[nodiscard]] const Schema& schema() const { return model->schema(); }
+  [[nodiscard]] Task task() const { return model->task(); }
+  [[nodiscard]] std::string target_name() const;
+  [[nodiscard]] Notation notation(std::size_t column) const;
+
+  /// How many predictions one step of the report may make. It comes from the model's size and not
+  /// from a clock, so that a report can be reproduced.
+  [[nodiscard]] std::size_t affordable_rows() const;
+
+  /// Some of the scored rows, by number and as a table.
+  [[nodiscard]] std::vector<std::size_t> sample(std::size_t most) const {
+    return sample_of(rows.rows(), most, seed);
+  }
+  [[nodiscard]] Table sample_table(std::size_t most) const { return rows.take(sample(most)); }
+
+  /// The index of a class's colour. Those that are not `coloured` share the one past the last.
+  [[nodiscard]] std::size_t colour_of(std::int32_t label) const;
+  [[nodiscard]] std::vector<drawing::Key> class_keys(drawing::Symbol symbol) const;
+
+  const Model* model;
+  Context context;  ///< Without progress or warnings.
+  std::uint64_t seed;
+  Table features;                      ///< Every row that was given.
+  Table rows;                          ///< Those that are scored.
+  std::size_t usable_rows = 0;         ///< Those with a label, of which `rows` may be a sample.
+  std::optional<Column> truth;         ///< Of `rows`. An outlier detector may have none.
+  std::vector<std::string> labels;     ///< The model's, then one for any that it lacks.
+  std::vector<std::int32_t> classes;   ///< Each row's true index into `labels`, if it has one.
+  std::vector<double> values;          ///< A regressor's true values.
+  std::vector<std::int32_t> coloured;  ///< The commonest classes, rising.
+  Predictions predictions;
+  std::vector<Score> scores;
+  Ranking ranking;
+};
+
+Ranking rank_columns(const Study& study);
+
+}  // namespace hingewood

@@ -1,0 +1,175 @@
+// The report's plain words.
+
+#include <algorithm>
+#include <cmath>
+
+#include "hingewood/tree_model.hpp"
+#include "model/parts.hpp"
+#include "model/row_prints.hpp"
+#include "report/figures.hpp"
+
+namespace hingewood {
+namespace {
+
+using namespace drawing;
+
+std::string listed(std::span<const std::string> items) {
+  std::string text;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    if (index > 0) text += index + 1 == items.size() ? " and " : ", ";
+    text += shortened(items[index], 300);
+  }
+  return text;
+}
+
+std::string makeup(const Model& model) {
+  if (const KernelSvm* svm = model.kernel_svm(); svm != nullptr) {
+    const auto& params = std::get<SvmParams>(model.params());
+    const auto all = describe_params(params);
+    std::vector<std::string> settings;
+    if (model.task() == Task::regress || (model.task() == Task::classify && !params.nu))
+      settings.push_back("C " + number_text(params.C));
+    if (params.nu) settings.push_back("nu " + number_text(*params.nu));
+    if (svm->kernel.kind != Kernel::linear && svm->kernel.kind != Kernel::precomputed)
+      settings.push_back("gamma " + number_text(svm->kernel.gamma));
+    return fmt::format("It has the {} kernel{}{}, and keeps {}.",
+                       to_text(std::ranges::find(all, "kernel", &ParamInfo::name)->value),
+                       settings.empty() ? "" : " with ", listed(settings),
+                       count_text(svm->support.size(), "support vector"));
+  }
+  if (const auto* linear = std::get_if<LinearParams>(&model.params()))
+    return fmt::format("Its C is {}.", number_text(linear->C));
+  if (std::holds_alternative<ForestParams>(model.params()))
+    return fmt::format("It has {}.", count_text(model.trees().size(), "tree"));
+  const std::size_t leaves = model.trees().front().leaves.size();
+  return fmt::format("It has {} {}.", count_text(leaves, ""), leaves == 1 ? "leaf" : "leaves");
+}
+
+std::string what_was_trained(const Study& study) {
+  const Model& model = *study.model;
+  std::string aim = study.task() == Task::outliers
+                        ? "finds outliers"
+                        : "predicts " + shortened(study.target_name(), 300);
+  if (study.task() == Task::classify) {
+    aim += fmt::format(" ({})", model.labels().size() <= 5
+                                    ? listed(model.labels())
+                                    : count_text(model.labels().size(), "") + " classes");
+  }
+  std::string kind = kind_title(model.params());
+  kind.front() = static_cast<char>(kind.front() - 'A' + 'a');
+  return fmt::format("This {} {} from {}. It was trained on {}. {}", kind, aim,
+                     count_text(study.schema().width, "column"),
+                     count_text(model.training_rows(), "row"), makeup(model));
+}
+
+void add_quality(const Study& study, Report& out) {
+  const std::string rows = count_text(study.rows.rows(), "row");
+  if (study.task() == Task::outliers) {
+    const auto count = static_cast<std::size_t>(std::ranges::count(study.predictions.classes, 0));
+    out.summary.push_back(fmt::format(
+        "It takes {} of {} ({}) for outliers.", count_text(count, ""), rows,
+        percent_text(static_cast<double>(count) / static_cast<double>(study.rows.rows()))));
+  }
+  if (study.scores.empty()) return;
+  const bool regresses = study.task() == Task::regress;
+  const Score& score = *find_score(study.scores, regresses ? Metric::rmse : Metric::accuracy);
+  const auto text = [&](double value) {
+    return score_text(score.metric, value, study.schema().target_notation);
+  };
+  out.summary.push_back(fmt::format(
+      "On {} its {} is {}{}. Always guessing {} would get {}.", rows,
+      regresses ? "typical error (RMSE)" : "accuracy", text(score.value),
+      score.interval ? fmt::format(" (95% interval {} to {})", text(score.interval->low),
+                                   text(score.interval->high))
+                     : "",
+      regresses ? "the mean" : "the commonest class", text(score.baseline)));
+  const Interval range = score.interval.value_or(Interval{score.value, score.value});
+  if (regresses ? range.high >= score.baseline : range.low <= score.baseline) {
+    out.warnings.push_back(
+        fmt::format("These rows do not show its {} to be better than guessing. Try tuning it, "
+                    "another kind of model, or more rows.",
+                    regresses ? "error" : "accuracy"));
+  }
+}
+
+void add_drivers(const Study& study, Report& out) {
+  if (study.ranking.columns.empty() || study.schema().format == Format::images) return;
+  std::vector<std::string> names;
+  for (const Importance& column : study.ranking.columns) {
+    if (names.size() < 3 && column.mean > std::max(0.0, 0.05 * study.ranking.columns.front().mean))
+      names.push_back(column.name);
+  }
+  out.summary.push_back(names.empty() ? "No single column makes a difference on these rows."
+                                      : fmt::format("It relies most on {}.", listed(names)));
+}
+
+void add_proof(const Model& model, Report& out) {
+  if (model.reports().empty()) return;
+  const FitReport fit = combine(model.reports());
+  const double gap = fit.duality_gap();
+  const KernelSvm* svm = model.kernel_svm();
+  // Such kernels need not be positive semidefinite, and then the dual bounds nothing.
+  const bool is_bound =
+      svm == nullptr ||
+      (svm->kernel.kind != Kernel::sigmoid && svm->kernel.kind != Kernel::precomputed &&
+       (svm->kernel.kind != Kernel::poly || svm->kernel.coef0 >= 0));
+  out.summary.push_back(
+      fmt::format("The solver {} with a relative duality gap of {}{}.",
+                  fit.converged ? "converged" : "stopped", number_text(gap, 2),
+                  is_bound && gap > 0 && gap < 1
+                      ? ", which bounds how much better its training objective could be"
+                      : ""));
+  if (!fit.converged)
+    out.warnings.emplace_back(
+        "The solver stopped short of its tolerance. Scale the columns, lower C, or raise max_iter "
+        "or time_limit.");
+}
+
+void warn_of_training_rows(const Study& study, Report& out) {
+  const std::vector<std::uint64_t>& prints = study.model->parts().row_prints;
+  if (prints.empty()) {
+    out.notes.emplace_back(
+        "The model has no record of its training rows, so it cannot tell whether these are among "
+        "them.");
+    return;
+  }
+  const std::size_t found =
+      count_prints(prints, InputRows(study.features, study.schema(), study.context), study.context);
+  const double trained = static_cast<double>(study.model->training_rows()) *
+                         static_cast<double>(found) / static_cast<double>(prints.size());
+  // A few rows are alike by chance in much real data.
+  if (found < std::min<std::size_t>(prints.size(), 3) ||
+      trained < 0.1 * static_cast<double>(study.features.rows()))
+    return;
+  out.warnings.insert(out.warnings.begin(),
+                      fmt::format("The model is scored on training rows, or on copies of them: {} "
+                                  "of the {} that it keeps a fingerprint of are in this data. "
+                                  "The scores may flatter it; report on rows that were held out.",
+                                  found, prints.size()));
+}
+
+}  // namespace
+
+std::string kind_title(const Params& params) {
+  if (std::holds_alternative<SvmParams>(params)) return "Kernel SVM";
+  if (const auto* linear = std::get_if<LinearParams>(&params))
+    return linear->loss == Loss::log ? "Logistic regression" : "Linear SVM";
+  return std::holds_alternative<TreeParams>(params) ? "Decision tree" : "Random forest";
+}
+
+void add_summary(const Study& study, Report& out) {
+  out.summary.push_back(what_was_trained(study));
+  add_quality(study, out);
+  add_drivers(study, out);
+  add_proof(*study.model, out);
+  if (const Tuning* tuning = tuning_of(*study.model); tuning != nullptr) {
+    if (!tuning->names.empty())
+      out.summary.push_back(fmt::format("A search of {} chose {}.",
+                                        count_text(tuning->trials.size(), "point"),
+                                        trial_text(*tuning, tuning->trials[tuning->best])));
+    if (tuning->verdict != Verdict::sound) out.warnings.push_back(tuning->advice);
+  }
+  warn_of_training_rows(study, out);
+}
+
+}  // namespace hingewood
