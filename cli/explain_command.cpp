@@ -4,22 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "hingewood/explain.hpp"
 #include "hingewood/output_file.hpp"
+#include "json_text.hpp"
 #include "prediction_csv.hpp"
 #include "text_layout.hpp"
 
 namespace hingewood::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& object) {
-  return object.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
-}
 
 Json rows_of(std::span<const double> values, std::size_t width) {
   Json rows = Json::array();

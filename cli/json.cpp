@@ -1,21 +1,14 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <type_traits>
 
 #include "hingewood/equation.hpp"
 #include "hingewood/tree_model.hpp"
+#include "json_text.hpp"
 #include "results.hpp"
 #include "svm_text.hpp"
 
 namespace hingewood::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-/// In ASCII, so that no control character reaches a terminal. A label may not even be UTF-8.
-std::string dump(const Json& object) {
-  return object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
-}
 
 /// JSON has no infinity, so it is spelled as a flag spells it.
 Json number(double value) { return std::isinf(value) ? Json(to_text(value)) : Json(value); }

@@ -50,7 +50,7 @@ void write_background(ByteWriter& out, const Matrix& rows) {
 
 Matrix read_background(ByteReader& in, std::size_t width) {
   Matrix rows;
-  if (!in.has_section(tag)) return rows;
+  if (!in.is_at(tag)) return rows;
   in.section(tag, [&](ByteReader& part) { rows = read_matrix(part); });
   in.require(rows.rows() > 0 && rows.columns() == width, "the background rows have the wrong size");
   return rows;

@@ -100,8 +100,6 @@ class ByteReader {
   std::string text() { return std::string(raw(count(1))); }
   std::vector<std::string> texts();
 
-  [[nodiscard]] bool has_section(std::string_view tag) const { return rest_.starts_with(tag); }
-
   /// Calls `read(reader)` on the next section, which must have this `tag` and be read whole.
   template <class Read>
   void section(std::string_view tag, const Read& read) {

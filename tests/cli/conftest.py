@@ -13,6 +13,8 @@ COMMAND = Path(os.environ.get("HINGEWOOD_COMMAND", DEFAULT)).resolve()
 class Command:
     """Runs the command in the current folder. Its words are split at spaces."""
 
+    path = COMMAND
+
     def start(self, words, **options):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([COMMAND, *words.split()], **streams | options)

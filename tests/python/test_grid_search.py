@@ -3,6 +3,7 @@
 import _thread
 import inspect
 import pickle
+import signal
 import threading
 from typing import Any
 
@@ -217,7 +218,10 @@ def test_signature_pickle_and_threads(capsys: pytest.CaptureFixture[str]) -> Non
     assert pickle.loads(pickle.dumps(one)).score(X, VALUES) == two.score(X, VALUES)
 
 
-def test_ctrl_c() -> None:
+def test_ctrl_c(request) -> None:
+    # A shell starts background jobs with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     random = np.random.default_rng(0)
     rows, labels = random.normal(size=(20_000, 20)), random.integers(2, size=20_000)
     search = hw.GridSearchCV(hw.SVC(), {"C": [1e3, 1e4]})
