@@ -36,6 +36,10 @@ target_include_directories(hingewood
   PRIVATE src)
 target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen
   Iconv::Iconv)
+# Parsing these again for each file would be a quarter of the build.
+set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
+  <numeric> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+target_precompile_headers(hingewood PRIVATE ${common_headers})
 
 add_subdirectory(cli)
 include(cmake/install.cmake)

@@ -71,7 +71,11 @@ lint: configure .venv/installed-lint
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 	@echo clang-tidy
-	@echo $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) $(BIN)/clang-tidy -p build/release --quiet
+	@# Without the precompiled headers, which are GCC's and would hide a missing include.
+	@mkdir -p build/lint
+	@sed 's/-Winvalid-pch -include [^ ]*cmake_pch.hxx//' build/release/compile_commands.json \
+	  > build/lint/compile_commands.json
+	@echo $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) $(BIN)/clang-tidy -p build/lint --quiet
 
 format: .venv/installed-lint
 	@$(BIN)/clang-format -i $(CXX_FILES)
