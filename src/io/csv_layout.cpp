@@ -150,6 +150,14 @@ void name_columns(std::span<const SampleRow> rows, CsvLayout& layout, const Read
   }
 }
 
+/// A row of units that says "none" for each, above a row with numbers.
+bool starts_without_units(std::span<const SampleRow> body) {
+  const auto is_dash = [](const std::string& cell) { return cell.empty() || cell == "-"; };
+  return body.size() > 1 && body[0].cells.size() > 1 && !body[0].is_comment &&
+         std::ranges::all_of(body[0].cells, is_dash) &&
+         std::ranges::any_of(body[1].cells, is_value);
+}
+
 Dialect choose_dialect(std::string_view text, std::size_t first_line, std::optional<char> separator,
                        const ReadOptions& options) {
   Dialect dialect = {.separator = separator.value_or(','), .has_comments = !options.skip_lines};
@@ -212,7 +220,17 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
                     "--header yes or --header no",
                     file, first.line));
   }
-  input.consume(start.is_header ? first.end : first.begin);
+  std::size_t end = start.is_header ? first.end : first.begin;
+  if (const auto body = std::span(rows).subspan(start.row + 1);
+      start.is_header && !options.skip_lines && starts_without_units(body)) {
+    context.warn(fmt::format(
+        "{}: skipped line {}, which holds only dashes; if it is a row, give --skip-lines none",
+        file, body.front().line));
+    end = body.front().end;
+    layout.first_line = body.front().next_line;
+    ++layout.skipped_lines;
+  }
+  input.consume(end);
   return layout;
 }
 

@@ -49,7 +49,7 @@ TEST(CsvForms, WhatIsSkippedIsMentioned) {
   for (const std::string& text :
        {"Sizes of cities\n\n" + table, "Report,,\nMade,today,\n,,\n" + table,
         "\"Q1\" report\n,Measures,\n" + table, table + "Total,1232.75,16\n", table + "#checked\n",
-        "```csv\n" + table + "```\n"}) {
+        "city,size,count\n,-,-" + table.substr(15), "```csv\n" + table + "```\n"}) {
     SCOPED_TRACE(text);
     Texts warnings;
     expect_the_table(table_of(text, {}, collecting(warnings)));
