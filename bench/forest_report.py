@@ -1,7 +1,7 @@
 """The tables of the tree and forest suites."""
 
 from bench.contenders import HINGEWOOD, ONNX, SKLEARN, Contender
-from bench.report import Race, rows_of, table
+from bench.report import Race, leading_cells, rows_of, table
 
 
 def forest_times_table(races: list[Race]) -> str:
@@ -13,11 +13,7 @@ def forest_times_table(races: list[Race]) -> str:
 def _times_row(race: Race, contender: Contender) -> list[str]:
     result = race.results[contender]
     return [
-        race.problem.workload.name,
-        "{:,} x {:,}".format(*race.problem.shape),
-        contender.name,
-        result.version,
-        f"{result.fit:.3g}",
+        *leading_cells(race, contender),
         f"{result.predict:.3g}",
         f"{result.megabytes:,.0f}",
         f"{result.fit_megabytes:,.0f}",

@@ -105,14 +105,22 @@ def rows_of(
     )
 
 
-def _times_row(race: Race, contender: Contender) -> list[str]:
-    result, difference = race.results[contender], race.objective_difference(contender)
+def leading_cells(race: Race, contender: Contender) -> list[str]:
+    """The workload, its size, the contender, its version and the time of its fit."""
+    result = race.results[contender]
     return [
         race.problem.workload.name,
         "{:,} x {:,}".format(*race.problem.shape),
         contender.name,
         result.version,
         f"{result.fit:.3g}",
+    ]
+
+
+def _times_row(race: Race, contender: Contender) -> list[str]:
+    result, difference = race.results[contender], race.objective_difference(contender)
+    return [
+        *leading_cells(race, contender),
         f"{result.predict:.3g}",
         f"{result.megabytes:,.0f}",
         f"{result.score:.4f}",
@@ -183,11 +191,7 @@ def _linear_row(race: Race, contender: Contender) -> list[str]:
     if contender.is_peer and ours and ours.objective and result.objective:
         excess = f"{result.objective / ours.objective - 1:+.1e}"
     return [
-        race.problem.workload.name,
-        "{:,} x {:,}".format(*race.problem.shape),
-        contender.name,
-        result.version,
-        f"{result.fit:.3g}",
+        *leading_cells(race, contender),
         "" if result.gap is None else f"{result.gap:.1e}",
         f"{result.objective:.7g}",
         excess,
