@@ -47,6 +47,17 @@ struct Context {
   void warn(std::string_view message, WarningKind kind = WarningKind::general) const {
     if (on_warning) on_warning(message, kind);
   }
+
+  /// A copy that reports neither progress nor warnings.
+  [[nodiscard]] Context quiet() const {
+    return {.threads = threads, .cancel = cancel, .limits = limits};
+  }
+
+  [[nodiscard]] Context without_progress() const {
+    Context copy = *this;
+    copy.on_progress = nullptr;
+    return copy;
+  }
 };
 
 /// The usable cores: the least of CPU affinity, container quota and `OMP_NUM_THREADS`.

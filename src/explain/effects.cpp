@@ -21,10 +21,6 @@ namespace {
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// The rows' one warning has been given when they were copied.
-Context quiet(const Context& context) {
-  return {.threads = context.threads, .cancel = context.cancel, .limits = context.limits};
-}
-
 /// Each row's value or index of its class: NaN without one, and -1 for a class that the model
 /// lacks.
 std::vector<double> truth_of(const Model& model, const Table& table,
@@ -111,7 +107,7 @@ std::vector<Importance> permutation_importance(const Model& model, const Table& 
   const bool holds_target =
       !options.target.empty() && schema.features.empty() && !table.names().empty();
   Cells cells(holds_target ? table.without({&options.target, 1}) : table, schema, context);
-  const Context silent = quiet(context);
+  const Context silent = context.quiet();
   const auto truth =
       truth_of(model, model.task() == Task::outliers ? cells.table() : table, options, silent);
   const double unit = unit_of(truth, model.task());
@@ -167,7 +163,7 @@ Effect partial_dependence(const Model& model, const Table& table, std::size_t co
   const std::size_t count = effect.output_names.size();
   for (const double point : points) {
     for (std::size_t row = 0; row < cells.rows(); ++row) cells.at(row, column) = point;
-    const auto results = outputs(model, cells.table(), Decisions::per_class, quiet(context));
+    const auto results = outputs(model, cells.table(), Decisions::per_class, context.quiet());
     const std::size_t first = effect.values.size();
     effect.values.resize(first + count);
     for (std::size_t cell = 0; cell < results.size(); ++cell)

@@ -152,8 +152,7 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
     out.feature_names.push_back(column_name(schema, column));
   out.base_values.resize(count);
   out.values.resize(input.rows() * schema.width * count);
-  Context silent = context;
-  silent.on_progress = nullptr;
+  const Context silent = context.without_progress();
   with_threads(context, [&] {
     if (model.trees().empty()) {
       explain_svm(model, input, options, out, silent);

@@ -45,8 +45,7 @@ void require_columns(const Table& table, std::span<const std::string> names,
 void for_each_batch(const Model& model, const DataFile& file, const std::string& target,
                     FunctionRef<void(const Table&, const Context&)> visit, const Context& context) {
   std::unordered_set<std::string> told;
-  Context reading = context;
-  reading.on_progress = nullptr;
+  const Context reading = context.without_progress();
   reading.on_warning = [&](std::string_view message, WarningKind kind) {
     if (told.emplace(message).second) context.warn(message, kind);
   };

@@ -42,8 +42,7 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
   const std::size_t batch = batch_rows(parts, input);
   Predictions predictions = allocate_predictions(parts, rows, extras);
   // The learner would start its progress afresh with each batch.
-  Context silent = context;
-  silent.on_progress = nullptr;
+  const Context silent = context.without_progress();
   with_threads(context, [&] {
     const bool has_missing = check_cells(
         input, !parts.preparation.fills.empty() || parts.predictor->takes_raw_columns(), context);

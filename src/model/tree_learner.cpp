@@ -113,8 +113,7 @@ void take_over_trees(Forest& forest, const ForestParams& params, const Lesson& l
 OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const TreeData& data,
                                  const ForestParams& params, const Context& context) {
   // These would start the progress afresh.
-  Context silent = context;
-  silent.on_progress = nullptr;
+  const Context silent = context.without_progress();
   OutOfBagResults results;
   if (params.oob_score.value_or(params.bootstrap)) {
     OutOfBag judged = out_of_bag(trees, data, params, silent);

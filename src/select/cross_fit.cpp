@@ -100,7 +100,7 @@ class CrossFit {
     const auto* params = std::get_if<SvmParams>(&candidates_[path.front()]);
     if (params == nullptr || !may_share_ || is_late(path.front())) return false;
     for (std::size_t fold = 0; fold < folds_.size() && !is_late(path.front()); ++fold) {
-      const auto kernel = share_kernel(*examples_, weights_of(fold), *params, path.size(), quiet());
+      const auto kernel = share_kernel(*examples_, weights_of(fold), *params, path.size(), context_->quiet());
       if (!kernel && fold == 0) return may_share_ = false;
       if (kernel && kernel->suits_any_weights) {
         parallel_for(folds_.size(), [&](std::size_t each) { run_path(path, each, &*kernel, 1); });
@@ -109,10 +109,6 @@ class CrossFit {
       run_path(path, fold, kernel ? &*kernel : nullptr, 1);
     }
     return true;
-  }
-
-  [[nodiscard]] Context quiet() const {
-    return {.threads = context_->threads, .cancel = context_->cancel, .limits = context_->limits};
   }
 
   [[nodiscard]] Params within_budgets(Params params, std::size_t at_once) const {
@@ -140,7 +136,7 @@ class CrossFit {
     for (const std::size_t candidate : path) {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};
-      Context context = quiet();
+      Context context = context_->quiet();
       context.on_warning = [&](std::string_view message, WarningKind) {
         fit.warnings.emplace_back(message);
       };
@@ -171,8 +167,8 @@ class CrossFit {
     const Extras extras = {has_decisions ? options_->extras.decisions : Decisions::none,
                            options_->extras.probabilities && model.has_probabilities()};
     if (kernel != nullptr && kernel->serves(model))
-      return kernel->predict(model, rows, extras, quiet());
-    return model.predict_rows(table, extras, quiet());
+      return kernel->predict(model, rows, extras, context_->quiet());
+    return model.predict_rows(table, extras, context_->quiet());
   }
 
   const Examples* examples_;
