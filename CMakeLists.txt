@@ -35,7 +35,7 @@ target_include_directories(hingewood
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
 target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen
-  Iconv::Iconv)
+  Iconv::Iconv nlohmann_json::nlohmann_json)
 # Parsing these again for each file would be a quarter of the build.
 set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
   <numeric> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)

@@ -57,9 +57,9 @@ build: configure
 demo: command .venv/created
 	@sh scripts/demo.sh
 
-# The report's tests open it in a browser.
+# The tests open the report in a browser, and run each export in the program that it is for.
 test: build
-	@sh scripts/system_packages.sh chromium fonts-liberation
+	@sh scripts/system_packages.sh chromium fonts-liberation graphviz libsvm-tools
 	ctest --preset release --parallel $(JOBS) --progress
 	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest
 

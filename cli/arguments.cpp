@@ -85,8 +85,10 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
   command.callback([&arguments, which] { arguments.command = which; });
   if (which != Command::train && which != Command::inspect && which != Command::cv &&
       which != Command::compare) {
-    add_text(command, "MODEL", "", "A file that train wrote", arguments.model_file)->required();
+    add_text(command, "MODEL", "", "A file that train or LIBSVM wrote", arguments.model_file)
+        ->required();
   }
+  if (which == Command::export_) return command;
   if (which != Command::predict && which != Command::report)
     command.add_flag("--json", arguments.json, "Print one JSON object");
   if (which == Command::show) return command;
@@ -294,6 +296,23 @@ void add_report(CLI::App& app, Arguments& arguments) {
             });
 }
 
+void add_export(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, "export", Command::export_, "Write a model that runs without Hingewood",
+                  "penguins.hw --format c -o penguins.h", arguments);
+  add_value(command, "--format", "FORMAT", "json, dot, sql, c or libsvm",
+            [&](const std::string& text) { arguments.format = parse_export_format(text); })
+      ->required();
+  add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
+  add_value(command, "--name", "NAME", "What the identifiers of a C header start with [model]",
+            [&](const std::string& text) { arguments.exporting.name = text; });
+  add_value(command, "--tree", "N", "Only this tree of a forest, counted from 0",
+            [&](const std::string& text) {
+              arguments.exporting.tree =
+                  number_for<std::size_t>("--tree", text, 0, "a whole number from 0");
+            });
+}
+
 /// Runs before any other complaint, since an unknown flag's value would be taken for a file.
 void refuse_extras(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
@@ -302,7 +321,7 @@ void refuse_extras(const CLI::App& app) {
     if (chosen.empty() || !app.remaining().empty()) {
       throw ParameterError(
           fmt::format("'{}' is not a command; start with train, predict, evaluate, cv, compare, "
-                      "explain, report, show or inspect",
+                      "explain, report, export, show or inspect",
                       word));
     }
     throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
@@ -335,6 +354,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_cv(app, arguments, pending);
   add_compare(app, arguments, pending);
   add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);
+  add_export(app, arguments);
   app.footer(
       "Example:\n  hingewood train penguins.csv --target species -o penguins.hw\n"
       "  hingewood predict penguins.hw new.csv");
@@ -356,7 +376,8 @@ Arguments parse_arguments(int count, const char* const* words) {
   refuse_extras(app);
   if (arguments.command == Command::print) {
     throw ParameterError(
-        "give a command: train, predict, evaluate, cv, compare, explain, report, show or inspect; "
+        "give a command: train, predict, evaluate, cv, compare, explain, report, export, show or "
+        "inspect; "
         "see hingewood --help");
   }
   settle(pending, arguments);

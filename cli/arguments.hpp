@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hingewood/export.hpp"
 #include "hingewood/model.hpp"
 #include "hingewood/tuning.hpp"
 
@@ -21,7 +22,8 @@ enum class Command : std::uint8_t {
   compare,
   show,
   explain,
-  report
+  report,
+  export_
 };
 
 struct ExplainChoices {
@@ -69,6 +71,8 @@ struct Arguments {
   std::vector<std::string> keep;
   ExplainChoices explaining;
   ReportChoices reporting;
+  ExportFormat format = ExportFormat::json;
+  ExportOptions exporting;
 
   int threads = 0;
   bool quiet = false;

@@ -220,6 +220,12 @@ void run_evaluate(const Arguments& arguments, Console& console) {
       render(evaluate_file(model, file, arguments.target, console.context("Scoring")), arguments));
 }
 
+void run_export(const Arguments& arguments, Console& console) {
+  const Model model = Model::load(arguments.model_file, console.context());
+  console.print(export_model(model, arguments.format, arguments.exporting, console.context()),
+                arguments.output.empty() ? "-" : arguments.output.c_str());
+}
+
 }  // namespace
 
 void run(const Arguments& arguments) {
@@ -252,6 +258,9 @@ void run(const Arguments& arguments) {
       break;
     case Command::report:
       run_report(arguments, with_flags({}, arguments), console);
+      break;
+    case Command::export_:
+      run_export(arguments, console);
       break;
     case Command::show:
       console.print(render(Model::load(arguments.model_file, console.context()), arguments));

@@ -7,6 +7,7 @@ find_dependency(fmt)
 find_dependency(ZLIB)
 find_dependency(Eigen3)
 find_dependency(Iconv)
+find_dependency(nlohmann_json)
 list(POP_FRONT CMAKE_PREFIX_PATH)
 
 include(${CMAKE_CURRENT_LIST_DIR}/hingewood-targets.cmake)

@@ -10,6 +10,7 @@
 #include "hingewood/error.hpp"
 #include "hingewood/examples.hpp"
 #include "hingewood/explain.hpp"
+#include "hingewood/export.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/kernel_svm.hpp"
 #include "hingewood/linear_svm.hpp"

@@ -4,7 +4,9 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/export.hpp"
 #include "hingewood/metrics.hpp"
+#include "hingewood/output_file.hpp"
 #include "job.hpp"
 #include "params.hpp"
 #include "prediction_cost.hpp"
@@ -49,6 +51,23 @@ nb::object slack_values(const Model& model, const Table& table,
   return to_array(std::move(values), {table.rows(), model.reports().size()});
 }
 
+std::string exported(const Model& model, std::string_view format, std::optional<std::string> name,
+                     std::optional<std::size_t> tree, Job& job) {
+  const ExportOptions options = {std::move(name), tree};
+  return job.run([&](const Context& context) {
+    return export_model(model, parse_export_format(format), options, context);
+  });
+}
+
+void write_file(const std::filesystem::path& path, const nb::bytes& content, Job& job) {
+  const std::string_view bytes(content.c_str(), content.size());
+  job.run([&](const Context& context) {
+    OutputFile file(path, context);
+    file.write(bytes);
+    file.commit();
+  });
+}
+
 /// Each named column, with its categories or None.
 nb::dict features(const Model& model) {
   nb::dict found;
@@ -62,6 +81,7 @@ nb::dict features(const Model& model) {
 }  // namespace
 
 void bind_model(nb::module_& module) {
+  module.def("write_file", &write_file);
   nb::enum_<LabelKind>(module, "LabelKind")
       .value("integer", LabelKind::integer)
       .value("real", LabelKind::real)
@@ -87,6 +107,7 @@ void bind_model(nb::module_& module) {
            [](Model* self, const nb::bytes& bytes) {
              new (self) Model(Model::from_bytes({bytes.c_str(), bytes.size()}));
            })
+      .def("export", &exported, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
       .def("predict_classes", &predict_classes)
       .def("decision_values", &decision_values)
       .def("predict_values", &predict_values)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, validat
 from hingewood import _core, _frames
 from hingewood._arrays import as_matrix, as_weights, few_as_floats
 from hingewood._explain import Explainer
+from hingewood._export import Exporter
 from hingewood._files import DataFile
 from hingewood._job import issue_warnings, new_job, reporting_job
 from hingewood._params import library_params, require_switch, seed_of
@@ -60,7 +61,7 @@ class Features(NamedTuple):
     categorical: tuple[str, ...] = ()
 
 
-class Estimator(Explainer, Reporter, BaseEstimator):  # type: ignore[misc]
+class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[misc]
     _model_name: ClassVar[str]
 
     n_jobs: int | None
@@ -69,7 +70,7 @@ class Estimator(Explainer, Reporter, BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model file that `hingewood.load` and the `hingewood` command read."""
-        self._require_fit()
+        self._require_standalone()
         self._model.save(path, new_job())
 
     @property
@@ -102,6 +103,10 @@ class Estimator(Explainer, Reporter, BaseEstimator):  # type: ignore[misc]
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
+
+    def _require_standalone(self) -> None:
+        """Raises unless the library's model predicts without this object."""
+        self._require_fit()
 
     def _check_own_params(self) -> None:
         """Raises ParameterError for a bad value of a parameter that the library's table lacks."""

@@ -1,7 +1,6 @@
 """The fitted attributes and methods that kernel SVMs share."""
 
 from copy import deepcopy
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -21,14 +20,13 @@ class KernelSvm(Svm):
     # A callable kernel with the rows that it was fitted on.
     _source: tuple[Any, Any] | None = None
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the model file that `hingewood.load` and the `hingewood` command read."""
+    def _require_standalone(self) -> None:
+        super()._require_standalone()
         if self._source is not None:
             raise _core.ParameterError(
-                "a model with a callable kernel cannot be saved, since a model file holds no code; "
-                "pickle it, or use kernel='precomputed'"
+                "a model with a callable kernel cannot be saved or exported, since a file holds "
+                "no code; pickle it, or use kernel='precomputed'"
             )
-        super().save(path)
 
     @fitted
     def support_(self) -> NDArray[np.signedinteger[Any]]:

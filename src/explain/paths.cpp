@@ -3,9 +3,9 @@
 
 #include "core/fail.hpp"
 #include "data/spelling.hpp"
-#include "explain/branches.hpp"
 #include "hingewood/explain.hpp"
 #include "hingewood/printable.hpp"
+#include "model/branches.hpp"
 #include "model/tree_predictor.hpp"
 
 namespace hingewood {

@@ -4,9 +4,9 @@
 
 #include "core/fail.hpp"
 #include "data/spelling.hpp"
-#include "explain/branches.hpp"
 #include "hingewood/printable.hpp"
 #include "hingewood/tree_model.hpp"
+#include "model/branches.hpp"
 #include "model/tree_predictor.hpp"
 
 namespace hingewood {

@@ -8,6 +8,7 @@
 #include "forest/forest_fit.hpp"
 #include "forest/out_of_bag.hpp"
 #include "forest/packed_trees.hpp"
+#include "tree/leaf_shares.hpp"
 
 namespace hingewood {
 namespace {

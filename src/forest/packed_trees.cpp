@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 
 #include "simd/order_keys.hpp"
+#include "tree/leaf_shares.hpp"
 
 namespace hingewood {
 namespace {
@@ -171,10 +172,6 @@ PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voti
   origins.reset(total);
   missing_left.reset(total);
   if (!pack_all<NarrowNode>(*this, voting)) pack_all<WideNode>(*this, voting);
-}
-
-std::uint32_t leading_label(std::span<const ClassShare> shares) {
-  return shares.empty() ? 0 : std::ranges::max_element(shares, {}, &ClassShare::share)->label;
 }
 
 }  // namespace hingewood

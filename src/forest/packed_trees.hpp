@@ -98,7 +98,4 @@ struct PackedTrees {
   Buffer<std::uint8_t> missing_left;  ///< For each node, 0 or 1.
 };
 
-/// The label with the greatest share, and the lowest of several.
-std::uint32_t leading_label(std::span<const ClassShare> shares);
-
 }  // namespace hingewood

@@ -45,7 +45,7 @@ void require_columns(const Table& table, std::span<const std::string> names,
 void for_each_batch(const Model& model, const DataFile& file, const std::string& target,
                     FunctionRef<void(const Table&, const Context&)> visit, const Context& context) {
   std::unordered_set<std::string> told;
-  const Context reading = context.without_progress();
+  Context reading = context.without_progress();
   reading.on_warning = [&](std::string_view message, WarningKind kind) {
     if (told.emplace(message).second) context.warn(message, kind);
   };

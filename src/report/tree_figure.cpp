@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "explain/branches.hpp"
+#include "model/branches.hpp"
 #include "report/figures.hpp"
 #include "report/plot.hpp"
 

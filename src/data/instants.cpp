@@ -1,4 +1,4 @@
-#include "explain/instants.hpp"
+#include "data/instants.hpp"
 
 #include <cmath>
 #include <numeric>

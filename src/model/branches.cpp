@@ -1,4 +1,4 @@
-#include "explain/branches.hpp"
+#include "model/branches.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "explain/instants.hpp"
+#include "data/instants.hpp"
 #include "hingewood/printable.hpp"
 
 namespace hingewood {

@@ -1,0 +1,60 @@
+"""A fitted estimator in formats that run without Hingewood."""
+
+import json
+from numbers import Integral
+from os import PathLike
+from typing import Literal, overload
+
+from hingewood import _core
+from hingewood._job import issue_warnings, new_job
+
+TextFormat = Literal["json", "dot", "sql", "c", "libsvm"]
+Path = str | PathLike[str] | None
+
+
+class Exporter:
+    _model: _core.Model
+
+    def _require_standalone(self) -> None:
+        raise NotImplementedError
+
+    @overload
+    def export(
+        self, format: Literal["onnx"], path: Path = None, *, tree: int | None = None
+    ) -> bytes: ...
+    @overload
+    def export(
+        self,
+        format: TextFormat,
+        path: Path = None,
+        *,
+        name: str | None = None,
+        tree: int | None = None,
+    ) -> str: ...
+    def export(
+        self, format: str, path: Path = None, *, name: str | None = None, tree: int | None = None
+    ) -> str | bytes:
+        """The model as "json", "dot", "sql", "c" or "libsvm" text, or as the bytes of "onnx".
+
+        It is also written to `path`, if that is given. `name` starts the identifiers of a C
+        header, and `tree` chooses one tree of a forest. A format that cannot hold the model raises
+        `ParameterError`.
+        """
+        self._require_standalone()
+        if not isinstance(format, str) or not isinstance(name, str | None):
+            raise _core.ParameterError(
+                "format and name must be text, as in export('c', name='iris')"
+            )
+        if tree is not None and not (isinstance(tree, Integral) and 0 <= tree < 2**63):
+            raise _core.ParameterError(f"tree is {tree!r}; it must be a whole number from 0")
+        job = new_job()
+        content: str | bytes
+        content = self._model.export("json" if format == "onnx" else format, name, tree, job)
+        if format == "onnx":
+            from hingewood._onnx import to_onnx
+
+            content = to_onnx(json.loads(content))
+        issue_warnings(job)
+        if path is not None:
+            _core.write_file(path, content.encode() if isinstance(content, str) else content, job)
+        return content

@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "data/spelling.hpp"
+#include "export/formats.hpp"
+#include "hingewood/printable.hpp"
+#include "model/branches.hpp"
+
+namespace hingewood {
+namespace {
+
+/// The inside of a quoted label. Long text is wrapped, as Graphviz fails on a very long line.
+std::string escaped(std::string_view text) {
+  constexpr std::size_t comfortable = 60;
+  constexpr std::size_t longest = 200;
+  std::string out;
+  std::size_t length = 0;
+  char before = 0;
+  for (const char letter : text) {
+    const bool starts_character = (letter & 0xC0) != 0x80;
+    if (starts_character && ++length > (before == ' ' ? comfortable : longest)) {
+      out += "\\n";
+      length = 1;
+    }
+    if (letter == '"' || letter == '\\') out += '\\';
+    out += letter;
+    if (letter == '&') out += "amp;";
+    before = letter;
+  }
+  return out;
+}
+
+std::string node_line(const Model& model, const NodeStatistics& statistics, std::size_t node) {
+  const std::string rows = counted(statistics.rows[node], "row");
+  if (!model.trees().front().nodes[node].is_leaf) {
+    return fmt::format("  {} [label=\"{}\", shape=ellipse, fillcolor=white];\n", node, rows);
+  }
+  const auto labels = model.labels();
+  if (labels.empty()) {
+    return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, spell(statistics.values[node]), rows);
+  }
+  const auto shares = std::span(statistics.values).subspan(node * labels.size(), labels.size());
+  const auto best = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+  constexpr std::size_t colours = 12;  // Of the scheme set312.
+  return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
+                     escaped(printable(labels[best])), 100 * shares[best], rows,
+                     1 + (best % colours));
+}
+
+}  // namespace
+
+std::string to_dot(const Model& model) {
+  if (!std::holds_alternative<TreeParams>(model.params())) {
+    fail<ParameterError>("dot draws one tree; {}", model.trees().empty()
+                                                       ? "for an SVM use report"
+                                                       : "choose one of the forest's with tree");
+  }
+  const Tree& tree = model.trees().front();
+  const NodeStatistics statistics = node_statistics(tree);
+  const BranchNamer namer(tree, model.schema());
+  std::string text =
+      "digraph tree {\n"
+      "  graph [ordering=out, fontname=Helvetica];\n"
+      "  node [shape=box, style=\"filled,rounded\", fillcolor=gray92, fontname=Helvetica];\n"
+      "  edge [fontname=Helvetica];\n";
+  bool has_defaults = false;
+  for (std::vector<std::size_t> pending = {0}; !pending.empty();) {
+    const std::size_t node = pending.back();
+    pending.pop_back();
+    text += node_line(model, statistics, node);
+    if (tree.nodes[node].is_leaf) continue;
+    for (const Branch& branch : namer.branches(node)) {
+      text += fmt::format("  {} -> {} [label=\" {} \"{}];\n", node, branch.node,
+                          escaped(branch.condition), branch.is_default ? ", style=bold" : "");
+      has_defaults = has_defaults || branch.is_default;
+      pending.push_back(branch.node);
+    }
+  }
+  if (has_defaults || !tree.category_lists.empty()) {
+    text += fmt::format(
+        "  label=\"\\n{}{}\";\n",
+        has_defaults ? "Where no branch names missing values, they take the bold one.\\n" : "",
+        tree.category_lists.empty() ? "" : "An unseen category goes where missing values do.");
+  }
+  return text + "}\n";
+}
+
+}  // namespace hingewood
