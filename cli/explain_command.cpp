@@ -34,6 +34,10 @@ Json nested(std::span<const double> values, const Explanation& explanation) {
   return rows;
 }
 
+bool knows_its_rows(const Model& model) {
+  return model.kernel_svm() != nullptr && model.training_rows() > 0;
+}
+
 bool is_tree(const Model& model) { return std::holds_alternative<TreeParams>(model.params()); }
 
 std::string as_json(const Model& model, const Table& table, const Explanation& explanation,
@@ -48,7 +52,7 @@ std::string as_json(const Model& model, const Table& table, const Explanation& e
       {"errors", explanation.errors.empty() ? Json() : nested(explanation.errors, explanation)},
       {"predictions", model.predict(table, context)}};
   if (is_tree(model)) object["paths"] = path_sentences(model, table, context);
-  if (model.kernel_svm() == nullptr) return dump(object);
+  if (!knows_its_rows(model)) return dump(object);
   for (const auto& list : influential_rows(model, table, 5, context)) {
     Json& own = object["influential_rows"].emplace_back(Json::array());
     for (const Influence& each : list)
@@ -135,7 +139,7 @@ std::string one_row_text(const Model& model, const Table& table, const Explanati
         (pairwise ? contrasts[output].side(classes[0]) != 0 : std::cmp_equal(output, classes[0]));
     if (matters) text += terms_text(model, table, explanation, output);
   }
-  if (model.kernel_svm() == nullptr) return text;
+  if (!knows_its_rows(model)) return text;
   TextRows rows = {
       {"Training row", model.task() == Task::classify ? "Class" : "", "Weight on the prediction"}};
   const auto lists = influential_rows(model, table, 5, context);
@@ -194,7 +198,8 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
   const ExplainChoices& choices = arguments.explaining;
   const Model model = Model::load(arguments.model_file, console.context());
   ReadOptions reading = flags;
-  reading.trained = model.read_options().trained;
+  // Exactly the columns that get a value, even if a model from a LIBSVM file takes more.
+  reading.trained = std::make_shared<const Schema>(model.schema());
   if (choices.importance) {
     (model.task() == Task::regress ? reading.numeric : reading.categorical)
         .push_back(arguments.target.empty() ? model.schema().target : arguments.target);

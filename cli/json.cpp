@@ -90,6 +90,17 @@ void describe_trees(const Model& model, Json& object) {
   if (!results.importances.empty()) object["oob_importances"] = results.importances;
 }
 
+/// A LIBSVM file gives the kernel, and nothing else of how the model was trained.
+void forget_training(Json& object) {
+  for (const char* name :
+       {"rows", "objective", "dual_objective", "duality_gap", "converged", "iterations"})
+    object[name] = nullptr;
+  Json known;
+  for (const char* name : {"kernel", "degree", "gamma", "coef0", "probability"})
+    known[name] = object["params"][name];
+  object["params"] = std::move(known);
+}
+
 Json describe(const Model& model) {
   Json object = {{"model", model_name(model.params())},
                  {"task", task_name(model.task())},
@@ -107,6 +118,7 @@ Json describe(const Model& model) {
     object["converged"] = report.converged;
     object["iterations"] = report.iterations;
   }
+  if (model.training_rows() == 0) forget_training(object);
   if (const Tuning* tuning = tuning_of(model)) object["tuning"] = describe(*tuning);
   return object;
 }
@@ -250,7 +262,7 @@ std::string as_json(const Model& model) {
   if (!model.trees().empty()) object["importances"] = feature_importances(model);
   if (std::holds_alternative<TreeParams>(model.params())) object["rules"] = rules(model);
   const std::vector<Contrast> contrasts = model.contrasts();
-  for (std::size_t index = 0; index < contrasts.size(); ++index) {
+  for (std::size_t index = 0; index < contrasts.size() && model.training_rows() > 0; ++index) {
     object["margins"].push_back(describe(contrasts[index], model.reports()[index], model));
   }
   for (const Equation& equation : linear_equations(model)) {

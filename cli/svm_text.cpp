@@ -42,7 +42,7 @@ std::string class_listing(const Model& model, const KernelSvm& svm) {
   const auto weights = model.class_weights();
   const bool weighted = std::ranges::any_of(weights, [](double weight) { return weight != 1; });
   TextRows rows = {{"Class", "Support vectors", weighted ? "Weight" : ""}};
-  for (std::size_t index = 0; index < weights.size(); ++index) {
+  for (std::size_t index = 0; index < model.labels().size(); ++index) {
     rows.push_back({model.labels()[index], with_commas(svm.support_counts[index]),
                     weighted ? fmt::format("{:.4g}", weights[index]) : ""});
   }
@@ -100,7 +100,7 @@ TextRows svm_summary(const Model& model) {
     rows.push_back({"Kernel", formula(svm->kernel)});
     rows.push_back({"Support vectors", with_commas(svm->support.size())});
   }
-  if (!model.reports().empty()) {
+  if (!model.reports().empty() && model.training_rows() > 0) {
     const FitReport report = combine(model.reports());
     rows.push_back({"Objective", fmt::format("{:.7g}, duality gap {:.1e}, {}", report.objective,
                                              report.duality_gap(),
@@ -121,6 +121,7 @@ TextRows svm_details(const Model& model) {
   if (model.task() != Task::classify) return rows;
   const FitReport& report = model.reports().front();
   rows.push_back({"Decision value", "positive means " + model.labels()[1]});
+  if (model.training_rows() == 0) return rows;
   rows.push_back({"Margin", fmt::format("{:.6g}", report.margin)});
   rows.push_back(
       {"Training rows",
@@ -132,7 +133,8 @@ TextRows svm_details(const Model& model) {
 
 std::string svm_listings(const Model& model) {
   const std::vector<Contrast> contrasts = model.contrasts();
-  std::string text = contrasts.size() > 1 ? margin_listing(model, contrasts) : "";
+  std::string text =
+      contrasts.size() > 1 && model.training_rows() > 0 ? margin_listing(model, contrasts) : "";
   if (const KernelSvm* svm = model.kernel_svm(); svm != nullptr && !contrasts.empty()) {
     text += class_listing(model, *svm);
   }

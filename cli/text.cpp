@@ -46,6 +46,12 @@ TextRows summary(const Model& model, bool task_inferred) {
       {"Trained on", fmt::format("{} rows x {} column{}", with_commas(model.training_rows()),
                                  with_commas(schema.width), schema.width == 1 ? "" : "s")},
       {"Model", fmt::format("{}, {}", model_name(model.params()), changed_params(model.params()))}};
+  if (model.training_rows() == 0) {
+    rows[2] = {"Indices", fmt::format("{} to {} in the support vectors", schema.first_index,
+                                      schema.first_index + schema.width - 1)};
+    rows[3] = {"Model", fmt::format("svm{}, from a LIBSVM file, which has no record of training",
+                                    model.has_probabilities() ? " with probabilities" : "")};
+  }
   if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
   append(rows, svm_summary(model));
   append(rows, tree_summary(model));

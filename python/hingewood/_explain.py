@@ -64,7 +64,7 @@ class Explainer:
             )
             tail = (len(outputs),) if len(outputs) > 1 else ()
             shape = (table.rows, len(names), *tail)
-            has_vectors = model.kernel_svm is not None
+            has_vectors = model.kernel_svm is not None and model.training_rows > 0
             return Explanation(
                 values.reshape(shape),
                 np.tile(base, table.rows).reshape(table.rows, *tail),

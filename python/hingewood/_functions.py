@@ -139,10 +139,19 @@ def train(
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """The fitted estimator in a model file. It finds its columns by name and ignores any others."""
-    model = _core.Model.load(path, new_job())
+    """The fitted estimator in a model file, Hingewood's own or LIBSVM's.
+
+    It finds its columns by name and ignores any others.
+    """
+    job = new_job()
+    model = _core.Model.load(path, job)
     estimator = _estimator_of(model)
+    if model.training_rows == 0:  # A LIBSVM file does not give these.
+        estimator.set_params(
+            **dict.fromkeys(estimator.get_params().keys() & {"C", "nu", "epsilon"})
+        )
     estimator._adopt(model, list(model.features()), by_name=True)
+    issue_warnings(job)
     return estimator
 
 

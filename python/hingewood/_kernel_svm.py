@@ -31,7 +31,7 @@ class KernelSvm(Svm):
     @fitted
     def support_(self) -> NDArray[np.signedinteger[Any]]:
         """The training row of each support vector."""
-        narrow = self._model.training_rows < 2**31
+        narrow = self._trained_model.training_rows < 2**31
         return self._svm.support().astype(np.int32 if narrow else np.int64)
 
     @fitted
@@ -48,7 +48,7 @@ class KernelSvm(Svm):
     def dual_coef_(self) -> Any:
         """The signed coefficients of the support vectors, in scikit-learn's layout."""
         rows = max(len(self.n_support_) - 1, 1)
-        values = self._svm.coefficients().reshape(rows, len(self.support_))
+        values = self._svm.coefficients().reshape(rows, int(self.n_support_.sum()))
         return csr(values) if self._svm.is_sparse and not self._svm.is_precomputed else values
 
     @fitted
@@ -61,7 +61,7 @@ class KernelSvm(Svm):
     @fitted
     def n_iter_(self) -> Any:
         """The solver's steps. A classifier has a count for each pair of classes."""
-        steps = [report.iterations for report in self._model.reports()]
+        steps = [report.iterations for report in self._trained_model.reports()]
         return np.array(steps, dtype=np.int64) if self._model.task == "classify" else steps[0]
 
     @fitted
@@ -72,7 +72,7 @@ class KernelSvm(Svm):
     @fitted
     def shape_fit_(self) -> tuple[int, int]:
         """The shape of the training input."""
-        return self._model.training_rows, getattr(self, "n_features_in_", self._model.width)
+        return self._trained_model.training_rows, getattr(self, "n_features_in_", self._model.width)
 
     @fitted
     def fit_status_(self) -> int:

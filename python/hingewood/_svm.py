@@ -17,17 +17,24 @@ class Svm(Estimator):
     @fitted
     def objective_(self) -> float:
         """The primal objective, summed over the decision functions."""
-        return self._model.report().objective
+        return self._trained_model.report().objective
 
     @fitted
     def duality_gap_(self) -> float:
         """The share of `objective_` by which any model could be better."""
-        return self._model.report().duality_gap
+        return self._trained_model.report().duality_gap
 
     @fitted
     def converged_(self) -> bool:
         """Whether the fit reached `tol`."""
-        return self._model.report().converged
+        return self._trained_model.report().converged
+
+    @property
+    def _trained_model(self) -> _core.Model:
+        """The model, for an attribute that tells of its training."""
+        if self._model.training_rows == 0:
+            raise AttributeError("the model is from a LIBSVM file, which has no record of training")
+        return self._model
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -58,8 +65,13 @@ class SvmClassifier(Classifier, Svm):
     @fitted
     def margin_(self) -> Any:
         """1 / |w|. With more than two classes, an array with that of each decision function."""
-        margins = [report.margin for report in self._model.reports()]
+        margins = [report.margin for report in self._trained_model.reports()]
         return margins[0] if len(margins) == 1 else np.array(margins)
+
+    @fitted
+    def class_weight_(self) -> NDArray[np.float64]:
+        """The factor that `class_weight` put on each class."""
+        return self._trained_model.class_weights()
 
     def _offers_probabilities(self) -> bool:
         if self.probability in (False, "deprecated"):

@@ -39,9 +39,9 @@ Matrix background_of(const Model& model, const Table* given, const Context& cont
       given != nullptr ? prepared_rows(model, InputRows(*given, model.schema(), context), context)
                        : dynamic_cast<const SvmPredictor&>(*model.parts().predictor).background();
   if (rows.rows() == 0)
-    fail<ParameterError>(
-        "there are no background rows to compare with; give some, or train with background_rows "
-        "above 0");
+    fail<ParameterError>("there are no background rows to compare with; give some{}",
+                         model.training_rows() == 0 ? " as background, since a LIBSVM file has none"
+                                                    : ", or train with background_rows above 0");
   return rows;
 }
 
@@ -170,6 +170,9 @@ std::vector<std::vector<Influence>> influential_rows(const Model& model, const T
   const KernelSvm* svm = model.kernel_svm();
   if (svm == nullptr)
     fail<ParameterError>("only a kernel SVM keeps training rows; train the model svm");
+  if (model.training_rows() == 0)
+    fail<ParameterError>(
+        "a LIBSVM file does not say which training rows it keeps; train the model here");
   refuse_precomputed(model);
   const Matrix rows =
       prepared_rows(model, InputRows(table, model.schema(), {.cancel = context.cancel}), context);

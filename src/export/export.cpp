@@ -95,6 +95,11 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
       refuse_zero_bytes(chosen, "C");
       warn_of_notations(chosen.schema(), context);
       return to_c(chosen, options.name.value_or("model"), context);
+    case ExportFormat::libsvm: {
+      std::string text = to_libsvm(chosen, context);
+      warn_of_notations(chosen.schema(), context);
+      return text;
+    }
     default:
       fail<ParameterError>("the format is unknown; take one from parse_export_format");
   }

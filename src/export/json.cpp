@@ -57,6 +57,16 @@ Json describe_input(const Model& model) {
           {"columns", std::move(columns)}};
 }
 
+/// A LIBSVM file gives the kernel, and nothing else of how the model was trained.
+Json known_params(const Model& model) {
+  Json all = describe(model.params());
+  if (model.training_rows() > 0) return all;
+  Json known;
+  for (const char* name : {"kernel", "degree", "gamma", "coef0", "probability"})
+    known[name] = all[name];
+  return known;
+}
+
 Json describe(const Matrix& matrix) {
   std::vector<double> values;
   std::vector<std::size_t> indices;
@@ -193,8 +203,8 @@ std::string to_json(const Model& model, const Context& context) {
       {"version", 1},
       {"model", model_name(parts.params)},
       {"task", task_name(parts.task)},
-      {"params", describe(parts.params)},
-      {"training_rows", parts.training_rows},
+      {"params", known_params(model)},
+      {"training_rows", parts.training_rows > 0 ? Json(parts.training_rows) : Json()},
       {"input", describe_input(model)},
       {"preparation",
        {{"fills", steps.fills}, {"centers", steps.centers}, {"divisors", steps.divisors}}},

@@ -39,6 +39,8 @@ struct Batch {
 
 IndexRules index_rules(const Schema* trained, const Limits& limits) {
   if (trained == nullptr) return {.limits = limits};
+  // A model from a LIBSVM file does not know how wide its rows are.
+  if (trained->width == 0) return {.first = 0, .limits = limits};
   // Nothing in a few rows tells where they count from, so the model alone decides.
   const bool same_format = trained->format == Format::libsvm;
   const std::size_t first = same_format ? trained->first_index : 1;

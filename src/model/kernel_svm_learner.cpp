@@ -21,8 +21,6 @@
 namespace hingewood {
 namespace {
 
-/// Two million pairs. A target with more is nearly always an identifier.
-constexpr std::size_t most_classes = 2000;
 constexpr std::string_view tag = "KSVM";
 
 void write_svm(ByteWriter& out, const KernelSvm& svm) {
@@ -63,14 +61,19 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
     if (count > vectors - counted) return false;
     counted += count;
   }
+  // A model from a LIBSVM file has no training rows, and numbers its vectors by their lines.
+  const std::size_t rows = svm.kernel.kind == Kernel::precomputed
+                               ? shape.prepared_width
+                               : (shape.training_rows == 0 ? vectors : shape.training_rows);
   const bool classifies = shape.task == Task::classify;
   const std::size_t lines = classifies ? shape.classes - 1 : 1;
-  return counted == vectors && svm.support.size() == vectors && shape.classes <= most_classes &&
+  return counted == vectors && svm.support.size() == vectors &&
+         shape.classes <= most_kernel_classes &&
          svm.support_vectors.columns() == shape.prepared_width &&
          svm.support_counts.size() == (classifies ? shape.classes : 1) &&
          svm.coefficients.size() == lines * vectors &&
          svm.intercepts.size() == lines * (lines + 1) / 2 &&
-         std::ranges::all_of(svm.support, [&](auto row) { return row < shape.training_rows; });
+         std::ranges::all_of(svm.support, [&](auto row) { return row < rows; });
 }
 
 class KernelModel final : public SvmPredictor {
@@ -165,10 +168,15 @@ KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& par
 
 }  // namespace
 
+std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task,
+                                                  const SvmParams& params) {
+  return std::make_unique<KernelModel>(std::move(svm), task, params, Matrix());
+}
+
 Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context) {
-  if (lesson.labels.size() > most_classes) {
+  if (lesson.labels.size() > most_kernel_classes) {
     fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column",
-         lesson.labels.size(), most_classes);
+         lesson.labels.size(), most_kernel_classes);
   }
   const bool precomputed = params.kernel == Kernel::precomputed;
   if (precomputed) check_kernel_matrix(params, lesson.input->schema());
@@ -196,9 +204,10 @@ std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteRea
   in.require(kernel.kind == params.kernel && std::isfinite(kernel.gamma) && kernel.gamma >= 0 &&
                  kernel.degree >= 0 && std::isfinite(kernel.coef0),
              "the kernel is out of range");
-  in.require(sizes_agree(svm, shape) && (kernel.kind != Kernel::precomputed ||
-                                         shape.prepared_width == shape.training_rows),
-             "the sizes of the SVM disagree");
+  in.require(
+      sizes_agree(svm, shape) && (kernel.kind != Kernel::precomputed || shape.training_rows == 0 ||
+                                  shape.prepared_width == shape.training_rows),
+      "the sizes of the SVM disagree");
   return std::make_unique<KernelModel>(std::move(svm), shape.task, params,
                                        read_background(in, shape.prepared_width));
 }

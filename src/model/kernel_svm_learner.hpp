@@ -6,6 +6,13 @@
 
 namespace hingewood {
 
+/// Two million pairs. A target with more is nearly always an identifier.
+constexpr std::size_t most_kernel_classes = 2000;
+
+/// For an SVM that was fitted elsewhere, whose sizes agree with each other.
+std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task,
+                                                  const SvmParams& params);
+
 Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context);
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,

@@ -8,6 +8,7 @@
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "model/file_batches.hpp"
+#include "model/open_rows.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -37,7 +38,7 @@ Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
 }
 
 Predictions predict_input(const Model::Parts& parts, const InputRows& input, const Extras& extras,
-                          const Context& context) {
+                          const Context& context, std::span<const double> outside = {}) {
   const std::size_t rows = input.rows();
   const std::size_t batch = batch_rows(parts, input);
   Predictions predictions = allocate_predictions(parts, rows, extras);
@@ -49,7 +50,12 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
     for (std::size_t begin = 0; begin < rows; begin += batch) {
       const std::size_t end = std::min(rows, begin + batch);
       const Batch next = {&input, &parts.preparation, has_missing, begin, end};
-      parts.predictor->predict(next, extras.decisions, share_of(predictions, rows, next), silent);
+      const Outputs out = share_of(predictions, rows, next);
+      if (outside.empty()) {
+        parts.predictor->predict(next, extras.decisions, out, silent);
+      } else {
+        predict_open_rows(parts, next, outside, extras.decisions, out, silent);
+      }
       if (context.on_progress) {
         context.on_progress(static_cast<double>(end) / static_cast<double>(rows));
       }
@@ -85,6 +91,10 @@ Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 
 Predictions Model::predict_rows(const Table& table, const Extras& extras,
                                 const Context& context) const {
+  if (const auto open = open_rows(*parts_, table, context)) {
+    return predict_input(*parts_, InputRows(open->inside, parts_->schema, context), extras, context,
+                         open->outside);
+  }
   return predict_input(*parts_, InputRows(table, parts_->schema, context), extras, context);
 }
 
@@ -92,6 +102,8 @@ Predictions predict_batch(const Model& model, const Table& table,
                           std::span<const std::string> foreign, const Extras& extras,
                           Surprises& surprises, const Context& context) {
   const Table features = model.schema().features.empty() ? table.without(foreign) : table;
+  // A model from a LIBSVM file has seen no rows, so nothing surprises it.
+  if (model.training_rows() == 0) return model.predict_rows(features, extras, context);
   return predict_input(model.parts(), InputRows(features, model.schema(), surprises, context),
                        extras, context);
 }
@@ -114,6 +126,10 @@ std::vector<std::string> Model::predict(const Table& table, const Context& conte
 
 ReadOptions Model::read_options() const {
   ReadOptions options = {.trained = {parts_, &parts_->schema}};
+  if (training_rows() == 0 && schema().features.empty()) {
+    // No width: the reader then keeps every index, for `open_rows`.
+    options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});
+  }
   if (schema().target.empty()) return options;
   (task() == Task::regress ? options.numeric : options.categorical).push_back(schema().target);
   return options;

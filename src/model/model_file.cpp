@@ -13,6 +13,7 @@
 #include "hingewood/output_file.hpp"
 #include "io/input_file.hpp"
 #include "model/kernel_svm_learner.hpp"
+#include "model/libsvm_model.hpp"
 #include "model/linear_svm_learner.hpp"
 #include "model/params_bytes.hpp"
 #include "model/parts.hpp"
@@ -123,15 +124,20 @@ void read_target(ByteReader& in, Parts& parts) {
   const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
   const std::size_t count = parts.labels.size();
   const bool classifies = parts.task == Task::classify;
+  // Only a kernel SVM can come from a LIBSVM file, which has no record of training.
+  const bool is_recorded =
+      parts.training_rows > 0 || !std::holds_alternative<SvmParams>(parts.params);
   in.require((classifies ? count >= fewest_classes(parts.params)
                          : count == (parts.task == Task::outliers ? 2 : 0)) &&
-                 distinct.size() == count && parts.class_weights.size() == (classifies ? count : 0),
+                 distinct.size() == count &&
+                 parts.class_weights.size() == (classifies && is_recorded ? count : 0),
              "the number of classes is wrong");
 }
 
 void require_magic(std::string_view start, std::string_view file) {
   if (!start.starts_with(magic)) {
-    fail("{} is not a Hingewood model, or is damaged; give a file that training wrote", file);
+    fail("{} is not a Hingewood model, or is damaged; give a file that training or svm-train wrote",
+         file);
   }
 }
 
@@ -194,7 +200,11 @@ std::string Model::to_bytes() const {
   return std::move(out).finish();
 }
 
-Model Model::from_bytes(std::string_view bytes) { return parse(bytes, "the model data"); }
+Model Model::from_bytes(std::string_view bytes) {
+  constexpr std::string_view name = "the model data";
+  return bytes.starts_with(libsvm_model_start) ? read_libsvm_model(bytes, name, {})
+                                               : parse(bytes, name);
+}
 
 void Model::save(const std::filesystem::path& path, const Context& context) const {
   OutputFile file(path, context);
@@ -204,6 +214,9 @@ void Model::save(const std::filesystem::path& path, const Context& context) cons
 
 Model Model::load(const std::filesystem::path& path, const Context& context) {
   InputFile file(path, context);
+  if (file.peek(libsvm_model_start.size()) == libsvm_model_start) {
+    return read_libsvm_model(file.read_rest(), file.name(), context);
+  }
   require_magic(file.peek(magic.size()), file.name());
   return parse(file.read_rest(), file.name());
 }

@@ -16,15 +16,15 @@ std::int32_t highest(std::span<const double> scores) {
   return static_cast<std::int32_t>(std::ranges::max_element(scores) - scores.begin());
 }
 
-void require_finite(std::span<const double> values, const Batch& batch) {
+}  // namespace
+
+void require_finite_decisions(std::span<const double> values, const Batch& batch) {
   const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
   if (bad == values.end()) return;
   const auto row = static_cast<std::size_t>(bad - values.begin()) / (values.size() / batch.rows());
   fail("{}: the decision value overflows; check the row's units",
        batch.input->place(batch.begin + row));
 }
-
-}  // namespace
 
 std::vector<Contrast> contrasts_of(Scheme scheme, std::size_t classes) {
   if (classes == 2) return {Contrast{}};
@@ -74,7 +74,7 @@ void SvmPredictor::predict(const Batch& batch, Decisions wanted, const Outputs& 
                            const Context& context) const {
   const auto compute = [&](std::span<double> values) {
     decision_values(batch.prepared(context), values, context);
-    require_finite(values, batch);
+    require_finite_decisions(values, batch);
   };
   decide(batch.rows(), compute, wanted, out, context);
 }

@@ -13,6 +13,9 @@ enum class Scheme : std::uint8_t { pairs, rest };
 
 std::vector<Contrast> contrasts_of(Scheme scheme, std::size_t classes);
 
+/// Throws with the place of the first row whose decision value is not finite.
+void require_finite_decisions(std::span<const double> values, const Batch& batch);
+
 /// Turns an SVM's decision values into classes, probabilities, values or verdicts.
 class SvmPredictor : public Predictor {
  public:

@@ -170,7 +170,9 @@ void add_boundary(const Scene& scene, const std::array<Direction, 2>& directions
 }
 
 /// Nothing for trees, and for nu-SVR, whose model does not keep the width that it found.
-std::optional<double> epsilon_of(const Params& params) {
+std::optional<double> epsilon_of(const Model& model) {
+  if (model.training_rows() == 0) return std::nullopt;  // A LIBSVM file does not give it.
+  const Params& params = model.params();
   if (const auto* linear = std::get_if<LinearParams>(&params)) return linear->epsilon;
   const auto* kernel = std::get_if<SvmParams>(&params);
   return kernel == nullptr || kernel->nu ? std::nullopt : std::optional(kernel->epsilon);
@@ -200,7 +202,7 @@ void add_tube(const Scene& scene, const Direction& direction, Report& out) {
     return study.values[rows[index]] - study.predictions.values[rows[index]];
   };
   for (std::size_t index = 0; index < rows.size(); ++index) heights[steps + index] += error(index);
-  const std::optional<double> epsilon = epsilon_of(study.model->params());
+  const std::optional<double> epsilon = epsilon_of(*study.model);
   std::vector<double> extent = heights;
   for (std::size_t step = 0; step < steps; ++step)
     extent.insert(extent.end(),

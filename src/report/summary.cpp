@@ -27,7 +27,8 @@ std::string makeup(const Model& model) {
     const auto& params = std::get<SvmParams>(model.params());
     const auto all = describe_params(params);
     std::vector<std::string> settings;
-    if (model.task() == Task::regress || (model.task() == Task::classify && !params.nu))
+    if (model.training_rows() > 0 &&
+        (model.task() == Task::regress || (model.task() == Task::classify && !params.nu)))
       settings.push_back("C " + number_text(params.C));
     if (params.nu) settings.push_back("nu " + number_text(*params.nu));
     if (svm->kernel.kind != Kernel::linear && svm->kernel.kind != Kernel::precomputed)
@@ -57,9 +58,11 @@ std::string what_was_trained(const Study& study) {
   }
   std::string kind = kind_title(model.params());
   kind.front() = static_cast<char>(kind.front() - 'A' + 'a');
-  return fmt::format("This {} {} from {}. It was trained on {}. {}", kind, aim,
-                     count_text(study.schema().width, "column"),
-                     count_text(model.training_rows(), "row"), makeup(model));
+  return fmt::format(
+      "This {} {} from {}. It was {}. {}", kind, aim, count_text(study.schema().width, "column"),
+      model.training_rows() == 0 ? "read from a LIBSVM file, which has no record of training"
+                                 : "trained on " + count_text(model.training_rows(), "row"),
+      makeup(model));
 }
 
 void add_quality(const Study& study, Report& out) {
@@ -104,7 +107,7 @@ void add_drivers(const Study& study, Report& out) {
 }
 
 void add_proof(const Model& model, Report& out) {
-  if (model.reports().empty()) return;
+  if (model.reports().empty() || model.training_rows() == 0) return;
   const FitReport fit = combine(model.reports());
   const double gap = fit.duality_gap();
   const KernelSvm* svm = model.kernel_svm();

@@ -36,6 +36,8 @@ Matrix linear_weights(const KernelSvm& svm) {
   std::vector<std::int64_t> indices;
   std::vector<std::int64_t> starts = {0};
   std::vector<double> normal;
+  // A LIBSVM file has no objective, and may hold any coefficients.
+  const bool is_own_fit = svm.reports.empty() || !std::isnan(svm.reports.front().objective);
   auto term = terms.begin();
   for (std::size_t function = 0; function < svm.intercepts.size(); ++function) {
     normal.assign(coding.width(), 0);
@@ -50,7 +52,7 @@ Matrix linear_weights(const KernelSvm& svm) {
     }
     // Only a one-class SVM has a sum. That of the others is rounding, which the centre would
     // magnify.
-    if (std::abs(sum) < size / 2) sum = 0;
+    if (is_own_fit && std::abs(sum) < size / 2) sum = 0;
     for (std::size_t column = 0; column < normal.size(); ++column) {
       normal[column] += sum * coding.centre()[column];
       if (vectors.is_sparse() && normal[column] == 0) continue;

@@ -10,6 +10,7 @@
 #include "hingewood/equation.hpp"
 #include "hingewood/model.hpp"
 #include "hingewood/tree_model.hpp"
+#include "model/libsvm_model.hpp"
 
 namespace hingewood::fuzz {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::size_t rows = 3;
 
 std::string with_fresh_checksum(std::string_view input) {
   std::string bytes(input);
-  if (bytes.size() < sizeof(std::uint32_t)) return bytes;
+  if (bytes.size() < sizeof(std::uint32_t) || bytes.starts_with(libsvm_model_start)) return bytes;
   const std::size_t length = bytes.size() - sizeof(std::uint32_t);
   const auto sum =
       static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), length));
