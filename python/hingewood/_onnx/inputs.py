@@ -1,0 +1,85 @@
+"""The graph's inputs, and the preparation that an SVM gives them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingewood._onnx.graph import DOUBLE, ML_DOMAIN, STRING, Graph
+
+_ABOUT = {
+    "number": "a number",
+    "date": "days since 1970-01-01 in UTC",
+    "time": "hours",
+}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A matrix of doubles. A category is its position, or NaN if the model does not know it."""
+
+    cells: str
+    category_counts: list[int]  # For each column; 0 for one of numbers.
+
+
+def read_rows(graph: Graph, schema: dict[str, Any]) -> Rows:
+    columns = schema["columns"]
+    if columns:
+        cells = graph("Concat", *(_read_column(graph, column) for column in columns), axis=1)
+        counts = [len(column["categories"]) if _is_text(column) else 0 for column in columns]
+    else:
+        cells = graph.input("X", DOUBLE, schema["width"], "a row of numbers")
+        counts = [0] * schema["width"]
+    infinite = graph("Equal", graph("Abs", cells), np.inf)
+    cells = graph.refuse(cells, infinite, "a number is infinite; correct it")
+    if not schema["accepts_missing"]:
+        missing = graph("And", graph("IsNaN", cells), np.equal(counts, 0))
+        cells = graph.refuse(cells, missing, "a number is missing; fill it in or train with impute")
+    return Rows(cells, counts)
+
+
+def prepare(graph: Graph, rows: Rows, steps: dict[str, list[float | None]]) -> str:
+    """Fills and scales the numbers, and gives each category a column."""
+    counts = np.array(rows.category_counts)
+    numeric = counts == 0
+
+    def for_numbers(step: str, otherwise: float) -> NDArray[np.float64]:
+        return np.where(numeric, np.array(steps[step], np.float64), otherwise)
+
+    cells = rows.cells
+    if steps["fills"]:
+        cells = graph("Where", graph("IsNaN", cells), for_numbers("fills", np.nan), cells)
+    if steps["centers"]:
+        cells = graph("Sub", cells, for_numbers("centers", 0))
+    if steps["divisors"]:
+        cells = graph("Div", cells, for_numbers("divisors", 1))
+    if not numeric.all():
+        sources = np.repeat(np.arange(len(counts)), np.maximum(counts, 1))
+        positions = np.concatenate([np.arange(max(count, 1), dtype=np.float64) for count in counts])
+        cells = graph("Gather", cells, sources, axis=1)
+        flags = graph("Cast", graph("Equal", cells, positions), to=DOUBLE)
+        cells = graph("Where", numeric[sources], cells, flags)
+    if steps["centers"] or steps["divisors"]:
+        cells = graph.require_finite(cells, "a number is too large to be scaled; correct it")
+    return cells
+
+
+def _is_text(column: dict[str, Any]) -> bool:
+    return bool(column["kind"] == "categorical")
+
+
+def _read_column(graph: Graph, column: dict[str, Any]) -> str:
+    if not _is_text(column):
+        unit = f" ({column['unit']})" if column["unit"] else ""
+        return graph.input(column["name"], DOUBLE, 1, _ABOUT[column["meaning"]] + unit)
+    categories = column["categories"]
+    codes = graph(
+        "LabelEncoder",
+        graph.input(column["name"], STRING, 1, "a category"),
+        domain=ML_DOMAIN,
+        keys_strings=categories,
+        values_int64s=range(len(categories)),
+        default_int64=-1,
+    )
+    return graph("Where", graph("Less", codes, 0), np.nan, graph("Cast", codes, to=DOUBLE))

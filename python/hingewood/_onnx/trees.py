@@ -1,0 +1,91 @@
+"""Walks all rows down all trees at once, a level at a time.
+
+TreeEnsemble would be faster, but a runtime may add its trees in any order, which changes who wins
+a tie.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hingewood._onnx.graph import DOUBLE, INT32, INT64, ML_DOMAIN, Graph, require_room
+from hingewood._onnx.inputs import Rows
+from hingewood._onnx.labels import add_label, highest
+from hingewood._onnx.nodes import Nodes, leaf_shares, leaf_values
+
+
+def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
+    trees = description["trees"]
+    nodes = Nodes(len(rows.category_counts))
+    for tree in trees:
+        nodes.add_tree(tree, description["input"]["columns"])
+    leaves = _walk(graph, rows, nodes)
+
+    def mean(width: int, outcome: Callable[[str], str]) -> str:
+        def add(turn: str, total: str) -> str:
+            return graph("Add", total, outcome(graph("Gather", leaves, turn)))
+
+        total = graph.repeat(len(trees), graph.zeros(rows.cells, width), DOUBLE, add)
+        return graph("Div", total, float(len(trees)))
+
+    if description["task"] == "regress":
+        values = leaf_values(trees)[:, None]
+        graph.output("value", mean(1, lambda leaf: graph("Gather", values, leaf)))
+        return
+    classes = len(description["labels"])
+    outcomes, distinct = leaf_shares(trees, description["params"].get("voting") == "hard")
+    require_room(8 * len(distinct) * classes)
+    table = np.zeros((len(distinct), classes))
+    for position, shares in enumerate(distinct):
+        for label, share in shares:
+            table[position, label] = share
+    places = np.array(outcomes, np.int32)
+    chances = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
+    add_label(graph, highest(graph, chances), description)
+    graph.output("probabilities", chances, width=classes)
+
+
+def _walk(graph: Graph, rows: Rows, nodes: Nodes) -> str:
+    """The leaf that each row reaches, with a line for each tree."""
+    shape = graph("Concat", [len(nodes.roots)], graph.row_count(rows.cells), axis=0)
+    roots = graph("Expand", np.array(nodes.roots, np.int32)[:, None], shape)
+    if nodes.depth == 0:
+        return roots
+    missing = graph("IsNaN", rows.cells)
+    copies = graph("Concat", rows.cells, graph("Where", missing, -np.inf, rows.cells), axis=1)
+    by_column = graph("Transpose", copies)
+
+    def step(_turn: str, places: str) -> str:
+        def of_node(table: list[Any], dtype: type, indices: str = places) -> str:
+            return graph("GatherElements", np.array(table, dtype), indices)
+
+        columns = graph("Reshape", of_node(nodes.columns, np.int32), shape, allowzero=1)
+        cells = graph("Reshape", graph("GatherElements", by_column, columns), [-1])
+        passes = graph("LessOrEqual", cells, of_node(nodes.thresholds, np.float64))
+        if nodes.listed:
+            listed = _is_listed(graph, places, cells, nodes, max(rows.category_counts))
+            passes = graph("Or", passes, listed)
+        sides = graph("Add", graph("Add", places, places), graph("Cast", passes, to=INT32))
+        return of_node(nodes.children, np.int32, sides)
+
+    leaves = graph.repeat(nodes.depth, graph("Reshape", roots, [-1]), INT32, step)
+    return graph("Reshape", leaves, shape, allowzero=1)
+
+
+def _is_listed(graph: Graph, places: str, cells: str, nodes: Nodes, most_categories: int) -> str:
+    """Looks each pair of a node and a category up in a hash table."""
+    # Other nodes see any number, and all see NaN. Neither may reach into another node's keys.
+    limit = float(most_categories)
+    known = graph("And", graph("GreaterOrEqual", cells, 0.0), graph("Less", cells, limit))
+    codes = graph("Cast", graph("Where", known, cells, limit), to=INT64)
+    stride = most_categories + 1
+    found = graph(
+        "LabelEncoder",
+        graph("Add", graph("Mul", graph("Cast", places, to=INT64), stride), codes),
+        domain=ML_DOMAIN,
+        keys_int64s=[node * stride + code for node, code in nodes.listed],
+        values_int64s=[1] * len(nodes.listed),
+        default_int64=0,
+    )
+    return graph("Greater", found, 0)
