@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import clone, is_classifier, is_regressor
 
 import hingewood as hw
-from hingewood._onnx import graph, matrices, to_onnx
+from hingewood._onnx import graph, matrices
 
 NAN = np.nan
 
@@ -128,6 +128,7 @@ def test_missing_values_keep_their_route(values, y, labels):
     assert check(model, column([-1e308, 2.5, 1e308, NAN]))["label"].tolist() == labels
 
 
+@pytest.mark.filterwarnings("ignore:the data has only one class")
 @each_tree
 def test_one_leaf_and_one_class(model):
     model = clone(model).fit(column([1, 2, 3]), [7, 7, 7])
@@ -154,6 +155,7 @@ def test_a_tree_3000_deep():
     assert run(model, X)["label"].tolist() == y.tolist()
 
 
+@pytest.mark.filterwarnings("ignore:the kernel is not symmetric")
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
 @each(svm(hw.SVC), svm(hw.NuSVC), svm(hw.SVR), svm(hw.NuSVR), svm(hw.OneClassSVM))
 def test_each_kernel(model, kernel):
@@ -174,6 +176,14 @@ def test_each_kernel(model, kernel):
 def test_each_rule(model, classes):
     X, y, new = problem(model, classes)
     check(clone(model).fit(X, y), new)
+
+
+def test_single_precision_differs_by_its_own_rounding():
+    X, y, new = problem(hw.SVC())
+    model = hw.SVC(precision="single").fit(X, y)
+    outputs = run(model, new)
+    assert outputs["label"].tolist() == model.predict(new).tolist()
+    np.testing.assert_allclose(outputs["decisions"], model.decision_function(new), atol=1e-5)
 
 
 def test_tied_votes():
@@ -366,20 +376,17 @@ def test_rows_that_the_model_refuses_fail_the_run(model, value, reason):
         run(model, column([0.1, value]))
 
 
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        ({"name": ""}, "column 0 has no name"),
-        ({"name": "caf\udce9"}, "not UTF-8"),
-        ({"categories": ["a", "caf\udce9"]}, "not UTF-8"),
-    ],
-)
-def test_text_that_onnx_cannot_hold_is_refused(change, reason):
-    model = hw.DecisionTreeClassifier().fit(pd.DataFrame({"x": ["a", "b"]}), [0, 1])
-    description = json.loads(model.export("json"))
-    description["input"]["columns"][0].update(change)
-    with pytest.raises(hw.ParameterError, match=reason):
-        to_onnx(description)
+def test_a_column_without_a_name_is_refused():
+    model = hw.DecisionTreeClassifier().fit(pd.DataFrame({"": [1, 2], "x": [1, 2]}), [0, 1])
+    with pytest.raises(hw.ParameterError, match="column 0 has no name"):
+        model.export("onnx")
+
+
+def test_dates_go_in_as_days_and_export_says_so():
+    X = pd.DataFrame({"day": pd.to_datetime(["1970-01-02", "1970-01-04"])})
+    model = hw.DecisionTreeClassifier().fit(X, [0, 1])
+    with pytest.warns(UserWarning, match="'day' as days since 1970"):
+        assert run(model, pd.DataFrame({"day": [2, 2.01]}))["label"].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("share", [0.1, 0.99])

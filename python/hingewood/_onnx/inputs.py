@@ -65,14 +65,18 @@ def prepare(graph: Graph, rows: Rows, steps: dict[str, list[float | None]]) -> s
     return cells
 
 
+def counted_in(column: dict[str, Any]) -> str:
+    unit = f" without {column['unit']!r}" if column["unit"] else ""
+    return _ABOUT[column["meaning"]] + unit
+
+
 def _is_text(column: dict[str, Any]) -> bool:
     return bool(column["kind"] == "categorical")
 
 
 def _read_column(graph: Graph, column: dict[str, Any]) -> str:
     if not _is_text(column):
-        unit = f" ({column['unit']})" if column["unit"] else ""
-        return graph.input(column["name"], DOUBLE, 1, _ABOUT[column["meaning"]] + unit)
+        return graph.input(column["name"], DOUBLE, 1, counted_in(column))
     categories = column["categories"]
     codes = graph(
         "LabelEncoder",

@@ -47,8 +47,6 @@ def _read_matrix(matrix: dict[str, Any]) -> sparse.csr_array:
 def _kernel_values(
     graph: Graph, rows: str, vectors: sparse.csr_array, kernel: dict[str, Any]
 ) -> str:
-    if kernel["kind"] == "precomputed":
-        return graph("Gather", rows, vectors.toarray().ravel().astype(np.int64), axis=1)
     gamma = float(kernel["gamma"])
     if kernel["kind"] == "rbf":
         return graph("Exp", graph("Mul", _distances(graph, rows, vectors, gamma), -gamma))
