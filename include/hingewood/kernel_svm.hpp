@@ -40,6 +40,10 @@ struct KernelSvm {
   bool needs_double = false;
   /// One for each decision function of a classifier with probabilities, and else empty.
   std::vector<Sigmoid> calibration = {};
+  /// If so the model is approximate, and its vectors are landmarks that all functions share: they
+  /// are no training rows, so `support` is empty and each of `support_counts` is zero, and
+  /// `coefficients` has one row for each decision function.
+  bool has_landmarks = false;
 };
 
 /// The normal vector of each decision function of an SVM with a linear kernel, one to a row.

@@ -14,6 +14,8 @@ enum class Kernel : std::uint8_t { linear, poly, rbf, sigmoid, precomputed };
 /// The arithmetic of kernel values. `automatic` is single unless its error would threaten `tol`.
 enum class Precision : std::uint8_t { automatic, single, double_ };
 
+enum class LandmarkMethod : std::uint8_t { kmeans, sample };
+
 /// A kernel's coefficient: a number, or a rule that derives it from the training rows.
 struct Gamma {
   enum class Rule : std::uint8_t {
@@ -52,6 +54,8 @@ struct SvmParams {
   Scaling scale = Scaling::automatic;
   bool impute = true;
   std::int64_t background_rows = 32;
+  std::optional<std::int64_t> n_landmarks = std::nullopt;
+  LandmarkMethod landmark_method = LandmarkMethod::kmeans;
 };
 
 }  // namespace hingewood

@@ -75,6 +75,8 @@ class SVC(KernelClassifier):
         time_limit: float | None = None,
         warm_start: bool = False,
         background_rows: int = 32,
+        n_landmarks: int | None = None,
+        landmark_method: str = "kmeans",
     ) -> None:
         self._keep_params(locals())
 
@@ -109,6 +111,7 @@ class NuSVC(KernelClassifier):
         time_limit: float | None = None,
         warm_start: bool = False,
         background_rows: int = 32,
+        n_landmarks: int | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -140,6 +143,9 @@ class SVR(Regressor, KernelSvm):
         time_limit: float | None = None,
         warm_start: bool = False,
         background_rows: int = 32,
+        n_landmarks: int | None = None,
+        landmark_method: str = "kmeans",
+        random_state: Any = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -171,6 +177,7 @@ class NuSVR(Regressor, KernelSvm):
         time_limit: float | None = None,
         warm_start: bool = False,
         background_rows: int = 32,
+        n_landmarks: int | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -201,6 +208,7 @@ class OneClassSVM(SvmOutlierDetector, KernelSvm):
         time_limit: float | None = None,
         warm_start: bool = False,
         background_rows: int = 32,
+        n_landmarks: int | None = None,
     ) -> None:
         self._keep_params(locals())
 

@@ -61,6 +61,28 @@ struct OptionalShare {
   static std::optional<std::optional<double>> read(const ParamValue& value);
 };
 
+/// Another domain, or a word that stands for no value.
+template <class Member, class Inner>
+struct OrWord {
+  Inner inner;
+  std::string word;
+
+  [[nodiscard]] std::string describe() const { return inner.describe() + ", or " + word; }
+
+  [[nodiscard]] ParamValue show(const std::optional<Member>& member) const {
+    if (member) return inner.show(*member);
+    return word == "none" ? ParamValue() : word;
+  }
+
+  [[nodiscard]] std::optional<std::optional<Member>> read(const ParamValue& value) const {
+    if (word == "none" ? is_none(value) : value == ParamValue(word)) {
+      return std::make_optional(std::optional<Member>());
+    }
+    const std::optional<Member> member = inner.read(value);
+    return member ? std::make_optional(member) : std::nullopt;
+  }
+};
+
 struct Switch {
   static std::string describe() { return "true or false"; }
   static ParamValue show(bool member) { return member; }

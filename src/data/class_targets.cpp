@@ -45,4 +45,11 @@ std::vector<double> class_weight_factors(const ClassWeight& choice, const ClassT
   return factors;
 }
 
+void require_two_classes(std::size_t with_weight) {
+  if (with_weight >= 2) return;
+  fail(
+      "fewer than two classes have a weight above zero; give weight to the rows of at least two "
+      "classes");
+}
+
 }  // namespace hingewood

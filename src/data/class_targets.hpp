@@ -21,4 +21,7 @@ struct ClassTargets {
 /// The factor on the weight of each class's rows. Throws if `choice` lists an unknown label.
 std::vector<double> class_weight_factors(const ClassWeight& choice, const ClassTargets& targets);
 
+/// Throws unless at least two classes have weight.
+void require_two_classes(std::size_t with_weight);
+
 }  // namespace hingewood

@@ -51,7 +51,7 @@ bool Cholesky::factor(std::span<const double> square, double scale,
   return sound;
 }
 
-void Cholesky::solve(std::span<double> values) const {
+void Cholesky::whiten(std::span<double> values) const {
   const std::size_t order = values.size();
   for (std::size_t row = 0; row < order; ++row) {
     const double* line = upper_.data() + (row * side_);
@@ -59,6 +59,11 @@ void Cholesky::solve(std::span<double> values) const {
     for (std::size_t column = row + 1; column < order; ++column)
       values[column] -= value * line[column];
   }
+}
+
+void Cholesky::solve(std::span<double> values) const {
+  const std::size_t order = values.size();
+  whiten(values);
   for (std::size_t row = order; row-- > 0;) {
     const double* line = upper_.data() + (row * side_);
     const double known =

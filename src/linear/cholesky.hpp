@@ -25,6 +25,9 @@ class Cholesky {
   /// Replaces a right-hand side with the solution.
   void solve(std::span<double> values) const;
 
+  /// Replaces x with U^-T x, whose squared length is x' A^-1 x.
+  void whiten(std::span<double> values) const;
+
  private:
   std::size_t side_ = 0;
   Buffer<double> upper_;

@@ -15,6 +15,8 @@ namespace {
 /// The multiplications that are worth a task, and the most between two looks at cancellation.
 constexpr double task_work = 5e4;
 constexpr double longest_work = 2e7;
+/// Threads share the bands of a larger square, where each would keep a copy of a smaller one.
+constexpr std::size_t banded_side = 256;
 
 template <class Value>
 simd::CentredRows centred(const DenseView<Value>& view, const RowStorage& storage) {
@@ -109,6 +111,19 @@ Design::Design(const Matrix& matrix, RowList rows, Intercept intercept, const Co
   typical_cells_ += static_cast<double>(cells) / sample.size();
 }
 
+Design::Design(const Matrix& block, std::vector<double> centre, double constant,
+               const Context& context)
+    : context_(&context),
+      intercept_{.constant = constant},
+      storage_{block.visit([](const auto& view) { return Matrix::View(view); }),
+               first_rows(block.rows()), std::move(centre), std::make_shared<Matrix>(block)},
+      places_(storage_.numbers),
+      typical_cells_(1 + (static_cast<double>(block.stored_count()) / block.rows())) {}
+
+bool Design::is_sparse() const {
+  return std::visit([]<class View>(const View&) { return View::sparse; }, storage_.view);
+}
+
 double Design::squared_norm(std::size_t place) const {
   double sum = 0;
   for_each_cell(place, [&](std::size_t, double value) { sum += value * value; });
@@ -196,27 +211,34 @@ void Design::add_squares(const Terms& terms, std::span<double> sums) const {
 }
 
 void Design::add_dense_outer_products(const Terms& terms, double* square) const {
-  constexpr std::size_t chunk = 64;
   const std::size_t side = padded_side(columns());
+  const std::size_t chunk = side > banded_side ? 256 : 64;
+  const std::size_t band = side > banded_side ? 48 : side;
   Buffer<double> plain(chunk * side);
   Buffer<double> scaled(chunk * side);
   for (std::size_t first = 0; first < terms.places.size(); first += chunk) {
+    context_->throw_if_cancelled();
     const std::size_t depth = std::min(chunk, terms.places.size() - first);
-    std::fill_n(plain.data(), depth * side, 0);
-    for (std::size_t index = 0; index < depth; ++index) {
-      add_row(terms.places[first + index], 1, {plain.data() + (index * side), side});
-    }
-    for (std::size_t index = 0; index < depth; ++index) {
-      const double scale = terms.scales[first + index];
-      for (std::size_t cell = index * side; cell < (index + 1) * side; ++cell) {
-        scaled[cell] = scale * plain[cell];
+    parallel_blocks(depth, 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t index = begin; index < end; ++index) {
+        double* own = plain.data() + (index * side);
+        std::fill_n(own, side, 0);
+        add_row(terms.places[first + index], 1, {own, side});
+        std::transform(own, own + side, scaled.data() + (index * side),
+                       [scale = terms.scales[first + index]](double cell) { return scale * cell; });
       }
-    }
-    simd::add_outer_products({scaled.data(), plain.data(), depth, side}, 1, 0, side, square);
+    });
+    parallel_blocks(side, band, [&](std::size_t begin, std::size_t end) {
+      simd::add_outer_products({scaled.data(), plain.data(), depth, side}, 1, begin, end, square);
+    });
   }
 }
 
 void Design::add_outer_products(const Terms& terms, std::span<double> square) const {
+  if (!is_sparse() && padded_side(columns()) > banded_side) {
+    add_dense_outer_products(terms, square.data());
+    return;
+  }
   const double work = typical_cells_ * typical_cells_ / 2;
   add_in_parts(terms, work, square, *context_, [&](const Terms& some, double* out) {
     std::visit(

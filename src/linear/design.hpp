@@ -27,6 +27,9 @@ class Design {
  public:
   Design(const Matrix& matrix, RowList rows, Intercept intercept, const Context& context);
 
+  /// All of a block's rows, in place and around a given centre, which is zero if they are sparse.
+  Design(const Matrix& block, std::vector<double> centre, double constant, const Context& context);
+
   [[nodiscard]] std::size_t rows() const { return places_.size(); }
   [[nodiscard]] std::size_t columns() const { return centre().size() + 1; }
   [[nodiscard]] RowList all_rows() const { return places_; }
@@ -60,6 +63,7 @@ class Design {
   void multiply_inline(RowList places, const double* weights, double* out) const;
   void add_rows_inline(const Terms& terms, double* sums) const;
   void add_dense_outer_products(const Terms& terms, double* square) const;
+  [[nodiscard]] bool is_sparse() const;
 
   template <class Visit>
   void for_each_cell(std::size_t place, const Visit& visit) const;

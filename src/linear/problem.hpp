@@ -10,6 +10,7 @@
 
 #include "core/deadline.hpp"
 #include "core/function_ref.hpp"
+#include "hingewood/linear_params.hpp"
 #include "linear/design.hpp"
 
 namespace hingewood {
@@ -68,6 +69,20 @@ struct LinearProblem {
     return cost(row, residual) * (shape == Shape::squared ? excess * excess : excess);
   }
 };
+
+// These throw `ParameterError` for a combination that has no meaning.
+Shape classifier_shape(const LinearParams& params);
+Shape regressor_shape(const LinearParams& params);
+Intercept intercept_of(const LinearParams& params);
+
+/// The decision value of a class without weight: below that of any class that was fitted.
+inline constexpr double never = -1e30;
+
+/// In nats. The dual of the logistic shape gains it for a coefficient's share of its cost.
+inline double binary_entropy(double share) {
+  return share > 0 && share < 1 ? (-share * std::log(share)) - ((1 - share) * std::log1p(-share))
+                                : 0;
+}
 
 /// Moves the targets next to zero, which a free intercept makes up for.
 /// If a constant fits them all within epsilon, that constant is zero afterwards.

@@ -13,11 +13,6 @@ bool is_small(const Design& design) {
   return (design.rows() * design.typical_cells()) + (columns * columns * columns / 30) <= 2e4;
 }
 
-double entropy(double share) {
-  return share > 0 && share < 1 ? (-share * std::log(share)) - ((1 - share) * std::log1p(-share))
-                                : 0;
-}
-
 /// The root mean square of each column.
 std::vector<double> column_sizes(const Design& design) {
   std::vector<double> sizes(design.columns());
@@ -184,7 +179,7 @@ void Referee::judge_coefficients(std::span<const double> coefficients) {
     for (std::size_t row = 0; row < problem.rows(); ++row) {
       const double cost = problem.above[row] + problem.below[row];
       const double factor = multiple * sides[coefficients[row] < 0].factor;
-      bound += cost * entropy(factor * std::abs(coefficients[row]) / cost);
+      bound += cost * binary_entropy(factor * std::abs(coefficients[row]) / cost);
     }
   }
   if (bound > bound_ && std::isfinite(bound) && !hulls_touch) {

@@ -16,6 +16,7 @@
 #include "model/svm_rows.hpp"
 #include "svm/classifier.hpp"
 #include "svm/kernel_predictor.hpp"
+#include "svm/landmark_fit.hpp"
 #include "svm/single_machine.hpp"
 
 namespace hingewood {
@@ -56,6 +57,7 @@ KernelSvm read_svm(ByteReader& in, const ModelShape& shape) {
 
 bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
   const std::size_t vectors = svm.support_vectors.rows();
+  const std::size_t from_rows = svm.has_landmarks ? 0 : vectors;
   std::size_t counted = 0;
   for (const std::size_t count : svm.support_counts) {
     if (count > vectors - counted) return false;
@@ -67,11 +69,12 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
                                : (shape.training_rows == 0 ? vectors : shape.training_rows);
   const bool classifies = shape.task == Task::classify;
   const std::size_t lines = classifies ? shape.classes - 1 : 1;
-  return counted == vectors && svm.support.size() == vectors &&
+  return counted == from_rows && svm.support.size() == from_rows &&
          shape.classes <= most_kernel_classes &&
          svm.support_vectors.columns() == shape.prepared_width &&
          svm.support_counts.size() == (classifies ? shape.classes : 1) &&
-         svm.coefficients.size() == lines * vectors &&
+         vectors <= svm.coefficients.size() &&
+         svm.coefficients.size() == (svm.has_landmarks ? svm.intercepts.size() : lines) * vectors &&
          svm.intercepts.size() == lines * (lines + 1) / 2 &&
          std::ranges::all_of(svm.support, [&](auto row) { return row < rows; });
 }
@@ -133,11 +136,16 @@ Scorer scorer_of(const KernelSvm& svm) {
   return std::bind_front(&KernelPredictor::decision_values, KernelPredictor(svm));
 }
 
+KernelSvm fit_classes(const Matrix& rows, const ClassTargets& targets, const SvmParams& params,
+                      const HeadStart& start, const Context& context) {
+  if (!params.n_landmarks) return fit_kernel_classifier(rows, targets, params, start, context);
+  return fit_with_landmarks(rows, {.classes = targets.classes, .weights = targets.weights},
+                            targets.labels, params, start.svm, context);
+}
+
 KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
                          const HeadStart& start, const Context& context) {
-  if (!params.probability) {
-    return fit_kernel_classifier(rows, lesson.classes(), params, start, context);
-  }
+  if (!params.probability) return fit_classes(rows, lesson.classes(), params, start, context);
   const Calibrator calibrator(lesson, rows,
                               {.scheme = Scheme::pairs,
                                .seed = params.random_state,
@@ -145,14 +153,14 @@ KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmPara
                                .rows_are_kernel = params.kernel == Kernel::precomputed},
                               context);
   KernelSvm svm =
-      fit_kernel_classifier(rows, lesson.classes(), params, start, calibrator.whole_fit_context());
+      fit_classes(rows, lesson.classes(), params, start, calibrator.whole_fit_context());
   const auto fit_fold = [&](const ClassTargets& targets, double seconds, const Context& quiet) {
     SvmParams fold = params;
     fold.gamma = svm.kernel.gamma;
     fold.class_weight = {};
     fold.time_limit = seconds;
     if (params.nu) fold.nu = feasible_nu(*params.nu, targets);
-    return scorer_of(fit_kernel_classifier(rows, targets, fold, nullptr, quiet));
+    return scorer_of(fit_classes(rows, targets, fold, nullptr, quiet));
   };
   svm.calibration = calibrator.calibrate(scorer_of(svm), fit_fold);
   return svm;
@@ -161,6 +169,10 @@ KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmPara
 KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
                   const HeadStart& start, const Context& context) {
   if (lesson.task == Task::classify) return fit_classifier(rows, lesson, params, start, context);
+  if (params.n_landmarks) {
+    return fit_with_landmarks(rows, {.values = lesson.values, .weights = lesson.weights}, {},
+                              params, start.svm, context);
+  }
   return lesson.task == Task::regress
              ? fit_kernel_regressor(rows, {lesson.values, lesson.weights}, params, start, context)
              : fit_one_class(rows, lesson.weights, params, start, context);
@@ -178,6 +190,7 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
     fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column",
          lesson.labels.size(), most_kernel_classes);
   }
+  if (params.n_landmarks) check_landmark_params(params, lesson.task);
   const bool precomputed = params.kernel == Kernel::precomputed;
   if (precomputed) check_kernel_matrix(params, lesson.input->schema());
   SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
@@ -200,7 +213,10 @@ std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteRea
                                                 const ModelShape& shape) {
   KernelSvm svm;
   in.section(tag, [&](ByteReader& part) { svm = read_svm(part, shape); });
+  svm.has_landmarks = params.n_landmarks.has_value();
   const KernelFunction& kernel = svm.kernel;
+  in.require(!svm.has_landmarks || kernel.kind == Kernel::rbf || kernel.kind == Kernel::poly,
+             "the kernel takes no landmarks");
   in.require(kernel.kind == params.kernel && std::isfinite(kernel.gamma) && kernel.gamma >= 0 &&
                  kernel.degree >= 0 && std::isfinite(kernel.coef0),
              "the kernel is out of range");

@@ -16,8 +16,8 @@ bool SharedKernel::suits(const Preparation& other) const {
 
 bool SharedKernel::serves(const Model& model) const {
   const KernelSvm* svm = model.kernel_svm();
-  return svm != nullptr && !svm->needs_double && matrix->holds(svm->kernel) &&
-         suits(model.parts().preparation);
+  return svm != nullptr && !svm->has_landmarks && !svm->needs_double &&
+         matrix->holds(svm->kernel) && suits(model.parts().preparation);
 }
 
 Predictions SharedKernel::predict(const Model& model, RowList rows, const Extras& extras,
@@ -39,7 +39,8 @@ std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<con
   const auto rows = static_cast<double>(examples.features.rows());
   const double bytes = params.cache_size * 0x1p20;
   if (params.kernel == Kernel::linear || params.kernel == Kernel::precomputed ||
-      params.precision == Precision::double_ || rows * rows * sizeof(float) > bytes) {
+      params.n_landmarks || params.precision == Precision::double_ ||
+      rows * rows * sizeof(float) > bytes) {
     return std::nullopt;
   }
   const Schema schema = fit_schema(examples.features, examples.categorical, weights);

@@ -19,11 +19,7 @@ GroupedRows group_by_class(const ClassTargets& targets, const ClassWeight& class
   }
   GroupedRows grouped(weights, targets.classes, targets.labels.size());
   const auto has_weight = [&](std::size_t label) { return !grouped.range(label).weights.empty(); };
-  if (std::ranges::count_if(first_rows(grouped.group_count()), has_weight) < 2) {
-    fail(
-        "fewer than two classes have a weight above zero; give weight to the rows of at least two "
-        "classes");
-  }
+  require_two_classes(std::ranges::count_if(first_rows(grouped.group_count()), has_weight));
   return grouped;
 }
 

@@ -12,6 +12,12 @@ Expansion expand(const KernelSvm& svm) {
   const std::size_t class_count = svm.support_counts.size();
   const std::size_t vector_count = svm.support_vectors.rows();
   Expansion expansion = {.vectors = svm.support_vectors, .terms = {}};
+  for (std::size_t landmark = 0; svm.has_landmarks && landmark < vector_count; ++landmark) {
+    for (std::size_t function = 0; function < svm.intercepts.size(); ++function) {
+      const double weight = svm.coefficients[(function * vector_count) + landmark];
+      if (weight != 0) expansion.terms.push_back({landmark, function, weight});
+    }
+  }
   std::size_t vector = 0;
   for (std::size_t own = 0; own < class_count; ++own) {
     for (const std::size_t end = vector + svm.support_counts[own]; vector < end; ++vector) {

@@ -38,7 +38,8 @@ KernelFit::KernelFit(const Matrix& matrix, const GroupedRows& grouped, const Svm
       deadline_(params.time_limit),
       pairs_(class_pairs(std::max<std::size_t>(grouped.group_count(), 2))),
       machines_(pairs_.size()) {
-  if (start.svm != nullptr && start.svm->support_counts.size() == grouped.group_count())
+  if (start.svm != nullptr && !start.svm->has_landmarks &&
+      start.svm->support_counts.size() == grouped.group_count())
     read_start(*start.svm);
 }
 
@@ -74,8 +75,7 @@ KernelSvm KernelFit::run(std::span<const double> sample_weights, bool centred, F
 const TrainingKernel& KernelFit::kernel_in(PathMemory& memory,
                                            const KernelFunction& function) const {
   if (memory.kernel) return *memory.kernel;
-  memory.context = {
-      .threads = context_->threads, .cancel = context_->cancel, .limits = context_->limits};
+  memory.context = context_->quiet();
   memory.sums.resize(pairs_.size());
   return memory.kernel.emplace(function, *matrix_, grouped_->rows, params_->precision,
                                memory.context, shared_);

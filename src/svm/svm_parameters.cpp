@@ -49,9 +49,9 @@ std::vector<Parameter<SvmParams>> declare() {
       {"epsilon", &Svm::epsilon, at_least(0), "Regression errors up to this size cost nothing"},
       {"class_weight", &Svm::class_weight, ClassWeights{}, "Factor on C for each class"},
       {"probability", &Svm::probability, Switch{}, "Calibrate probabilities by cross-validation"},
-      {"random_state", &Svm::random_state, Whole{}, "Seeds the folds of the calibration"},
+      {"random_state", &Svm::random_state, Whole{}, "Seeds the landmarks and the calibration"},
       {"tol", &Svm::tol, above(0), "Bound on the optimality violation and the relative gap"},
-      {"cache_size", &Svm::cache_size, above(0), "Most memory for the kernel cache, in MB"},
+      {"cache_size", &Svm::cache_size, above(0), "Most memory for kernel values, in MB"},
       {"shrinking", &Svm::shrinking, Switch{}, "Set aside rows that have settled"},
       {"max_iter", &Svm::max_iter, Whole{-1}, "Most solver iterations; -1 for no limit"},
       {"time_limit", &Svm::time_limit, Limit{}, "Seconds after which the solver stops"},
@@ -60,6 +60,10 @@ std::vector<Parameter<SvmParams>> declare() {
       {"scale", &Svm::scale, domain::scalings(), "How numeric columns are scaled"},
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
       {"background_rows", &Svm::background_rows, Whole{0}, "Training rows kept for explanations"},
+      {"n_landmarks", &Svm::n_landmarks, domain::OrWord<std::int64_t, Whole>{{1}, "none"},
+       "Approximate the kernel through so many points, for large data; none is exact"},
+      {"landmark_method", &Svm::landmark_method, Choice<LandmarkMethod>{{"kmeans", "sample"}},
+       "How landmarks are chosen"},
   };
 }
 
@@ -87,6 +91,8 @@ std::vector<UnusedParam> idle_parameters(const SvmParams& params, Task task) {
   idle.add(task == Task::regress && params.nu, {"epsilon"}, "nu-SVR, which nu chooses");
   idle.add(task == Task::outliers, {"C", "epsilon", "class_weight", "probability", "break_ties"},
            "outlier detection");
+  idle.add(!params.n_landmarks, {"landmark_method"}, "a model without n_landmarks");
+  idle.add(params.n_landmarks.has_value(), {"shrinking"}, "a model with landmarks");
   return idle.parameters;
 }
 

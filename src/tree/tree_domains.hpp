@@ -12,28 +12,6 @@
 /// The domains, in the sense of core/parameter_domains.hpp, that only trees and forests need.
 namespace hingewood::domain {
 
-/// Another domain, or a word that stands for no value.
-template <class Member, class Inner>
-struct OrWord {
-  Inner inner;
-  std::string word;
-
-  [[nodiscard]] std::string describe() const { return inner.describe() + ", or " + word; }
-
-  [[nodiscard]] ParamValue show(const std::optional<Member>& member) const {
-    if (member) return inner.show(*member);
-    return word == "none" ? ParamValue() : word;
-  }
-
-  [[nodiscard]] std::optional<std::optional<Member>> read(const ParamValue& value) const {
-    if (word == "none" ? is_none(value) : value == ParamValue(word)) {
-      return std::make_optional(std::optional<Member>());
-    }
-    const std::optional<Member> member = inner.read(value);
-    return member ? std::make_optional(member) : std::nullopt;
-  }
-};
-
 /// A whole number is a count, and one with a decimal point a share.
 struct Amounts {
   enum class Shares : std::uint8_t { below_one, up_to_one, unbounded };

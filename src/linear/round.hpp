@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "linear/problem.hpp"
+
+/// What a `SummedFit` asks of the rows in one round, and the layout of their answer. Every answer
+/// is a sum over rows, so the answers of any parts of the rows add up to that of the whole.
+namespace hingewood {
+
+/// A class, or every class that is not the positive one.
+struct Sides {
+  static constexpr std::int32_t rest = -1;
+
+  std::int32_t positive = 0;
+  std::int32_t negative = rest;
+};
+
+enum class Asked : std::uint8_t {
+  totals,   ///< Of the weights and the targets.
+  moments,  ///< The same, and of the cells.
+  slope,    ///< The objective and its gradient at `weights`, with the Hessian that is wanted.
+  line,     ///< The derivatives at `weights + step * other`, for each of the steps.
+  product,  ///< The Hessian at `weights` times `other`.
+};
+
+enum class Hessian : std::uint8_t {
+  diagonal,
+  whole,   ///< Estimated from a `share` of the rows.
+  change,  ///< Since the weights `other` and `old_width`.
+};
+
+/// About one decision function. The Hessians leave out the loss's steepness.
+struct Query {
+  Asked asked = Asked::totals;
+  Hessian hessian = Hessian::whole;
+  Sides sides = {};
+  double width = 0;  ///< As in `SmoothLoss`.
+  double old_width = 0;
+  double share = 1;
+  std::vector<double> weights = {};  ///< For the centred columns, and then the intercept's.
+  std::vector<double> other = {};
+  std::vector<double> steps = {};
+};
+
+struct Round {
+  Shape shape = Shape::hinge;
+  double epsilon = 0;
+  double constant = 1;  ///< The cell of the intercept's column.
+  double offset = 0;    ///< Taken from a regressor's targets.
+  double reach = 0;     ///< A row so near to the margin counts as on it.
+  bool is_precise = false;
+  std::vector<double> costs = {};  ///< C times each class's factor. A regressor has one.
+  std::vector<double> centre = {};
+  std::vector<Query> queries = {};
+
+  [[nodiscard]] std::size_t columns() const { return centre.size() + 1; }
+};
+
+/// The round as plain numbers, for another process, and back. `decode_round` throws if they are
+/// not a round.
+std::vector<double> encode_round(const Round& round);
+Round decode_round(std::span<const double> numbers);
+
+/// The places in the answer to each kind of query.
+namespace answer {
+
+/// `totals` and `moments`. Then come each class's weight, each class's rows, and each column's sum.
+enum Census : std::uint8_t { targets, deviations, squares, census_size };
+
+/// `slope`. Then come sum_i b_i x_i over the positive b_i, the negative ones and the rows with
+/// curvature, and last the Hessian's diagonal or its upper triangle. Those with a side have two.
+enum Slope : std::uint8_t {
+  loss,
+  row_gap,
+  mass,
+  gain = mass + 2,
+  charge = gain + 2,
+  on_margin = charge + 2,
+  inside,
+  wrong_side,
+  slope_size
+};
+
+/// `line`, for each step. `changed` rows gain or lose curvature against `weights` and `old_width`.
+enum Line : std::uint8_t { pull, curvature, curved, changed, line_size };
+
+/// The answer to one query, and the part of it that is a triangle.
+std::size_t size(const Round& round, const Query& query);
+std::size_t triangle_size(const Round& round, const Query& query);
+
+}  // namespace answer
+}  // namespace hingewood

@@ -1,0 +1,216 @@
+#include "linear/summed_fit.hpp"
+
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "data/class_targets.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Beyond this a Hessian is too large to send, and conjugate gradients take its place.
+constexpr std::size_t most_direct_columns = 2048;
+
+std::vector<Sides> sides_of(const SummedProblem& problem) {
+  const auto classes = static_cast<std::int32_t>(problem.labels.size());
+  if (classes <= 2) return {{.positive = 1}};
+  std::vector<Sides> all;
+  for (std::int32_t first = 0; first < classes; ++first) {
+    if (!problem.by_pairs) all.push_back({.positive = first});
+    for (std::int32_t second = first + 1; problem.by_pairs && second < classes; ++second)
+      all.push_back({first, second});
+  }
+  return all;
+}
+
+bool is_direct(const SummedProblem& problem) {
+  return problem.penalty != nullptr || problem.columns <= most_direct_columns;
+}
+
+}  // namespace
+
+SummedFit::SummedFit(SummedProblem problem, const Context& context)
+    : problem_(std::move(problem)),
+      context_(&context),
+      deadline_(problem_.params.time_limit),
+      intercept_(intercept_of(problem_.params)),
+      sides_(sides_of(problem_)),
+      meter_(context, std::vector<double>(sides_.size(), 1)),
+      stops_(sides_.size(), Stop::converged),
+      svm_{std::vector<double>(sides_.size() * problem_.columns),
+           std::vector<double>(sides_.size()), std::vector<FitReport>(sides_.size())} {
+  const LinearParams& params = problem_.params;
+  round_ = {.shape = problem_.labels.empty() ? regressor_shape(params) : classifier_shape(params),
+            .epsilon = params.epsilon,
+            .constant = intercept_.constant,
+            .reach = std::min(10 * params.tol, 0.1),
+            .is_precise = problem_.starts_precise,
+            .costs = std::vector<double>(std::max<std::size_t>(problem_.labels.size(), 1), 1),
+            .centre = std::vector<double>(problem_.columns),
+            .queries = {{.asked = problem_.penalty ? Asked::totals : Asked::moments}}};
+  if (std::isinf(params.C) || params.penalty == Penalty::l1) {
+    fail<ParameterError>("{} needs all the rows in one place; {}",
+                         std::isinf(params.C) ? "C=inf" : "penalty l1",
+                         std::isinf(params.C) ? "give a finite C" : "use penalty l2");
+  }
+  if (const PenaltyMatrix* matrix = problem_.penalty.get()) {
+    const std::size_t side = padded_side(round_.columns());
+    const double share = 1 / static_cast<double>(matrix->order);
+    for (std::size_t line = 0; line < matrix->order; ++line) {
+      if (intercept_.is_free)
+        add_scaled(round_.centre, share, std::span(matrix->square).subspan(line * side));
+      typical_square_ += share * matrix->square[line * (side + 1)];
+    }
+  }
+}
+
+/// The first census finds the means, and the second the spread around them.
+void SummedFit::take_census(std::span<const double> sums) {
+  const std::size_t classes = round_.costs.size();
+  const auto weights = sums.subspan(answer::census_size, classes);
+  const auto counts = sums.subspan(answer::census_size + classes, classes);
+  const double weight = std::reduce(weights.begin(), weights.end());
+  const double rows = std::reduce(counts.begin(), counts.end());
+  if (rows == 0) fail("no row has a weight above zero; give weight to at least one");
+  if (censuses_++ == 0) {
+    if (!intercept_.is_free) return;
+    round_.offset = sums[answer::targets] / weight;
+    if (!problem_.is_sparse) add_scaled(round_.centre, 1 / rows, sums.last(round_.columns()));
+    return;
+  }
+  typical_square_ += sums[answer::squares] / rows;
+  if (!std::isfinite(typical_square_ + sums[answer::deviations]))
+    fail("the values are too large to be squared; scale the columns and the target");
+  if (sums[answer::deviations] > 0) target_spread_ = sums[answer::deviations] / weight;
+  if (!problem_.labels.empty()) {
+    std::vector<std::int32_t> codes(classes);
+    std::iota(codes.begin(), codes.end(), 0);
+    round_.costs =
+        class_weight_factors(problem_.params.class_weight, {problem_.labels, codes, weights});
+  }
+  for (std::size_t label = 0; label < classes; ++label) {
+    round_.costs[label] *= problem_.params.C;
+    class_costs_.push_back(round_.costs[label] * weights[label]);
+    class_rows_.push_back(class_costs_.back() > 0 ? counts[label] : 0);
+    if (!std::isfinite(class_costs_.back())) fail("C times the weights overflows; lower either");
+  }
+  if (!problem_.labels.empty()) require_two_classes(classes - std::ranges::count(class_rows_, 0));
+}
+
+void SummedFit::start(std::size_t function) {
+  const Sides sides = sides_[function];
+  const auto both = [&](const std::vector<double>& by_class) {
+    return sides.negative == Sides::rest ? std::reduce(by_class.begin(), by_class.end())
+                                         : by_class[sides.positive] + by_class[sides.negative];
+  };
+  const double rows = both(class_rows_);
+  if (!problem_.labels.empty() &&
+      (class_rows_[sides.positive] == 0 || class_rows_[sides.positive] == rows)) {
+    svm_.intercepts[function] =
+        class_rows_[sides.positive] > 0 ? 1 : (problem_.by_pairs ? -1 : never);
+    svm_.reports[function].margin = std::numeric_limits<double>::infinity();
+    meter_.update(function, 1);
+    return;
+  }
+  std::vector<double> weights(round_.columns());
+  const LinearSvm& earlier = problem_.start;
+  const bool is_warm = earlier.intercepts.size() == sides_.size() &&
+                       earlier.weights.size() == svm_.weights.size() &&
+                       earlier.intercepts[function] != never;
+  if (is_warm) {
+    const auto slopes =
+        std::span(earlier.weights).subspan(function * problem_.columns, problem_.columns);
+    const double intercept =
+        earlier.intercepts[function] - round_.offset + inner_product(slopes, round_.centre);
+    std::ranges::copy(slopes, weights.begin());
+    weights.back() = intercept_.constant == 0 ? 0 : intercept / intercept_.constant;
+  }
+  // Newton's method crawls when the loss is far stiffer than the penalty, so begin softer.
+  const double typical_cost = both(class_costs_) / rows;
+  const double soft_enough = typical_cost * typical_square_ / 1e5;
+  double width = std::max(target_spread_ * (is_warm ? 0.5 : 2), soft_enough);
+  if (round_.shape != Shape::hinge)
+    width = round_.shape == Shape::squared && soft_enough > 1 ? soft_enough : 0;
+  const std::int64_t limit = problem_.params.max_iter;
+  const SummedNewton::Settings settings = {
+      .sides = sides,
+      .penalty = {problem_.penalty.get(), intercept_.is_free},
+      .tolerance = problem_.params.tol,
+      .step_limit = limit < 0 ? std::numeric_limits<std::int64_t>::max() : limit,
+      .deadline = &deadline_,
+      .rows = rows,
+      .typical_cost = typical_cost,
+      .first_width = width,
+      .is_direct = is_direct(problem_)};
+  running_.push_back({function, SummedNewton(round_, settings, std::move(weights))});
+}
+
+void SummedFit::keep(const Running& running) {
+  const std::vector<double>& weights = running.newton.best();
+  const auto slopes = std::span(weights).first(problem_.columns);
+  std::ranges::copy(slopes, svm_.weights.data() + (running.function * problem_.columns));
+  svm_.intercepts[running.function] =
+      round_.offset + (intercept_.constant * weights.back()) - inner_product(slopes, round_.centre);
+  FitReport& report = svm_.reports[running.function] = running.newton.report();
+  if (problem_.labels.empty()) {
+    report.margin = 0;
+    report.counts = {};
+  }
+  stops_[running.function] = *running.newton.stop();
+  meter_.update(running.function, 1);
+}
+
+void SummedFit::pose_queries() {
+  // So many functions at a time that their Hessians take about 64 MB.
+  const std::size_t each = round_.columns() * (is_direct(problem_) ? round_.columns() / 2 : 8);
+  const std::size_t at_once = std::clamp<std::size_t>((std::size_t{1} << 23) / (each + 1), 2, 256);
+  while (running_.size() < at_once && started_ < sides_.size()) start(started_++);
+  round_.queries.clear();
+  for (const Running& running : running_) round_.queries.push_back(running.newton.query());
+}
+
+void SummedFit::tell(std::span<const double> answers) {
+  std::vector<std::size_t> starts = {0};
+  for (const Query& query : round_.queries)
+    starts.push_back(starts.back() + answer::size(round_, query));
+  if (is_done() || answers.size() != starts.back())
+    fail("the sums do not answer this round; add up those that each part gave for it");
+  if (censuses_ < 2) {
+    take_census(answers);
+    if (censuses_ == 2) pose_queries();
+    return;
+  }
+  with_threads(*context_, [&] {
+    parallel_for(running_.size(), [&](std::size_t index) {
+      context_->throw_if_cancelled();
+      running_[index].newton.tell(
+          answers.subspan(starts[index], starts[index + 1] - starts[index]));
+    });
+  });
+  // The errors of the cells average out over the rows, so the objective feels their square.
+  const auto is_noisy = [&](const Running& running) {
+    const auto slopes = std::span(running.newton.best()).first(problem_.columns);
+    return problem_.cell_error * std::sqrt(inner_product(slopes, slopes)) >
+           0.1 * std::sqrt(problem_.params.tol) * target_spread_;
+  };
+  if (!round_.is_precise && std::ranges::any_of(running_, is_noisy)) {
+    round_.is_precise = true;
+    for (Running& running : running_) running.newton.start_afresh();
+  }
+  for (const Running& running : running_) {
+    if (running.newton.stop()) keep(running);
+    const double gap = running.newton.report().duality_gap();
+    if (gap < 1 && gap > problem_.params.tol)
+      meter_.update(running.function, std::log(gap) / std::log(problem_.params.tol));
+  }
+  std::erase_if(running_, [](const Running& running) { return running.newton.stop().has_value(); });
+  pose_queries();
+}
+
+LinearSvm SummedFit::finish() {
+  warn_if_unfinished(stops_, svm_.reports, *context_);
+  return std::move(svm_);
+}
+
+}  // namespace hingewood

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/stop.hpp"
+#include "linear/penalty.hpp"
+#include "linear/round.hpp"
+
+namespace hingewood {
+
+/// Solves one decision function from sums alone, by Newton's method on a loss whose kinks are
+/// spread over a shrinking width. It poses a query, and goes on when it is told the answer.
+class SummedNewton {
+ public:
+  struct Settings {
+    Sides sides;
+    L2Penalty penalty;
+    double tolerance;
+    std::int64_t step_limit;
+    const Deadline* deadline;
+    double rows;  ///< That the function learns from.
+    double typical_cost;
+    double first_width;
+    bool is_direct;  ///< Whether the Hessian is factored, or only multiplied by.
+  };
+
+  /// `round` gives the loss, and must outlive this.
+  SummedNewton(const Round& round, const Settings& settings, std::vector<double> start);
+
+  [[nodiscard]] const Query& query() const { return query_; }
+  void tell(std::span<const double> answer);
+
+  /// Forgets all sums, because the rows have changed a little.
+  void start_afresh();
+
+  /// Empty until it has ended.
+  [[nodiscard]] std::optional<Stop> stop() const { return stop_; }
+  [[nodiscard]] const std::vector<double>& best() const { return best_; }
+  [[nodiscard]] const FitReport& report() const { return report_; }
+
+ private:
+  struct ConjugateGradients {
+    std::vector<double> residual;
+    std::vector<double> search;
+    double size = 0;
+    double first_size = 0;
+    int iterations = 0;
+  };
+
+  [[nodiscard]] double steepness(double width) const;
+  [[nodiscard]] double hessian_budget() const;
+  [[nodiscard]] double intercept_pivot() const;
+  void ask_slope(double curved, double changed, std::vector<double> old_weights, double old_width);
+  void take_slope(std::span<const double> answer);
+  void judge(std::span<const double> answer);
+  void keep_hessian(std::span<const double> sums);
+  [[nodiscard]] std::optional<Stop> reason_to_stop();
+  void find_direction();
+  void ask_product();
+  void take_product(std::span<const double> answer);
+  void take_direction();
+  void ask_line(std::vector<double> steps);
+  void take_line(std::span<const double> answer);
+
+  const Round* round_;
+  Settings settings_;
+  Query query_;
+  std::vector<double> weights_;
+  double width_;
+  double hessian_width_ = 0;  ///< The width at which the Hessian's rows were chosen.
+  std::vector<double> gradient_;
+  std::vector<double> curved_sum_;
+  std::vector<double> hessian_;  ///< Its upper triangle, or its diagonal.
+  bool hessian_is_exact_ = false;
+  std::vector<double> direction_;
+  ConjugateGradients conjugate_;
+  double descent_ = 0;
+  int zooms_ = 0;
+  double row_gap_ = 0;
+  double marked_gap_ = std::numeric_limits<double>::infinity();
+  int idle_steps_ = 0;
+  std::vector<double> best_;
+  FitReport report_;
+  std::optional<Stop> stop_;
+};
+
+}  // namespace hingewood

@@ -1,0 +1,190 @@
+#include "svm/landmark_fit.hpp"
+
+#include <utility>
+
+#include "data/memory_limit.hpp"
+#include "svm/kernel_function.hpp"
+#include "svm/landmark_choice.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Rows are stored in pages, each when it is first needed.
+constexpr std::size_t page_rows = 96;
+
+/// The rounding of a kernel value in single precision, or infinity if that would overflow.
+double single_error(const KernelFunction& kernel, const Matrix& landmarks) {
+  const Similarities<float> values(kernel, landmarks);
+  if (!values.points().holds_all()) return std::numeric_limits<double>::infinity();
+  double norm = 0;
+  for (std::size_t index = 0; index < landmarks.rows(); ++index)
+    norm += values.points().norm(index) / static_cast<double>(landmarks.rows());
+  const double roundings =
+      kernel.kind == Kernel::rbf
+          ? 2 + norm
+          : (1.0 + kernel.degree) * std::pow(norm + std::abs(kernel.coef0), kernel.degree);
+  return roundings * std::numeric_limits<float>::epsilon() / 4;
+}
+
+bool same_rows(const Matrix& left, const Matrix& right) {
+  if (left.rows() != right.rows() || left.columns() != right.columns()) return false;
+  std::vector<double> own(left.columns());
+  std::vector<double> other(own.size());
+  for (std::size_t row = 0; row < left.rows(); ++row) {
+    left.read_row(row, own);
+    right.read_row(row, other);
+    if (own != other) return false;
+  }
+  return true;
+}
+
+SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
+                            std::span<const std::string> labels, double error,
+                            const KernelSvm* start, const Context& context) {
+  const bool regresses = labels.empty();
+  const bool chooses = params.precision == Precision::automatic;
+  const bool is_far = error > (svm.kernel.kind == Kernel::rbf ? 1e-5 : 1e6);
+  SummedProblem problem = {
+      .params = {.C = params.C,
+                 .loss = regresses ? Loss::epsilon_insensitive : Loss::hinge,
+                 .epsilon = regresses ? params.epsilon : 0,
+                 .class_weight = params.class_weight,
+                 .tol = params.tol,
+                 .max_iter = params.max_iter,
+                 .time_limit = params.time_limit},
+      .columns = svm.support_vectors.rows(),
+      .labels = {labels.begin(), labels.end()},
+      .by_pairs = true,
+      .penalty = landmark_penalty(svm.kernel, svm.support_vectors, context),
+      .cell_error = chooses ? error : 0,
+      .starts_precise = chooses ? is_far : params.precision == Precision::double_};
+  if (start != nullptr && start->has_landmarks && start->kernel.gamma == svm.kernel.gamma &&
+      same_rows(start->support_vectors, svm.support_vectors)) {
+    problem.start = {start->coefficients, start->intercepts, {}};
+  }
+  return problem;
+}
+
+}  // namespace
+
+void check_landmark_params(const SvmParams& params, Task task) {
+  const auto refuse = [](bool applies, std::string_view what, std::string_view remedy) {
+    if (applies) fail<ParameterError>("n_landmarks does not go with {}; {}", what, remedy);
+  };
+  refuse(task == Task::outliers, "outlier detection", "leave it out");
+  refuse(params.nu.has_value(), "nu", "give C in its place");
+  refuse(std::isinf(params.C), "C=inf", "give a finite C");
+  refuse(params.kernel == Kernel::linear, "the linear kernel",
+         "the linear model is exact and faster");
+  refuse(params.kernel == Kernel::precomputed, "the precomputed kernel", "leave it out");
+  refuse(params.kernel == Kernel::sigmoid,
+         "the sigmoid kernel, which is not positive semi-definite", "use rbf or poly");
+}
+
+std::shared_ptr<const PenaltyMatrix> landmark_penalty(const KernelFunction& kernel,
+                                                      const Matrix& landmarks,
+                                                      const Context& context) {
+  const std::size_t order = landmarks.rows();
+  const std::size_t side = padded_side(order + 1);
+  require_memory(8.0 * sizeof(double) * side * side, "the squares of the landmarks",
+                 "lower n_landmarks");
+  const Matrix values =
+      Similarities<double>(kernel, landmarks).of(landmarks, first_rows(order), context);
+  auto penalty = std::make_shared<PenaltyMatrix>();
+  penalty->order = order;
+  penalty->square.resize(side * side);
+  double trace = 0;
+  for (std::size_t line = 0; line < order; ++line) {
+    values.read_row(line, std::span(penalty->square).subspan(line * side, order));
+    trace += penalty->square[line * (side + 1)];
+  }
+  const double ridge = 1e-6 * (trace > 0 ? trace / static_cast<double>(order) : 1);
+  for (std::size_t line = 0; line < order; ++line) penalty->square[line * (side + 1)] += ridge;
+  // The intercept's line of zeros comes along, so that the factors have the square's side.
+  std::vector<double> diagonal(order + 1);
+  diagonal.back() = 1;
+  if (!penalty->factors.factor(penalty->square, 1, diagonal)) {
+    fail<ParameterError>(
+        "the kernel is not positive semi-definite on the landmarks, which n_landmarks needs; use "
+        "rbf, or a coef0 of 0 or more");
+  }
+  return penalty;
+}
+
+LandmarkRows::LandmarkRows(const KernelFunction& kernel, const Matrix& landmarks, Matrix rows,
+                           double cache_bytes)
+    : rows_(std::move(rows)),
+      single_(kernel, landmarks),
+      double_(kernel, landmarks),
+      stored_rows_(static_cast<std::size_t>(std::min<double>(
+          rows_.rows(),
+          std::min(cache_bytes, memory_room().bytes / 2) / (sizeof(float) * single_.stride())))),
+      stored_(stored_rows_ * single_.stride()),
+      filled_(block_count(stored_rows_, page_rows)) {}
+
+Matrix LandmarkRows::take(RowList rows, bool precise) const {
+  if (precise) return double_.of(rows_, rows, {});
+  const std::size_t stride = single_.stride();
+  const auto [cells, values] = single_.allocate(rows.size());
+  std::size_t place = 0;
+  for (; place < rows.size() && rows[place] < stored_rows_; ++place) {
+    const std::size_t first = rows[place] / page_rows * page_rows;
+    std::call_once(filled_[first / page_rows], [&] {
+      std::vector<std::size_t> page(std::min(page_rows, stored_rows_ - first));
+      std::iota(page.begin(), page.end(), first);
+      single_.write(rows_, page, &stored_[first * stride], {});
+    });
+    std::copy_n(&stored_[rows[place] * stride], columns(), cells + (place * stride));
+  }
+  single_.write(rows_, rows.subspan(place), cells + (place * stride), {});
+  return values;
+}
+
+LandmarkFit::LandmarkFit(const KernelFunction& kernel, Matrix landmarks, const SvmParams& params,
+                         std::span<const std::string> labels, const KernelSvm* start,
+                         const Context& context)
+    : svm_{.kernel = kernel,
+           .support_vectors = std::move(landmarks),
+           .support = {},
+           .support_counts = std::vector<std::size_t>(std::max<std::size_t>(labels.size(), 1)),
+           .coefficients = {},
+           .intercepts = {},
+           .reports = {},
+           .has_landmarks = true},
+      single_error_(single_error(kernel, svm_.support_vectors)),
+      tolerance_(params.tol),
+      precision_(params.precision),
+      fit_(state_problem(svm_, params, labels, single_error_, start, context), context) {}
+
+KernelSvm LandmarkFit::finish() {
+  LinearSvm linear = fit_.finish();
+  const std::size_t count = svm_.support_vectors.rows();
+  svm_.needs_double = fit_.round().is_precise;
+  for (std::size_t first = 0; first < linear.weights.size(); first += count) {
+    const auto own = std::span(linear.weights).subspan(first, count);
+    if (single_error_ * std::sqrt(inner_product(own, own)) > tolerance_ / 10)
+      svm_.needs_double = precision_ != Precision::single;
+  }
+  svm_.coefficients = std::move(linear.weights);
+  svm_.intercepts = std::move(linear.intercepts);
+  svm_.reports = std::move(linear.reports);
+  return std::move(svm_);
+}
+
+KernelSvm fit_with_landmarks(const Matrix& rows, RowPart targets,
+                             std::span<const std::string> labels, const SvmParams& params,
+                             const KernelSvm* start, const Context& context) {
+  const Deadline deadline(params.time_limit);
+  const KernelFunction kernel = choose_kernel(params, rows, targets.weights);
+  const Matrix landmarks = choose_landmarks(rows, targets.weights, params, context);
+  SvmParams left = params;
+  left.time_limit = deadline.seconds_left();
+  LandmarkFit fit(kernel, landmarks, left, labels, start, context);
+  const LandmarkRows source(kernel, landmarks, rows, params.cache_size * 0x1p20);
+  targets.source = &source;
+  for (SummedFit& rounds = fit.rounds(); !rounds.is_done();)
+    rounds.tell(sum_round(rounds.round(), targets, context));
+  return fit.finish();
+}
+
+}  // namespace hingewood
