@@ -7,7 +7,9 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
+#include "hingewood/advice.hpp"
 #include "hingewood/output_file.hpp"
 #include "text_layout.hpp"
 
@@ -59,6 +61,7 @@ Context Console::context(std::string_view label) {
 }
 
 void Console::warn(std::string_view message) {
+  if (message == long_fit_advice && std::exchange(has_advised_, true)) return;
   erase_bar();
   complain(fmt::format("warning: {}", message));
 }

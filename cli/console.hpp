@@ -44,6 +44,7 @@ class Console {
   Limits limits_;
   bool draws_;
   bool bar_shown_ = false;
+  bool has_advised_ = false;
   Clock::time_point last_drawn_ = Clock::now();
 };
 

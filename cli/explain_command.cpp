@@ -35,7 +35,8 @@ Json nested(std::span<const double> values, const Explanation& explanation) {
 }
 
 bool knows_its_rows(const Model& model) {
-  return model.kernel_svm() != nullptr && model.training_rows() > 0;
+  const KernelSvm* svm = model.kernel_svm();
+  return svm != nullptr && !svm->has_landmarks && model.training_rows() > 0;
 }
 
 bool is_tree(const Model& model) { return std::holds_alternative<TreeParams>(model.params()); }

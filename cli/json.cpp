@@ -108,7 +108,10 @@ Json describe(const Model& model) {
                  {"columns", model.schema().width},
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
-  if (const KernelSvm* svm = model.kernel_svm()) object["support_vectors"] = svm->support.size();
+  if (const KernelSvm* svm = model.kernel_svm()) {
+    object["approximate"] = svm->has_landmarks;
+    object[svm->has_landmarks ? "landmarks" : "support_vectors"] = svm->support_vectors.rows();
+  }
   if (!model.trees().empty()) describe_trees(model, object);
   if (!model.reports().empty()) {
     const FitReport report = combine(model.reports());
@@ -255,7 +258,7 @@ std::string as_json(const Model& model) {
   object["features"] = features;
   if (const KernelSvm* svm = model.kernel_svm()) {
     object["gamma"] = svm->kernel.gamma;
-    object["support_counts"] = svm->support_counts;
+    if (!svm->has_landmarks) object["support_counts"] = svm->support_counts;
     object["intercepts"] = svm->intercepts;
   }
   if (const LinearSvm* svm = model.linear_svm()) object["intercepts"] = svm->intercepts;

@@ -41,10 +41,14 @@ std::string margin_listing(const Model& model, std::span<const Contrast> contras
 std::string class_listing(const Model& model, const KernelSvm& svm) {
   const auto weights = model.class_weights();
   const bool weighted = std::ranges::any_of(weights, [](double weight) { return weight != 1; });
-  TextRows rows = {{"Class", "Support vectors", weighted ? "Weight" : ""}};
+  if (svm.has_landmarks && !weighted) return "";
+  TextRows rows = {{"Class"}};
+  if (!svm.has_landmarks) rows.back().emplace_back("Support vectors");
+  rows.back().emplace_back(weighted ? "Weight" : "");
   for (std::size_t index = 0; index < model.labels().size(); ++index) {
-    rows.push_back({model.labels()[index], with_commas(svm.support_counts[index]),
-                    weighted ? fmt::format("{:.4g}", weights[index]) : ""});
+    rows.push_back({model.labels()[index]});
+    if (!svm.has_landmarks) rows.back().push_back(with_commas(svm.support_counts[index]));
+    rows.back().push_back(weighted ? fmt::format("{:.4g}", weights[index]) : "");
   }
   return listing(rows, 1);
 }
@@ -98,7 +102,13 @@ TextRows svm_summary(const Model& model) {
   TextRows rows;
   if (const KernelSvm* svm = model.kernel_svm()) {
     rows.push_back({"Kernel", formula(svm->kernel)});
-    rows.push_back({"Support vectors", with_commas(svm->support.size())});
+    const std::string count = with_commas(svm->support_vectors.rows());
+    if (svm->has_landmarks) {
+      rows.push_back({"Landmarks", count + "; the model is approximate, and the objective and gap "
+                                           "are the approximate problem's"});
+    } else {
+      rows.push_back({"Support vectors", count});
+    }
   }
   if (!model.reports().empty() && model.training_rows() > 0) {
     const FitReport report = combine(model.reports());

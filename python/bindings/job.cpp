@@ -3,8 +3,10 @@
 #include <atomic>
 #include <chrono>
 #include <future>
+#include <utility>
 
 #include "bindings.hpp"
+#include "hingewood/advice.hpp"
 #include "released_gil.hpp"
 
 namespace hingewood::python {
@@ -19,11 +21,16 @@ bool finishes_soon(const std::future<void>& worker) {
 
 void Job::execute(const std::function<void(const Context&)>& work, Length length) {
   Context context{.threads = threads_, .limits = limits_};
-  context.on_warning = [this](std::string_view message, WarningKind kind) {
-    warnings_.emplace_back(message, kind);
+  std::atomic<bool> has_advice = false;
+  context.on_warning = [&](std::string_view message, WarningKind kind) {
+    if (message == long_fit_advice) {
+      has_advice = true;
+    } else {
+      warnings_.emplace_back(message, kind);
+    }
   };
   const bool reports = !on_progress_.is_none();
-  if (length == Length::brief || !(interruptible_ || reports)) {
+  if (length == Length::brief || !(interruptible_ || reports || !on_advice_.is_none())) {
     const ReleasedGil released;
     work(context);
     return;
@@ -39,6 +46,8 @@ void Job::execute(const std::function<void(const Context&)>& work, Length length
     while (!finishes_soon(worker)) {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       if (reports) on_progress_(progress.load());
+      if (has_advice && !on_advice_.is_none())
+        std::exchange(on_advice_, nb::none())(to_str(long_fit_advice));
     }
   } catch (const nb::python_error&) {
     cancel = true;
@@ -56,8 +65,9 @@ void bind_job(nb::module_& module) {
       .value("convergence", WarningKind::convergence);
   nb::class_<Limits>(module, "Limits").def(nb::init<>()).def("set", &Limits::set);
   nb::class_<Job>(module, "Job")
-      .def(nb::init<int, bool, nb::object, const Limits*>(), nb::arg("threads"),
-           nb::arg("interruptible"), nb::arg("on_progress").none(), nb::arg("limits").none())
+      .def(nb::init<int, bool, nb::object, const Limits*, nb::object>(), nb::arg("threads"),
+           nb::arg("interruptible"), nb::arg("on_progress").none(), nb::arg("limits").none(),
+           nb::arg("on_advice").none() = nb::none())
       .def_prop_ro("warnings", [](const Job& job) {
         nb::list warnings;
         for (const auto& [message, kind] : job.warnings())

@@ -21,11 +21,14 @@ class Job {
  public:
   using Warning = std::pair<std::string, WarningKind>;
 
-  /// `on_progress` is None or takes a fraction. Only the main thread can be `interruptible`.
-  Job(int threads, bool interruptible, nb::object on_progress, const Limits* limits)
+  /// `on_progress` is None or takes a fraction. `on_advice` is None or takes `long_fit_advice`,
+  /// once, while the work goes on. Only the main thread can be `interruptible`.
+  Job(int threads, bool interruptible, nb::object on_progress, const Limits* limits,
+      nb::object on_advice)
       : threads_(threads),
         interruptible_(interruptible),
         on_progress_(std::move(on_progress)),
+        on_advice_(std::move(on_advice)),
         limits_(limits == nullptr ? Limits{} : *limits) {}
 
   /// Returns `work(context)`. `work` must not touch Python objects.
@@ -50,6 +53,7 @@ class Job {
   int threads_;
   bool interruptible_;
   nb::object on_progress_;
+  nb::object on_advice_;
   Limits limits_;
   std::vector<Warning> warnings_;
 };

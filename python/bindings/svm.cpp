@@ -3,7 +3,10 @@
 #include "bindings.hpp"
 #include "convert.hpp"
 #include "hingewood/kernel_svm.hpp"
+#include "hingewood/landmark_map.hpp"
 #include "hingewood/linear_svm.hpp"
+#include "job.hpp"
+#include "params.hpp"
 
 namespace hingewood::python {
 namespace {
@@ -42,9 +45,50 @@ nb::object array_of(const KernelSvm& svm) {
   return to_array(svm.*member);
 }
 
+template <class Real>
+void map_rows(const LandmarkMap& map, const Matrix& rows,
+              const nb::ndarray<Real, nb::ndim<2>, nb::c_contig, nb::device::cpu>& out, Job& job) {
+  const std::span cells(out.data(), out.size());
+  const bool is_brief = rows.stored_count() + cells.size() < 1000;
+  job.run([&](const Context& context) { map.transform(rows, cells, context); },
+          is_brief ? Length::brief : Length::open_ended);
+}
+
+void bind_landmark_map(nb::module_& module) {
+  module.def("settle_gamma", [](const Matrix& rows, const InputVector<double>& weights,
+                                const BoxedParams& params, Job& job) {
+    return job.run([&](const Context& context) {
+      return settle_kernel(rows, to_span(weights), std::get<SvmParams>(params.value), context)
+          .gamma;
+    });
+  });
+  module.def("find_landmarks", [](const Matrix& rows, const InputVector<double>& weights,
+                                  const BoxedParams& params, Job& job) {
+    return copy_of(job.run([&](const Context& context) {
+      return find_landmarks(rows, to_span(weights), std::get<SvmParams>(params.value), context);
+    }));
+  });
+  nb::class_<LandmarkMap>(module, "LandmarkMap")
+      .def("__init__",
+           [](LandmarkMap* self, const BoxedParams& params, const Matrix& landmarks, bool whiten,
+              Job& job) {
+             new (self) LandmarkMap(job.run([&](const Context& context) {
+               const auto& svm = std::get<SvmParams>(params.value);
+               return LandmarkMap(settle_kernel(landmarks, {}, svm, context), landmarks, whiten,
+                                  context);
+             }));
+           })
+      .def("transform", &map_rows<double>, nb::arg("rows"), nb::arg("out").noconvert(),
+           nb::arg("job"))
+      .def("transform", &map_rows<float>, nb::arg("rows"), nb::arg("out").noconvert(),
+           nb::arg("job"));
+}
+
 }  // namespace
 
 void bind_svm(nb::module_& module) {
+  bind_landmark_map(module);
+
   nb::class_<FitReport>(module, "FitReport")
       .def_ro("objective", &FitReport::objective)
       .def_ro("converged", &FitReport::converged)
@@ -72,6 +116,7 @@ void bind_svm(nb::module_& module) {
                    [](const KernelSvm& svm) { return svm.support_vectors.is_sparse(); })
       .def_prop_ro("is_precomputed",
                    [](const KernelSvm& svm) { return svm.kernel.kind == Kernel::precomputed; })
+      .def_ro("has_landmarks", &KernelSvm::has_landmarks)
       .def("vectors", [](const KernelSvm& svm) { return copy_of(svm.support_vectors); })
       .def("linear_weights", [](const KernelSvm& svm) { return copy_of(linear_weights(svm)); })
       .def("support", &array_of<&KernelSvm::support>)

@@ -1,11 +1,12 @@
 """Fast support vector machines, trees and forests with scikit-learn's interface."""
 
-from hingewood import _core, ensemble, model_selection, svm, tree
+from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
 from hingewood._functions import load, train
 from hingewood._information import conditional_entropy, entropy, information_gain
 from hingewood._limits import limits
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
+from hingewood.kernel_approximation import LandmarkFeatures
 from hingewood.model_selection import GridSearchCV
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -18,6 +19,7 @@ __all__ = [
     "DecisionTreeRegressor",
     "Error",
     "GridSearchCV",
+    "LandmarkFeatures",
     "LinearSVC",
     "LinearSVR",
     "NuSVC",
@@ -30,6 +32,7 @@ __all__ = [
     "ensemble",
     "entropy",
     "information_gain",
+    "kernel_approximation",
     "limits",
     "load",
     "model_selection",

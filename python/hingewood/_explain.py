@@ -25,7 +25,7 @@ class Explanation:
     method: str
     errors: Floats | None  # The standard errors of `values`, if those are estimates.
     paths: list[str] | None  # A single tree's, as a sentence for each row.
-    # A kernel SVM's, for each row: the heaviest training rows, each with its weight.
+    # An exact kernel SVM's, for each row: the heaviest training rows, each with its weight.
     influential_rows: list[list[tuple[int, float]]] | None
 
 
@@ -64,7 +64,8 @@ class Explainer:
             )
             tail = (len(outputs),) if len(outputs) > 1 else ()
             shape = (table.rows, len(names), *tail)
-            has_vectors = model.kernel_svm is not None and model.training_rows > 0
+            svm = model.kernel_svm
+            has_vectors = svm is not None and not svm.has_landmarks and model.training_rows > 0
             return Explanation(
                 values.reshape(shape),
                 np.tile(base, table.rows).reshape(table.rows, *tail),

@@ -49,6 +49,8 @@ class Candidate(NamedTuple):
             or kernel == "precomputed"
             or callable(values.get("oob_score"))
             or (values.get("break_ties") and values["decision_function_shape"] == "ovo")
+            # The draw of landmarks goes by the numbers of the rows, which a fold changes.
+            or values.get("n_landmarks") is not None
             # Where such a fit stops depends on where it starts.
             or values.get("time_limit") is not None
             or (kernel and values["max_iter"] != -1)

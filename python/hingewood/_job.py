@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from types import FrameType
@@ -19,9 +20,13 @@ _PACKAGE_FOLDER = str(Path(__file__).parent)
 _MOST_THREADS = 2**31 - 1
 
 
-def new_job(n_jobs: object = None, progress: "Progress | None" = None) -> _core.Job:
+def new_job(
+    n_jobs: object = None, progress: "Progress | None" = None, trains: bool = False
+) -> _core.Job:
+    """A job that `trains` warns of a long fit while it runs."""
     interruptible = threading.current_thread() is threading.main_thread()
-    return _core.Job(_thread_count(n_jobs), interruptible, progress, current_limits())
+    advise = partial(warn, category=UserWarning) if trains else None
+    return _core.Job(_thread_count(n_jobs), interruptible, progress, current_limits(), advise)
 
 
 def _thread_count(n_jobs: object) -> int:
@@ -79,7 +84,7 @@ def reporting_job(n_jobs: object, verbose: object, title: str) -> Iterator[_core
         raise _core.ParameterError(f"verbose is {verbose!r}; give True, False or a level from 0")
     progress = Progress(title) if verbose else None
     try:
-        yield new_job(n_jobs, progress)
+        yield new_job(n_jobs, progress, trains=True)
     finally:
         if progress is not None:
             progress.close()

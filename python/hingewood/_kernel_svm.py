@@ -32,17 +32,19 @@ class KernelSvm(Svm):
     def support_(self) -> NDArray[np.signedinteger[Any]]:
         """The training row of each support vector."""
         narrow = self._trained_model.training_rows < 2**31
-        return self._svm.support().astype(np.int32 if narrow else np.int64)
+        return self._exact_svm.support().astype(np.int32 if narrow else np.int64)
 
     @fitted
     def support_vectors_(self) -> Any:
         """The support vectors, after any encoding and scaling. Sparse if the input was."""
-        return np.empty((0, 0)) if self._svm.is_precomputed else from_copy(self._svm.vectors())
+        return (
+            np.empty((0, 0)) if self._exact_svm.is_precomputed else from_copy(self._svm.vectors())
+        )
 
     @fitted
     def n_support_(self) -> NDArray[np.int32]:
         """The number of support vectors of each class."""
-        return self._svm.support_counts().astype(np.int32)
+        return self._exact_svm.support_counts().astype(np.int32)
 
     @fitted
     def dual_coef_(self) -> Any:
@@ -50,6 +52,16 @@ class KernelSvm(Svm):
         rows = max(len(self.n_support_) - 1, 1)
         values = self._svm.coefficients().reshape(rows, int(self.n_support_.sum()))
         return csr(values) if self._svm.is_sparse and not self._svm.is_precomputed else values
+
+    @fitted
+    def landmarks_(self) -> Any:
+        """An approximate model's landmarks, after any encoding and scaling."""
+        return from_copy(self._approximate_svm.vectors())
+
+    @fitted
+    def landmark_coef_(self) -> NDArray[np.float64]:
+        """For each decision function, its weights on the kernel values against `landmarks_`."""
+        return self._approximate_svm.coefficients().reshape(len(self.intercept_), -1)
 
     @fitted
     def coef_(self) -> Any:
@@ -89,6 +101,21 @@ class KernelSvm(Svm):
         svm = self._model.kernel_svm
         assert svm is not None
         return svm
+
+    @property
+    def _exact_svm(self) -> _core.KernelSvm:
+        if self._svm.has_landmarks:
+            raise AttributeError(
+                "a model with n_landmarks is approximate and has no support vectors; see "
+                "landmarks_ and landmark_coef_"
+            )
+        return self._svm
+
+    @property
+    def _approximate_svm(self) -> _core.KernelSvm:
+        if not self._svm.has_landmarks:
+            raise AttributeError("only a model that was fitted with n_landmarks has landmarks")
+        return self._svm
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -132,7 +132,7 @@ class SharedSearch:
         if not folds or not params:
             return {}
 
-        job = new_job(first.learner.n_jobs if self.n_jobs is None else self.n_jobs)
+        job = new_job(first.learner.n_jobs if self.n_jobs is None else self.n_jobs, trains=True)
         splits = [self._library_split(fold) for fold in folds]
         fits = _core.cross_fit(examples, [*params.values()], splits, self._options(first), job)
 

@@ -21,7 +21,10 @@ class Svm(Estimator):
 
     @fitted
     def duality_gap_(self) -> float:
-        """The share of `objective_` by which any model could be better."""
+        """The share of `objective_` by which any model could be better.
+
+        With `n_landmarks` both refer to the approximate problem, which has those landmarks.
+        """
         return self._trained_model.report().duality_gap
 
     @fitted

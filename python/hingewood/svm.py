@@ -37,9 +37,16 @@ class SVC(KernelClassifier):
         Whether a fit begins from the previous one. It changes the time, not the optimum.
     background_rows : int, default=32
         The training rows that the model keeps for `explain`.
+    n_landmarks : int or None, default=None
+        Makes the model approximate, for large data: the kernel is computed against only so many
+        points. `objective_` and `duality_gap_` then refer to the approximate problem.
+    landmark_method : {"kmeans", "sample"}, default="kmeans"
+        Whether the landmarks are the centres of clusters, or rows. `random_state` seeds both.
 
     Attributes
     ----------
+    landmarks_, landmark_coef_ : ndarray
+        With `n_landmarks`, in place of the support vectors and their attributes.
     objective_ : float
         The primal objective, summed over pairs of classes.
     duality_gap_ : float

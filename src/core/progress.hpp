@@ -23,8 +23,9 @@ class ProgressMeter {
   void update(std::size_t task, double fraction) {
     if (!context_->on_progress) return;
     const std::scoped_lock lock(mutex_);
-    if (!(fraction > fractions_[task])) return;
-    done_ += (fraction - std::exchange(fractions_[task], fraction)) * sizes_[task];
+    if (fraction > fractions_[task])
+      done_ += (fraction - std::exchange(fractions_[task], fraction)) * sizes_[task];
+    // Also without a gain, so that a listener can tell a stall by the clock.
     context_->on_progress(done_ < total_ ? done_ / total_ : 1);
   }
 

@@ -170,6 +170,9 @@ std::vector<std::vector<Influence>> influential_rows(const Model& model, const T
   const KernelSvm* svm = model.kernel_svm();
   if (svm == nullptr)
     fail<ParameterError>("only a kernel SVM keeps training rows; train the model svm");
+  if (svm->has_landmarks)
+    fail<ParameterError>(
+        "a model with landmarks keeps no support vectors; train without n_landmarks");
   if (model.training_rows() == 0)
     fail<ParameterError>(
         "a LIBSVM file does not say which training rows it keeps; train the model here");

@@ -118,6 +118,7 @@ Json describe_svm(const Model& model) {
                                       "probability"})},
           {"scheme", name_of(svm.scheme, {"pairs", "rest"})},
           {"kernel", svm.kernel ? describe(*svm.kernel) : Json()},
+          {"approximate", model.kernel_svm() != nullptr && model.kernel_svm()->has_landmarks},
           {"vectors", describe(svm.vectors)},
           {"functions", std::move(functions)},
           {"background", describe(predictor.background())}};

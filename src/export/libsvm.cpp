@@ -164,6 +164,26 @@ std::string cells_of(const KernelSvm& svm, std::size_t vector, const Unscaling& 
   return cells;
 }
 
+/// A vector of the file belongs to one class and serves only that class's pairs. So each class but
+/// the last gets a copy of the landmarks, for its pairs with later classes.
+void add_landmarks(const Model& model, const Unscaling& undo, std::size_t classes,
+                   Contents& contents, const Context& context) {
+  const KernelSvm& svm = *model.kernel_svm();
+  const std::size_t count = svm.support_vectors.rows();
+  std::size_t earlier_pairs = 0;
+  for (std::size_t own = 0; own + 1 < classes; ++own) {
+    std::vector<double> coefficients(classes - 1);
+    for (std::size_t landmark = 0; landmark < count; ++landmark) {
+      context.throw_if_cancelled();
+      for (std::size_t line = own; line < coefficients.size(); ++line)
+        coefficients[line] = svm.coefficients[((earlier_pairs + line - own) * count) + landmark];
+      contents.add_vector(coefficients, cells_of(svm, landmark, undo, first_index(model.schema())));
+    }
+    contents.counts[own] = count;
+    earlier_pairs += coefficients.size() - own;
+  }
+}
+
 Contents from_support_vectors(const Model& model, std::size_t classes, const Context& context) {
   const KernelSvm& svm = *model.kernel_svm();
   const Unscaling undo = unscaling_of(model);
@@ -174,6 +194,10 @@ Contents from_support_vectors(const Model& model, std::size_t classes, const Con
     fail(
         "gamma is out of range in the units of the raw columns; scale the data beforehand, and "
         "train with --scale none");
+  }
+  if (svm.has_landmarks) {
+    add_landmarks(model, undo, classes, contents, context);
+    return contents;
   }
   std::size_t start = 0;
   if (svm.support_counts.size() == 2) {  // The class of positive values comes first.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 #include "data/spelling.hpp"
 #include "model/background.hpp"
 #include "model/calibrate.hpp"
@@ -17,6 +18,7 @@
 #include "svm/classifier.hpp"
 #include "svm/kernel_predictor.hpp"
 #include "svm/landmark_fit.hpp"
+#include "svm/long_fit.hpp"
 #include "svm/single_machine.hpp"
 
 namespace hingewood {
@@ -77,6 +79,15 @@ bool sizes_agree(const KernelSvm& svm, const ModelShape& shape) {
          svm.coefficients.size() == (svm.has_landmarks ? svm.intercepts.size() : lines) * vectors &&
          svm.intercepts.size() == lines * (lines + 1) / 2 &&
          std::ranges::all_of(svm.support, [&](auto row) { return row < rows; });
+}
+
+bool landmarks_agree(const KernelSvm& svm, const SvmParams& params, const ModelShape& shape) try {
+  check_landmark_params(params, shape.task);
+  const std::size_t count = svm.support_vectors.rows();
+  return count > 0 && std::cmp_less_equal(count, *params.n_landmarks) &&
+         count <= shape.training_rows;
+} catch (const ParameterError&) {
+  return false;
 }
 
 class KernelModel final : public SvmPredictor {
@@ -166,6 +177,13 @@ KernelSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const SvmPara
   return svm;
 }
 
+FitSize size_of(const Matrix& rows, std::span<const double> weights) {
+  return {
+      .rows = rows.rows() - static_cast<std::size_t>(std::ranges::count(weights, 0.0)),
+      .cells_per_row = static_cast<double>(rows.stored_count()) / static_cast<double>(rows.rows()),
+      .threads = thread_count()};
+}
+
 KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& params,
                   const HeadStart& start, const Context& context) {
   if (lesson.task == Task::classify) return fit_classifier(rows, lesson, params, start, context);
@@ -199,7 +217,9 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation))
     start.matrix = lesson.kernel->matrix.get();
   start.memory = lesson.memory;
-  KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, context);
+  const Context watched =
+      watch_for_long_fit(params, lesson.task, size_of(prepared.rows, lesson.weights), context);
+  KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, watched);
   Matrix background =
       sample_background(prepared.rows, lesson.weights,
                         precomputed ? 0 : static_cast<std::size_t>(params.background_rows));
@@ -215,8 +235,8 @@ std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteRea
   in.section(tag, [&](ByteReader& part) { svm = read_svm(part, shape); });
   svm.has_landmarks = params.n_landmarks.has_value();
   const KernelFunction& kernel = svm.kernel;
-  in.require(!svm.has_landmarks || kernel.kind == Kernel::rbf || kernel.kind == Kernel::poly,
-             "the kernel takes no landmarks");
+  in.require(!svm.has_landmarks || landmarks_agree(svm, params, shape),
+             "the landmarks disagree with the parameters");
   in.require(kernel.kind == params.kernel && std::isfinite(kernel.gamma) && kernel.gamma >= 0 &&
                  kernel.degree >= 0 && std::isfinite(kernel.coef0),
              "the kernel is out of range");

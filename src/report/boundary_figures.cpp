@@ -133,7 +133,8 @@ void add_boundary(const Scene& scene, const std::array<Direction, 2>& directions
     colours[label] = study.colour_of(label);
   surface.draw(colours, svg, plot.box, has_margins, range);
   double bottom = plot.draw_axes(svg, false);
-  const bool has_rings = model.kernel_svm() != nullptr && !regresses;
+  const KernelSvm* svm = model.kernel_svm();
+  const bool has_rings = svm != nullptr && !svm->has_landmarks && !regresses;
   const std::string rings = has_rings ? draw_support(study, plot, directions, svg) : "";
   const std::size_t count = draw_rows(scene, plot, directions, svg);
   const std::string held =
@@ -154,7 +155,7 @@ void add_boundary(const Scene& scene, const std::array<Direction, 2>& directions
         " A row is judged by all its columns, so it can be right and yet lie on another shade.";
   if (model.labels().size() > colour_count) {
     caption += " The rarer classes have no shade.";
-  } else if (has_rings && model.labels().size() > 2 && !model.has_probabilities()) {
+  } else if (svm != nullptr && model.labels().size() > 2 && !model.has_probabilities()) {
     caption += " Where there is no shade, no class beats all the others.";
   }
   std::vector<Key> keys = {

@@ -174,7 +174,7 @@ std::optional<Steps> explain_row(const Study& study, const Table& row, std::int3
     const std::size_t width = encoded_width(study.schema());
     if (width * model.reports().size() > 50'000'000) return std::nullopt;
     std::size_t affordable =
-        400'000'000 / std::max<std::size_t>(svm->support.size() * (width + 20), 1);
+        400'000'000 / std::max<std::size_t>(svm->support_vectors.rows() * (width + 20), 1);
     if (svm->kernel.kind == Kernel::poly || svm->kernel.kind == Kernel::sigmoid) {
       affordable = study.affordable_rows() /
                    std::max(width, study.schema().width * study.schema().width / 100);

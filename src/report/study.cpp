@@ -175,9 +175,9 @@ Ranking rank_by_model(const Study& study) {
                        ? "Each column's share of the impurity that the splits remove."
                        : "The size of each column's weight, times the column's standard deviation.";
   if (svm != nullptr && svm->kernel.kind != Kernel::linear) {
-    ranking.method +=
-        " The weights are the support vectors' weighted sum, which shows only the linear part of "
-        "this kernel.";
+    ranking.method += fmt::format(
+        " The weights are the {}' weighted sum, which shows only the linear part of this kernel.",
+        svm->has_landmarks ? "landmarks" : "support vectors");
   }
   std::vector<double> sizes;
   with_threads(study.context, [&] {

@@ -33,10 +33,12 @@ std::string makeup(const Model& model) {
     if (params.nu) settings.push_back("nu " + number_text(*params.nu));
     if (svm->kernel.kind != Kernel::linear && svm->kernel.kind != Kernel::precomputed)
       settings.push_back("gamma " + number_text(svm->kernel.gamma));
-    return fmt::format("It has the {} kernel{}{}, and keeps {}.",
+    return fmt::format("It has the {} kernel{}{}, and {} {}.",
                        to_text(std::ranges::find(all, "kernel", &ParamInfo::name)->value),
                        settings.empty() ? "" : " with ", listed(settings),
-                       count_text(svm->support.size(), "support vector"));
+                       svm->has_landmarks ? "is approximate: it works through" : "keeps",
+                       count_text(svm->support_vectors.rows(),
+                                  svm->has_landmarks ? "landmark" : "support vector"));
   }
   if (const auto* linear = std::get_if<LinearParams>(&model.params()))
     return fmt::format("Its C is {}.", number_text(linear->C));
@@ -122,6 +124,11 @@ void add_proof(const Model& model, Report& out) {
                   is_bound && gap > 0 && gap < 1
                       ? ", which bounds how much better its training objective could be"
                       : ""));
+  if (svm != nullptr && svm->has_landmarks) {
+    out.summary.back() +=
+        " The gap is that of the approximate problem; more landmarks or the exact model may do "
+        "better.";
+  }
   if (!fit.converged)
     out.warnings.emplace_back(
         "The solver stopped short of its tolerance. Scale the columns, lower C, or raise max_iter "

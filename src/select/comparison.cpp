@@ -9,6 +9,7 @@
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
+#include "hingewood/advice.hpp"
 #include "model/tuning_record.hpp"
 #include "select/dealing.hpp"
 #include "select/grid.hpp"
@@ -189,6 +190,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   std::set<std::string> given;
   Context once = context;
   once.on_warning = [&](std::string_view message, WarningKind kind) {
+    if (message == long_fit_advice) return;  // A comparison takes no parameters.
     if (given.emplace(message).second) context.warn(message, kind);
   };
   const Judge judge = {&seen, comparison.metric, make_folds(seen, tuning.folds, once)};

@@ -11,6 +11,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "hingewood/advice.hpp"
 #include "model/shared_kernel.hpp"
 #include "model/train.hpp"
 #include "svm/path_memory.hpp"
@@ -98,9 +99,11 @@ class CrossFit {
 
   bool run_shared(const Path& path) {
     const auto* params = std::get_if<SvmParams>(&candidates_[path.front()]);
-    if (params == nullptr || !may_share_ || is_late(path.front())) return false;
+    if (params == nullptr || params->n_landmarks || !may_share_ || is_late(path.front()))
+      return false;
     for (std::size_t fold = 0; fold < folds_.size() && !is_late(path.front()); ++fold) {
-      const auto kernel = share_kernel(*examples_, weights_of(fold), *params, path.size(), context_->quiet());
+      const auto kernel =
+          share_kernel(*examples_, weights_of(fold), *params, path.size(), context_->quiet());
       if (!kernel && fold == 0) return may_share_ = false;
       if (kernel && kernel->suits_any_weights) {
         parallel_for(folds_.size(), [&](std::size_t each) { run_path(path, each, &*kernel, 1); });
@@ -138,7 +141,12 @@ class CrossFit {
       FoldFit fit = {.candidate = candidate, .fold = fold};
       Context context = context_->quiet();
       context.on_warning = [&](std::string_view message, WarningKind) {
-        fit.warnings.emplace_back(message);
+        if (message != long_fit_advice) {
+          fit.warnings.emplace_back(message);
+          return;
+        }
+        const std::scoped_lock lock(mutex_);
+        if (!std::exchange(has_advised_, true)) context_->warn(message);
       };
       const auto start = std::chrono::steady_clock::now();
       try {
@@ -182,6 +190,7 @@ class CrossFit {
   ProgressMeter progress_;
   std::mutex mutex_;
   bool may_share_ = true;
+  bool has_advised_ = false;
 };
 
 }  // namespace

@@ -172,3 +172,9 @@ def test_a_zero_byte_is_refused(language):
     model = hingewood.train(pd.DataFrame({"a\0b": [1, 2], "y": ["p", "q"]}), "y", "linear")
     with pytest.raises(hingewood.ParameterError, match="zero byte"):
         model.export(language)
+
+
+@pytest.mark.parametrize("target", ["two", "classes", "value"])
+def test_landmark_models(target, tmp_path):
+    model = trained(target, "svm", n_landmarks=20, precision="double")
+    assert_same(model, probes(model), tmp_path)

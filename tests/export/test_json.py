@@ -77,6 +77,15 @@ def test_the_description_is_enough_to_predict(target, kind, params):
     assert_predicts(model, rows, [predict(described, row) for row in rows.to_numpy()])
 
 
+@pytest.mark.parametrize("target", ["two", "classes", "value"])
+def test_a_landmark_model_says_that_it_is_approximate(target):
+    model = trained(target, "svm", n_landmarks=20, precision="double")
+    described, rows = strict(model.export("json")), probes(model)
+    assert_predicts(model, rows, [svm_prediction(described, row) for row in rows.to_numpy()])
+    assert described["svm"]["approximate"] is True
+    assert strict(trained(target, "svm").export("json"))["svm"]["approximate"] is False
+
+
 def keys_of(value):
     if isinstance(value, list):
         return set().union(*map(keys_of, value[:3]))

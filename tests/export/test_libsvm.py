@@ -394,3 +394,12 @@ def test_what_the_file_cannot_hold_is_named():
     assert "1 for '7696581394432'" in export(SVC().fit(X, TWO * 2**40))
     with pytest.raises(ValueError, match="holds an SVM, not a tree"):
         export(DecisionTreeClassifier().fit(X, TWO))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+@pytest.mark.parametrize(("kind", "labels"), [(SVC, TWO), (SVC, FOUR), (SVR, VALUES)])
+def test_svm_predict_runs_a_landmark_model(kind, labels, kernel):
+    model = kind(kernel=kernel, n_landmarks=15, precision="double").fit(X, labels)
+    export(model)
+    assert_same(svm_predict(ROWS), model.predict(ROWS))
+    assert_same(hingewood.load("model").predict(ROWS), model.predict(ROWS))

@@ -401,3 +401,10 @@ def test_without_the_package_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(ImportError, match=r"pip install hingewood\[onnx\]"):
         hw.SVC().fit(column([0, 1]), [0, 1]).export("onnx")
+
+
+@pytest.mark.parametrize(("kind", "classes"), [(hw.SVC, 2), (hw.SVC, 4), (hw.SVR, 3)])
+def test_landmark_models(kind, classes):
+    model = kind(n_landmarks=15, precision="double")
+    X, y, rows = problem(model, classes)
+    check(model.fit(X, y), rows)

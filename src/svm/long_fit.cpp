@@ -1,0 +1,64 @@
+#include "svm/long_fit.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "core/deadline.hpp"
+#include "hingewood/advice.hpp"
+#include "svm/landmark_fit.hpp"
+
+namespace hingewood {
+namespace {
+
+constexpr double long_seconds = 300;
+/// Earlier than this, progress says little about the whole.
+constexpr double settling_seconds = 30;
+/// With fewer, a thousand landmarks save little.
+constexpr std::size_t fewest_rows = 10'000;
+
+bool landmarks_would_serve(const SvmParams& params, Task task) try {
+  check_landmark_params(params, task);
+  return params.kernel != Kernel::poly || params.coef0 >= 0;
+} catch (const ParameterError&) {
+  return false;
+}
+
+/// Classes that overlap need about one kernel value for each pair of rows, and hard problems more.
+double expected_seconds(const FitSize& size) {
+  constexpr double cells_per_second = 5e10;
+  constexpr double cells_per_function_call = 20;
+  const auto rows = static_cast<double>(size.rows);
+  return rows * rows * (size.cells_per_row + cells_per_function_call) /
+         (cells_per_second * static_cast<double>(size.threads));
+}
+
+}  // namespace
+
+std::function<double()> start_stopwatch() {
+  return [start = Deadline(0)] { return -start.seconds_left(); };
+}
+
+Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
+                           const Context& context, std::function<double()> elapsed) {
+  if (!context.on_warning || size.rows < fewest_rows || params.n_landmarks ||
+      params.max_iter >= 0 || params.time_limit < long_seconds ||
+      !landmarks_would_serve(params, task)) {
+    return context;
+  }
+  if (expected_seconds(size) >= long_seconds) {
+    context.warn(long_fit_advice);
+    return context;
+  }
+  Context watched = context;
+  watched.on_progress = [context, elapsed = std::move(elapsed),
+                         advised = std::make_shared<bool>()](double fraction) {
+    if (context.on_progress) context.on_progress(fraction);
+    const double seconds = elapsed();
+    const bool has_long_to_go = seconds * (1 - fraction) >= long_seconds * fraction;
+    if (seconds >= settling_seconds && has_long_to_go && !std::exchange(*advised, true))
+      context.warn(long_fit_advice);
+  };
+  return watched;
+}
+
+}  // namespace hingewood

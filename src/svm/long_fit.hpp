@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "hingewood/context.hpp"
+#include "hingewood/svm_params.hpp"
+#include "hingewood/task.hpp"
+
+namespace hingewood {
+
+struct FitSize {
+  std::size_t rows = 0;  ///< Those with weight.
+  double cells_per_row = 0;
+  std::size_t threads = 1;
+};
+
+/// Seconds since the call.
+std::function<double()> start_stopwatch();
+
+/// The context for an exact fit, which gives `long_fit_advice` once if the fit is heading for many
+/// minutes: at once if its size says so, or else when its progress lags behind the `elapsed` time.
+/// It gives none if landmarks would be refused, or if a limit ends the fit sooner.
+Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
+                           const Context& context,
+                           std::function<double()> elapsed = start_stopwatch());
+
+}  // namespace hingewood

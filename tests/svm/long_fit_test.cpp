@@ -1,0 +1,69 @@
+#include "svm/long_fit.hpp"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "hingewood/advice.hpp"
+
+namespace hingewood {
+namespace {
+
+using Moments = std::vector<std::pair<double, double>>;
+using Times = std::vector<double>;
+
+/// When the advice comes, in a fit that reports these seconds and fractions.
+Times advice_times(const Moments& moments, std::size_t rows = 20'000, const SvmParams& params = {},
+                   Task task = Task::classify) {
+  double now = 0;
+  Times times;
+  std::size_t reports = 0;
+  Context context;
+  context.on_progress = [&](double) { ++reports; };
+  context.on_warning = [&](std::string_view message, WarningKind) {
+    EXPECT_EQ(message, long_fit_advice);
+    times.push_back(now);
+  };
+  const Context watched =
+      watch_for_long_fit(params, task, {rows, 50, 2}, context, [&] { return now; });
+  for (const auto& [seconds, fraction] : moments) {
+    now = seconds;
+    watched.on_progress(fraction);
+  }
+  EXPECT_EQ(reports, moments.size());
+  return times;
+}
+
+TEST(LongFit, AdvisesOnceWhenProgressLags) {
+  EXPECT_EQ(advice_times({{5, 0}, {31, 0.05}, {60, 0.06}}), Times{31});
+  EXPECT_EQ(advice_times({{31, 0.3}, {100, 0.3}, {140, 0.3}, {200, 0.3}}), Times{140});
+}
+
+TEST(LongFit, IsSilentIfTheEndIsNear) {
+  EXPECT_EQ(advice_times({{5, 0}, {31, 0.2}, {100, 0.6}, {400, 0.9}, {401, 1}}), Times{});
+}
+
+TEST(LongFit, AdvisesAtTheStartIfTheSizeIsEnough) {
+  EXPECT_EQ(advice_times({{1, 0}, {60, 0}}, 1'000'000), Times{0});
+}
+
+TEST(LongFit, IsSilentWhereLandmarksWouldNotHelp) {
+  const Moments stalled = {{1000, 0}};
+  const std::vector<SvmParams> all = {{.C = std::numeric_limits<double>::infinity()},
+                                      {.kernel = Kernel::linear},
+                                      {.kernel = Kernel::sigmoid},
+                                      {.kernel = Kernel::precomputed},
+                                      {.kernel = Kernel::poly, .coef0 = -1},
+                                      {.nu = 0.5},
+                                      {.max_iter = 100},
+                                      {.time_limit = 60},
+                                      {.n_landmarks = 100}};
+  for (const SvmParams& params : all) EXPECT_EQ(advice_times(stalled, 1'000'000, params), Times{});
+  EXPECT_EQ(advice_times(stalled, 1'000'000, {}, Task::outliers), Times{});
+  EXPECT_EQ(advice_times(stalled, 2000), Times{});
+}
+
+}  // namespace
+}  // namespace hingewood
