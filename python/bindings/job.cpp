@@ -30,7 +30,7 @@ void Job::execute(const std::function<void(const Context&)>& work, Length length
     }
   };
   const bool reports = !on_progress_.is_none();
-  if (length == Length::brief || !(interruptible_ || reports || !on_advice_.is_none())) {
+  if (length == Length::brief || (!interruptible_ && !reports && on_advice_.is_none())) {
     const ReleasedGil released;
     work(context);
     return;

@@ -33,7 +33,7 @@ TEST(Parallel, AnErrorKeepsItsType) {
   EXPECT_THROW(with_threads({.threads = -1}, [] {}), ParameterError);
 }
 
-TEST(ProgressMeter, WeighsTasksAndNeverFalls) {
+TEST(ProgressMeter, WeighsTasksNeverFallsAndReportsAStall) {
   std::vector<double> seen;
   const Context context = {.on_progress = [&](double fraction) { seen.push_back(fraction); }};
   ProgressMeter meter(context, {3, 1});
@@ -41,7 +41,7 @@ TEST(ProgressMeter, WeighsTasksAndNeverFalls) {
   meter.update(0, 0.25);
   meter.update(1, 1);
   meter.update(0, 1);
-  EXPECT_THAT(seen, testing::ElementsAre(0.375, 0.625, 1));
+  EXPECT_THAT(seen, testing::ElementsAre(0.375, 0.375, 0.625, 1));
 }
 
 }  // namespace
