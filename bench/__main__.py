@@ -32,7 +32,11 @@ def count(text: str) -> int:
 
 def parse_arguments() -> argparse.Namespace:
     datasets = dict.fromkeys(workload.dataset for workload in WORKLOADS.values())
-    sources = (f"  {', '.join(dataset.files)}\n    {dataset.source}" for dataset in datasets)
+    sources = (
+        f"  {', '.join(dataset.files)}\n    {dataset.source}"
+        for dataset in datasets
+        if dataset.files
+    )
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description="Times Hingewood beside its peers and prints a Markdown report.",

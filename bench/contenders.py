@@ -59,5 +59,10 @@ def variables(threads: int) -> dict[str, str]:
     # These two pin OpenBLAS to an older processor's kernels, which would handicap the peers.
     unset = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
     limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+    paths = [str(ROOT), os.environ.get("PYTHONPATH")]
     kept = {name: value for name, value in os.environ.items() if name not in unset}
-    return kept | dict.fromkeys(limits, str(threads)) | {"PYTHONPATH": str(ROOT)}
+    return (
+        kept
+        | dict.fromkeys(limits, str(threads))
+        | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+    )

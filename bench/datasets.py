@@ -103,6 +103,19 @@ def _read_fashion(paths: list[Path]) -> Split:
     return Split(images(0), after_header(1, 8), images(2), after_header(3, 8))
 
 
+def _generate(_paths: list[Path]) -> Split:
+    """A million rows and a test set, from overlapping clusters that belong to two classes."""
+    random = np.random.default_rng(0)
+    rows, columns, clusters = 1_000_000, 50, 400
+    centres = random.normal(scale=0.6, size=(clusters, columns)).astype(np.float32)
+    cluster = random.integers(clusters, size=rows + 50_000)
+    X = centres[cluster] + random.standard_normal((len(cluster), columns), dtype=np.float32)
+    return Split(X[:rows], cluster[:rows] % 2, X[rows:], cluster[rows:] % 2)
+
+
+GENERATED = Dataset(
+    (), "Generated: 400 overlapping normal clusters in 50 columns, half of each class.", _generate
+)
 LETTER = Dataset(
     ("letter.csv.gz",),
     "Letter Recognition, by D. Slate and P. Frey (1991), from the UCI Machine Learning Repository;"

@@ -19,6 +19,7 @@ from bench.grid_report import grid_ratios_table, grid_times_table
 from bench.reading import read_files
 from bench.report import (
     Race,
+    leading_cells,
     linear_ratios_table,
     linear_times_table,
     ratios_table,
@@ -31,6 +32,8 @@ from bench.workloads import (
     FOREST_HOUSING,
     FOREST_WORKLOADS,
     GRID_WORKLOADS,
+    LANDMARK_COVTYPE,
+    LANDMARK_WORKLOADS,
     LINEAR_WORKLOADS,
     ROW_WORKLOADS,
     SHAPLEY_ADULT,
@@ -82,6 +85,26 @@ def _against_grid_peers(runner: Runner, problems: list[Problem]) -> Iterator[str
     races = [_race(runner, problem, field, field[-1]) for problem in problems]
     yield grid_ratios_table(races)
     yield grid_times_table(races)
+
+
+def _with_landmarks(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    rows = []
+    for problem in problems:
+        peers = [SKLEARN] if problem.workload == LANDMARK_COVTYPE else []
+        race = _race(runner, problem, [HINGEWOOD, *peers], HINGEWOOD)
+        for contender, result in race.results.items():
+            cells = [f"{1e6 * result.fit / problem.shape[0]:.1f}", f"{result.predict:.3g}"]
+            cells += [f"{result.score:.4f}", "" if result.gap is None else f"{result.gap:.1e}"]
+            rows.append([*leading_cells(race, contender), *cells, f"{result.megabytes:,.0f}"])
+        if len(race.results) == 2:
+            ours, theirs = race.results.values()
+            yield (
+                f"On {problem.workload.name} the fit is {theirs.fit / ours.fit:.1f}x as fast as"
+                f" Nystroem and LinearSVC, and {'no' if ours.score >= theirs.score else '**is**'}"
+                " less accurate."
+            )
+    header = ["Workload", "Rows x columns", "Contender", "Version", "Fit, s", "A row, µs"]
+    yield table([*header, "Predict, s", "Accuracy", "Gap", "Peak MB"], rows)
 
 
 def _against_one_tree(runner: Runner, problems: list[Problem]) -> Iterator[str]:
@@ -145,6 +168,7 @@ SUITES = {
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
     "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
     "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
+    "landmarks": Suite("Landmarks", LANDMARK_WORKLOADS, _with_landmarks),
     "grid": Suite("Grid search", GRID_WORKLOADS, _against_grid_peers),
     "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),

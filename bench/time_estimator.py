@@ -19,6 +19,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_approximation import Nystroem
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from bench.arrays import load_arrays
 from bench.quality import (
@@ -96,12 +99,21 @@ def saved_megabytes(estimator: Any) -> float:
         return path.stat().st_size / 2**20
 
 
+def nystroem_pipeline(params: dict[str, Any]) -> Any:
+    features = Nystroem(gamma=params["gamma"], n_components=params["n_landmarks"], random_state=0)
+    return make_pipeline(features, LinearSVC(C=params["C"]))
+
+
 def measure(job: dict[str, Any]) -> dict[str, Any]:
     X_train, y_train, X_test, y_test = load_arrays(job["arrays"])
     # The report shows how far from the optimum each fit stopped.
     warnings.simplefilter("ignore", ConvergenceWarning)
     module, _, name = job["estimator"].rpartition(".")
-    estimator = getattr(import_module(f"{job['package']}.{module}"), name)(**job["params"])
+    approximates = "n_landmarks" in job["params"]
+    if approximates and job["package"] == "sklearn":
+        estimator = nystroem_pipeline(job["params"])
+    else:
+        estimator = getattr(import_module(f"{job['package']}.{module}"), name)(**job["params"])
     if "n_jobs" in estimator.get_params():
         estimator.set_params(n_jobs=job["threads"])
     # Loading shared libraries and starting thread pools is not what is being compared.
@@ -125,7 +137,9 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         result["saved_megabytes"] = saved_megabytes(estimator)
         if job["package"] == "hingewood":
             result["fingerprint"] = forest_fingerprint(estimator, X_test)
-    if job["inspect"] and name == "SVC":
+    if approximates and job["package"] == "hingewood":
+        result["gap"] = estimator.duality_gap_
+    if job["inspect"] and name == "SVC" and not approximates:
         result["dual_objective"] = svc_dual_objective(estimator, X_train, job["params"]["gamma"])
         if job["package"] == "hingewood":
             result["fingerprint"] = svc_fingerprint(estimator, X_test)

@@ -13,6 +13,7 @@ from bench.datasets import (
     COVTYPE,
     COVTYPE_BINARY,
     FASHION,
+    GENERATED,
     HOUSING,
     IJCNN1,
     LETTER,
@@ -63,10 +64,11 @@ def _svc(name: str, dataset: Dataset, C: float, gamma: float, rows: int | None =
 
 
 SVC_COVTYPE = _svc("covtype", COVTYPE, C=10, gamma=4, rows=30_000)
+SVC_IJCNN1 = _svc("ijcnn1", IJCNN1, C=32, gamma=2)
 SVC_WORKLOADS = [
     _svc("letter", LETTER, C=10, gamma=1 / 16),
     _svc("a9a", A9A, C=1, gamma=0.05),
-    _svc("ijcnn1", IJCNN1, C=32, gamma=2),
+    SVC_IJCNN1,
     SVC_COVTYPE,
     _svc("fashion", FASHION, C=10, gamma=0.01, rows=10_000),
 ]
@@ -74,6 +76,23 @@ SVC_WHOLE_FASHION = _svc("fashion-whole", FASHION, C=10, gamma=0.01)
 SVR_HOUSING = Workload(
     "housing", HOUSING, "svm.SVR", {"C": 10, "gamma": 0.5, "tol": 1e-3, "cache_size": 2000}
 )
+
+
+def _landmarks(
+    name: str, dataset: Dataset, C: float, gamma: float, rows: int | None = None
+) -> Workload:
+    params = {"C": C, "gamma": gamma, "n_landmarks": 1000, "cache_size": 1200}
+    return Workload(f"{name}-landmarks", dataset, "svm.SVC", params, rows)
+
+
+LANDMARK_COVTYPE = _landmarks("covtype", COVTYPE, C=10, gamma=4)
+LANDMARK_WORKLOADS = [
+    LANDMARK_COVTYPE,
+    _landmarks("ijcnn1", IJCNN1, C=32, gamma=2),
+    SVC_IJCNN1,
+    *(_landmarks(f"{rows}k", GENERATED, 1, 0.02, rows * 1000) for rows in [100, 300, 1000]),
+    _svc("100k", GENERATED, C=1, gamma=0.02, rows=100_000),
+]
 
 LINEAR_WORKLOADS = [
     Workload(f"{name}-{suffix}", dataset, "svm.LinearSVC", {"C": C, "loss": loss}, rows)

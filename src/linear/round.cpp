@@ -9,12 +9,12 @@ namespace {
 
 void visit_head(auto& round, const auto& visit) {
   visit(round.shape, round.epsilon, round.constant, round.offset, round.reach, round.is_precise,
-        round.costs, round.centre);
+        round.is_direct, round.costs, round.centre);
 }
 
 void visit_query(auto& query, const auto& visit) {
-  visit(query.asked, query.hessian, query.sides.positive, query.sides.negative, query.width,
-        query.old_width, query.share, query.weights, query.other, query.steps);
+  visit(query.asked, query.sides.positive, query.sides.negative, query.width, query.sampling,
+        query.weights, query.other, query.steps);
 }
 
 void require(bool holds) {
@@ -49,9 +49,8 @@ struct Reader {
 
 bool is_whole(const Round& round, const Query& query) {
   if (query.asked == Asked::totals || query.asked == Asked::moments) return true;
-  const bool needs_other = query.asked != Asked::slope || query.hessian == Hessian::change;
-  return query.asked <= Asked::product && query.hessian <= Hessian::change &&
-         query.weights.size() == round.columns() &&
+  const bool needs_other = query.asked != Asked::slope;
+  return query.asked <= Asked::product && query.weights.size() == round.columns() &&
          query.other.size() == (needs_other ? round.columns() : 0);
 }
 
@@ -86,7 +85,7 @@ Round decode_round(std::span<const double> numbers) {
 }
 
 std::size_t answer::triangle_size(const Round& round, const Query& query) {
-  const bool has_one = query.asked == Asked::slope && query.hessian != Hessian::diagonal;
+  const bool has_one = query.asked == Asked::slope && round.is_direct;
   return has_one ? round.columns() * (round.columns() + 1) / 2 : 0;
 }
 
@@ -95,7 +94,7 @@ std::size_t answer::size(const Round& round, const Query& query) {
   if (query.asked == Asked::product) return round.columns();
   if (query.asked != Asked::slope) return census_size + (2 * round.costs.size()) + round.columns();
   return slope_size + (3 * round.columns()) +
-         (query.hessian == Hessian::diagonal ? round.columns() : triangle_size(round, query));
+         (round.is_direct ? triangle_size(round, query) : round.columns());
 }
 
 }  // namespace hingewood

@@ -22,25 +22,18 @@ struct Sides {
 enum class Asked : std::uint8_t {
   totals,   ///< Of the weights and the targets.
   moments,  ///< The same, and of the cells.
-  slope,    ///< The objective and its gradient at `weights`, with the Hessian that is wanted.
+  slope,    ///< The objective and its gradient at `weights`, with the Hessian.
   line,     ///< The derivatives at `weights + step * other`, for each of the steps.
   product,  ///< The Hessian at `weights` times `other`.
 };
 
-enum class Hessian : std::uint8_t {
-  diagonal,
-  whole,   ///< Estimated from a `share` of the rows.
-  change,  ///< Since the weights `other` and `old_width`.
-};
-
-/// About one decision function. The Hessians leave out the loss's steepness.
+/// About one decision function.
 struct Query {
   Asked asked = Asked::totals;
-  Hessian hessian = Hessian::whole;
   Sides sides = {};
-  double width = 0;  ///< As in `SmoothLoss`.
-  double old_width = 0;
-  double share = 1;
+  double width = 0;  ///< As in `RoundedLoss`.
+  /// A row enters the Hessian with the chance of its curvature times this, or surely if it is zero.
+  double sampling = 0;
   std::vector<double> weights = {};  ///< For the centred columns, and then the intercept's.
   std::vector<double> other = {};
   std::vector<double> steps = {};
@@ -53,6 +46,7 @@ struct Round {
   double offset = 0;    ///< Taken from a regressor's targets.
   double reach = 0;     ///< A row so near to the margin counts as on it.
   bool is_precise = false;
+  bool is_direct = true;           ///< If not, a slope comes with only the diagonal of its Hessian.
   std::vector<double> costs = {};  ///< C times each class's factor. A regressor has one.
   std::vector<double> centre = {};
   std::vector<Query> queries = {};
@@ -71,8 +65,9 @@ namespace answer {
 /// `totals` and `moments`. Then come each class's weight, each class's rows, and each column's sum.
 enum Census : std::uint8_t { targets, deviations, squares, census_size };
 
-/// `slope`. Then come sum_i b_i x_i over the positive b_i, the negative ones and the rows with
-/// curvature, and last the Hessian's diagonal or its upper triangle. Those with a side have two.
+/// `slope`. Then come sum_i b_i x_i over the positive b_i and over the negative ones, its
+/// derivative by the width, and the Hessian's diagonal or upper triangle. What has a side takes two
+/// places.
 enum Slope : std::uint8_t {
   loss,
   row_gap,
@@ -85,8 +80,8 @@ enum Slope : std::uint8_t {
   slope_size
 };
 
-/// `line`, for each step. `changed` rows gain or lose curvature against `weights` and `old_width`.
-enum Line : std::uint8_t { pull, curvature, curved, changed, line_size };
+/// `line`, for each step.
+enum Line : std::uint8_t { pull, curvature, row_curvatures, line_size };
 
 /// The answer to one query, and the part of it that is a triangle.
 std::size_t size(const Round& round, const Query& query);

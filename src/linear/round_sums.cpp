@@ -8,7 +8,7 @@
 #include "core/random.hpp"
 #include "hingewood/fit_report.hpp"
 #include "linear/cholesky.hpp"
-#include "linear/smooth_loss.hpp"
+#include "linear/rounded_loss.hpp"
 
 namespace hingewood {
 namespace {
@@ -82,94 +82,78 @@ class BlockLoss {
 
   void add_to(std::span<double> out, CurvedRows& curved) const {
     if (places_.empty()) return;
-    const State now = state(residuals(query_.weights),
-                            query_.asked == Asked::line ? query_.old_width : query_.width);
+    std::vector<double> residuals = problem_.targets;
+    add_scaled(residuals, -1, products(query_.weights));
     if (query_.asked == Asked::line) {
-      add_line(now, out);
-    } else if (query_.asked == Asked::product) {
-      std::vector<double> scales = products(query_.other);
+      add_line(residuals, out);
+      return;
+    }
+    RoundedLoss now = {&problem_};
+    now.evaluate(residuals, query_.width);
+    if (query_.asked == Asked::product) {
+      const std::vector<double> scales = products(query_.other);
       add_rows([&](std::size_t index) { return now.curvatures[index] * scales[index]; }, out);
+      return;
+    }
+    add_objective(residuals, now.coefficients, out);
+    add_gradient(now, out.subspan(answer::slope_size));
+    if (round_.is_direct) {
+      sample_rows(now.curvatures, curved);
     } else {
-      add_objective(now, out);
-      add_gradient(now, out.subspan(answer::slope_size));
-      add_hessian(now, out.last(round_.columns()), curved);
+      problem_.design->add_squares({places_, now.curvatures}, out.last(round_.columns()));
     }
   }
 
  private:
-  struct State {
-    std::vector<double> residuals;
-    std::vector<double> coefficients;
-    std::vector<double> curvatures;
-  };
-
   [[nodiscard]] std::vector<double> products(std::span<const double> weights) const {
     std::vector<double> values(places_.size());
     problem_.design->multiply(places_, weights, values);
     return values;
   }
 
-  [[nodiscard]] std::vector<double> residuals(std::span<const double> weights) const {
-    std::vector<double> values = problem_.targets;
-    add_scaled(values, -1, products(weights));
-    return values;
-  }
-
-  [[nodiscard]] State state(std::vector<double> at, double width) const {
-    const std::vector<double> blank(at.size());
-    State found = {std::move(at), blank, blank};
-    SmoothLoss{&problem_, width}.differentiate(found.residuals, found.coefficients,
-                                               found.curvatures);
-    return found;
-  }
-
-  template <class Scale>
-  [[nodiscard]] CurvedRows select(const Scale& scale) const {
-    CurvedRows chosen;
-    for (std::size_t index = 0; index < places_.size(); ++index) {
-      if (const double value = scale(index); value != 0) {
-        chosen.rows.push_back(places_[index]);
-        chosen.scales.push_back(value);
-      }
-    }
-    return chosen;
-  }
-
   template <class Scale>
   void add_rows(const Scale& scale, std::span<double> sums) const {
-    const CurvedRows chosen = select(scale);
-    problem_.design->add_rows({chosen.rows, chosen.scales}, sums);
+    std::vector<std::size_t> places;
+    std::vector<double> scales;
+    for (std::size_t index = 0; index < places_.size(); ++index) {
+      if (const double value = scale(index); value != 0) {
+        places.push_back(places_[index]);
+        scales.push_back(value);
+      }
+    }
+    problem_.design->add_rows({places, scales}, sums);
   }
 
-  void add_line(const State& old, std::span<double> out) const {
+  void add_line(std::span<const double> residuals, std::span<double> out) const {
     const std::vector<double> changes = products(query_.other);
-    State moved = old;
+    std::vector<double> moved(changes.size());
+    RoundedLoss loss = {&problem_};
     for (const double step : query_.steps) {
-      std::ranges::copy(old.residuals, moved.residuals.begin());
-      add_scaled(moved.residuals, -step, changes);
-      SmoothLoss{&problem_, query_.width}.differentiate(moved.residuals, moved.coefficients,
-                                                        moved.curvatures);
+      std::ranges::copy(residuals, moved.begin());
+      add_scaled(moved, -step, changes);
+      loss.evaluate(moved, query_.width);
       std::array<double, answer::line_size> sums = {};
       for (std::size_t index = 0; index < changes.size(); ++index) {
-        sums[answer::pull] += moved.coefficients[index] * changes[index];
-        sums[answer::curvature] += moved.curvatures[index] * changes[index] * changes[index];
-        sums[answer::curved] += moved.curvatures[index] > 0;
-        sums[answer::changed] += moved.curvatures[index] != old.curvatures[index];
+        sums[answer::pull] += loss.coefficients[index] * changes[index];
+        sums[answer::curvature] += loss.curvatures[index] * changes[index] * changes[index];
+        sums[answer::row_curvatures] += loss.curvatures[index];
       }
       add_scaled(out.first(sums.size()), 1, sums);
       out = out.subspan(sums.size());
     }
   }
 
-  void add_objective(const State& now, std::span<double> out) const {
+  void add_objective(std::span<const double> residuals, std::span<const double> coefficients,
+                     std::span<double> out) const {
     MarginCounts counts;
     for (std::size_t index = 0; index < places_.size(); ++index) {
-      const double residual = now.residuals[index];
-      const double coefficient = now.coefficients[index];
+      const double residual = residuals[index];
+      const double coefficient = coefficients[index];
       const double loss = problem_.loss(index, residual);
       const double value = problem_.targets[index] - residual;
       out[answer::loss] += loss;
       counts.add(problem_.above[index] > 0 ? value : -value, round_.reach);
+      out[answer::row_gap] += loss;
       if (coefficient == 0) continue;
       const double size = std::abs(coefficient);
       const double share = size / problem_.cost(index, coefficient);
@@ -182,39 +166,33 @@ class BlockLoss {
       out[answer::mass + side] += size;
       out[answer::gain + side] += (coefficient * problem_.targets[index]) + bonus;
       out[answer::charge + side] += charge;
-      out[answer::row_gap] += loss - (coefficient * residual) - bonus + charge;
+      out[answer::row_gap] += charge - (coefficient * residual) - bonus;
     }
     out[answer::on_margin] += static_cast<double>(counts.on_margin);
     out[answer::inside] += static_cast<double>(counts.inside);
     out[answer::wrong_side] += static_cast<double>(counts.wrong_side);
   }
 
-  void add_gradient(const State& now, std::span<double> out) const {
+  void add_gradient(const RoundedLoss& now, std::span<double> out) const {
     const std::size_t columns = round_.columns();
     const auto& coefficients = now.coefficients;
     add_rows([&](std::size_t index) { return std::max(coefficients[index], 0.0); },
              out.first(columns));
     add_rows([&](std::size_t index) { return std::min(coefficients[index], 0.0); },
              out.subspan(columns, columns));
-    if (query_.width == 0) return;
-    add_rows([&](std::size_t index) { return now.curvatures[index] > 0 ? coefficients[index] : 0; },
+    add_rows([&](std::size_t index) { return now.drifts[index]; },
              out.subspan(2 * columns, columns));
   }
 
-  void add_hessian(const State& now, std::span<double> diagonal, CurvedRows& curved) const {
-    std::vector<double> scales = now.curvatures;
-    if (query_.hessian == Hessian::change)
-      add_scaled(scales, -1, state(residuals(query_.other), query_.old_width).curvatures);
-    const CurvedRows chosen = select([&](std::size_t index) { return scales[index]; });
-    if (query_.hessian == Hessian::diagonal) {
-      problem_.design->add_squares({chosen.rows, chosen.scales}, diagonal);
-      return;
-    }
-    for (std::size_t index = 0; index < chosen.rows.size(); ++index) {
-      const std::size_t row = rows_[chosen.rows[index]];
-      if (Random(1).branch(part_.first_row + row).fraction() >= query_.share) continue;
+  void sample_rows(std::span<const double> curvatures, CurvedRows& curved) const {
+    for (std::size_t index = 0; index < places_.size(); ++index) {
+      const std::size_t row = rows_[places_[index]];
+      const double chance =
+          query_.sampling == 0 ? 1 : std::min(query_.sampling * curvatures[index], 1.0);
+      if (curvatures[index] == 0 || Random(1).branch(part_.first_row + row).fraction() >= chance)
+        continue;
       curved.rows.push_back(row);
-      curved.scales.push_back(chosen.scales[index] / query_.share);
+      curved.scales.push_back(curvatures[index] / chance);
     }
   }
 

@@ -24,10 +24,6 @@ std::vector<Sides> sides_of(const SummedProblem& problem) {
   return all;
 }
 
-bool is_direct(const SummedProblem& problem) {
-  return problem.penalty != nullptr || problem.columns <= most_direct_columns;
-}
-
 }  // namespace
 
 SummedFit::SummedFit(SummedProblem problem, const Context& context)
@@ -46,6 +42,7 @@ SummedFit::SummedFit(SummedProblem problem, const Context& context)
             .constant = intercept_.constant,
             .reach = std::min(10 * params.tol, 0.1),
             .is_precise = problem_.starts_precise,
+            .is_direct = problem_.penalty != nullptr || problem_.columns <= most_direct_columns,
             .costs = std::vector<double>(std::max<std::size_t>(problem_.labels.size(), 1), 1),
             .centre = std::vector<double>(problem_.columns),
             .queries = {{.asked = problem_.penalty ? Asked::totals : Asked::moments}}};
@@ -126,12 +123,14 @@ void SummedFit::start(std::size_t function) {
     std::ranges::copy(slopes, weights.begin());
     weights.back() = intercept_.constant == 0 ? 0 : intercept / intercept_.constant;
   }
-  // Newton's method crawls when the loss is far stiffer than the penalty, so begin softer.
-  const double typical_cost = both(class_costs_) / rows;
-  const double soft_enough = typical_cost * typical_square_ / 1e5;
-  double width = std::max(target_spread_ * (is_warm ? 0.5 : 2), soft_enough);
-  if (round_.shape != Shape::hinge)
-    width = round_.shape == Shape::squared && soft_enough > 1 ? soft_enough : 0;
+  // A squared hinge needs rounding only where it is far stiffer than the penalty.
+  const bool is_stiff = both(class_costs_) / rows * typical_square_ > 1e3;
+  const bool is_rounded =
+      round_.shape == Shape::hinge || (round_.shape == Shape::squared && is_stiff);
+  // A Hessian of so many rows costs about as much as the rest of a step.
+  const auto columns = static_cast<double>(round_.columns());
+  const double enough = std::max(8 * columns, 30 * rows / columns);
+  const bool samples = round_.shape == Shape::hinge && !problem_.is_sparse && columns > 100;
   const std::int64_t limit = problem_.params.max_iter;
   const SummedNewton::Settings settings = {
       .sides = sides,
@@ -139,10 +138,9 @@ void SummedFit::start(std::size_t function) {
       .tolerance = problem_.params.tol,
       .step_limit = limit < 0 ? std::numeric_limits<std::int64_t>::max() : limit,
       .deadline = &deadline_,
-      .rows = rows,
-      .typical_cost = typical_cost,
-      .first_width = width,
-      .is_direct = is_direct(problem_)};
+      .total_cost = both(class_costs_),
+      .hessian_rows = samples ? enough : 0,
+      .first_width = is_rounded ? target_spread_ * (is_warm ? 0.25 : 1) : 0};
   running_.push_back({function, SummedNewton(round_, settings, std::move(weights))});
 }
 
@@ -163,7 +161,7 @@ void SummedFit::keep(const Running& running) {
 
 void SummedFit::pose_queries() {
   // So many functions at a time that their Hessians take about 64 MB.
-  const std::size_t each = round_.columns() * (is_direct(problem_) ? round_.columns() / 2 : 8);
+  const std::size_t each = round_.columns() * (round_.is_direct ? round_.columns() / 2 : 8);
   const std::size_t at_once = std::clamp<std::size_t>((std::size_t{1} << 23) / (each + 1), 2, 256);
   while (running_.size() < at_once && started_ < sides_.size()) start(started_++);
   round_.queries.clear();

@@ -1,6 +1,6 @@
-// With the kinks spread over a width, a row's dual coefficient follows from its residual, so the
-// rows need keep nothing between rounds. The duality gap then has two parts: the rows within the
-// spread, which only a narrower one lessens, and the gradient, which Newton's steps remove.
+// With the kinks rounded, a row's dual coefficient follows from its residual, so the rows need keep
+// nothing between rounds. The duality gap then has two parts: the rounding, which only a narrower
+// width lessens, and the gradient, which Newton's steps remove.
 #include "linear/summed_newton.hpp"
 
 #include <utility>
@@ -31,20 +31,8 @@ void SummedNewton::start_afresh() {
   report_ = {.objective = std::numeric_limits<double>::infinity(),
              .iterations = report_.iterations};
   marked_gap_ = std::numeric_limits<double>::infinity();
-  hessian_is_exact_ = false;
   stop_.reset();
-  ask_slope(settings_.rows, settings_.rows, {}, 0);
-}
-
-double SummedNewton::steepness(double width) const {
-  if (round_->shape == Shape::logistic) return 1;
-  return 1 / ((round_->shape == Shape::squared ? 0.5 : 0) + width);
-}
-
-/// The rows of a Hessian that costs about as much as the rest of a step, yet is a fair estimate.
-double SummedNewton::hessian_budget() const {
-  const auto columns = static_cast<double>(weights_.size());
-  return std::max(8 * columns, 80 * settings_.rows / columns);
+  ask_slope(0.3 * settings_.total_cost / width_);
 }
 
 void SummedNewton::tell(std::span<const double> answer) {
@@ -57,40 +45,37 @@ void SummedNewton::tell(std::span<const double> answer) {
   }
 }
 
-void SummedNewton::ask_slope(double curved, double changed, std::vector<double> old_weights,
-                             double old_width) {
-  query_ = {.asked = Asked::slope, .sides = settings_.sides, .width = width_, .weights = weights_};
-  // Only the exact Hessian brings the gradient down as far as the proof needs.
-  const bool finishing =
-      report_.iterations > 3 && row_gap_ <= settings_.tolerance * report_.objective;
-  if (!settings_.is_direct) {
-    query_.hessian = Hessian::diagonal;
-  } else if (hessian_is_exact_ && changed + 8 < curved) {
-    query_.hessian = Hessian::change;
-    query_.other = std::move(old_weights);
-    query_.old_width = old_width;
-  } else if (!finishing && idle_steps_ < 4 && curved > 2 * hessian_budget()) {
-    query_.share = hessian_budget() / curved;
-  }
+/// `curvatures` is about their sum over the rows.
+void SummedNewton::ask_slope(double curvatures) {
+  query_ = {.asked = Asked::slope,
+            .sides = settings_.sides,
+            .width = width_,
+            .sampling = curvatures > 0 ? settings_.hessian_rows / curvatures : 0,
+            .weights = weights_};
 }
 
 void SummedNewton::take_slope(std::span<const double> answer) {
-  const std::size_t columns = weights_.size();
-  const auto vectors = answer.subspan(answer::slope_size);
   judge(answer);
   stop_ = reason_to_stop();
-  if (stop_) {
-    hessian_ = {};
-    return;
-  }
+  if (stop_) return;
+  ++report_.iterations;
+  const std::size_t columns = weights_.size();
+  const auto vectors = answer.subspan(answer::slope_size);
   gradient_ = settings_.penalty.times(weights_);
   add_scaled(gradient_, -1, vectors);
   add_scaled(gradient_, -1, vectors.subspan(columns));
-  const auto curved = vectors.subspan(2 * columns, columns);
-  curved_sum_.assign(curved.begin(), curved.end());
-  keep_hessian(vectors.subspan(3 * columns));
-  ++report_.iterations;
-  find_direction();
+  const auto drift = vectors.subspan(2 * columns, columns);
+  drift_.assign(drift.begin(), drift.end());
+  const auto hessian = vectors.subspan(3 * columns);
+  hessian_width_ = width_;
+  // Without curvature nothing would hold a free intercept.
+  intercept_pivot_ = settings_.penalty.frees_intercept && hessian.back() > 1e-100 ? 0 : 1;
+  if (round_->is_direct) {
+    solve_directly(hessian);
+  } else {
+    diagonal_.assign(hessian.begin(), hessian.end());
+    begin_products();
+  }
 }
 
 void SummedNewton::judge(std::span<const double> answer) {
@@ -133,53 +118,37 @@ std::optional<Stop> SummedNewton::reason_to_stop() {
   const double gap = report_.objective - report_.dual_objective;
   idle_steps_ = gap < 0.99 * marked_gap_ ? 0 : idle_steps_ + 1;
   if (idle_steps_ == 0) marked_gap_ = gap;
-  return idle_steps_ < 100 ? std::nullopt : std::optional(Stop::precision);
+  return idle_steps_ < 40 ? std::nullopt : std::optional(Stop::precision);
 }
 
-void SummedNewton::keep_hessian(std::span<const double> sums) {
-  if (query_.hessian == Hessian::change) {
-    add_scaled(hessian_, 1, sums);
-  } else {
-    hessian_.assign(sums.begin(), sums.end());
-    hessian_is_exact_ = query_.share == 1 && round_->shape != Shape::logistic;
-  }
-  hessian_width_ = width_;
-}
-
-/// With no row in the spread nothing holds a free intercept, so pretend that one row does.
-double SummedNewton::intercept_pivot() const {
-  if (!settings_.penalty.frees_intercept) return 1;
-  const bool is_loose = !(hessian_.back() > 1e-9 * settings_.typical_cost);
-  return is_loose ? settings_.typical_cost * steepness(width_) : 0;
-}
-
-void SummedNewton::find_direction() {
-  const std::size_t columns = weights_.size();
-  direction_.assign(columns, 0);
-  if (!settings_.is_direct) {
-    conjugate_ = {.residual = direction_, .search = direction_};
-    add_scaled(conjugate_.residual, -1, gradient_);
-    ask_product();
-    return;
-  }
+void SummedNewton::solve_directly(std::span<const double> triangle) {
   const PenaltyMatrix* matrix = settings_.penalty.matrix;
+  const std::size_t columns = weights_.size();
   const std::size_t side = padded_side(columns);
   Buffer<double> square;
   square.assign(side * side, 0);
   if (matrix != nullptr) std::ranges::copy(matrix->square, square.data());
-  std::span<const double> later = hessian_;
   for (std::size_t line = 0; line < columns; ++line) {
-    add_scaled({&square[line * (side + 1)], columns - line}, steepness(width_), later);
-    later = later.subspan(columns - line);
+    add_scaled({&square[line * (side + 1)], columns - line}, 1, triangle);
+    triangle = triangle.subspan(columns - line);
   }
   std::vector<double> diagonal(columns, matrix == nullptr ? 1 : 0);
-  diagonal.back() = intercept_pivot();
+  diagonal.back() = intercept_pivot_;
   Cholesky cholesky;
-  // Rows that were taken out have left their rounding behind.
-  if (!cholesky.factor({square.data(), square.size()}, 1, diagonal)) hessian_is_exact_ = false;
-  add_scaled(direction_, -1, gradient_);
-  cholesky.solve(direction_);
-  take_direction();
+  cholesky.factor({square.data(), square.size()}, 1, diagonal);
+  do {
+    direction_.assign(columns, 0);
+    add_scaled(direction_, -1, gradient_);
+    cholesky.solve(direction_);
+  } while (narrow());
+  search_line();
+}
+
+void SummedNewton::begin_products() {
+  direction_.assign(weights_.size(), 0);
+  conjugate_ = {.residual = direction_, .search = direction_};
+  add_scaled(conjugate_.residual, -1, gradient_);
+  ask_product();
 }
 
 void SummedNewton::ask_product() {
@@ -187,14 +156,14 @@ void SummedNewton::ask_product() {
   std::vector<double> scaled = residual;
   for (std::size_t column = 0; column < scaled.size(); ++column) {
     // The whole diagonal would spoil the cluster of eigenvalues that the penalty gives wide data.
-    const double penalty = column + 1 < scaled.size() ? 1 : intercept_pivot();
-    scaled[column] /= penalty + (0.01 * steepness(width_) * hessian_[column]);
+    const double penalty = column + 1 < scaled.size() ? 1 : intercept_pivot_;
+    scaled[column] /= penalty + (0.01 * diagonal_[column]);
   }
   const double old_size = std::exchange(size, inner_product(scaled, residual));
   if (iterations == 0) first_size = size;
   if (!(size > 0.01 * first_size) || iterations == 1000 ||
       (iterations > 0 && settings_.deadline->has_passed())) {
-    take_direction();
+    narrow() ? begin_products() : search_line();
     return;
   }
   if (iterations++ > 0) add_scaled(scaled, size / old_size, search);
@@ -208,11 +177,11 @@ void SummedNewton::ask_product() {
 
 void SummedNewton::take_product(std::span<const double> answer) {
   std::vector<double> image = conjugate_.search;
-  image.back() *= intercept_pivot();
-  add_scaled(image, steepness(width_), answer);
+  image.back() *= intercept_pivot_;
+  add_scaled(image, 1, answer);
   const double curvature = inner_product(conjugate_.search, image);
   if (!(curvature > 0)) {
-    take_direction();
+    search_line();
     return;
   }
   add_scaled(direction_, conjugate_.size / curvature, conjugate_.search);
@@ -220,31 +189,27 @@ void SummedNewton::take_product(std::span<const double> answer) {
   ask_product();
 }
 
-void SummedNewton::take_direction() {
-  descent_ = -inner_product(gradient_, direction_);
-  if (!std::isfinite(descent_)) {
-    stop_ = Stop::precision;
-    return;
-  }
+/// If the direction promises less than the rounding costs, lessens the width, and makes the
+/// gradient the one that is predicted there. The caller then finds the direction again.
+bool SummedNewton::narrow() {
   const double allowed = 0.5 * settings_.tolerance * report_.objective;
-  if (width_ > 0 && width_ == hessian_width_ && row_gap_ > allowed && descent_ < row_gap_) {
-    width_ /= std::clamp(1.3 * std::sqrt(row_gap_ / allowed), 2.0, 4.0);
-    if (round_->shape == Shape::squared && width_ < 0.05) width_ = 0;
-    // Aims at the narrower spread's optimum as if every row stayed on its part of the loss. Taking
-    // the rows as they then fall would lose most of those with curvature, to be found one by one.
-    add_scaled(gradient_, 1 - (steepness(width_) / steepness(hessian_width_)), curved_sum_);
-    find_direction();
-    return;
-  }
+  const bool is_solved = -inner_product(gradient_, direction_) < row_gap_;
+  if (width_ == 0 || width_ != hessian_width_ || row_gap_ <= allowed || !is_solved) return false;
+  width_ /= std::clamp(1.3 * std::sqrt(row_gap_ / allowed), 1.5, 4.0);
+  add_scaled(gradient_, hessian_width_ - width_, drift_);
+  return true;
+}
+
+void SummedNewton::search_line() {
+  if (!std::isfinite(inner_product(gradient_, direction_))) stop_ = Stop::precision;
   zooms_ = 0;
-  ask_line({0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1, 1.15, 1.4, 2, 4});
+  ask_line({0, 0.003, 0.03, 0.12, 0.3, 0.55, 0.8, 1, 1.3, 2, 4});
 }
 
 void SummedNewton::ask_line(std::vector<double> steps) {
   query_ = {.asked = Asked::line,
             .sides = settings_.sides,
             .width = width_,
-            .old_width = hessian_width_,
             .weights = weights_,
             .other = direction_,
             .steps = std::move(steps)};
@@ -271,10 +236,10 @@ void SummedNewton::take_line(std::span<const double> answer) {
     step -= slope(high) / secant;
     // How far the slope there is from zero, if it goes on as at either end.
     const auto error = [&](std::size_t end) {
-      const double tangent = bend + (steepness(width_) * at(end, answer::curvature));
+      const double tangent = bend + at(end, answer::curvature);
       return std::abs((tangent - secant) * (step - steps[end]));
     };
-    if (std::max(error(low), error(high)) > 0.1 * descent_ && ++zooms_ <= 6) {
+    if (std::max(error(low), error(high)) > 0.25 * descent_ && ++zooms_ <= 6) {
       ask_line(evenly(steps[low], steps[high]));
       return;
     }
@@ -282,10 +247,11 @@ void SummedNewton::take_line(std::span<const double> answer) {
     ask_line(evenly(step, 25 * step));
     return;
   }
-  std::vector<double> old_weights = weights_;
   add_scaled(weights_, step, direction_);
-  ask_slope(at(high, answer::curved), at(high, answer::changed), std::move(old_weights),
-            hessian_width_);
+  // So near the optimum, a short step means that the sample misled.
+  if (step < 0.6 && descent_ < 0.1 * settings_.tolerance * report_.objective)
+    settings_.hessian_rows *= 1.5;
+  ask_slope(at(high, answer::row_curvatures));
 }
 
 }  // namespace hingewood

@@ -12,7 +12,7 @@
 namespace hingewood {
 
 /// Solves one decision function from sums alone, by Newton's method on a loss whose kinks are
-/// spread over a shrinking width. It poses a query, and goes on when it is told the answer.
+/// rounded over a shrinking width. It poses a query, and goes on when it is told the answer.
 class SummedNewton {
  public:
   struct Settings {
@@ -21,10 +21,9 @@ class SummedNewton {
     double tolerance;
     std::int64_t step_limit;
     const Deadline* deadline;
-    double rows;  ///< That the function learns from.
-    double typical_cost;
+    double total_cost;    ///< Of the rows that the function learns from.
+    double hessian_rows;  ///< The most to estimate a Hessian from at first, or zero for all.
     double first_width;
-    bool is_direct;  ///< Whether the Hessian is factored, or only multiplied by.
   };
 
   /// `round` gives the loss, and must outlive this.
@@ -50,18 +49,16 @@ class SummedNewton {
     int iterations = 0;
   };
 
-  [[nodiscard]] double steepness(double width) const;
-  [[nodiscard]] double hessian_budget() const;
-  [[nodiscard]] double intercept_pivot() const;
-  void ask_slope(double curved, double changed, std::vector<double> old_weights, double old_width);
+  void ask_slope(double curvatures);
   void take_slope(std::span<const double> answer);
   void judge(std::span<const double> answer);
-  void keep_hessian(std::span<const double> sums);
   [[nodiscard]] std::optional<Stop> reason_to_stop();
-  void find_direction();
+  void solve_directly(std::span<const double> triangle);
+  void begin_products();
   void ask_product();
   void take_product(std::span<const double> answer);
-  void take_direction();
+  [[nodiscard]] bool narrow();
+  void search_line();
   void ask_line(std::vector<double> steps);
   void take_line(std::span<const double> answer);
 
@@ -70,11 +67,11 @@ class SummedNewton {
   Query query_;
   std::vector<double> weights_;
   double width_;
-  double hessian_width_ = 0;  ///< The width at which the Hessian's rows were chosen.
+  double hessian_width_ = 0;
   std::vector<double> gradient_;
-  std::vector<double> curved_sum_;
-  std::vector<double> hessian_;  ///< Its upper triangle, or its diagonal.
-  bool hessian_is_exact_ = false;
+  std::vector<double> drift_;
+  std::vector<double> diagonal_;  ///< Of the Hessian, unless that is factored.
+  double intercept_pivot_ = 0;
   std::vector<double> direction_;
   ConjugateGradients conjugate_;
   double descent_ = 0;

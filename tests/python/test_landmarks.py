@@ -1,0 +1,135 @@
+"""The optimum of a fit with landmarks."""
+
+import json
+import pickle
+
+import numpy as np
+import pytest
+from problems import blobs, each_layout
+from sklearn import svm
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import pairwise_kernels
+
+import hingewood
+
+
+def whitened(model, X):
+    """The rows as the model sees them, by NumPy."""
+    described = json.loads(model.export("json"))["svm"]
+    landmarks = np.reshape(described["vectors"]["values"], (-1, X.shape[1]))
+    options = described["kernel"] | {"metric": described["kernel"].pop("kind")}
+    among = pairwise_kernels(landmarks, filter_params=True, **options)
+    among += 1e-6 * among.diagonal().mean() * np.eye(len(among))
+    values = pairwise_kernels(landmarks, X, filter_params=True, **options)
+    return np.linalg.solve(np.linalg.cholesky(among), values).T
+
+
+@pytest.mark.parametrize("method", ["kmeans", "sample"])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("params", [{}, {"C": 30, "gamma": 0.02}, {"kernel": "poly", "coef0": 1}])
+def test_a_classifier_equals_libsvm_on_the_whitened_rows(params, classes, method):
+    X, y = blobs(rows=400, classes=classes)
+    weights = np.arange(400) % 4 / 2
+    shared = {"class_weight": {0: 2}, "tol": 1e-6, "decision_function_shape": "ovo"}
+    model = hingewood.SVC(n_landmarks=25, landmark_method=method, **params, **shared)
+    model.fit(X, y, sample_weight=weights)
+    features, kept = whitened(model, X), weights > 0
+    peer = svm.SVC(kernel="linear", C=model.C, **shared)
+    peer.fit(features[kept], y[kept], sample_weight=weights[kept])
+    assert model.converged_
+    assert model.decision_function(X) == pytest.approx(peer.decision_function(features), abs=0.02)
+
+
+def test_a_regressor_equals_libsvm_on_the_whitened_rows():
+    X, _ = blobs(rows=400)
+    y = np.sin(X[:, 0]) + X[:, 1] / 2
+    model = hingewood.SVR(n_landmarks=30, C=3, tol=1e-6).fit(X, y + 1e6)
+    peer = svm.SVR(kernel="linear", C=3, tol=1e-6).fit(features := whitened(model, X), y)
+    misses = np.maximum(np.abs(peer.predict(features) - y) - 0.1, 0)
+    assert model.objective_ == pytest.approx((peer.coef_**2).sum() / 2 + 3 * misses.sum(), 1e-5)
+    assert model.predict(X) - 1e6 == pytest.approx(peer.predict(features), abs=0.01)
+
+
+@each_layout
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+def test_every_row_as_a_landmark_gives_the_exact_model(layout, C):
+    X, y = blobs(rows=90, classes=3, density=0.6)
+    exact = hingewood.SVC(C=C, tol=1e-6).fit(X, y)
+    model = hingewood.SVC(C=C, tol=1e-6, n_landmarks=1000).fit(layout(X), y)
+    assert model.objective_ == pytest.approx(exact.objective_, rel=2e-4)
+
+
+@pytest.mark.parametrize("C", [1e-4, 1, 1e3, 1e6])
+@pytest.mark.parametrize("gamma", [1e-3, 1, 1e3])
+def test_the_objective_is_that_of_the_predictions(C, gamma):
+    X, y = blobs(rows=600, columns=2)
+    model = hingewood.SVC(C=C, gamma=gamma, n_landmarks=40).fit(X + 1e5, y)
+    loss = np.maximum(1 - (2 * y - 1) * model.decision_function(X + 1e5), 0).sum()
+    assert model.converged_
+    assert model.objective_ == pytest.approx(0.5 / model.margin_**2 + C * loss, rel=1e-4)
+
+
+def test_threads_and_memory_change_no_bit():
+    X, y = blobs(rows=5000, classes=3)
+    settings = [(1, 200), (2, 200), (2, 1), (2, 1e-6)]
+    values = [
+        hingewood.SVC(n_landmarks=260, n_jobs=jobs, cache_size=size).fit(X, y).decision_function(X)
+        for jobs, size in settings
+    ]
+    assert len({each.tobytes() for each in values}) == 1
+
+
+def test_rows_without_weight_change_nothing():
+    X, y = blobs(rows=300)
+    junk = np.vstack([X, np.full((50, 6), 40.0)]), np.append(y, [0] * 50)
+    padded = hingewood.SVC(n_landmarks=10).fit(*junk, sample_weight=np.arange(350) < 300)
+    plain = hingewood.SVC(n_landmarks=10).fit(X, y)
+    assert padded.decision_function(X) == pytest.approx(plain.decision_function(X), abs=1e-6)
+
+
+def test_a_class_without_weight_is_never_predicted():
+    X, y = blobs(rows=300, classes=3)
+    model = hingewood.SVC(n_landmarks=20, class_weight={1: 0}).fit(X, y)
+    assert set(model.predict(X)) == {0, 2}
+
+
+def test_constant_rows_and_targets():
+    assert (
+        hingewood.SVC(n_landmarks=5).fit(np.ones((9, 2)), [0] * 3 + [1] * 6).predict([[1, 1]]) == 1
+    )
+    model = hingewood.SVR(n_landmarks=5, epsilon=0).fit(blobs()[0], np.full(120, 0.7))
+    assert model.converged_
+    assert model.predict(blobs()[0]) == pytest.approx(0.7)
+
+
+def test_a_warm_start_reaches_the_same_optimum():
+    X, y = blobs(rows=500)
+    model = hingewood.SVC(n_landmarks=30, warm_start=True).fit(X, y).set_params(C=2).fit(X, y)
+    cold = hingewood.SVC(n_landmarks=30, C=2).fit(X, y)
+    assert pickle.loads(pickle.dumps(model)).objective_ == pytest.approx(cold.objective_, rel=1e-3)
+
+
+@pytest.mark.parametrize("limit", [{"max_iter": 1}, {"time_limit": 1e-9}])
+def test_a_limit_ends_the_fit_with_a_usable_model(limit):
+    X, y = blobs(rows=500)
+    with pytest.warns(ConvergenceWarning, match="ran out of"):
+        model = hingewood.SVC(n_landmarks=30, **limit).fit(X, y)
+    assert model.duality_gap_ > 1e-3
+    assert model.score(X, y) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (hingewood.SVC(C=np.inf), "C=inf"),
+        (hingewood.SVC(kernel="linear"), "linear model"),
+        (hingewood.SVC(kernel="sigmoid"), "sigmoid"),
+        (hingewood.SVC(kernel="poly", coef0=-3), "positive semi-definite"),
+        (hingewood.NuSVC(), "nu"),
+        (hingewood.NuSVR(), "nu"),
+        (hingewood.OneClassSVM(), "outlier"),
+    ],
+)
+def test_what_landmarks_cannot_do_is_refused(model, reason):
+    with pytest.raises(hingewood.ParameterError, match=reason):
+        model.set_params(n_landmarks=20).fit(*blobs())
