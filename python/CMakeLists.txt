@@ -4,7 +4,11 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(hingewood_python NB_SUPPRESS_WARNINGS ${binding_sources})
+# Only a wheel is stripped, so that a profile of any other build names its functions.
+if(NOT SKBUILD)
+  set(stripping NOSTRIP)
+endif()
+nanobind_add_module(hingewood_python NB_SUPPRESS_WARNINGS ${stripping} ${binding_sources})
 set_target_properties(hingewood_python PROPERTIES OUTPUT_NAME _core)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_libraries(hingewood_python PRIVATE hingewood)

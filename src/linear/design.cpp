@@ -111,14 +111,15 @@ Design::Design(const Matrix& matrix, RowList rows, Intercept intercept, const Co
   typical_cells_ += static_cast<double>(cells) / sample.size();
 }
 
-Design::Design(const Matrix& block, std::vector<double> centre, double constant,
+Design::Design(PickedRows block, std::vector<double> centre, double constant,
                const Context& context)
     : context_(&context),
       intercept_{.constant = constant},
-      storage_{block.visit([](const auto& view) { return Matrix::View(view); }),
-               first_rows(block.rows()), std::move(centre), std::make_shared<Matrix>(block)},
-      places_(storage_.numbers),
-      typical_cells_(1 + (static_cast<double>(block.stored_count()) / block.rows())) {}
+      storage_{block.matrix.visit([](const auto& view) { return Matrix::View(view); }),
+               std::move(block.rows), std::move(centre), std::make_shared<Matrix>(block.matrix)},
+      places_(first_rows(storage_.numbers.size())),
+      typical_cells_(1 + (static_cast<double>(block.matrix.stored_count()) / block.matrix.rows())) {
+}
 
 bool Design::is_sparse() const {
   return std::visit([]<class View>(const View&) { return View::sparse; }, storage_.view);

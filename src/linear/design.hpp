@@ -15,6 +15,12 @@ struct Intercept {
   bool is_free = true;  ///< Of the penalty.
 };
 
+/// Some rows of a matrix that is sparse, or dense with the cells of a row adjacent.
+struct PickedRows {
+  Matrix matrix;
+  std::vector<std::size_t> rows = first_rows(matrix.rows());
+};
+
 /// A multiple of each of some rows.
 struct Terms {
   RowList places;
@@ -27,8 +33,8 @@ class Design {
  public:
   Design(const Matrix& matrix, RowList rows, Intercept intercept, const Context& context);
 
-  /// All of a block's rows, in place and around a given centre, which is zero if they are sparse.
-  Design(const Matrix& block, std::vector<double> centre, double constant, const Context& context);
+  /// In place and around a given centre, which is zero if the rows are sparse.
+  Design(PickedRows block, std::vector<double> centre, double constant, const Context& context);
 
   [[nodiscard]] std::size_t rows() const { return places_.size(); }
   [[nodiscard]] std::size_t columns() const { return centre().size() + 1; }

@@ -23,9 +23,8 @@ class RowSource {
   [[nodiscard]] virtual std::size_t columns() const = 0;
   [[nodiscard]] virtual std::size_t typical_cells() const = 0;
 
-  /// The `rows` rise. The result is sparse, or dense with the cells of a row adjacent. `precise`
-  /// asks for doubles where a source has the choice.
-  [[nodiscard]] virtual Matrix take(RowList rows, bool precise) const = 0;
+  /// The `rows` rise. `precise` asks for doubles where a source has the choice.
+  [[nodiscard]] virtual PickedRows take(RowList rows, bool precise) const = 0;
 };
 
 class MatrixRows final : public RowSource {
@@ -37,8 +36,8 @@ class MatrixRows final : public RowSource {
   [[nodiscard]] std::size_t typical_cells() const override {
     return matrix_.stored_count() / std::max<std::size_t>(rows(), 1);
   }
-  [[nodiscard]] Matrix take(RowList rows, bool /*precise*/) const override {
-    return matrix_.take(rows);
+  [[nodiscard]] PickedRows take(RowList rows, bool /*precise*/) const override {
+    return {matrix_.take(rows)};
   }
 
  private:

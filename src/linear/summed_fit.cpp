@@ -129,7 +129,7 @@ void SummedFit::start(std::size_t function) {
       round_.shape == Shape::hinge || (round_.shape == Shape::squared && is_stiff);
   // A Hessian of so many rows costs about as much as the rest of a step.
   const auto columns = static_cast<double>(round_.columns());
-  const double enough = std::max(8 * columns, 30 * rows / columns);
+  const double enough = std::max(5 * columns, 30 * rows / columns);
   const bool samples = round_.shape == Shape::hinge && !problem_.is_sparse && columns > 100;
   const std::int64_t limit = problem_.params.max_iter;
   const SummedNewton::Settings settings = {

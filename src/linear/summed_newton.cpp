@@ -118,7 +118,7 @@ std::optional<Stop> SummedNewton::reason_to_stop() {
   const double gap = report_.objective - report_.dual_objective;
   idle_steps_ = gap < 0.99 * marked_gap_ ? 0 : idle_steps_ + 1;
   if (idle_steps_ == 0) marked_gap_ = gap;
-  return idle_steps_ < 40 ? std::nullopt : std::optional(Stop::precision);
+  return idle_steps_ < 50 ? std::nullopt : std::optional(Stop::precision);
 }
 
 void SummedNewton::solve_directly(std::span<const double> triangle) {
@@ -194,8 +194,11 @@ void SummedNewton::take_product(std::span<const double> answer) {
 bool SummedNewton::narrow() {
   const double allowed = 0.5 * settings_.tolerance * report_.objective;
   const bool is_solved = -inner_product(gradient_, direction_) < row_gap_;
-  if (width_ == 0 || width_ != hessian_width_ || row_gap_ <= allowed || !is_solved) return false;
-  width_ /= std::clamp(1.3 * std::sqrt(row_gap_ / allowed), 1.5, 4.0);
+  if (width_ < 1e-15 * settings_.first_width || width_ == 0 || width_ != hessian_width_ ||
+      row_gap_ <= allowed || !is_solved)
+    return false;
+  width_ /= std::clamp(1.3 * std::sqrt(row_gap_ / allowed), 1.5, 3.0);
+  idle_steps_ = 0;
   add_scaled(gradient_, hessian_width_ - width_, drift_);
   return true;
 }
@@ -248,8 +251,8 @@ void SummedNewton::take_line(std::span<const double> answer) {
     return;
   }
   add_scaled(weights_, step, direction_);
-  // So near the optimum, a short step means that the sample misled.
-  if (step < 0.6 && descent_ < 0.1 * settings_.tolerance * report_.objective)
+  // A short step so near the optimum, or after so little gain, means that the sample misled.
+  if (step < 0.6 && (descent_ < 0.1 * settings_.tolerance * report_.objective || idle_steps_ > 6))
     settings_.hessian_rows *= 1.5;
   ask_slope(at(high, answer::row_curvatures));
 }

@@ -62,6 +62,54 @@ HWY_INLINE LineSums sum_range(Lanes some, const Ramps ramps, std::size_t begin, 
   return {hn::GetLane(hn::SumOfLanes(some, pull)), hn::GetLane(hn::SumOfLanes(some, bend))};
 }
 
+template <class Lanes>
+HWY_INLINE void round_range(Lanes some, const RoundedHinges hinges, std::size_t begin,
+                            std::size_t end, double* coefficients, double* curvatures,
+                            double* drifts) {
+  const auto one = hn::Set(some, 1);
+  const auto spread = hn::Set(some, hinges.width);
+  const auto square = hn::Mul(spread, spread);
+  for (std::size_t row = begin; row < end; row += hn::Lanes(some)) {
+    auto coefficient = hn::Zero(some);
+    auto curvature = coefficient;
+    auto drift = coefficient;
+    for (const double side : {1.0, -1.0}) {
+      const auto sign = hn::Set(some, side);
+      const auto cost = hn::LoadU(some, (side > 0 ? hinges.above : hinges.below) + row);
+      const auto excess =
+          hn::MulSub(sign, hn::LoadU(some, hinges.residuals + row), hn::Set(some, hinges.epsilon));
+      const auto root =
+          hn::Sqrt(hn::MulAdd(excess, excess, hn::Add(square, hn::Set(some, 1e-200))));
+      const auto inverse = hn::Div(one, root);
+      // Twice the rounded maximum, in a form that does not cancel.
+      const auto twice = hn::Add(hn::Div(square, hn::Add(root, hn::Abs(excess))),
+                                 hn::Add(excess, hn::Abs(excess)));
+      auto height = twice;
+      auto slope = hn::Mul(twice, inverse);
+      auto change = hn::Mul(spread, inverse);
+      if (!hinges.is_squared) {
+        height = hn::Min(hn::Mul(slope, hn::Set(some, 0.5)), one);
+        const auto shared = hn::Mul(hn::Mul(change, inverse), hn::Mul(inverse, hn::Set(some, 0.5)));
+        slope = hn::Mul(shared, spread);
+        change = hn::Neg(hn::Mul(shared, excess));
+      }
+      coefficient = hn::MulAdd(hn::Mul(sign, cost), height, coefficient);
+      curvature = hn::MulAdd(cost, slope, curvature);
+      drift = hn::MulAdd(hn::Mul(sign, cost), change, drift);
+    }
+    hn::StoreU(coefficient, some, coefficients + row);
+    hn::StoreU(curvature, some, curvatures + row);
+    hn::StoreU(drift, some, drifts + row);
+  }
+}
+
+void round_all(const RoundedHinges& hinges, double* coefficients, double* curvatures,
+               double* drifts) {
+  const std::size_t whole = hinges.count / width * width;
+  round_range(tag, hinges, 0, whole, coefficients, curvatures, drifts);
+  round_range(single, hinges, whole, hinges.count, coefficients, curvatures, drifts);
+}
+
 void store_all(const Ramps& ramps, double* coefficients, double* curvatures) {
   const std::size_t whole = ramps.count / width * width;
   store_range(tag, ramps, 0, whole, coefficients, curvatures);
@@ -84,6 +132,12 @@ namespace hingewood::simd {
 
 HWY_EXPORT(store_all);
 HWY_EXPORT(sum_all);
+HWY_EXPORT(round_all);
+
+void evaluate_rounded(const RoundedHinges& hinges, double* coefficients, double* curvatures,
+                      double* drifts) {
+  HWY_DYNAMIC_DISPATCH(round_all)(hinges, coefficients, curvatures, drifts);
+}
 
 void evaluate_ramps(const Ramps& ramps, double* coefficients, double* curvatures) {
   HWY_DYNAMIC_DISPATCH(store_all)(ramps, coefficients, curvatures);

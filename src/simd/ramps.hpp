@@ -30,4 +30,20 @@ struct LineSums {
 /// The sums at the residuals `u - step * changes`.
 LineSums sum_ramps_along(const Ramps& ramps, const double* changes, double step);
 
+/// The same rows with max(0, s) rounded to (s + sqrt(s^2 + width^2)) / 2: in the hinge itself or,
+/// if `is_squared`, in the derivative of its square.
+struct RoundedHinges {
+  const double* residuals;
+  const double* above;
+  const double* below;
+  std::size_t count;
+  double epsilon;
+  double width;
+  bool is_squared;
+};
+
+/// `drifts` are the derivatives of the coefficients by the width.
+void evaluate_rounded(const RoundedHinges& hinges, double* coefficients, double* curvatures,
+                      double* drifts);
+
 }  // namespace hingewood::simd

@@ -122,22 +122,28 @@ LandmarkRows::LandmarkRows(const KernelFunction& kernel, const Matrix& landmarks
       stored_(stored_rows_ * single_.stride()),
       filled_(block_count(stored_rows_, page_rows)) {}
 
-Matrix LandmarkRows::take(RowList rows, bool precise) const {
-  if (precise) return double_.of(rows_, rows, {});
+PickedRows LandmarkRows::take(RowList rows, bool precise) const {
+  if (precise) return {double_.of(rows_, rows, {})};
   const std::size_t stride = single_.stride();
-  const auto [cells, values] = single_.allocate(rows.size());
-  std::size_t place = 0;
-  for (; place < rows.size() && rows[place] < stored_rows_; ++place) {
-    const std::size_t first = rows[place] / page_rows * page_rows;
-    std::call_once(filled_[first / page_rows], [&] {
+  const RowList held = rows.first(std::ranges::lower_bound(rows, stored_rows_) - rows.begin());
+  for (const std::size_t row : held) {
+    std::call_once(filled_[row / page_rows], [&] {
+      const std::size_t first = row / page_rows * page_rows;
       std::vector<std::size_t> page(std::min(page_rows, stored_rows_ - first));
       std::iota(page.begin(), page.end(), first);
       single_.write(rows_, page, &stored_[first * stride], {});
     });
-    std::copy_n(&stored_[rows[place] * stride], columns(), cells + (place * stride));
   }
-  single_.write(rows_, rows.subspan(place), cells + (place * stride), {});
-  return values;
+  if (held.size() == rows.size()) {
+    const DenseView<float> all = {stored_.data(), stored_rows_, columns(),
+                                  static_cast<std::ptrdiff_t>(stride)};
+    return {Matrix(all), {rows.begin(), rows.end()}};
+  }
+  const auto [cells, values] = single_.allocate(rows.size());
+  for (std::size_t place = 0; place < held.size(); ++place)
+    std::copy_n(&stored_[held[place] * stride], columns(), cells + (place * stride));
+  single_.write(rows_, rows.subspan(held.size()), cells + (held.size() * stride), {});
+  return {values};
 }
 
 LandmarkFit::LandmarkFit(const KernelFunction& kernel, Matrix landmarks, const SvmParams& params,

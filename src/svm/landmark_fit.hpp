@@ -35,7 +35,7 @@ class LandmarkRows final : public RowSource {
   [[nodiscard]] std::size_t rows() const override { return rows_.rows(); }
   [[nodiscard]] std::size_t columns() const override { return single_.points().size(); }
   [[nodiscard]] std::size_t typical_cells() const override { return columns(); }
-  [[nodiscard]] Matrix take(RowList rows, bool precise) const override;
+  [[nodiscard]] PickedRows take(RowList rows, bool precise) const override;
 
  private:
   Matrix rows_;
