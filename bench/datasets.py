@@ -106,7 +106,7 @@ def _read_fashion(paths: list[Path]) -> Split:
 def _generate(_paths: list[Path]) -> Split:
     """A million rows and a test set, from overlapping clusters that belong to two classes."""
     random = np.random.default_rng(0)
-    rows, columns, clusters = 1_000_000, 50, 400
+    rows, columns, clusters = 1_000_000, 50, 100
     centres = random.normal(scale=0.6, size=(clusters, columns)).astype(np.float32)
     cluster = random.integers(clusters, size=rows + 50_000)
     X = centres[cluster] + random.standard_normal((len(cluster), columns), dtype=np.float32)
@@ -114,7 +114,7 @@ def _generate(_paths: list[Path]) -> Split:
 
 
 GENERATED = Dataset(
-    (), "Generated: 400 overlapping normal clusters in 50 columns, half of each class.", _generate
+    (), "Generated: 100 overlapping normal clusters in 50 columns, half of each class.", _generate
 )
 LETTER = Dataset(
     ("letter.csv.gz",),

@@ -76,6 +76,8 @@ void SummedFit::take_census(std::span<const double> sums) {
     if (!problem_.is_sparse) add_scaled(round_.centre, 1 / rows, sums.last(round_.columns()));
     return;
   }
+  // What the first mean lost to rounding, so that constant targets become exactly zero.
+  if (intercept_.is_free) round_.offset += sums[answer::targets] / weight;
   typical_square_ += sums[answer::squares] / rows;
   if (!std::isfinite(typical_square_ + sums[answer::deviations]))
     fail("the values are too large to be squared; scale the columns and the target");

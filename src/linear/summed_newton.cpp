@@ -251,6 +251,11 @@ void SummedNewton::take_line(std::span<const double> answer) {
     return;
   }
   add_scaled(weights_, step, direction_);
+  // If a constant fits every row within epsilon, steps only approach the optimum, which is zero.
+  const bool seems_flat = round_->epsilon > 0 && report_.dual_objective == 0 &&
+                          report_.objective < 1e-12 * settings_.total_cost * round_->epsilon;
+  if (seems_flat && !std::exchange(has_tried_flat_, true))
+    std::fill(weights_.begin(), weights_.end() - 1, 0);
   // A short step so near the optimum, or after so little gain, means that the sample misled.
   if (step < 0.6 && (descent_ < 0.1 * settings_.tolerance * report_.objective || idle_steps_ > 6))
     settings_.hessian_rows *= 1.5;

@@ -79,6 +79,7 @@ class SummedNewton {
   double row_gap_ = 0;
   double marked_gap_ = std::numeric_limits<double>::infinity();
   int idle_steps_ = 0;
+  bool has_tried_flat_ = false;
   std::vector<double> best_;
   FitReport report_;
   std::optional<Stop> stop_;

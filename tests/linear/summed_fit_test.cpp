@@ -14,6 +14,7 @@ LinearSvm fit_in_parts(const LinearCase& data, const LinearParams& params, bool 
                        const LinearSvm& start = {}) {
   const bool regresses = LinearCase::regresses(params.loss);
   std::vector<std::int32_t> classes;
+  classes.reserve(data.rows());
   for (const double target : data.targets) classes.push_back(target > 0);
   const Context context;
   SummedFit fit(

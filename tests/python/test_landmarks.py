@@ -102,6 +102,12 @@ def test_constant_rows_and_targets():
     assert model.predict(blobs()[0]) == pytest.approx(0.7)
 
 
+def test_targets_that_fit_in_the_tube_give_a_constant():
+    X, _ = blobs()
+    model = hingewood.SVR(n_landmarks=10).fit(X, 0.19 * (X[:, 0] > 1))
+    assert (model.converged_, model.objective_) == (True, 0)
+
+
 def test_a_warm_start_reaches_the_same_optimum():
     X, y = blobs(rows=500)
     model = hingewood.SVC(n_landmarks=30, warm_start=True).fit(X, y).set_params(C=2).fit(X, y)
