@@ -19,6 +19,7 @@
 #include "hingewood/model.hpp"
 #include "hingewood/output_file.hpp"
 #include "hingewood/params.hpp"
+#include "hingewood/partitions.hpp"
 #include "hingewood/printable.hpp"
 #include "hingewood/reading.hpp"
 #include "hingewood/report.hpp"

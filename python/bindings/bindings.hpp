@@ -16,5 +16,6 @@ void bind_report(nanobind::module_& module);
 void bind_trees(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
 void bind_cross_fit(nanobind::module_& module);
+void bind_partitions(nanobind::module_& module);
 
 }  // namespace hingewood::python

@@ -50,6 +50,7 @@ void bind_all(nb::module_& module) {
   bind_trees(module);
   bind_training(module);
   bind_cross_fit(module);
+  bind_partitions(module);
 }
 
 }  // namespace

@@ -15,6 +15,15 @@ _DENSE_TYPES = [*_SPARSE_TYPES, np.uint8]
 _FEW_ROWS = 16
 
 
+def refuse_dask(data: object) -> None:
+    """NumPy would compute the collection, and so gather all of it here."""
+    if type(data).__module__.partition(".")[0] in ("dask", "dask_expr"):
+        raise _core.Error(
+            "this would gather a Dask collection on one machine; call hingewood.dask.fit or "
+            "hingewood.dask.predict, or compute() it first"
+        )
+
+
 def as_matrix(X: Any) -> _core.Matrix:
     """Views `X`. The library checks that the values are finite, in a pass that it makes anyway."""
     if sparse.issparse(X):
@@ -38,6 +47,7 @@ def few_as_floats(X: Any) -> NDArray[Any] | None:
 
 
 def _checked(X: Any, types: list[Any]) -> Any:
+    refuse_dask(X)
     return check_array(X, accept_sparse="csr", dtype=types, ensure_all_finite=False, input_name="X")
 
 
@@ -65,6 +75,7 @@ def as_weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64
     """One weight for each row, or none at all. The library checks their values."""
     if sample_weight is None:
         return np.empty(0)
+    refuse_dask(sample_weight)
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape not in {(), (rows,)}:
         raise _core.Error(

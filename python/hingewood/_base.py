@@ -184,6 +184,7 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         self._attributes: dict[str, Any] = {}
         self.n_features_in_ = model.width
         self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.pop("dask_mode_", None)
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core, _times
-from hingewood._arrays import as_matrix
+from hingewood._arrays import as_matrix, refuse_dask
 
 Frame = nw.DataFrame[Any]
 Series = nw.Series[Any]
@@ -18,6 +18,7 @@ Series = nw.Series[Any]
 def as_frame(data: Any) -> Frame | None:
     if isinstance(data, np.ndarray):
         return None
+    refuse_dask(data)
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise _core.Error("the frame is lazy; collect it first")

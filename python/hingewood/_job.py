@@ -80,11 +80,17 @@ class Progress:
 @contextmanager
 def reporting_job(n_jobs: object, verbose: object, title: str) -> Iterator[_core.Job]:
     """A job that shows its progress if `verbose`."""
+    with reporting(verbose, title) as progress:
+        yield new_job(n_jobs, progress, trains=True)
+
+
+@contextmanager
+def reporting(verbose: object, title: str) -> Iterator[Progress | None]:
     if not isinstance(verbose, Integral | np.bool_) or int(verbose) < 0:
         raise _core.ParameterError(f"verbose is {verbose!r}; give True, False or a level from 0")
     progress = Progress(title) if verbose else None
     try:
-        yield new_job(n_jobs, progress, trains=True)
+        yield progress
     finally:
         if progress is not None:
             progress.close()

@@ -9,6 +9,7 @@ from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from hingewood import _core
+from hingewood._arrays import refuse_dask
 from hingewood._core import LabelKind
 
 _KINDS = {
@@ -22,6 +23,7 @@ _KINDS = {
 def target_column(y: ArrayLike) -> NDArray[Any]:
     if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf":
         return y
+    refuse_dask(y)
     shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
     if len(shape) == 2 and shape[1] > 1:
         raise _core.Error(

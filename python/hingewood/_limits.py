@@ -16,12 +16,16 @@ def limits(**sizes: int) -> Iterator[None]:
 
     They are `line_length`, `columns`, `categories`, `classes` and `decompressed_size`.
     """
-    token = _CHOSEN.set((_CHOSEN.get() or {}) | sizes)
+    token = _CHOSEN.set(chosen_limits() | sizes)
     try:
         current_limits()  # Refuses a bad name or size here, rather than in some later call.
         yield
     finally:
         _CHOSEN.reset(token)
+
+
+def chosen_limits() -> dict[str, int]:
+    return _CHOSEN.get() or {}
 
 
 def current_limits() -> _core.Limits | None:

@@ -12,6 +12,7 @@ from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import _check_method_params
 
+from hingewood._arrays import refuse_dask
 from hingewood._grid import Candidate, candidates_of
 from hingewood._replay import needed_methods
 from hingewood._shared_search import SharedSearch
@@ -32,6 +33,9 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
 
         `params` go to the estimator's `fit`, except `groups`, which goes to the splitter.
         """
+        refuse_dask(X)
+        refuse_dask(y)
+        self.__dict__.pop("dask_mode_", None)
         self._validate_params()
         candidates = candidates_of(self.estimator, self.param_grid)
         scorer, refit_metric = self._get_scorers()
@@ -53,6 +57,18 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             n_jobs=self.n_jobs,
         )
         outcomes = self._outcomes(search, candidates)
+        self._keep_outcomes(outcomes, candidates, scorer, refit_metric)
+        if self.refit:
+            self._refit(candidates[self.best_index_], search)
+        return self
+
+    def _keep_outcomes(
+        self,
+        outcomes: list[dict[str, Any]],
+        candidates: list[Candidate],
+        scorer: Any,
+        refit_metric: str,
+    ) -> None:
         _warn_or_raise_about_fit_failures(outcomes, self.error_score)
         settings = [candidate.setting for candidate in candidates]
         results = self._format_results(settings, self.n_splits_, outcomes)
@@ -63,11 +79,8 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             if not callable(self.refit):
                 self.best_score_ = results[f"mean_test_{refit_metric}"][self.best_index_]
             self.best_params_ = settings[self.best_index_]
-        if self.refit:
-            self._refit(candidates[self.best_index_], search)
         self.scorer_ = scorer._scorers if self.multimetric_ else scorer
         self.cv_results_ = results
-        return self
 
     def _can_share(self, candidates: list[Candidate]) -> bool:
         return (
@@ -93,10 +106,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
     def _outcomes(self, search: SharedSearch, candidates: list[Candidate]) -> list[dict[str, Any]]:
         fits = list(product(range(len(candidates)), range(self.n_splits_)))
         if self.verbose > 0:
-            print(
-                f"Fitting {self.n_splits_} folds for each of {len(candidates)} candidates, "
-                f"totalling {len(fits)} fits"
-            )
+            print(self._opening_line(len(candidates), self.n_splits_))
         outcomes = search.run(candidates)
         if self.verbose > 1:
             for (number, fold), outcome in outcomes.items():
@@ -127,6 +137,10 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             outcomes.update(zip(left, done, strict=True))
         return [outcomes[fit] for fit in fits]
 
+    def _opening_line(self, points: int, folds: int) -> str:
+        fits = points * folds
+        return f"Fitting {folds} folds for each of {points} candidates, totalling {fits} fits"
+
     def _fit_line(self, candidate: Candidate, fold: int, outcome: dict[str, Any]) -> str:
         setting = ", ".join(f"{name}={value}" for name, value in sorted(candidate.setting.items()))
         scores = outcome["test_scores"] if self.verbose > 2 else {}
@@ -136,9 +150,12 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         return f"[CV {fold + 1}/{self.n_splits_}] END {setting};{shown} total time={seconds:6.1f}s"
 
     def _refit(self, best: Candidate, search: SharedSearch) -> None:
-        self.best_estimator_ = best.estimator
         start = time.perf_counter()
-        self.best_estimator_.fit(search.X, search.y, **search.fit_params)
-        self.refit_time_ = time.perf_counter() - start
+        best.estimator.fit(search.X, search.y, **search.fit_params)
+        self._keep_best(best.estimator, time.perf_counter() - start)
+
+    def _keep_best(self, estimator: Any, seconds: float) -> None:
+        self.best_estimator_ = estimator
+        self.refit_time_ = seconds
         if hasattr(self.best_estimator_, "feature_names_in_"):
             self.feature_names_in_ = self.best_estimator_.feature_names_in_

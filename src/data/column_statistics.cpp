@@ -49,6 +49,25 @@ struct Tally {
 
 }  // namespace
 
+ColumnStatistics merge(const ColumnStatistics& left, const ColumnStatistics& right) {
+  if (left.weight == 0 || right.weight == 0) return left.weight == 0 ? right : left;
+  ColumnStatistics both = left.present_weight > 0 ? left : right;
+  both.weight = left.weight + right.weight;
+  both.present_weight = left.present_weight + right.present_weight;
+  double between = 0;
+  if (left.present_weight > 0 && right.present_weight > 0) {
+    const double share = right.present_weight / both.present_weight;
+    const double half_gap = (right.mean / 2) - (left.mean / 2);
+    both.lowest = std::min(left.lowest, right.lowest);
+    both.highest = std::max(left.highest, right.highest);
+    both.mean = left.mean + (share * half_gap) + (share * half_gap);
+    between = half_gap * std::sqrt(4 * share * (left.present_weight / both.weight));
+  }
+  both.deviation = std::hypot(left.deviation * std::sqrt(left.weight / both.weight),
+                              right.deviation * std::sqrt(right.weight / both.weight), between);
+  return both;
+}
+
 std::vector<ColumnStatistics> column_statistics(const InputRows& input,
                                                 std::span<const double> weights,
                                                 const Context& context) {
@@ -74,8 +93,12 @@ std::vector<ColumnStatistics> column_statistics(const InputRows& input,
       tally.implied_weight = std::max(0.0, total - tally.stored_weight);
       tally.include(0, tally.implied_weight);
     }
-    if (tally.present_weight == 0) tally.include(0, 1);
-    columns[column] = {.lowest = tally.lowest, .highest = tally.highest};
+    const double present_weight = tally.present_weight;
+    if (present_weight == 0) tally.include(0, 1);
+    columns[column] = {.lowest = tally.lowest,
+                       .highest = tally.highest,
+                       .weight = total,
+                       .present_weight = present_weight};
     tally.center = columns[column].middle();
     if (columns[column].half_range() > 0) tally.unit = columns[column].half_range();
   }

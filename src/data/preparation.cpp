@@ -13,14 +13,13 @@ namespace {
 
 enum class Rule : std::uint8_t { none, standard, range, magnitude, common };
 
-Rule choose_rule(const InputRows& input, Scaling scaling, std::span<const double> weights,
-                 const Context& context) {
+Rule choose_rule(Format format, bool is_sparse, Scaling scaling, const auto& largest) {
   if (scaling == Scaling::none) return Rule::none;
   if (scaling == Scaling::range) return Rule::range;
   if (scaling == Scaling::standard) return Rule::standard;
-  if (input.schema().format == Format::images) return Rule::common;
-  if (input.block() == nullptr || !input.block()->is_sparse()) return Rule::standard;
-  return largest_magnitude(input, weights, context) <= 1 ? Rule::none : Rule::magnitude;
+  if (format == Format::images) return Rule::common;
+  if (!is_sparse) return Rule::standard;
+  return largest() <= 1 ? Rule::none : Rule::magnitude;
 }
 
 double common_divisor(const InputRows& input, std::span<const double> weights,
@@ -31,6 +30,20 @@ double common_divisor(const InputRows& input, std::span<const double> weights,
 }
 
 double or_one(double divisor) { return divisor > 0 ? divisor : 1; }
+
+void add_steps(Preparation& preparation, std::span<const ColumnStatistics> columns, Rule rule,
+               bool fills) {
+  for (const ColumnStatistics& column : columns) {
+    if (fills) preparation.fills.push_back(column.mean);
+    if (rule == Rule::standard) {
+      preparation.centers.push_back(column.mean);
+      preparation.divisors.push_back(or_one(column.deviation));
+    } else if (rule == Rule::range) {
+      preparation.centers.push_back(column.middle());
+      preparation.divisors.push_back(or_one(column.half_range()));
+    }
+  }
+}
 
 }  // namespace
 
@@ -61,7 +74,9 @@ bool accepts_missing(const Schema& schema, bool impute) {
 
 Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute,
                             std::span<const double> weights, const Context& context) {
-  const Rule rule = choose_rule(input, scaling, weights, context);
+  const Rule rule =
+      choose_rule(input.schema().format, input.block() != nullptr && input.block()->is_sparse(),
+                  scaling, [&] { return largest_magnitude(input, weights, context); });
   const bool fills = accepts_missing(input.schema(), impute);
   Preparation preparation;
   if (rule == Rule::common) {
@@ -72,18 +87,22 @@ Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute
     preparation.divisors = column_magnitudes(input, weights, context);
     for (double& divisor : preparation.divisors) divisor = or_one(divisor);
   }
-  if (!fills && rule != Rule::standard && rule != Rule::range) return preparation;
+  if (fills || rule == Rule::standard || rule == Rule::range)
+    add_steps(preparation, column_statistics(input, weights, context), rule, fills);
+  return preparation;
+}
 
-  for (const ColumnStatistics& column : column_statistics(input, weights, context)) {
-    if (fills) preparation.fills.push_back(column.mean);
-    if (rule == Rule::standard) {
-      preparation.centers.push_back(column.mean);
-      preparation.divisors.push_back(or_one(column.deviation));
-    } else if (rule == Rule::range) {
-      preparation.centers.push_back(column.middle());
-      preparation.divisors.push_back(or_one(column.half_range()));
-    }
+Preparation fit_preparation(std::span<const ColumnStatistics> columns, Format format,
+                            bool is_sparse, Scaling scaling, bool impute) {
+  const Rule rule = choose_rule(format, is_sparse, scaling, [&] {
+    return std::ranges::max(columns, {}, &ColumnStatistics::magnitude).magnitude();
+  });
+  Preparation preparation;
+  if (rule == Rule::magnitude) {
+    for (const ColumnStatistics& column : columns)
+      preparation.divisors.push_back(or_one(column.magnitude()));
   }
+  add_steps(preparation, columns, rule, impute);
   return preparation;
 }
 

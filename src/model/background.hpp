@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "hingewood/matrix.hpp"
 #include "model/bytes.hpp"
@@ -12,7 +13,20 @@ namespace hingewood {
 /// Up to `count` rows, evenly spaced by weight.
 Matrix sample_background(const Matrix& rows, std::span<const double> weights, std::size_t count);
 
-/// One row: the mean of up to a thousand such rows.
+/// Where a part of the rows lies in the running sum of all the weights.
+struct WeightSpan {
+  double begin;
+  double end;
+  double total;
+};
+
+/// A part's share of `count` such rows.
+std::vector<std::size_t> background_rows(std::size_t rows, std::span<const double> weights,
+                                         std::size_t count, const WeightSpan& span);
+
+constexpr std::size_t rows_in_mean = 1000;
+
+/// One row: the mean of up to `rows_in_mean` such rows.
 Matrix mean_background(const Matrix& rows, std::span<const double> weights);
 
 /// The section is absent if there are no rows.

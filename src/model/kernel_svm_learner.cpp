@@ -198,16 +198,19 @@ KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& par
 
 }  // namespace
 
-std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task,
-                                                  const SvmParams& params) {
-  return std::make_unique<KernelModel>(std::move(svm), task, params, Matrix());
+std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task, const SvmParams& params,
+                                                  Matrix background) {
+  return std::make_unique<KernelModel>(std::move(svm), task, params, std::move(background));
+}
+
+void check_kernel_classes(std::size_t count) {
+  if (count <= most_kernel_classes) return;
+  fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column", count,
+       most_kernel_classes);
 }
 
 Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context) {
-  if (lesson.labels.size() > most_kernel_classes) {
-    fail("the target has {} classes, and a kernel SVM takes at most {}; choose another column",
-         lesson.labels.size(), most_kernel_classes);
-  }
+  check_kernel_classes(lesson.labels.size());
   if (params.n_landmarks) check_landmark_params(params, lesson.task);
   const bool precomputed = params.kernel == Kernel::precomputed;
   if (precomputed) check_kernel_matrix(params, lesson.input->schema());

@@ -49,18 +49,6 @@ class LinearModel final : public SvmPredictor {
   LinearSvm svm_;
 };
 
-/// The decision values of the log loss are log odds already.
-std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functions) {
-  if (functions == 1) return {Sigmoid{}};
-  std::vector<Sigmoid> sigmoids(functions, foregone);
-  const ClassTargets targets = lesson.classes();
-  for (std::size_t row = 0; row < targets.classes.size(); ++row) {
-    const auto label = static_cast<std::size_t>(targets.classes[row]);
-    if (targets.weight(row) * lesson.class_weights[label] > 0) sigmoids[label] = {};
-  }
-  return sigmoids;
-}
-
 LinearSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const LinearParams& params,
                          const LinearSvm* start, const Context& context) {
   if (!params.probability || params.loss == Loss::log) {
@@ -87,6 +75,22 @@ LinearSvm fit_classifier(const Matrix& rows, const Lesson& lesson, const LinearP
 }
 
 }  // namespace
+
+std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functions) {
+  if (functions == 1) return {Sigmoid{}};
+  std::vector<Sigmoid> sigmoids(functions, foregone);
+  const ClassTargets targets = lesson.classes();
+  for (std::size_t row = 0; row < targets.classes.size(); ++row) {
+    const auto label = static_cast<std::size_t>(targets.classes[row]);
+    if (targets.weight(row) * lesson.class_weights[label] > 0) sigmoids[label] = {};
+  }
+  return sigmoids;
+}
+
+std::unique_ptr<const Predictor> linear_predictor(LinearSvm svm, Task task, std::size_t classes,
+                                                  Matrix background) {
+  return std::make_unique<LinearModel>(std::move(svm), task, classes, std::move(background));
+}
 
 Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context) {
   if (lesson.task == Task::outliers) {

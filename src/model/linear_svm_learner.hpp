@@ -6,6 +6,13 @@
 
 namespace hingewood {
 
+/// The decision values of the log loss are log odds already.
+std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functions);
+
+/// For an SVM that was fitted elsewhere.
+std::unique_ptr<const Predictor> linear_predictor(LinearSvm svm, Task task, std::size_t classes,
+                                                  Matrix background);
+
 Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context);
 
 std::unique_ptr<const Predictor> read_predictor(const LinearParams& params, ByteReader& in,

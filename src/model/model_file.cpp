@@ -3,7 +3,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <functional>
 #include <unordered_set>
 #include <utility>
 
@@ -17,6 +16,7 @@
 #include "model/linear_svm_learner.hpp"
 #include "model/params_bytes.hpp"
 #include "model/parts.hpp"
+#include "model/schema_bytes.hpp"
 #include "model/tree_learner.hpp"
 #include "model/tuning_record.hpp"
 
@@ -32,60 +32,6 @@ constexpr std::uint32_t format_version = 1;
 std::uint32_t checksum(std::string_view bytes) {
   return static_cast<std::uint32_t>(
       crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
-void write_notation(ByteWriter& out, const Notation& notation) {
-  out.number(notation.meaning);
-  out.number(notation.decimal);
-  out.number(notation.date_order);
-  out.text(notation.unit);
-}
-
-Notation read_notation(ByteReader& in) {
-  return {in.choice(Meaning::time), in.choice(Decimal::comma), in.choice(DateOrder::day_first),
-          in.text()};
-}
-
-void write_schema(ByteWriter& out, const Schema& schema) {
-  out.number(schema.format);
-  out.number(schema.width);
-  out.number(static_cast<std::uint8_t>(schema.first_index));
-  out.text(schema.target);
-  out.number(schema.features.size());
-  for (const Feature& feature : schema.features) {
-    out.text(feature.name);
-    out.number(feature.kind);
-    out.texts(feature.categories);
-    write_notation(out, feature.notation);
-  }
-  write_notation(out, schema.target_notation);
-  out.texts(schema.table_columns);
-  out.texts(schema.missing);
-  out.texts(schema.not_missing);
-}
-
-Schema read_schema(ByteReader& in) {
-  Schema schema;
-  schema.format = in.choice(Format::images);
-  schema.width = in.number<std::size_t>();
-  schema.first_index = in.choice<std::uint8_t>(1);
-  schema.target = in.text();
-  schema.features.resize(in.count(2 * sizeof(std::size_t)));
-  for (Feature& feature : schema.features) {
-    feature = {in.text(), in.choice(ColumnKind::categorical), in.texts(), read_notation(in)};
-    const auto& categories = feature.categories;
-    in.require(categories.empty() == (feature.kind == ColumnKind::numeric) &&
-                   std::ranges::adjacent_find(categories, std::greater_equal()) == categories.end(),
-               "the categories of a column are wrong");
-  }
-  schema.target_notation = read_notation(in);
-  schema.table_columns = in.texts();
-  schema.missing = in.texts();
-  schema.not_missing = in.texts();
-  in.require(
-      schema.width > 0 && (schema.features.empty() || schema.features.size() == schema.width),
-      "the number of columns is wrong");
-  return schema;
 }
 
 void write_preparation(ByteWriter& out, const Preparation& preparation) {

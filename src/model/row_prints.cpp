@@ -30,7 +30,7 @@ std::uint64_t print_of(const InputRows& input, std::size_t row) {
 
 std::vector<std::uint64_t> sample_prints(const InputRows& input, std::span<const double> weights) {
   const std::size_t rows = input.rows();
-  const std::size_t count = std::min<std::size_t>(rows, 128);
+  const std::size_t count = std::min<std::size_t>(rows, most_prints);
   std::vector<std::uint64_t> prints;
   for (std::size_t part = 0; part < count; ++part) {
     const std::size_t end = (part + 1) * rows / count;

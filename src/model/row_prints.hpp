@@ -10,7 +10,10 @@
 /// Hashes of a few training rows, by which a report notices that it is scoring them.
 namespace hingewood {
 
-/// Of up to 128 evenly spaced rows that have weight. `weights` is empty or has one for each row.
+constexpr std::size_t most_prints = 128;
+
+/// Of up to `most_prints` evenly spaced rows that have weight. `weights` is empty or has one for
+/// each row.
 std::vector<std::uint64_t> sample_prints(const InputRows& input, std::span<const double> weights);
 
 /// How many of the `prints` are those of a row.

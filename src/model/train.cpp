@@ -63,16 +63,8 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
 Model fit_classes(const Request& request, const Classes& target, const Context& context) {
   const std::span<const double> weights = request.options.weights;
   check_weights(*request.features, weights);
-  check_classes(*request.features, target, weights, fewest_classes(*request.params), context);
   Model::Parts parts;
-  parts.labels = target.labels;
-  parts.label_kind = target.kind;
-  parts.class_weights = std::visit(
-      [&](const auto& chosen) {
-        return class_weight_factors(class_weight_of(chosen),
-                                    {target.labels, target.codes, weights});
-      },
-      *request.params);
+  settle_classes(parts, *request.features, target, weights, *request.params, context);
   return fit(request, {.task = Task::classify, .labels = target.labels, .codes = target.codes},
              std::move(parts), context);
 }
@@ -92,6 +84,19 @@ Model fit_boundary(const Request& request, const Context& context) {
 }
 
 }  // namespace
+
+void settle_classes(Model::Parts& parts, const Table& features, const Classes& target,
+                    std::span<const double> weights, const Params& params, const Context& context) {
+  check_classes(features, target, weights, fewest_classes(params), context);
+  parts.labels = target.labels;
+  parts.label_kind = target.kind;
+  parts.class_weights = std::visit(
+      [&](const auto& chosen) {
+        return class_weight_factors(class_weight_of(chosen),
+                                    {target.labels, target.codes, weights});
+      },
+      params);
+}
 
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
                    const Context& context) {

@@ -20,6 +20,10 @@ struct FitChoices {
 /// Fills in the classes or the values, as the task asks.
 void read_target(Examples& examples, const Column& target, const Context& context);
 
+/// Checks the classes, and fills in the labels and the class weights.
+void settle_classes(Model::Parts& parts, const Table& features, const Classes& target,
+                    std::span<const double> weights, const Params& params, const Context& context);
+
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
                    const Context& context);
 

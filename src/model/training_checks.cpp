@@ -47,7 +47,7 @@ void check_sizes(const Table& features, std::size_t labels, std::span<const doub
   }
 }
 
-void check_weights(const Table& features, std::span<const double> weights) {
+double sum_weights(const Table& features, std::span<const double> weights) {
   double total = 0;
   for (std::size_t row = 0; row < weights.size(); ++row) {
     total += weights[row];
@@ -56,7 +56,12 @@ void check_weights(const Table& features, std::span<const double> weights) {
            std::isnan(weights[row]) ? "missing" : spell(weights[row]));
     }
   }
-  if (!weights.empty() && total == 0) fail("every weight is zero; give some rows a weight above 0");
+  return weights.empty() ? static_cast<double>(features.rows()) : total;
+}
+
+void check_weights(const Table& features, std::span<const double> weights) {
+  if (!weights.empty() && sum_weights(features, weights) == 0)
+    fail("every weight is zero; give some rows a weight above 0");
 }
 
 void check_classes(const Table& features, const Classes& target, std::span<const double> weights,

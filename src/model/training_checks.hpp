@@ -15,6 +15,9 @@ void check_sizes(const Table& features, std::size_t labels, std::span<const doub
 void check_weights(const Table& features, std::span<const double> weights);
 void check_values(const Table& features, std::span<const double> values);
 
+/// `check_weights` for a part of the rows, which may weigh nothing.
+double sum_weights(const Table& features, std::span<const double> weights);
+
 /// A single class is an error, or only a warning if `fewest` is 1.
 void check_classes(const Table& features, const Classes& target, std::span<const double> weights,
                    std::size_t fewest, const Context& context);

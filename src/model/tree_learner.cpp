@@ -132,11 +132,12 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const TreeData& da
   return results;
 }
 
-Forest grow_forest(const ForestParams& params, const Lesson& lesson, const Context& context) {
+Forest grow_forest(const ForestParams& params, const Lesson& lesson, std::vector<Tree> first_trees,
+                   const Context& context) {
   require_bootstrap(params);
   const TreeLesson converted(lesson, !params.balance_each_sample, context);
   const TreeData& data = converted.data();
-  Forest forest;
+  Forest forest = {std::move(first_trees)};
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] == 0) forest.weightless_rows.push_back(static_cast<std::uint32_t>(row));
   }
@@ -169,9 +170,23 @@ Learnt learn(const TreeParams& params, const Lesson& lesson, const Context& cont
 }
 
 Learnt learn(const ForestParams& params, const Lesson& lesson, const Context& context) {
-  return {{},
-          std::make_unique<TreePredictor>(grow_forest(params, lesson, context),
-                                          lesson.input->schema().width, params.voting)};
+  return {{}, complete_forest({}, params, lesson, context)};
+}
+
+std::vector<Tree> grow_range(ForestParams params, const Lesson& lesson, std::size_t begin,
+                             std::size_t end, const Context& context) {
+  require_bootstrap(params);
+  params.n_estimators = static_cast<std::int64_t>(end);
+  return fit_forest(TreeLesson(lesson, !params.balance_each_sample, context).data(), params, begin,
+                    context);
+}
+
+std::unique_ptr<const Predictor> complete_forest(std::vector<Tree> first_trees,
+                                                 const ForestParams& params, const Lesson& lesson,
+                                                 const Context& context) {
+  return std::make_unique<TreePredictor>(
+      grow_forest(params, lesson, std::move(first_trees), context), lesson.input->schema().width,
+      params.voting);
 }
 
 std::unique_ptr<const Predictor> read_predictor(const TreeParams& /*params*/, ByteReader& in,

@@ -14,4 +14,19 @@ inline constexpr KernelFunction plain_product = {
 KernelFunction choose_kernel(const SvmParams& params, const Matrix& rows,
                              std::span<const double> weights);
 
+/// Of all cells together, by the weights of their rows.
+struct CellSpread {
+  double weight = 0;
+  double mean = 0;
+  double variance = 0;
+
+  void add(const CellSpread& other);
+};
+
+/// `choose_kernel` in two steps, for rows in several places. The spread is left at zero unless
+/// gamma needs it.
+CellSpread cell_spread(const SvmParams& params, const Matrix& rows,
+                       std::span<const double> weights);
+KernelFunction choose_kernel(const SvmParams& params, std::size_t columns, const CellSpread& cells);
+
 }  // namespace hingewood

@@ -1,0 +1,80 @@
+"""Places tasks on the cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from hingewood import _core
+from hingewood.dask._blocks import Block
+
+_FAN_IN = 8
+# A worker holds its own partitions, all the others, their join, and the learner's two copies.
+_COPIES_OF_WHOLE = 5
+
+
+class Extent(NamedTuple):
+    rows: int
+    weighted_rows: int
+    bytes: int
+
+
+class Part(NamedTuple):
+    """A partition that has rows."""
+
+    number: int
+    block: Any  # The future of a `Block`.
+    extent: Extent
+
+
+class Cluster:
+    """Nothing is scattered, so the scheduler can recompute whatever a lost worker held."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, near: str | None = None) -> Any:
+        place = {"workers": [near], "allow_other_workers": True} if near else {}
+        return self.client.submit(function, *arguments, pure=False, **place)
+
+    def map(self, function: Callable[..., Any], *lists: Sequence[Any], **shared: Any) -> list[Any]:
+        return list(self.client.map(function, *lists, pure=False, **shared))
+
+    def reduce(self, merge: Callable[..., Any], futures: list[Any], **shared: Any) -> Any:
+        """Merges lists of neighbours, in an order that depends only on how many there are."""
+        while len(futures) > 1:
+            groups = [futures[first : first + _FAN_IN] for first in range(0, len(futures), _FAN_IN)]
+            futures = self.map(merge, groups, **shared)
+        return futures[0]
+
+    def parts(self, blocks: list[Any]) -> list[Part]:
+        extents = self.client.gather(self.map(_extent, blocks))
+        parts = [
+            Part(number, *each) for number, each in enumerate(zip(blocks, extents, strict=True))
+        ]
+        if not any(part.extent.rows for part in parts):
+            raise _core.Error("the data has no rows; give at least two")
+        return [part for part in parts if part.extent.rows]
+
+    def workers(self) -> dict[str, Any]:
+        return dict(self.client.scheduler_info(n_workers=-1)["workers"])
+
+    def fits_each_worker(self, parts: list[Part]) -> bool:
+        needed = _COPIES_OF_WHOLE * sum(part.extent.bytes for part in parts)
+        limits = [worker["memory_limit"] for worker in self.workers().values()]
+        return all(needed <= limit for limit in limits if limit)
+
+
+def _extent(block: Block) -> Extent:
+    weighted = len(block) if block.weights is None else int((block.weights != 0).sum())
+    return Extent(len(block), weighted, block.__sizeof__())
+
+
+@contextmanager
+def naming_partition(number: int | None) -> Iterator[None]:
+    """The library counts rows from the start of what it was given."""
+    try:
+        yield
+    except _core.Error as error:
+        if number is None or isinstance(error, _core.ParameterError):
+            raise
+        raise _core.Error(f"partition {number}: {error}") from None

@@ -1,0 +1,75 @@
+"""`fit`, for an estimator or a search."""
+
+from typing import Any, Literal, TypeVar
+
+from distributed import get_client
+
+from hingewood import _core
+from hingewood._base import Estimator
+from hingewood._grid import candidates_of
+from hingewood._svm import Svm
+from hingewood.dask._blocks import delayed_blocks
+from hingewood.dask._cluster import Cluster
+from hingewood.dask._learner import fit_parts, recipe_for
+from hingewood.dask._search import fit_search
+from hingewood.model_selection import GridSearchCV
+
+Fitted = TypeVar("Fitted", bound=Estimator | GridSearchCV)
+
+
+def fit(
+    estimator: Fitted,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    mode: Literal["auto", "whole", "partitioned"] = "auto",
+    client: Any = None,
+) -> Fitted:
+    """Fits a linear SVM, a landmark SVM, a forest or a search of one, and returns it.
+
+    Parameters
+    ----------
+    X : Dask array or frame
+        An array's chunks may be sparse, and a frame may have text columns.
+    y, sample_weight : Dask array or series, or str
+        With the partitions of `X`. A name takes that column out of `X`.
+    mode : {"auto", "whole", "partitioned"}, default="auto"
+        Whether a forest or a search copies the whole of the data to each worker. "auto" does if it
+        takes at most a fifth of each worker's memory. `dask_mode_` tells which was used.
+    client : distributed.Client or None, default=None
+        None means the current one.
+    """
+    if mode not in ("auto", "whole", "partitioned"):
+        raise _core.ParameterError(f"mode is {mode!r}; give 'auto', 'whole' or 'partitioned'")
+    if mode == "whole" and isinstance(estimator, Svm):
+        raise _core.ParameterError(
+            "mode='whole' does not apply to an SVM, which reaches the same optimum on partitions; "
+            "leave it out"
+        )
+    if isinstance(estimator, GridSearchCV):
+        estimator._validate_params()
+        candidates = candidates_of(estimator.estimator, estimator.param_grid)
+        recipes = [recipe_for(candidate.estimator) for candidate in candidates]
+    else:
+        recipes = [recipe_for(estimator)]
+    recipes[0].estimator._require_target(y)
+    blocks = delayed_blocks(X, y, sample_weight)
+    cluster = Cluster(client or _current_client())
+    parts = cluster.parts(cluster.client.compute(blocks))
+    whole = cluster.fits_each_worker(parts) if mode == "auto" else mode == "whole"
+    if isinstance(estimator, GridSearchCV):
+        fit_search(cluster, estimator, candidates, parts, whole)
+    else:
+        fit_parts(cluster, estimator, recipes[0], parts, whole)
+    return estimator
+
+
+def _current_client() -> Any:
+    try:
+        return get_client()
+    except ValueError:
+        raise _core.Error(
+            "there is no Dask client; make one with distributed.Client(address), or with "
+            "distributed.Client() for this machine"
+        ) from None

@@ -1,0 +1,120 @@
+"""Surveys the partitions, and settles what all of them must do alike."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from distributed import get_worker
+from numpy.typing import NDArray
+from sklearn.base import clone
+
+from hingewood import _core, _labels
+from hingewood._base import Estimator
+from hingewood._job import new_job
+from hingewood._limits import chosen_limits, limits
+from hingewood._params import library_params
+from hingewood._tasks import Classifier, Regressor
+from hingewood.dask._blocks import Block
+from hingewood.dask._cluster import Cluster, Part, naming_partition
+
+
+class Survey(NamedTuple):
+    message: bytes
+    names: list[str]
+    classes: NDArray[Any] | None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a worker needs to read a block as the estimator would."""
+
+    estimator: Estimator  # Unfitted.
+    values: dict[str, Any]  # The library's parameters, with the seed drawn.
+    limits: dict[str, int]
+
+    @classmethod
+    def of(cls, estimator: Estimator) -> "Recipe":
+        """Refuses what cannot be fitted on partitions."""
+        params = estimator._library_params()
+        tasks = {"classify": Classifier, "regress": Regressor, "outliers": Estimator}
+        task = next(name for name, kind in tasks.items() if isinstance(estimator, kind))
+        _core.check_partitioned(params, task)
+        if params.model == "forest" and estimator.warm_start:
+            raise _core.ParameterError("warm_start does not apply to a forest on Dask; turn it off")
+        return cls(clone(estimator), params.values(), chosen_limits())
+
+    def params(self) -> _core.Params:
+        return library_params(self.estimator._model_name, self.values)
+
+    def job(self) -> _core.Job:
+        """On a worker, `n_jobs=None` means as many threads as Dask gave it."""
+        n_jobs = self.estimator.n_jobs
+        with limits(**self.limits):
+            return new_job(get_worker().state.nthreads if n_jobs is None else n_jobs)
+
+    def read(self, block: Block) -> tuple[_core.Partition, list[str], NDArray[Any] | None]:
+        features = self.estimator._training_features(block.X)
+        classes, target, values = None, None, np.empty(0)
+        if isinstance(self.estimator, Classifier):
+            classes, target = _labels.find_classes(block.y)
+        else:
+            values = np.require(block.y, np.float64, ["C", "A"])
+        weights = np.empty(0) if block.weights is None else block.weights
+        rows = _core.Partition(features.table, target, values, weights, features.categorical)
+        return rows, features.names, classes
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    survey: Survey
+
+    def open(self, job: _core.Job | None = None) -> _core.Plan:
+        """The library's plan, which does not pickle. Its warnings go to `job`."""
+        classes = self.survey.classes
+        target = None if classes is None else _labels.find_classes(classes)[1]
+        return _core.Plan(
+            self.survey.message, self.recipe.params(), target, job or self.recipe.job()
+        )
+
+    def rows(self, block: Block) -> _core.Partition:
+        return self.recipe.read(block)[0]
+
+    def adopt(self, estimator: Estimator, model: _core.Model) -> None:
+        estimator._adopt(model, self.survey.names, by_name=False)
+        estimator._keep_source(None)
+        if isinstance(estimator, Classifier) and self.survey.classes is not None:
+            estimator.classes_ = self.survey.classes
+
+
+def make_plan(cluster: Cluster, recipe: Recipe, parts: list[Part]) -> Any:
+    """The future of the `Plan`, from one reduction over the partitions."""
+    blocks, numbers = [part.block for part in parts], [part.number for part in parts]
+    surveys = cluster.map(survey_block, blocks, numbers, recipe=recipe)
+    return cluster.submit(settle, recipe, cluster.reduce(_merge, surveys))
+
+
+def survey_block(block: Block, number: int | None, recipe: Recipe) -> Survey:
+    with naming_partition(number):
+        rows, names, classes = recipe.read(block)
+        return Survey(_core.survey_partition(rows, recipe.params(), recipe.job()), names, classes)
+
+
+def _merge(surveys: list[Survey]) -> Survey:
+    labels = [survey.classes for survey in surveys if survey.classes is not None]
+    classes = _labels.find_classes(np.concatenate(labels))[0] if labels else None
+    message = _core.merge_surveys([survey.message for survey in surveys])
+    return Survey(message, surveys[0].names, classes)
+
+
+def settle(recipe: Recipe, survey: Survey) -> Plan:
+    estimator = recipe.estimator
+    if isinstance(estimator, Classifier) and survey.classes is not None:
+        class_weight = _labels.spelled_class_weight(estimator.class_weight, survey.classes)
+        recipe = replace(recipe, values=recipe.values | {"class_weight": class_weight})
+    return Plan(recipe, survey)
+
+
+def messages(job: _core.Job) -> list[str]:
+    """A worker's warnings, for the client to issue."""
+    return [message for message, _ in job.warnings]

@@ -1,0 +1,112 @@
+"""Lazy predictions, partition by partition."""
+
+from copy import copy
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+from dask.delayed import delayed
+from numpy.typing import NDArray
+
+from hingewood import _core
+from hingewood._base import Estimator
+from hingewood._forest import Forest
+from hingewood._tasks import Classifier, Regressor
+from hingewood.dask._blocks import whole_rows
+
+
+def predict(estimator: Any, X: Any) -> Any:
+    """`estimator.predict`, lazily: a Dask array for an array, and a series for a frame."""
+    return _lazily("predict", estimator, X)
+
+
+def predict_proba(estimator: Any, X: Any) -> Any:
+    """`estimator.predict_proba`, lazily: a Dask array, or a frame with a column for each class."""
+    return _lazily("predict_proba", estimator, X)
+
+
+def predict_log_proba(estimator: Any, X: Any) -> Any:
+    """The logarithm of `predict_proba`."""
+    return _lazily("predict_log_proba", estimator, X)
+
+
+def decision_function(estimator: Any, X: Any) -> Any:
+    """`estimator.decision_function`, lazily."""
+    return _lazily("decision_function", estimator, X)
+
+
+def score_samples(estimator: Any, X: Any) -> Any:
+    """An outlier detector's `score_samples`, lazily."""
+    return _lazily("score_samples", estimator, X)
+
+
+def apply(estimator: Any, X: Any) -> Any:
+    """The leaves that each row reaches in a tree or a forest, lazily."""
+    return _lazily("apply", estimator, X)
+
+
+def _lazily(method: str, estimator: Any, X: Any) -> Any:
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    if not isinstance(estimator, Estimator):
+        raise _core.ParameterError(
+            f"{type(estimator).__name__} cannot predict on Dask; give a fitted Hingewood "
+            "estimator, or a search that has a best_estimator_"
+        )
+    estimator._require_fit()
+    getattr(estimator, method)  # Says why, if it lacks the method.
+    X = whole_rows(X)
+    columns = _columns(method, estimator)
+    empty = np.empty((0,) if columns is None else (0, len(columns)), _type(method, estimator))
+    # A copy, since the estimator may be fitted again before this is computed.
+    shipped = delayed(copy(estimator), traverse=False)
+    if not isinstance(X, da.Array):
+        meta = _framed(empty, X._meta.index, method, columns)
+        return X.map_partitions(_on_frame, shipped, method, empty.dtype, columns, meta=meta)
+    layout = {"drop_axis": 1} if columns is None else {"chunks": (X.chunks[0], (len(columns),))}
+    return da.map_blocks(
+        _on_rows, X, shipped, method, empty.dtype, columns, dtype=empty.dtype, meta=empty, **layout
+    )
+
+
+def _columns(method: str, estimator: Estimator) -> list[Any] | None:
+    """The names of a result's columns, or None if it has one value for each row."""
+    if method == "apply":
+        return list(range(len(estimator))) if isinstance(estimator, Forest) else None
+    if method == "predict" or not isinstance(estimator, Classifier):
+        return None
+    classes: list[Any] = estimator.classes_.tolist()
+    if method != "decision_function":
+        return classes
+    if len(classes) == 2:
+        return None
+    by_pairs = getattr(estimator, "decision_function_shape", None) == "ovo"
+    return list(range(len(classes) * (len(classes) - 1) // 2)) if by_pairs else classes
+
+
+def _type(method: str, estimator: Estimator) -> Any:
+    if method == "predict" and isinstance(estimator, Classifier):
+        return estimator.classes_.dtype
+    counts = method == "apply" or (method == "predict" and not isinstance(estimator, Regressor))
+    return np.int64 if counts else np.float64
+
+
+def _on_rows(
+    rows: Any, estimator: Estimator, method: str, dtype: Any, columns: list[Any] | None
+) -> Any:
+    if rows.shape[0] == 0:
+        return np.empty((0,) if columns is None else (0, len(columns)), dtype)
+    return getattr(estimator, method)(rows)
+
+
+def _on_frame(
+    frame: Any, estimator: Estimator, method: str, dtype: Any, columns: list[Any] | None
+) -> Any:
+    return _framed(_on_rows(frame, estimator, method, dtype, columns), frame.index, method, columns)
+
+
+def _framed(values: NDArray[Any], index: Any, method: str, columns: list[Any] | None) -> Any:
+    if columns is not None:
+        return pd.DataFrame(values, index, columns)
+    name = "prediction" if method == "predict" else method
+    return pd.Series(values, index, object if values.dtype.kind in "OU" else None, name)

@@ -1,0 +1,226 @@
+"""Spreads a grid search over the workers."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, cycle, product
+from traceback import format_exc
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.metrics._scorer import _MultimetricScorer
+from sklearn.model_selection._validation import _fit_and_score, _score
+
+from hingewood import _core
+from hingewood._grid import Candidate
+from hingewood._replay import needed_methods
+from hingewood.dask._blocks import Block, join
+from hingewood.dask._cluster import Cluster, Part
+from hingewood.dask._learner import fit_parts, recipe_for
+from hingewood.model_selection import GridSearchCV
+
+Rows = NDArray[np.intp]
+Split = tuple[Rows, Rows]
+# As scikit-learn's `_fit_and_score` returns it.
+Outcome = dict[str, Any]
+
+# Each fit on partitions holds a copy of its fold, and keeps every worker busy for part of a round.
+_FITS_AT_ONCE = 2
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scorer: Any
+    weighs: bool  # Whether the scorer takes the rows' weights.
+    error_score: Any
+    scores_training: bool
+
+    def params(self, block: Block) -> dict[str, Any]:
+        return {"sample_weight": block.weights} if self.weighs and block.weights is not None else {}
+
+
+def fit_search(
+    cluster: Cluster,
+    search: GridSearchCV,
+    candidates: list[Candidate],
+    parts: list[Part],
+    whole: bool,
+) -> None:
+    if get_config()["enable_metadata_routing"]:
+        raise _core.ParameterError(
+            "metadata routing does not apply to a search on Dask; turn it off"
+        )
+    scorer, refit_metric = search._get_scorers()
+    if not whole and needed_methods(scorer) is None:
+        raise _core.ParameterError(
+            "this scoring may read X, which needs mode='whole'; give a metric's name, or one from "
+            "make_scorer"
+        )
+    blocks = [part.block for part in parts]
+    targets = cluster.submit(join, cluster.map(_without_columns, blocks))
+    splits = cluster.submit(_split, clone(search), targets)
+    folds, is_weighted = cluster.client.gather(
+        [cluster.submit(len, splits), cluster.submit(_is_weighted, targets)]
+    )
+    weighs = is_weighted and search._check_scorers_accept_sample_weight()
+    scoring = Scoring(scorer, weighs, search.error_score, search.return_train_score)
+    fits = list(product(candidates, range(folds)))
+    if search.verbose > 0:
+        print(search._opening_line(len(candidates), folds))
+    if whole:
+        rows = cluster.submit(join, blocks)
+        places: Any = cycle(list(cluster.workers()) or [None])
+        outcomes = cluster.client.gather(
+            [
+                cluster.submit(
+                    _on_whole, candidate.estimator, rows, splits, fold, scoring, near=place
+                )
+                for (candidate, fold), place in zip(fits, places, strict=False)
+            ]
+        )
+    else:
+        by_fold = [
+            _on_fold(cluster, candidates, parts, splits, fold, scoring) for fold in range(folds)
+        ]
+        outcomes = [outcome for own in zip(*by_fold, strict=True) for outcome in own]
+    search.n_splits_ = folds
+    if search.verbose > 1:
+        for (candidate, fold), outcome in zip(fits, outcomes, strict=True):
+            print(search._fit_line(candidate, fold, outcome))
+    search._keep_outcomes(outcomes, candidates, scorer, refit_metric)
+    search.dask_mode_ = "whole" if whole else "partitioned"
+    if search.refit:
+        best = candidates[search.best_index_].estimator
+        start = time.perf_counter()
+        fit_parts(cluster, best, recipe_for(best), parts, whole)
+        search._keep_best(best, time.perf_counter() - start)
+
+
+def _without_columns(block: Block) -> Block:
+    return Block(np.empty((len(block), 0)), block.y, block.weights)
+
+
+def _is_weighted(block: Block) -> bool:
+    return block.weights is not None
+
+
+def _split(search: GridSearchCV, targets: Block) -> list[Split]:
+    """On one worker, so that the folds are those of one machine."""
+    return search._splits(targets.X, targets.y, {})
+
+
+def _on_whole(estimator: Any, rows: Block, splits: list[Split], fold: int, scoring: Scoring) -> Any:
+    return _fit_and_score(
+        clone(estimator),
+        rows.X,
+        rows.y,
+        train=splits[fold][0],
+        test=splits[fold][1],
+        parameters=None,
+        scorer=scoring.scorer,
+        fit_params={} if rows.weights is None else {"sample_weight": rows.weights},
+        score_params=scoring.params(rows),
+        return_train_score=scoring.scores_training,
+        return_n_test_samples=True,
+        return_times=True,
+        error_score=scoring.error_score,
+        verbose=0,
+    )
+
+
+def _on_fold(
+    cluster: Cluster,
+    candidates: list[Candidate],
+    parts: list[Part],
+    splits: Any,
+    fold: int,
+    scoring: Scoring,
+) -> list[Outcome]:
+    """Fits each candidate across all the workers."""
+    ends = list(accumulate((part.extent.rows for part in parts), initial=0))
+    sides = []
+    for side in (0, 1):
+        rows = cluster.map(_own_rows, ends[:-1], ends[1:], splits=splits, fold=fold, side=side)
+        sides.append(cluster.parts(cluster.map(Block.take, [part.block for part in parts], rows)))
+    run = partial(_on_parts, cluster, sides[0], sides[1], scoring)
+    with ThreadPoolExecutor(_FITS_AT_ONCE) as threads:
+        running = [
+            threads.submit(copy_context().run, run, clone(each.estimator)) for each in candidates
+        ]
+        try:
+            return [each.result() for each in running]
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def _own_rows(begin: int, end: int, splits: list[Split], fold: int, side: int) -> Rows:
+    rows = np.asarray(splits[fold][side], dtype=np.intp)
+    return rows[(begin <= rows) & (rows < end)] - begin
+
+
+def _on_parts(
+    cluster: Cluster, training: list[Part], held_out: list[Part], scoring: Scoring, estimator: Any
+) -> Outcome:
+    start = time.perf_counter()
+    outcome: Outcome = {
+        "fit_error": None,
+        "n_test_samples": sum(part.extent.rows for part in held_out),
+    }
+    try:
+        fit_parts(cluster, estimator, recipe_for(estimator), training, whole=False)
+    except _core.Error:
+        if scoring.error_score == "raise":
+            raise
+        outcome["fit_error"] = format_exc()
+    outcome["fit_time"] = time.perf_counter() - start
+    scored = {"test_scores": held_out} | (
+        {"train_scores": training} if scoring.scores_training else {}
+    )
+    for name, parts in scored.items():
+        if outcome["fit_error"] is None:
+            outcome[name] = _score_parts(cluster, estimator, parts, scoring)
+        elif isinstance(scoring.scorer, _MultimetricScorer):
+            outcome[name] = dict.fromkeys(scoring.scorer._scorers, scoring.error_score)
+        else:
+            outcome[name] = scoring.error_score
+    return outcome | {"score_time": time.perf_counter() - start - outcome["fit_time"]}
+
+
+def _score_parts(cluster: Cluster, estimator: Any, parts: list[Part], scoring: Scoring) -> Any:
+    """The predictions and the targets meet on one worker, since most metrics do not add up."""
+    methods = [name for name in needed_methods(scoring.scorer) or () if hasattr(estimator, name)]
+    shipped = cluster.submit(dict, [("estimator", estimator)])
+    answers = cluster.map(_answer, [part.block for part in parts], shipped=shipped, methods=methods)
+    return cluster.submit(_score_answers, answers, shipped, scoring).result()
+
+
+Answers = tuple[Block, dict[str, NDArray[Any]]]
+
+
+def _answer(block: Block, shipped: dict[str, Any], methods: list[str]) -> Answers:
+    return _without_columns(block), {
+        name: getattr(shipped["estimator"], name)(block.X) for name in methods
+    }
+
+
+def _score_answers(answers: list[Answers], shipped: dict[str, Any], scoring: Scoring) -> Any:
+    stand_in = clone(shipped["estimator"])
+    if hasattr(shipped["estimator"], "classes_"):
+        stand_in.classes_ = shipped["estimator"].classes_
+    for name in answers[0][1]:
+        method: Any = partial(_constant, np.concatenate([own[name] for _, own in answers]))
+        method.__name__ = name
+        vars(stand_in)[name] = method
+    truth = join([block for block, _ in answers])
+    return _score(
+        stand_in, truth.X, truth.y, scoring.scorer, scoring.params(truth), scoring.error_score
+    )
+
+
+def _constant(value: NDArray[Any], _: object) -> NDArray[Any]:
+    return value

@@ -1,0 +1,90 @@
+"""Fits linear and landmark SVMs in rounds: the client asks, and the partitions' answers add up."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingewood import _core
+from hingewood._base import Estimator
+from hingewood._job import issue_warnings, new_job, reporting, warn
+from hingewood.dask._blocks import Block
+from hingewood.dask._cluster import Cluster, Part, naming_partition
+from hingewood.dask._plan import Plan, Recipe, make_plan, messages
+
+Numbers = NDArray[np.float64]
+# The library's message, and the warnings that came with it.
+Sample = tuple[bytes, list[str]]
+
+
+def fit_svm(cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[Part]) -> None:
+    job = new_job(estimator.n_jobs)
+    with reporting(estimator.verbose, f"Fitting {type(estimator).__name__}") as progress:
+        planned = make_plan(cluster, recipe, parts)
+        plan: Plan = planned.result()
+        opened = plan.open(job)
+        blocks, places = [part.block for part in parts], range(len(parts))
+        numbers = [part.number for part in parts]
+        samples = cluster.map(_sample, blocks, places, numbers, plan=planned)
+        chosen = cluster.submit(_basis, cluster.reduce(_merge, samples, plan=planned), planned)
+        basis, warnings = chosen.result()
+        del samples
+        start = vars(estimator).get("_model") if estimator.warm_start else None
+        rounds = _core.SvmRounds(opened, basis, start, job)
+        share = min(1, max(1, len(cluster.workers())) / len(parts))
+        prepared = cluster.map(Prepared, blocks, places, plan=planned, basis=chosen, share=share)
+        while not rounds.is_done:
+            answers = cluster.map(Prepared.answer, prepared, question=rounds.question())
+            rounds.tell(np.require(cluster.reduce(_add, answers).result(), None, ["C", "A"]), job)
+            if progress:
+                progress(rounds.progress)
+        plan.adopt(estimator, rounds.finish(job))
+    for message in warnings:
+        warn(message, UserWarning)
+    issue_warnings(job)
+
+
+def _sample(block: Block, place: int, number: int, plan: Plan) -> Sample:
+    job = plan.recipe.job()
+    with naming_partition(number):
+        return _core.sample_partition(plan.open(), plan.rows(block), place, job), messages(job)
+
+
+def _merge(samples: list[Sample], plan: Plan) -> Sample:
+    merged = _core.merge_samples(plan.open(), [message for message, _ in samples])
+    return merged, [warning for _, warnings in samples for warning in warnings]
+
+
+def _basis(sample: Sample, plan: Plan) -> Sample:
+    return _core.choose_basis(plan.open(), sample[0], plan.recipe.job()), sample[1]
+
+
+class Prepared:
+    """A block that is imputed, scaled and encoded on first use, and again if Dask moves it."""
+
+    def __init__(self, block: Block, place: int, plan: Plan, basis: Sample, share: float) -> None:
+        self._block = block
+        self._place = place
+        self._plan = plan
+        self._basis = basis[0]
+        self._share = share
+        self._rows: _core.SvmPartition | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_rows": None}
+
+    def __sizeof__(self) -> int:
+        return self._block.__sizeof__()
+
+    def answer(self, question: Numbers) -> Numbers:
+        plan, job = self._plan, self._plan.recipe.job()
+        if self._rows is None:
+            rows = plan.rows(self._block)
+            self._rows = _core.SvmPartition(
+                plan.open(), rows, self._place, self._basis, self._share, job
+            )
+        return self._rows.answer(np.require(question, None, ["C", "A"]), job)
+
+
+def _add(answers: list[Numbers]) -> Numbers:
+    return sum(answers[1:], answers[0])

@@ -1,0 +1,87 @@
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "model/partition_plan.hpp"
+#include "model/row_prints.hpp"
+#include "model/tree_bytes.hpp"
+#include "model/tree_learner.hpp"
+#include "model/tree_predictor.hpp"
+
+namespace hingewood {
+namespace {
+
+const ForestParams& forest_params(const Plan& plan) {
+  const auto* params = std::get_if<ForestParams>(&plan.parts().model.params);
+  if (params == nullptr) fail<ParameterError>("the plan is for an SVM, which has no trees");
+  return *params;
+}
+
+/// Calls `use` with the rows as a lesson, numbered as the plan says.
+void with_lesson(const Plan& plan, const Examples& rows, const Context& context, const auto& use) {
+  const Model::Parts& model = plan.parts().model;
+  const InputRows input(rows.features, model.schema, context.quiet());
+  const auto codes = plan.parts().codes_of(rows.classes);
+  with_threads(context, [&] {
+    use(Lesson{.task = model.task,
+               .weights = rows.weights,
+               .input = &input,
+               .labels = model.labels,
+               .codes = codes,
+               .class_weights = model.class_weights,
+               .values = rows.values});
+  });
+}
+
+}  // namespace
+
+std::string grow_trees(const Plan& plan, const Examples& rows, std::size_t begin, std::size_t end,
+                       const Context& context) {
+  ByteWriter out;
+  with_lesson(plan, rows, context, [&](const Lesson& lesson) {
+    const auto trees = grow_range(forest_params(plan), lesson, begin, end, context);
+    out.array<std::uint64_t>(sample_prints(*lesson.input, lesson.weights));
+    out.number(begin);
+    out.number(trees.size());
+    for (const Tree& tree : trees) write_tree(out, tree);
+  });
+  return std::move(out).finish();
+}
+
+Model join_trees(const Plan& plan, std::span<const std::string> ranges, const Examples* whole,
+                 const Context& context) {
+  const Model::Parts& model = plan.parts().model;
+  const ForestParams& params = forest_params(plan);
+  std::vector<Tree> trees;
+  std::vector<std::uint64_t> prints;
+  for (const std::string& range : ranges) {
+    ByteReader in(range, message_name);
+    const auto own = in.array<std::uint64_t>();
+    if (whole == nullptr || prints.empty()) prints.insert(prints.end(), own.begin(), own.end());
+    in.require(in.number<std::size_t>() == trees.size(), "the ranges of trees are out of order");
+    for (std::size_t left = in.count(1); left > 0; --left)
+      trees.push_back(read_tree(in, model.schema.width, model.labels.size()));
+    in.require_end();
+  }
+  if (std::cmp_not_equal(trees.size(), params.n_estimators))
+    fail("the ranges hold {} trees, but n_estimators is {}; grow each tree once", trees.size(),
+         params.n_estimators);
+  std::shared_ptr<const Predictor> predictor;
+  if (whole != nullptr) {
+    with_lesson(plan, *whole, context, [&](const Lesson& lesson) {
+      predictor = complete_forest(std::move(trees), params, lesson, context);
+    });
+  } else if (params.oob_score.value_or(false) || params.oob_importances) {
+    fail<ParameterError>(
+        "oob_score and oob_importances need all the rows in one place; leave them off");
+  } else {
+    with_threads(context, [&] {
+      predictor =
+          std::make_shared<TreePredictor>(Forest{.trees = std::move(trees), .samples_known = false},
+                                          model.schema.width, params.voting);
+    });
+  }
+  return plan.parts().assemble(std::move(predictor), prints);
+}
+
+}  // namespace hingewood

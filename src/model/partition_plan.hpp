@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hingewood/partitions.hpp"
+#include "model/parts.hpp"
+
+namespace hingewood {
+
+/// The size of a partition.
+struct PartitionSize {
+  std::size_t rows = 0;
+  std::size_t weighted_rows = 0;
+  double weight = 0;
+};
+
+struct Plan::Parts {
+  Model::Parts model;  ///< Without its predictor and its prints.
+  std::vector<PartitionSize> sizes;
+  std::vector<double> class_totals;  ///< The weight of each class's rows.
+  bool is_sparse = false;
+  bool impute = false;
+
+  /// Each row's class as the model numbers it.
+  [[nodiscard]] std::vector<std::int32_t> codes_of(const Classes& own) const;
+
+  /// `prints` may be more than a model keeps.
+  [[nodiscard]] Model assemble(std::shared_ptr<const Predictor> predictor,
+                               std::span<const std::uint64_t> prints) const;
+};
+
+/// What a `ByteReader` calls the bytes of another step.
+constexpr std::string_view message_name = "a worker's message";
+
+/// Structs of 8-byte numbers, as memory holds them.
+template <class Record>
+void write_records(ByteWriter& out, std::span<const Record> records) {
+  static_assert(std::is_trivially_copyable_v<Record>);
+  out.text({reinterpret_cast<const char*>(records.data()), records.size_bytes()});
+}
+
+template <class Record>
+std::vector<Record> read_records(ByteReader& in) {
+  const std::string_view bytes = in.raw(in.count(1));
+  in.require(bytes.size() % sizeof(Record) == 0, "a list is cut short");
+  std::vector<Record> records(bytes.size() / sizeof(Record));
+  bytes.copy(reinterpret_cast<char*>(records.data()), bytes.size());
+  return records;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,293 @@
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "data/schema.hpp"
+#include "data/uneven_scales.hpp"
+#include "model/background.hpp"
+#include "model/kernel_svm_learner.hpp"
+#include "model/linear_svm_learner.hpp"
+#include "model/matrix_bytes.hpp"
+#include "model/partition_plan.hpp"
+#include "model/row_prints.hpp"
+#include "model/training_checks.hpp"
+#include "svm/kernel_function.hpp"
+#include "svm/landmark_choice.hpp"
+#include "svm/landmark_fit.hpp"
+
+namespace hingewood {
+namespace {
+
+/// Null for a linear SVM.
+const SvmParams* landmark_params(const Plan& plan) {
+  const Params& params = plan.parts().model.params;
+  if (std::holds_alternative<ForestParams>(params))
+    fail<ParameterError>("the plan is for a forest, not an SVM");
+  return std::get_if<SvmParams>(&params);
+}
+
+/// Prepared rows that stand for the rest. Once it is a basis, `rows` are the landmarks, and a
+/// linear SVM's background is their mean.
+struct Sample {
+  CellSpread cells;
+  std::vector<Candidate> candidates;
+  Matrix rows;  ///< Of the candidates.
+  Matrix background;
+  std::vector<std::uint64_t> prints;
+};
+
+std::string to_bytes(const Sample& sample) {
+  ByteWriter out;
+  write_records<CellSpread>(out, {&sample.cells, 1});
+  write_records<Candidate>(out, sample.candidates);
+  write_matrix(out, sample.rows);
+  write_matrix(out, sample.background);
+  out.array<std::uint64_t>(sample.prints);
+  return std::move(out).finish();
+}
+
+Sample read_sample(std::string_view bytes) {
+  ByteReader in(bytes, message_name);
+  // A braced list is evaluated in order.
+  return {read_records<CellSpread>(in).at(0), read_records<Candidate>(in), read_matrix(in),
+          read_matrix(in), in.array<std::uint64_t>()};
+}
+
+template <class Value>
+Matrix stack_as(std::span<const Matrix> parts) {
+  const std::size_t columns = parts.front().columns();
+  const bool is_sparse = std::ranges::any_of(parts, &Matrix::is_sparse);
+  std::vector<Value> values;
+  std::vector<std::int64_t> indices;
+  std::vector<std::int64_t> starts = {0};
+  for (const Matrix& part : parts) {
+    for (std::size_t row = 0; row < part.rows(); ++row) {
+      part.for_each_stored(row, [&](std::size_t column, auto value) {
+        values.push_back(static_cast<Value>(value));
+        if (is_sparse) indices.push_back(static_cast<std::int64_t>(column));
+      });
+      starts.push_back(std::ssize(values));
+    }
+  }
+  if (!is_sparse) return Matrix::dense(std::move(values), starts.size() - 1, columns);
+  return Matrix::sparse(std::move(values), std::move(indices), std::move(starts), columns);
+}
+
+Matrix stack(std::span<const Matrix> parts) {
+  return std::ranges::any_of(parts, &Matrix::is_double) ? stack_as<double>(parts)
+                                                        : stack_as<float>(parts);
+}
+
+/// The sizes of the partitions before `end`, added up.
+PartitionSize size_before(const Plan& plan, std::size_t end) {
+  PartitionSize sum;
+  for (const PartitionSize& size : std::span(plan.parts().sizes).first(end)) {
+    sum.rows += size.rows;
+    sum.weighted_rows += size.weighted_rows;
+    sum.weight += size.weight;
+  }
+  return sum;
+}
+
+void require_surveyed(const Plan& plan, const Examples& partition, std::size_t index) {
+  const auto& sizes = plan.parts().sizes;
+  if (index >= sizes.size() || sizes[index].rows != partition.features.rows())
+    fail("the partition has changed since its survey; keep the data as it is during a fit");
+  check_sizes(partition.features, std::max(partition.values.size(), partition.classes.codes.size()),
+              partition.weights);
+}
+
+Matrix prepare(const Plan& plan, const InputRows& input, const Context& context) {
+  const bool has_missing = check_cells(input, plan.parts().impute, context);
+  return prepare_rows(input, plan.parts().model.preparation, has_missing, 0, input.rows(), context);
+}
+
+}  // namespace
+
+std::string sample_partition(const Plan& plan, const Examples& partition, std::size_t index,
+                             const Context& context) {
+  require_surveyed(plan, partition, index);
+  const Model::Parts& model = plan.parts().model;
+  const SvmParams* params = landmark_params(plan);
+  const std::span<const double> weights = partition.weights;
+  const PartitionSize before = size_before(plan, index);
+  const PartitionSize all = size_before(plan, plan.parts().sizes.size());
+  const double weight = plan.parts().sizes[index].weight;
+  const InputRows input(partition.features, model.schema, context.quiet());
+  Sample sample;
+  with_threads(context, [&] {
+    const Matrix rows = prepare(plan, input, context);
+    sample.rows = sample.background = rows.take({});
+    if (weight == 0) return;
+    const Scaling scale =
+        params != nullptr ? params->scale : std::get<LinearParams>(model.params).scale;
+    if (scale == Scaling::none && before.weight == 0)
+      warn_of_uneven_scales(input, weights, context);
+    const auto wanted =
+        params != nullptr ? static_cast<std::size_t>(params->background_rows) : rows_in_mean;
+    sample.background =
+        rows.take(background_rows(rows.rows(), weights, std::min(wanted, all.weighted_rows),
+                                  {before.weight, before.weight + weight, all.weight}));
+    sample.prints = sample_prints(input, weights);
+    if (params == nullptr) return;
+    sample.cells = cell_spread(*params, rows, weights);
+    sample.candidates = draw_candidates(rows.rows(), weights, before.rows, *params);
+    std::vector<std::size_t> drawn;
+    for (const Candidate& candidate : sample.candidates)
+      drawn.push_back(candidate.row - before.rows);
+    sample.rows = rows.take(drawn);
+  });
+  return to_bytes(sample);
+}
+
+std::string merge_samples(const Plan& plan, std::span<const std::string> samples) {
+  if (samples.empty()) fail("there are no samples to merge; give that of each partition");
+  Sample all;
+  std::vector<Matrix> rows;
+  std::vector<Matrix> backgrounds;
+  for (const std::string& bytes : samples) {
+    const Sample own = read_sample(bytes);
+    all.cells.add(own.cells);
+    all.candidates.insert(all.candidates.end(), own.candidates.begin(), own.candidates.end());
+    all.prints.insert(all.prints.end(), own.prints.begin(), own.prints.end());
+    rows.push_back(own.rows);
+    backgrounds.push_back(own.background);
+  }
+  std::vector<std::size_t> kept = first_rows(all.candidates.size());
+  std::ranges::sort(kept, {}, [&](std::size_t place) { return all.candidates[place]; });
+  if (const SvmParams* params = landmark_params(plan))
+    kept.resize(std::min(kept.size(), most_candidates(*params)));
+  all.candidates = gather(all.candidates, kept);
+  all.rows = stack(rows).take(kept);
+  all.background = stack(backgrounds);
+  all.prints = gather(all.prints, spread_sample(first_rows(all.prints.size()), most_prints));
+  return to_bytes(all);
+}
+
+std::string choose_basis(const Plan& plan, std::string_view sample, const Context& context) {
+  Sample basis = read_sample(sample);
+  basis.candidates = {};
+  if (const SvmParams* params = landmark_params(plan)) {
+    basis.rows = choose_landmarks(basis.rows, *params, context);
+  } else {
+    basis.background = mean_background(basis.background, {});
+  }
+  return to_bytes(basis);
+}
+
+struct SvmPartition::State {
+  std::unique_ptr<const RowSource> source;
+  std::vector<std::int32_t> classes;
+  std::vector<double> values;
+  std::vector<double> weights;
+  std::size_t first_row = 0;
+};
+
+SvmPartition::SvmPartition(const Plan& plan, const Examples& partition, std::size_t index,
+                           std::string_view basis, double cache_share, const Context& context) {
+  require_surveyed(plan, partition, index);
+  std::unique_ptr<const RowSource> source;
+  with_threads(context, [&] {
+    Matrix rows = prepare(
+        plan, InputRows(partition.features, plan.parts().model.schema, context.quiet()), context);
+    if (const SvmParams* params = landmark_params(plan)) {
+      const Sample chosen = read_sample(basis);
+      source = std::make_unique<LandmarkRows>(
+          choose_kernel(*params, chosen.rows.columns(), chosen.cells), chosen.rows, std::move(rows),
+          cache_share * params->cache_size * 0x1p20);
+    } else {
+      source = std::make_unique<MatrixRows>(std::move(rows));
+    }
+  });
+  state_ = std::make_shared<const State>(
+      State{std::move(source), plan.parts().codes_of(partition.classes), partition.values,
+            partition.weights, size_before(plan, index).rows});
+}
+
+std::vector<double> SvmPartition::answer(std::span<const double> question,
+                                         const Context& context) const {
+  const Round round = decode_round(question);
+  if (round.centre.size() != state_->source->columns())
+    fail("the question is from another fit than the partition");
+  return sum_round(
+      round,
+      {state_->source.get(), state_->classes, state_->values, state_->weights, state_->first_row},
+      context);
+}
+
+struct SvmRounds::State {
+  Plan plan;
+  Sample basis;
+  Context context = {};
+  std::atomic<double> progress = 0;
+  std::optional<LandmarkFit> landmarks = std::nullopt;
+  std::optional<SummedFit> linear = std::nullopt;
+  SummedFit* rounds = nullptr;  ///< In one of the two.
+  bool is_finished = false;
+
+  State(Plan settled, Sample chosen) : plan(std::move(settled)), basis(std::move(chosen)) {}
+};
+
+SvmRounds::SvmRounds(const Plan& plan, std::string_view basis, const Model* warm_start,
+                     const Context& context)
+    : state_(std::make_shared<State>(plan, read_sample(basis))) {
+  State& state = *state_;
+  const Model::Parts& model = plan.parts().model;
+  check_params(model.params, model.task, warm_start);
+  state.context = {.threads = context.threads,
+                   .on_progress = [&state](double share) { state.progress = share; }};
+  if (const SvmParams* params = landmark_params(plan)) {
+    const KernelFunction kernel =
+        choose_kernel(*params, state.basis.rows.columns(), state.basis.cells);
+    const KernelSvm* start = warm_start == nullptr ? nullptr : warm_start->kernel_svm();
+    state.rounds =
+        &state.landmarks
+             .emplace(kernel, state.basis.rows, *params, model.labels, start, state.context)
+             .rounds();
+    return;
+  }
+  SummedProblem problem = {
+      .params = std::get<LinearParams>(model.params),
+      .columns = encoded_width(model.schema),
+      .labels = model.labels,
+      .is_sparse = plan.parts().is_sparse && model.preparation.centers.empty()};
+  if (warm_start != nullptr) problem.start = *warm_start->linear_svm();
+  state.rounds = &state.linear.emplace(std::move(problem), state.context);
+}
+
+bool SvmRounds::is_done() const { return state_->rounds->is_done(); }
+double SvmRounds::progress() const { return state_->progress; }
+std::vector<double> SvmRounds::question() const { return encode_round(state_->rounds->round()); }
+void SvmRounds::tell(std::span<const double> answers) { state_->rounds->tell(answers); }
+
+Model SvmRounds::finish(const Context& context) {
+  State& state = *state_;
+  if (!is_done() || std::exchange(state.is_finished, true))
+    fail("finish a fit once, when it is done");
+  const Plan::Parts& plan = state.plan.parts();
+  const Model::Parts& model = plan.model;
+  state.context.on_warning = context.on_warning;
+  if (state.landmarks) {
+    return plan.assemble(
+        kernel_predictor(state.landmarks->finish(), model.task, std::get<SvmParams>(model.params),
+                         state.basis.background),
+        state.basis.prints);
+  }
+  LinearSvm svm = state.rounds->finish();
+  if (std::get<LinearParams>(model.params).loss == Loss::log) {
+    std::vector<std::int32_t> codes(model.labels.size());
+    std::iota(codes.begin(), codes.end(), 0);
+    svm.calibration = own_probabilities({.weights = plan.class_totals,
+                                         .labels = model.labels,
+                                         .codes = codes,
+                                         .class_weights = model.class_weights},
+                                        svm.reports.size());
+  }
+  return plan.assemble(
+      linear_predictor(std::move(svm), model.task, model.labels.size(), state.basis.background),
+      state.basis.prints);
+}
+
+}  // namespace hingewood
