@@ -135,6 +135,7 @@ std::string sample_partition(const Plan& plan, const Examples& partition, std::s
     sample.cells = cell_spread(*params, rows, weights);
     sample.candidates = draw_candidates(rows.rows(), weights, before.rows, *params);
     std::vector<std::size_t> drawn;
+    drawn.reserve(sample.candidates.size());
     for (const Candidate& candidate : sample.candidates)
       drawn.push_back(candidate.row - before.rows);
     sample.rows = rows.take(drawn);
