@@ -26,6 +26,7 @@ class Contender:
 
 HINGEWOOD = Contender("hingewood", "hingewood", "hingewood")
 COMMAND = Contender("command", "hingewood", "hingewood", timer="bench.time_command")
+DASK = Contender("dask", "hingewood", "hingewood", timer="bench.time_dask")
 SKLEARN = Contender("scikit-learn", "sklearn", "scikit-learn", "peers")
 ONEDAL = Contender("oneDAL", "sklearnex", "scikit-learn-intelex", "peers")
 LIBLINEAR = Contender(
@@ -36,7 +37,7 @@ YDF = Contender("YDF", "ydf", "ydf", "peers", "bench.time_ydf")
 ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
 SHAP = Contender("shap", "sklearn", "shap", "peers")
 PYARROW = Contender("pyarrow", "pyarrow", "pyarrow", "peers", "bench.time_read")
-CONTENDERS = [HINGEWOOD, COMMAND, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, SHAP, PYARROW]
+CONTENDERS = [HINGEWOOD, COMMAND, DASK, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, SHAP, PYARROW]
 
 
 def interpreter(contender: Contender) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.contenders import (
     COMMAND,
+    DASK,
     HINGEWOOD,
     LIBLINEAR,
     ONEDAL,
@@ -33,6 +34,7 @@ from bench.workloads import (
     FOREST_WORKLOADS,
     GRID_WORKLOADS,
     LANDMARK_COVTYPE,
+    LANDMARK_MILLION,
     LANDMARK_WORKLOADS,
     LINEAR_WORKLOADS,
     ROW_WORKLOADS,
@@ -90,13 +92,15 @@ def _against_grid_peers(runner: Runner, problems: list[Problem]) -> Iterator[str
 def _with_landmarks(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     rows = []
     for problem in problems:
-        peers = [SKLEARN] if problem.workload == LANDMARK_COVTYPE else []
-        race = _race(runner, problem, [HINGEWOOD, *peers], HINGEWOOD)
+        others = {LANDMARK_COVTYPE.name: [SKLEARN], LANDMARK_MILLION.name: [DASK]}
+        race = _race(
+            runner, problem, [HINGEWOOD, *others.get(problem.workload.name, [])], HINGEWOOD
+        )
         for contender, result in race.results.items():
             cells = [f"{1e6 * result.fit / problem.shape[0]:.1f}", f"{result.predict:.3g}"]
             cells += [f"{result.score:.4f}", "" if result.gap is None else f"{result.gap:.1e}"]
             rows.append([*leading_cells(race, contender), *cells, f"{result.megabytes:,.0f}"])
-        if len(race.results) == 2:
+        if race.results.keys() == {HINGEWOOD, SKLEARN}:
             ours, theirs = race.results.values()
             yield (
                 f"On {problem.workload.name} the fit is {theirs.fit / ours.fit:.1f}x as fast as"

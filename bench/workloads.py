@@ -86,11 +86,13 @@ def _landmarks(
 
 
 LANDMARK_COVTYPE = _landmarks("covtype", COVTYPE, C=10, gamma=4)
+LANDMARK_MILLION = _landmarks("1000k", GENERATED, C=1, gamma=0.02, rows=1_000_000)
 LANDMARK_WORKLOADS = [
     LANDMARK_COVTYPE,
     _landmarks("ijcnn1", IJCNN1, C=32, gamma=2),
     SVC_IJCNN1,
-    *(_landmarks(f"{rows}k", GENERATED, 1, 0.02, rows * 1000) for rows in [100, 300, 1000]),
+    *(_landmarks(f"{rows}k", GENERATED, 1, 0.02, rows * 1000) for rows in [100, 300]),
+    LANDMARK_MILLION,
     _svc("100k", GENERATED, C=1, gamma=0.02, rows=100_000),
 ]
 
