@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "hingewood/advice.hpp"
 #include "hingewood/output_file.hpp"
 #include "text_layout.hpp"
 
@@ -48,10 +47,11 @@ Console::Console(int threads, bool quiet, const Limits& limits)
     : threads_(threads), limits_(limits), draws_(!quiet && isatty(STDERR_FILENO) == 1) {}
 
 Context Console::context(std::string_view label) {
-  Context result = {.threads = threads_,
-                    .on_warning = [this](std::string_view message, WarningKind) { warn(message); },
-                    .cancel = &interrupted,
-                    .limits = limits_};
+  Context result = {
+      .threads = threads_,
+      .on_warning = [this](std::string_view message, WarningKind kind) { warn(message, kind); },
+      .cancel = &interrupted,
+      .limits = limits_};
   if (draws_ && !label.empty()) {
     result.on_progress = [this, name = std::string(label), start = Clock::now()](double fraction) {
       draw_bar(name, fraction, start);
@@ -60,8 +60,8 @@ Context Console::context(std::string_view label) {
   return result;
 }
 
-void Console::warn(std::string_view message) {
-  if (message == long_fit_advice && std::exchange(has_advised_, true)) return;
+void Console::warn(std::string_view message, WarningKind kind) {
+  if (kind == WarningKind::advice && std::exchange(has_advised_, true)) return;
   erase_bar();
   complain(fmt::format("warning: {}", message));
 }

@@ -28,7 +28,8 @@ class Console {
   /// For a step of work, whose progress bar has this `label`. The console must outlive it.
   Context context(std::string_view label = "");
 
-  void warn(std::string_view message);
+  /// Advice is given once.
+  void warn(std::string_view message, WarningKind kind = WarningKind::general);
 
   /// Throws if the text cannot be written.
   void print(std::string_view text, const char* path = "-");

@@ -30,4 +30,10 @@ struct ParamInfo {
   ParamValue value;
 };
 
+/// A parameter that would have no effect.
+struct UnusedParam {
+  std::string name;
+  std::string setting;  ///< What it does not apply to, such as "the rbf kernel".
+};
+
 }  // namespace hingewood

@@ -13,6 +13,9 @@ namespace hingewood {
 enum class WarningKind : std::uint8_t {
   general,
   convergence,  ///< A solver stopped short of its tolerance.
+  /// A fit is heading for many minutes, and a parameter would shorten it. That is of use only while
+  /// the fit runs, so pass it on at once.
+  advice,
 };
 
 /// Input beyond one of these is refused, with the limit's name.

@@ -16,8 +16,8 @@ struct Examples {
   std::vector<double> values = {};   ///< To regress. Every row has one.
   std::vector<double> weights = {};  ///< Empty, or one for each row. A row with no target has none.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
-  std::vector<std::string> vouched =
-      {};  ///< Columns that need no warning for looking like identifiers.
+  /// Columns that need no warning for looking like identifiers.
+  std::vector<std::string> vouched = {};
 
   /// These go to the model's `Schema`.
   std::string target = {};

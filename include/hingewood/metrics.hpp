@@ -116,10 +116,6 @@ struct RegressionScores {
   std::optional<double> r2;  ///< Empty if the true values are all the same.
 };
 
-/// Throws unless the lists are equally long and not empty.
-RegressionScores regression_scores(std::span<const double> truth,
-                                   std::span<const double> predicted);
-
 /// An SVM classifier's max(0, 1 - y f(x)) for each row and each of `Model::contrasts()`, row-major:
 /// 0 outside the margin, up to 1 inside it, and more on the wrong side. It is 0 where a function
 /// ignores the row's class. `classes` holds each row's index into `Model::labels()`.

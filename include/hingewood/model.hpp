@@ -24,7 +24,8 @@ namespace hingewood {
 /// positive value means the second class.
 enum class Decisions : std::uint8_t {
   none,
-  /// One for each decision function: for a kernel SVM, each pair of classes.
+  /// One for each decision function: a kernel SVM has one for each pair of classes, and a linear
+  /// one for each class.
   pairwise,
   per_class,  ///< One for each class: scikit-learn's `decision_function_shape="ovr"`.
 };
@@ -87,10 +88,6 @@ class Model {
   /// one of the `extras`.
   [[nodiscard]] Predictions predict_rows(const Table& table, const Extras& extras = {},
                                          const Context& context = {}) const;
-
-  /// `predict_rows` without probabilities.
-  [[nodiscard]] Predictions predict_classes(const Table& table, Decisions wanted = Decisions::none,
-                                            const Context& context = {}) const;
 
   /// Makes `read_table` read each column as the kind that it had in training.
   [[nodiscard]] ReadOptions read_options() const;

@@ -28,14 +28,14 @@ std::string survey_partition(const Examples& partition, const Params& params,
 std::string merge_surveys(std::span<const std::string> surveys);
 
 /// All of a model but its learner: the schema, the scaling and the class weights.
-class Plan {
+class PartitionPlan {
  public:
   struct Parts;
 
   /// `survey` covers every partition. A classifier keeps the order of `classes`, which needs no
   /// codes.
-  Plan(std::string_view survey, const Params& params, const Classes& classes,
-       const Context& context = {});
+  PartitionPlan(std::string_view survey, const Params& params, const Classes& classes,
+                const Context& context = {});
 
   /// For the library's own use.
   [[nodiscard]] const Parts& parts() const { return *parts_; }
@@ -46,18 +46,19 @@ class Plan {
 
 /// An SVM's first step: the few rows of partition `index` that may become landmarks or the
 /// background of explanations.
-std::string sample_partition(const Plan& plan, const Examples& partition, std::size_t index,
-                             const Context& context = {});
-std::string merge_samples(const Plan& plan, std::span<const std::string> samples);
+std::string sample_partition(const PartitionPlan& plan, const Examples& partition,
+                             std::size_t index, const Context& context = {});
+std::string merge_samples(const PartitionPlan& plan, std::span<const std::string> samples);
 
 /// The kernel, the landmarks and the background, from the sample of all partitions.
-std::string choose_basis(const Plan& plan, std::string_view sample, const Context& context = {});
+std::string choose_basis(const PartitionPlan& plan, std::string_view sample,
+                         const Context& context = {});
 
 /// A partition as an SVM takes it. The memory that its features view must outlive it.
 class SvmPartition {
  public:
   /// It takes `cache_share` of `cache_size` for kernel values, which changes no result.
-  SvmPartition(const Plan& plan, const Examples& partition, std::size_t index,
+  SvmPartition(const PartitionPlan& plan, const Examples& partition, std::size_t index,
                std::string_view basis, double cache_share, const Context& context = {});
 
   [[nodiscard]] std::vector<double> answer(std::span<const double> question,
@@ -74,7 +75,7 @@ class SvmPartition {
 class SvmRounds {
  public:
   /// `warm_start` may be null. Of the context it keeps only the thread count.
-  SvmRounds(const Plan& plan, std::string_view basis, const Model* warm_start,
+  SvmRounds(const PartitionPlan& plan, std::string_view basis, const Model* warm_start,
             const Context& context = {});
 
   [[nodiscard]] bool is_done() const;
@@ -91,12 +92,12 @@ class SvmRounds {
 };
 
 /// The trees of a forest from number `begin` up to `end`, grown on any of the surveyed rows.
-std::string grow_trees(const Plan& plan, const Examples& rows, std::size_t begin, std::size_t end,
-                       const Context& context = {});
+std::string grow_trees(const PartitionPlan& plan, const Examples& rows, std::size_t begin,
+                       std::size_t end, const Context& context = {});
 
 /// The forest of consecutive ranges of trees. If each grew on the `whole` of the rows, pass those,
 /// and the model is that of `train`. With null it has no out-of-bag results and no known samples.
-Model join_trees(const Plan& plan, std::span<const std::string> ranges, const Examples* whole,
-                 const Context& context = {});
+Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
+                 const Examples* whole, const Context& context = {});
 
 }  // namespace hingewood

@@ -40,7 +40,8 @@ struct ReadOptions {
   std::string target = {};
   /// Columns to copy to `Source::verbatim` as they are written. These must exist.
   std::vector<std::string> verbatim = {};
-  /// What a model was trained on. Its columns are read as the kind that they had then.
+  /// What a model was trained on. Its columns are read as the kind that they had then, and a
+  /// LIBSVM label of "nan" is a missing one.
   std::shared_ptr<const Schema> trained = nullptr;
 
   FileFormat format = FileFormat::automatic;
@@ -53,8 +54,8 @@ struct ReadOptions {
   DateOrder date_order = DateOrder::automatic;
   LetterCase letter_case = LetterCase::automatic;
   std::vector<std::string> missing = {};  ///< More spellings of a missing value.
-  std::vector<std::string> not_missing =
-      {};  ///< Usual ones that are categories here, as "NA" can be.
+  /// Usual ones that are categories here, as "NA" can be.
+  std::vector<std::string> not_missing = {};
 };
 
 /// A member of `ReadOptions` that front ends set from text.

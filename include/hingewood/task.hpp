@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 namespace hingewood {
@@ -13,11 +12,5 @@ std::string_view task_name(Task task);
 
 /// The inverse of `task_name`. Throws `ParameterError` for any other text.
 Task parse_task(std::string_view name);
-
-/// A parameter that would have no effect.
-struct UnusedParam {
-  std::string name;
-  std::string setting;  ///< What it does not apply to, such as "the rbf kernel".
-};
 
 }  // namespace hingewood

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -39,7 +40,7 @@ struct Amount {
 
   Amount() = default;
   Amount(Rule chosen) : rule(chosen) {}
-  Amount(int count) : rule(Rule::count), value(count) {}
+  Amount(std::integral auto count) : rule(Rule::count), value(static_cast<double>(count)) {}
   Amount(double share) : rule(Rule::share), value(share) {}
 };
 

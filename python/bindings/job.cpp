@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "hingewood/advice.hpp"
 #include "released_gil.hpp"
 
 namespace hingewood::python {
@@ -21,12 +20,14 @@ bool finishes_soon(const std::future<void>& worker) {
 
 void Job::execute(const std::function<void(const Context&)>& work, Length length) {
   Context context{.threads = threads_, .limits = limits_};
+  std::string advice;  // Written once, before the flag is set.
   std::atomic<bool> has_advice = false;
   context.on_warning = [&](std::string_view message, WarningKind kind) {
-    if (message == long_fit_advice) {
-      has_advice = true;
-    } else {
+    if (kind != WarningKind::advice) {
       warnings_.emplace_back(message, kind);
+    } else if (!has_advice) {
+      advice = message;
+      has_advice = true;
     }
   };
   const bool reports = !on_progress_.is_none();
@@ -47,7 +48,7 @@ void Job::execute(const std::function<void(const Context&)>& work, Length length
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       if (reports) on_progress_(progress.load());
       if (has_advice && !on_advice_.is_none())
-        std::exchange(on_advice_, nb::none())(to_str(long_fit_advice));
+        std::exchange(on_advice_, nb::none())(to_str(advice));
     }
   } catch (const nb::python_error&) {
     cancel = true;

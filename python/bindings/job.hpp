@@ -21,8 +21,8 @@ class Job {
  public:
   using Warning = std::pair<std::string, WarningKind>;
 
-  /// `on_progress` is None or takes a fraction. `on_advice` is None or takes `long_fit_advice`,
-  /// once, while the work goes on. Only the main thread can be `interruptible`.
+  /// `on_progress` is None or takes a fraction. `on_advice` is None or takes the first advice,
+  /// while the work goes on. Only the main thread can be `interruptible`.
   Job(int threads, bool interruptible, nb::object on_progress, const Limits* limits,
       nb::object on_advice)
       : threads_(threads),

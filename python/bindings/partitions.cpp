@@ -50,30 +50,31 @@ void bind_plan(nb::module_& module) {
   module.def("merge_surveys", [](const std::vector<nb::bytes>& surveys) {
     return to_bytes(merge_surveys(copies_of(surveys)));
   });
-  nb::class_<Plan>(module, "Plan")
+  nb::class_<PartitionPlan>(module, "Plan")
       .def(
           "__init__",
-          [](Plan* self, const nb::bytes& survey, const BoxedParams& params, const Classes* classes,
-             Job& job) {
+          [](PartitionPlan* self, const nb::bytes& survey, const BoxedParams& params,
+             const Classes* classes, Job& job) {
             const auto bytes = view_of(survey);
-            new (self) Plan(job.run([&](const Context& context) {
-              return Plan(bytes, params.value, classes == nullptr ? Classes{} : *classes, context);
+            new (self) PartitionPlan(job.run([&](const Context& context) {
+              return PartitionPlan(bytes, params.value, classes == nullptr ? Classes{} : *classes,
+                                   context);
             }));
           },
           "survey"_a, "params"_a, "classes"_a.none(), "job"_a);
 }
 
 void bind_basis(nb::module_& module) {
-  module.def("sample_partition",
-             [](const Plan& plan, const Partition& partition, std::size_t index, Job& job) {
-               return to_bytes(job.run([&](const Context& context) {
-                 return sample_partition(plan, partition.examples, index, context);
-               }));
-             });
-  module.def("merge_samples", [](const Plan& plan, const std::vector<nb::bytes>& samples) {
+  module.def("sample_partition", [](const PartitionPlan& plan, const Partition& partition,
+                                    std::size_t index, Job& job) {
+    return to_bytes(job.run([&](const Context& context) {
+      return sample_partition(plan, partition.examples, index, context);
+    }));
+  });
+  module.def("merge_samples", [](const PartitionPlan& plan, const std::vector<nb::bytes>& samples) {
     return to_bytes(merge_samples(plan, copies_of(samples)));
   });
-  module.def("choose_basis", [](const Plan& plan, const nb::bytes& sample, Job& job) {
+  module.def("choose_basis", [](const PartitionPlan& plan, const nb::bytes& sample, Job& job) {
     const auto bytes = view_of(sample);
     return to_bytes(
         job.run([&](const Context& context) { return choose_basis(plan, bytes, context); }));
@@ -83,8 +84,8 @@ void bind_basis(nb::module_& module) {
 void bind_rounds(nb::module_& module) {
   nb::class_<SvmPartition>(module, "SvmPartition")
       .def("__init__",
-           [](SvmPartition* self, const Plan& plan, const Partition& partition, std::size_t index,
-              const nb::bytes& basis, double cache_share, Job& job) {
+           [](SvmPartition* self, const PartitionPlan& plan, const Partition& partition,
+              std::size_t index, const nb::bytes& basis, double cache_share, Job& job) {
              const auto bytes = view_of(basis);
              new (self) SvmPartition(job.run([&](const Context& context) {
                return SvmPartition(plan, partition.examples, index, bytes, cache_share, context);
@@ -97,7 +98,7 @@ void bind_rounds(nb::module_& module) {
   nb::class_<SvmRounds>(module, "SvmRounds")
       .def(
           "__init__",
-          [](SvmRounds* self, const Plan& plan, const nb::bytes& basis, const Model* start,
+          [](SvmRounds* self, const PartitionPlan& plan, const nb::bytes& basis, const Model* start,
              Job& job) {
             const auto bytes = view_of(basis);
             new (self) SvmRounds(job.run(
@@ -117,7 +118,7 @@ void bind_rounds(nb::module_& module) {
 }
 
 void bind_ranges(nb::module_& module) {
-  module.def("grow_trees", [](const Plan& plan, const Partition& rows, std::size_t begin,
+  module.def("grow_trees", [](const PartitionPlan& plan, const Partition& rows, std::size_t begin,
                               std::size_t end, Job& job) {
     return to_bytes(job.run([&](const Context& context) {
       return grow_trees(plan, rows.examples, begin, end, context);
@@ -125,7 +126,8 @@ void bind_ranges(nb::module_& module) {
   });
   module.def(
       "join_trees",
-      [](const Plan& plan, const std::vector<nb::bytes>& ranges, const Partition* whole, Job& job) {
+      [](const PartitionPlan& plan, const std::vector<nb::bytes>& ranges, const Partition* whole,
+         Job& job) {
         const auto copies = copies_of(ranges);
         return job.run([&](const Context& context) {
           return join_trees(plan, copies, whole == nullptr ? nullptr : &whole->examples, context);

@@ -9,7 +9,7 @@
 #include <limits>
 #include <string_view>
 
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 
 namespace hingewood {
 namespace {

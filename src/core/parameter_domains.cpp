@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 
 namespace hingewood::domain {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/category_coder.hpp"
 #include "data/spelling.hpp"
 #include "hingewood/schema.hpp"

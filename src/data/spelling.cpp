@@ -8,7 +8,7 @@
 #include <limits>
 #include <system_error>
 
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/near_names.hpp"
 #include "hingewood/printable.hpp"
 

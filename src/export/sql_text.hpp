@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "export/formats.hpp"
 
 namespace hingewood {

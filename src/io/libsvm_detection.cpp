@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/spelling.hpp"
 #include "io/libsvm_piece.hpp"
 #include "io/lines.hpp"

@@ -6,7 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/missing_words.hpp"
 #include "data/spelling.hpp"
 #include "io/lines.hpp"

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "io/descriptor.hpp"
 
 namespace hingewood {

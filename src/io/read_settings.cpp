@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/spelling.hpp"
 
 namespace hingewood {

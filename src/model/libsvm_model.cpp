@@ -10,7 +10,7 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
-#include "core/text.hpp"
+#include "core/parse_number.hpp"
 #include "data/spelling.hpp"
 #include "io/lines.hpp"
 #include "model/kernel_svm_learner.hpp"

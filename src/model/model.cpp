@@ -108,11 +108,6 @@ Predictions predict_batch(const Model& model, const Table& table,
                        extras, context);
 }
 
-Predictions Model::predict_classes(const Table& table, Decisions wanted,
-                                   const Context& context) const {
-  return predict_rows(table, {.decisions = wanted}, context);
-}
-
 std::vector<std::string> Model::predict(const Table& table, const Context& context) const {
   std::vector<std::string> predicted;
   predicted.reserve(table.rows());

@@ -11,14 +11,15 @@
 namespace hingewood {
 namespace {
 
-const ForestParams& forest_params(const Plan& plan) {
+const ForestParams& forest_params(const PartitionPlan& plan) {
   const auto* params = std::get_if<ForestParams>(&plan.parts().model.params);
   if (params == nullptr) fail<ParameterError>("the plan is for an SVM, which has no trees");
   return *params;
 }
 
 /// Calls `use` with the rows as a lesson, numbered as the plan says.
-void with_lesson(const Plan& plan, const Examples& rows, const Context& context, const auto& use) {
+void with_lesson(const PartitionPlan& plan, const Examples& rows, const Context& context,
+                 const auto& use) {
   const Model::Parts& model = plan.parts().model;
   const InputRows input(rows.features, model.schema, context.quiet());
   const auto codes = plan.parts().codes_of(rows.classes);
@@ -35,8 +36,8 @@ void with_lesson(const Plan& plan, const Examples& rows, const Context& context,
 
 }  // namespace
 
-std::string grow_trees(const Plan& plan, const Examples& rows, std::size_t begin, std::size_t end,
-                       const Context& context) {
+std::string grow_trees(const PartitionPlan& plan, const Examples& rows, std::size_t begin,
+                       std::size_t end, const Context& context) {
   ByteWriter out;
   with_lesson(plan, rows, context, [&](const Lesson& lesson) {
     const auto trees = grow_range(forest_params(plan), lesson, begin, end, context);
@@ -48,8 +49,8 @@ std::string grow_trees(const Plan& plan, const Examples& rows, std::size_t begin
   return std::move(out).finish();
 }
 
-Model join_trees(const Plan& plan, std::span<const std::string> ranges, const Examples* whole,
-                 const Context& context) {
+Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
+                 const Examples* whole, const Context& context) {
   const Model::Parts& model = plan.parts().model;
   const ForestParams& params = forest_params(plan);
   std::vector<Tree> trees;

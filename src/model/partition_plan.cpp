@@ -123,7 +123,7 @@ std::size_t find_class(const SpellingIndex& labels, const std::string& label) {
   return *index;
 }
 
-void settle_target(Plan::Parts& plan, const Survey& survey, Classes classes,
+void settle_target(PartitionPlan::Parts& plan, const Survey& survey, Classes classes,
                    const Context& context) {
   const SpellingIndex labels(classes.labels);
   plan.class_totals.resize(classes.labels.size());
@@ -136,7 +136,7 @@ void settle_target(Plan::Parts& plan, const Survey& survey, Classes classes,
                  context);
 }
 
-void settle_preparation(Plan::Parts& plan, Survey& survey, Scaling scale, bool impute) {
+void settle_preparation(PartitionPlan::Parts& plan, Survey& survey, Scaling scale, bool impute) {
   for (std::size_t column = 0; column < survey.columns.size(); ++column) {
     if (is_categorical(plan.model.schema, column)) survey.columns[column] = {};
   }
@@ -209,8 +209,8 @@ std::string merge_surveys(std::span<const std::string> surveys) {
   return to_bytes(all);
 }
 
-Plan::Plan(std::string_view survey, const Params& params, const Classes& classes,
-           const Context& context) {
+PartitionPlan::PartitionPlan(std::string_view survey, const Params& params, const Classes& classes,
+                             const Context& context) {
   Survey all = read_survey(survey);
   check_partitioned(params, all.task);
   auto plan = std::make_shared<Parts>();
@@ -241,7 +241,7 @@ Plan::Plan(std::string_view survey, const Params& params, const Classes& classes
   parts_ = std::move(plan);
 }
 
-std::vector<std::int32_t> Plan::Parts::codes_of(const Classes& own) const {
+std::vector<std::int32_t> PartitionPlan::Parts::codes_of(const Classes& own) const {
   const SpellingIndex labels(model.labels);
   std::vector<std::int32_t> numbers;
   numbers.reserve(own.labels.size());
@@ -252,8 +252,8 @@ std::vector<std::int32_t> Plan::Parts::codes_of(const Classes& own) const {
   return codes;
 }
 
-Model Plan::Parts::assemble(std::shared_ptr<const Predictor> predictor,
-                            std::span<const std::uint64_t> prints) const {
+Model PartitionPlan::Parts::assemble(std::shared_ptr<const Predictor> predictor,
+                                     std::span<const std::uint64_t> prints) const {
   auto parts = std::make_shared<Model::Parts>(model);
   parts->predictor = std::move(predictor);
   parts->row_prints = gather(prints, spread_sample(first_rows(prints.size()), most_prints));

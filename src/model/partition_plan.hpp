@@ -15,7 +15,7 @@ struct PartitionSize {
   double weight = 0;
 };
 
-struct Plan::Parts {
+struct PartitionPlan::Parts {
   Model::Parts model;  ///< Without its predictor and its prints.
   std::vector<PartitionSize> sizes;
   std::vector<double> class_totals;  ///< The weight of each class's rows.

@@ -21,7 +21,7 @@ namespace hingewood {
 namespace {
 
 /// Null for a linear SVM.
-const SvmParams* landmark_params(const Plan& plan) {
+const SvmParams* landmark_params(const PartitionPlan& plan) {
   const Params& params = plan.parts().model.params;
   if (std::holds_alternative<ForestParams>(params))
     fail<ParameterError>("the plan is for a forest, not an SVM");
@@ -81,7 +81,7 @@ Matrix stack(std::span<const Matrix> parts) {
 }
 
 /// The sizes of the partitions before `end`, added up.
-PartitionSize size_before(const Plan& plan, std::size_t end) {
+PartitionSize size_before(const PartitionPlan& plan, std::size_t end) {
   PartitionSize sum;
   for (const PartitionSize& size : std::span(plan.parts().sizes).first(end)) {
     sum.rows += size.rows;
@@ -91,7 +91,7 @@ PartitionSize size_before(const Plan& plan, std::size_t end) {
   return sum;
 }
 
-void require_surveyed(const Plan& plan, const Examples& partition, std::size_t index) {
+void require_surveyed(const PartitionPlan& plan, const Examples& partition, std::size_t index) {
   const auto& sizes = plan.parts().sizes;
   if (index >= sizes.size() || sizes[index].rows != partition.features.rows())
     fail("the partition has changed since its survey; keep the data as it is during a fit");
@@ -99,15 +99,15 @@ void require_surveyed(const Plan& plan, const Examples& partition, std::size_t i
               partition.weights);
 }
 
-Matrix prepare(const Plan& plan, const InputRows& input, const Context& context) {
+Matrix prepare(const PartitionPlan& plan, const InputRows& input, const Context& context) {
   const bool has_missing = check_cells(input, plan.parts().impute, context);
   return prepare_rows(input, plan.parts().model.preparation, has_missing, 0, input.rows(), context);
 }
 
 }  // namespace
 
-std::string sample_partition(const Plan& plan, const Examples& partition, std::size_t index,
-                             const Context& context) {
+std::string sample_partition(const PartitionPlan& plan, const Examples& partition,
+                             std::size_t index, const Context& context) {
   require_surveyed(plan, partition, index);
   const Model::Parts& model = plan.parts().model;
   const SvmParams* params = landmark_params(plan);
@@ -143,7 +143,7 @@ std::string sample_partition(const Plan& plan, const Examples& partition, std::s
   return to_bytes(sample);
 }
 
-std::string merge_samples(const Plan& plan, std::span<const std::string> samples) {
+std::string merge_samples(const PartitionPlan& plan, std::span<const std::string> samples) {
   if (samples.empty()) fail("there are no samples to merge; give that of each partition");
   Sample all;
   std::vector<Matrix> rows;
@@ -167,7 +167,8 @@ std::string merge_samples(const Plan& plan, std::span<const std::string> samples
   return to_bytes(all);
 }
 
-std::string choose_basis(const Plan& plan, std::string_view sample, const Context& context) {
+std::string choose_basis(const PartitionPlan& plan, std::string_view sample,
+                         const Context& context) {
   Sample basis = read_sample(sample);
   basis.candidates = {};
   if (const SvmParams* params = landmark_params(plan)) {
@@ -186,7 +187,7 @@ struct SvmPartition::State {
   std::size_t first_row = 0;
 };
 
-SvmPartition::SvmPartition(const Plan& plan, const Examples& partition, std::size_t index,
+SvmPartition::SvmPartition(const PartitionPlan& plan, const Examples& partition, std::size_t index,
                            std::string_view basis, double cache_share, const Context& context) {
   require_surveyed(plan, partition, index);
   std::unique_ptr<const RowSource> source;
@@ -219,7 +220,7 @@ std::vector<double> SvmPartition::answer(std::span<const double> question,
 }
 
 struct SvmRounds::State {
-  Plan plan;
+  PartitionPlan plan;
   Sample basis;
   Context context = {};
   std::atomic<double> progress = 0;
@@ -228,10 +229,11 @@ struct SvmRounds::State {
   SummedFit* rounds = nullptr;  ///< In one of the two.
   bool is_finished = false;
 
-  State(Plan settled, Sample chosen) : plan(std::move(settled)), basis(std::move(chosen)) {}
+  State(PartitionPlan settled, Sample chosen)
+      : plan(std::move(settled)), basis(std::move(chosen)) {}
 };
 
-SvmRounds::SvmRounds(const Plan& plan, std::string_view basis, const Model* warm_start,
+SvmRounds::SvmRounds(const PartitionPlan& plan, std::string_view basis, const Model* warm_start,
                      const Context& context)
     : state_(std::make_shared<State>(plan, read_sample(basis))) {
   State& state = *state_;
@@ -267,7 +269,7 @@ Model SvmRounds::finish(const Context& context) {
   State& state = *state_;
   if (!is_done() || std::exchange(state.is_finished, true))
     fail("finish a fit once, when it is done");
-  const Plan::Parts& plan = state.plan.parts();
+  const PartitionPlan::Parts& plan = state.plan.parts();
   const Model::Parts& model = plan.model;
   state.context.on_warning = context.on_warning;
   if (state.landmarks) {

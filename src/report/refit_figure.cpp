@@ -65,8 +65,9 @@ struct Miniature {
     }
     if (predictions.values.empty())
       return fmt::format("{:.0f}%", 100 * hits / static_cast<double>(truth.size()));
-    const auto r2 = regression_scores(truth, predicted).r2;
-    return r2 ? fmt::format("{:.2f}", *r2) : "none";
+    const auto scores = value_scores(truth, predicted);
+    const Score* r2 = find_score(scores, Metric::r2);
+    return r2 != nullptr ? fmt::format("{:.2f}", r2->value) : "none";
   }
 
   void draw_points(Svg& svg, const Box& box) const {

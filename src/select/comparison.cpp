@@ -1,7 +1,6 @@
 #include "hingewood/comparison.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <map>
 #include <set>
@@ -9,7 +8,6 @@
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
-#include "hingewood/advice.hpp"
 #include "model/tuning_record.hpp"
 #include "select/dealing.hpp"
 #include "select/grid.hpp"
@@ -190,7 +188,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   std::set<std::string> given;
   Context once = context;
   once.on_warning = [&](std::string_view message, WarningKind kind) {
-    if (message == long_fit_advice) return;  // A comparison takes no parameters.
+    if (kind == WarningKind::advice) return;  // A comparison takes no parameters.
     if (given.emplace(message).second) context.warn(message, kind);
   };
   const Judge judge = {&seen, comparison.metric, make_folds(seen, tuning.folds, once)};
@@ -199,7 +197,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   std::vector<Exam::Result> results(names.size());
   for (std::size_t index = 0; index < names.size(); ++index) {
     const auto done = static_cast<double>(index);
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     Contender& contender = comparison.contenders.emplace_back(Contender{names[index]});
     tuning.time_limit = std::max(deadline.seconds_left() / (count - done), 1e-9);
     try {
@@ -207,8 +205,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
           tune(seen, contender_params(contender.name, comparison.metric, options.folds.seed),
                tuning, stretch(once, done / count, (done + 1) / count));
       contender.cross_validated = score_on_folds(model, judge, silenced(context));
-      contender.seconds =
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      contender.seconds = watch.seconds();
       results[index] = exam.sit(model, silenced(context));
       contender.held_out = results[index].whole;
       contender.bytes = model.to_bytes().size();

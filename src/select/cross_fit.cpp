@@ -1,7 +1,6 @@
 #include "hingewood/cross_fit.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -11,7 +10,6 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
-#include "hingewood/advice.hpp"
 #include "model/shared_kernel.hpp"
 #include "model/train.hpp"
 #include "svm/path_memory.hpp"
@@ -50,10 +48,6 @@ std::vector<Path> paths_of(std::span<const Params> candidates) {
                              [&](std::size_t index) { return place_on_path(candidates[index]); });
   }
   return paths;
-}
-
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 class CrossFit {
@@ -140,22 +134,22 @@ class CrossFit {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};
       Context context = context_->quiet();
-      context.on_warning = [&](std::string_view message, WarningKind) {
-        if (message != long_fit_advice) {
+      context.on_warning = [&](std::string_view message, WarningKind kind) {
+        if (kind != WarningKind::advice) {
           fit.warnings.emplace_back(message);
           return;
         }
         const std::scoped_lock lock(mutex_);
-        if (!std::exchange(has_advised_, true)) context_->warn(message);
+        if (!std::exchange(has_advised_, true)) context_->warn(message, kind);
       };
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch watch;
       try {
         model = fit_examples(*examples_, within_budgets(candidates_[candidate], at_once),
                              {weights, model ? &*model : nullptr, kernel, &memory}, context);
         fit.converged = combine(model->reports()).converged;
-        fit.fit_seconds = seconds_since(start);
+        fit.fit_seconds = watch.seconds();
         fit.held_out = predict(*model, held_out, split.held_out, kernel);
-        fit.predict_seconds = seconds_since(start) - fit.fit_seconds;
+        fit.predict_seconds = watch.seconds() - fit.fit_seconds;
         if (options_->predicts_training)
           fit.training = predict(*model, training, split.training, kernel);
       } catch (const Error& error) {

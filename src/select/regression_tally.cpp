@@ -65,9 +65,4 @@ std::vector<Score> value_scores(std::span<const double> truth, std::span<const d
   return tally.scores();
 }
 
-RegressionScores regression_scores(std::span<const double> truth,
-                                   std::span<const double> predicted) {
-  return regression_values(value_scores(truth, predicted));
-}
-
 }  // namespace hingewood

@@ -13,7 +13,8 @@ std::vector<double> slack(const Model& model, const Table& table,
   if (classes.size() != table.rows()) {
     fail("there are {} labels for {} rows; give one for each row", classes.size(), table.rows());
   }
-  std::vector<double> values = model.predict_classes(table, Decisions::pairwise, context).decisions;
+  std::vector<double> values =
+      model.predict_rows(table, {.decisions = Decisions::pairwise}, context).decisions;
   auto value = values.begin();
   for (std::size_t row = 0; row < classes.size(); ++row) {
     if (static_cast<std::size_t>(classes[row]) >= model.labels().size()) {

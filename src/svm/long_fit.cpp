@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/deadline.hpp"
-#include "hingewood/advice.hpp"
 #include "svm/landmark_fit.hpp"
 
 namespace hingewood {
@@ -32,10 +31,17 @@ double expected_seconds(const FitSize& size) {
          (cells_per_second * static_cast<double>(size.threads));
 }
 
+void advise_landmarks(const Context& context) {
+  context.warn(
+      "this exact kernel fit may take many minutes; n_landmarks=1000 (--n-landmarks 1000) fits an "
+      "approximate model, in a time that grows only in step with the rows",
+      WarningKind::advice);
+}
+
 }  // namespace
 
 std::function<double()> start_stopwatch() {
-  return [start = Deadline(0)] { return -start.seconds_left(); };
+  return [watch = Stopwatch()] { return watch.seconds(); };
 }
 
 Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
@@ -46,7 +52,7 @@ Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& si
     return context;
   }
   if (expected_seconds(size) >= long_seconds) {
-    context.warn(long_fit_advice);
+    advise_landmarks(context);
     return context;
   }
   Context watched = context;
@@ -56,7 +62,7 @@ Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& si
     const double seconds = elapsed();
     const bool has_long_to_go = seconds * (1 - fraction) >= long_seconds * fraction;
     if (seconds >= settling_seconds && has_long_to_go && !std::exchange(*advised, true))
-      context.warn(long_fit_advice);
+      advise_landmarks(context);
   };
   return watched;
 }

@@ -18,7 +18,7 @@ struct FitSize {
 /// Seconds since the call.
 std::function<double()> start_stopwatch();
 
-/// The context for an exact fit, which gives `long_fit_advice` once if the fit is heading for many
+/// The context for an exact fit, which advises landmarks once if the fit is heading for many
 /// minutes: at once if its size says so, or else when its progress lags behind the `elapsed` time.
 /// It gives none if landmarks would be refused, or if a limit ends the fit sooner.
 Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,

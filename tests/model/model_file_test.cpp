@@ -60,8 +60,8 @@ TEST(ModelFile, ALoadedModelIsTheSameModel) {
       const Model loaded = Model::load(folder / "model.hw");
       EXPECT_EQ(loaded.to_bytes(), model.to_bytes());
       EXPECT_EQ(loaded.predict(table), model.predict(table));
-      EXPECT_EQ(loaded.predict_classes(table, Decisions::pairwise).decisions,
-                model.predict_classes(table, Decisions::pairwise).decisions);
+      EXPECT_EQ(loaded.predict_rows(table, {.decisions = Decisions::pairwise}).decisions,
+                model.predict_rows(table, {.decisions = Decisions::pairwise}).decisions);
     }
   }
 }
@@ -134,7 +134,7 @@ TEST(ModelFile, AFileOfTheFirstFormatStillLoads) {
   const Model model = Model::load(HINGEWOOD_SOURCE_DIR "/tests/model/format_1.hw");
   const Table table = table_of("a,b\n3,1");
   EXPECT_EQ(model.predict(table), Texts{"yes"});
-  EXPECT_NEAR(model.predict_classes(table, Decisions::pairwise).decisions[0], 3, 1e-4);
+  EXPECT_NEAR(model.predict_rows(table, {.decisions = Decisions::pairwise}).decisions[0], 3, 1e-4);
 }
 
 }  // namespace

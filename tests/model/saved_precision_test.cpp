@@ -20,8 +20,8 @@ TEST(SavedPrecision, ALoadedModelPredictsTheSameBits) {
     const Model saved =
         train(rows, Column::numeric("y", labels), {}, SvmParams{.precision = precision});
     const Model loaded = Model::from_bytes(saved.to_bytes());
-    EXPECT_EQ(loaded.predict_classes(rows, Decisions::pairwise).decisions,
-              saved.predict_classes(rows, Decisions::pairwise).decisions);
+    EXPECT_EQ(loaded.predict_rows(rows, {.decisions = Decisions::pairwise}).decisions,
+              saved.predict_rows(rows, {.decisions = Decisions::pairwise}).decisions);
   }
 }
 

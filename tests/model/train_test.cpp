@@ -13,7 +13,7 @@ const SvmParams raw_line = {
     .C = 100, .kernel = Kernel::linear, .tol = 1e-8, .scale = Scaling::none};
 
 Numbers decisions(const Model& model, const Table& table, Decisions kind = Decisions::pairwise) {
-  return model.predict_classes(table, kind).decisions;
+  return model.predict_rows(table, {.decisions = kind}).decisions;
 }
 
 auto near(const Numbers& expected) {
@@ -125,8 +125,8 @@ TEST(Predict, BatchesDoNotChangeARow) {
     Numbers progress;
     const Numbers all =
         model
-            .predict_classes(table, Decisions::per_class,
-                             {.on_progress = [&](double share) { progress.push_back(share); }})
+            .predict_rows(table, {.decisions = Decisions::per_class},
+                          {.on_progress = [&](double share) { progress.push_back(share); }})
             .decisions;
     EXPECT_GT(progress.size(), 1);
     EXPECT_TRUE(std::ranges::is_sorted(progress));

@@ -64,9 +64,9 @@ void expect_independent_results(const Examples& examples, const std::vector<Para
     part.weights = gather(examples.weights, fold.training);
     const Predictions expected =
         train(part, candidates[fit.candidate])
-            .predict_classes(examples.features.take(fold.held_out), fit.held_out.decisions.empty()
-                                                                        ? Decisions::none
-                                                                        : Decisions::pairwise);
+            .predict_rows(examples.features.take(fold.held_out),
+                          {.decisions = fit.held_out.decisions.empty() ? Decisions::none
+                                                                       : Decisions::pairwise});
     EXPECT_THAT(numbers_of(fit.held_out),
                 testing::Pointwise(testing::DoubleNear(0.01), numbers_of(expected)));
     EXPECT_EQ(numbers_of(fit.held_out), numbers_of(alone[index].held_out));

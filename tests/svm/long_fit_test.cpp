@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "hingewood/advice.hpp"
-
 namespace hingewood {
 namespace {
 
@@ -22,8 +20,9 @@ Times advice_times(const Moments& moments, std::size_t rows = 20'000, const SvmP
   std::size_t reports = 0;
   Context context;
   context.on_progress = [&](double) { ++reports; };
-  context.on_warning = [&](std::string_view message, WarningKind) {
-    EXPECT_EQ(message, long_fit_advice);
+  context.on_warning = [&](std::string_view message, WarningKind kind) {
+    EXPECT_EQ(kind, WarningKind::advice);
+    EXPECT_NE(message.find("n_landmarks=1000"), std::string_view::npos);
     times.push_back(now);
   };
   const Context watched =
