@@ -18,7 +18,7 @@ bool goes_row_by_row(const PackedTrees& forest, const RowBlock& block) {
   return block.size <= 2 * trees && block.size <= 8 + (forest.origins.size() / (128 * trees));
 }
 
-std::span<const std::uint32_t> all_rows(RowBlock& block) {
+std::span<std::uint32_t> all_rows(RowBlock& block) {
   const auto rows = std::span(block.rows).first(block.size);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
@@ -34,6 +34,50 @@ void add_all_trees(const PackedTrees& forest, RowBlock& block, std::size_t row, 
         }
       },
       forest.nodes);
+}
+
+/// Keeps the rows whose leading class is at most `votes_left` ahead of the next.
+std::span<std::uint32_t> undecided(std::span<std::uint32_t> rows, const double* sums,
+                                   std::size_t classes, std::size_t votes_left) {
+  // Far above the rounding of any sum of shares.
+  const double reach = static_cast<double>(votes_left) + 1e-3;
+  std::size_t kept = 0;
+  for (const std::uint32_t row : rows) {
+    double first = 0;
+    double second = 0;
+    for (const double sum : std::span(sums + (row * classes), classes)) {
+      second = std::max(second, std::min(first, sum));
+      first = std::max(first, sum);
+    }
+    rows[kept] = row;
+    kept += first - second <= reach ? 1 : 0;
+  }
+  return rows.first(kept);
+}
+
+/// The mean over the trees, for each row of the block. If `settles_early`, only which class leads
+/// is right. Both ways add a row's trees in the same order, so they give the same bits.
+void average(const PackedTrees& forest, RowBlock& block, bool settles_early, std::span<double> sums,
+             const Context& context) {
+  const std::size_t width = forest.outputs();
+  const std::size_t trees = forest.trees.size();
+  std::ranges::fill(sums, 0.0);
+  if (goes_row_by_row(forest, block)) {
+    for (std::size_t row = 0; row < block.size; ++row)
+      add_all_trees(forest, block, row, &sums[row * width]);
+  } else {
+    auto rows = all_rows(block);
+    std::size_t next_look = settles_early ? (trees / 2) + 1 + (width / 8) : trees;
+    for (std::size_t tree = 0; tree < trees && !rows.empty(); ++tree) {
+      context.throw_if_cancelled();
+      if (tree == next_look) {
+        rows = undecided(rows, sums.data(), width, trees - tree);
+        next_look += 2 + (width / 4);
+      }
+      add_tree(forest, tree, block, rows, sums.data());
+    }
+  }
+  for (double& sum : sums) sum /= static_cast<double>(trees);
 }
 
 }  // namespace
@@ -76,23 +120,35 @@ PackedForest::PackedForest(std::span<const Tree> trees, std::size_t columns, Vot
 void PackedForest::predict(const Matrix& rows, std::span<double> out,
                            const Context& context) const {
   const PackedTrees& forest = layout_->forest;
-  const std::size_t width = forest.outputs();
-  // Both ways add a row's trees in the same order, so they give the same bits.
-  layout_->fill(rows, out, width, context, [&](RowBlock& block, std::span<double> sums) {
-    std::ranges::fill(sums, 0.0);
-    if (goes_row_by_row(forest, block)) {
-      for (std::size_t row = 0; row < block.size; ++row) {
-        add_all_trees(forest, block, row, &sums[row * width]);
-      }
-    } else {
-      const auto all = all_rows(block);
-      for (std::size_t tree = 0; tree < forest.trees.size(); ++tree) {
-        context.throw_if_cancelled();
-        add_tree(forest, tree, block, all, sums.data());
-      }
-    }
-    for (double& sum : sums) sum /= static_cast<double>(forest.trees.size());
+  layout_->fill(rows, out, forest.outputs(), context,
+                [&](RowBlock& block, std::span<double> means) {
+                  average(forest, block, false, means, context);
+                });
+}
+
+void PackedForest::classify(const Matrix& rows, std::span<std::int32_t> out,
+                            const Context& context) const {
+  const PackedTrees& forest = layout_->forest;
+  layout_->fill(rows, out, 1, context, [&](RowBlock& block, std::span<std::int32_t> classes) {
+    block.means.reset(block.size * forest.class_count);
+    const std::span means(block.means.data(), block.means.size());
+    average(forest, block, true, means, context);
+    choose_classes(means, classes);
   });
+}
+
+void choose_classes(std::span<const double> shares, std::span<std::int32_t> classes) {
+  const std::size_t count = classes.empty() ? 0 : shares.size() / classes.size();
+  for (std::size_t row = 0; row < classes.size(); ++row) {
+    const double* own = &shares[row * count];
+    std::size_t best = 0;
+    double highest = own[0];
+    for (std::size_t label = 1; label < count; ++label) {
+      best = own[label] > highest ? label : best;
+      highest = std::max(highest, own[label]);
+    }
+    classes[row] = static_cast<std::int32_t>(best);
+  }
 }
 
 void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -23,6 +24,10 @@ class PackedForest {
   /// share of the votes), or of the one prediction.
   void predict(const Matrix& rows, std::span<double> out, const Context& context) const;
 
+  /// Writes the first class with the highest mean share. It is faster than `predict`, because a row
+  /// leaves once the trees that remain could not change its class.
+  void classify(const Matrix& rows, std::span<std::int32_t> out, const Context& context) const;
+
   /// Writes, row-major, the node of the leaf that each row reaches in each tree.
   void apply(const Matrix& rows, std::span<std::int64_t> out, const Context& context) const;
 
@@ -30,5 +35,8 @@ class PackedForest {
   struct Layout;
   std::shared_ptr<const Layout> layout_;
 };
+
+/// Of equal shares, which are row-major, the first.
+void choose_classes(std::span<const double> shares, std::span<std::int32_t> classes);
 
 }  // namespace hingewood

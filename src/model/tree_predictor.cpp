@@ -20,23 +20,6 @@ constexpr std::string_view trees_tag = "TREE";
 constexpr std::string_view curve_tag = "OOBC";
 constexpr std::string_view bags_tag = "BAGS";
 
-/// Of equally probable classes, the first.
-void choose_classes(std::span<const double> probabilities, std::size_t count,
-                    std::span<std::int32_t> classes) {
-  parallel_blocks(classes.size(), 4096, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      const double* shares = &probabilities[row * count];
-      std::size_t best = 0;
-      double highest = shares[0];
-      for (std::size_t label = 1; label < count; ++label) {
-        best = shares[label] > highest ? label : best;
-        highest = std::max(highest, shares[label]);
-      }
-      classes[row] = static_cast<std::int32_t>(best);
-    }
-  });
-}
-
 /// Whatever prints a split looks its categories up in the schema.
 bool suits_schema(const Tree& tree, const Schema& schema) {
   return std::ranges::all_of(tree.nodes, [&](const TreeNode& node) {
@@ -84,14 +67,15 @@ void TreePredictor::predict(const Batch& batch, Decisions /*wanted*/, const Outp
     packed_.predict(rows, out.values, context);
     return;
   }
-  Buffer<double> scratch;
-  std::span<double> probabilities = out.probabilities;
-  if (probabilities.empty()) {
-    scratch.reset(batch.rows() * classes_);
-    probabilities = {scratch.data(), scratch.size()};
+  if (out.probabilities.empty()) {
+    packed_.classify(rows, out.classes, context);
+    return;
   }
-  packed_.predict(rows, probabilities, context);
-  choose_classes(probabilities, classes_, out.classes);
+  packed_.predict(rows, out.probabilities, context);
+  parallel_blocks(batch.rows(), 4096, [&](std::size_t begin, std::size_t end) {
+    choose_classes(out.probabilities.subspan(begin * classes_, (end - begin) * classes_),
+                   out.classes.subspan(begin, end - begin));
+  });
 }
 
 void TreePredictor::write(ByteWriter& out) const {

@@ -192,6 +192,78 @@ std::size_t screen_any(const GiniScreen& screen) {
   return screen.classes == 2 ? screen_bins<2>(screen) : screen_bins<0>(screen);
 }
 
+/// For each member from `first` on as the cut, `SmallCut::squares` as a fraction of whole numbers.
+template <std::size_t Words>
+HWY_INLINE void score_members(const SmallGiniNode& node, const Count* codes, std::size_t first,
+                              Count* numerators, Count* denominators) {
+  const auto own = hn::LoadU(whole, codes + first);
+  Vector<Count> right[Words];
+  HINGEWOOD_UNROLL
+  for (auto& word : right) word = hn::Zero(whole);
+  for (std::size_t member = 0; member < node.count; ++member) {
+    const auto is_right = hn::Lt(own, hn::Set(whole, codes[member]));
+    HINGEWOOD_UNROLL
+    for (std::size_t word = 0; word < Words; ++word) {
+      const auto tally = all(node.tallies[member][word]);
+      right[word] = hn::Add(right[word], hn::IfThenElseZero(is_right, tally));
+    }
+  }
+  auto weights = std::array{hn::Zero(real), hn::Zero(real)};
+  auto squares = weights;
+  HINGEWOOD_UNROLL
+  for (std::size_t word = 0; word < Words; ++word) {
+    for (std::size_t label = 4 * word; label < std::min(node.classes, (4 * word) + 4); ++label) {
+      const auto count = hn::And(right[word], all(0xFF));
+      right[word] = hn::ShiftRight<8>(right[word]);
+      const std::array sides = {hn::ConvertTo(real, hn::Sub(all(node.totals[label]), count)),
+                                hn::ConvertTo(real, count)};
+      for (const std::size_t side : {0, 1}) {
+        weights[side] = hn::Add(weights[side], sides[side]);
+        squares[side] = hn::MulAdd(sides[side], sides[side], squares[side]);
+      }
+    }
+  }
+  // All of these are below 2^24, so floats hold them exactly.
+  const auto numerator = hn::MulAdd(squares[0], weights[1], hn::Mul(squares[1], weights[0]));
+  const auto denominator = hn::Max(hn::Mul(weights[0], weights[1]), hn::Set(real, 1));
+  const auto counts = hn::FirstN(whole, node.count - first);
+  hn::Store(hn::IfThenElseZero(counts, hn::NearestInt(numerator)), whole, numerators + first);
+  hn::Store(hn::NearestInt(denominator), whole, denominators + first);
+}
+
+template <std::size_t Words>
+SmallCut best_small_cut(const SmallGiniNode& node, const Count* codes) {
+  HWY_ALIGN Count numerators[SmallGiniNode::most_members];
+  HWY_ALIGN Count denominators[SmallGiniNode::most_members];
+  for (std::size_t first = 0; first < node.count; first += width)
+    score_members<Words>(node, codes, first, numerators, denominators);
+  // Equal fractions give equal doubles, and those that differ do so by more than a tie.
+  constexpr Tag<double> wide;
+  const auto widened = [&](const Count* from) {
+    return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Count, Tag<double>>(), from));
+  };
+  auto best = hn::Zero(wide);
+  auto best_code = best;
+  for (std::size_t first = 0; first < node.count; first += lanes<double>) {
+    const auto score = hn::Div(widened(numerators + first), widened(denominators + first));
+    const auto code = widened(codes + first);
+    const auto lower = hn::IfThenElse(hn::Eq(score, best), hn::Min(code, best_code), best_code);
+    best_code = hn::IfThenElse(hn::Gt(score, best), code, lower);
+    best = hn::Max(best, score);
+  }
+  const auto most = hn::MaxOfLanes(wide, best);
+  const auto tied = hn::IfThenElse(hn::Eq(best, most), best_code, hn::Set(wide, 0x1p32));
+  return {hn::GetLane(most), static_cast<std::uint32_t>(hn::GetLane(hn::MinOfLanes(wide, tied)))};
+}
+
+SmallCut best_small_cut_of_any(const SmallGiniNode& node, const std::uint32_t* codes) {
+  const auto* values = reinterpret_cast<const Count*>(codes);
+  if (node.classes <= 4) return best_small_cut<1>(node, values);
+  return node.classes <= 8 ? best_small_cut<2>(node, values) : best_small_cut<4>(node, values);
+}
+
+SmallGiniKernel own_small_gini_kernel() { return {width, best_small_cut_of_any}; }
+
 GiniScreener own_gini_screener() { return screen_any; }
 
 }  // namespace
@@ -202,6 +274,9 @@ HWY_AFTER_NAMESPACE();
 namespace hingewood::simd {
 
 HWY_EXPORT(own_gini_screener);
+HWY_EXPORT(own_small_gini_kernel);
+
+SmallGiniKernel small_gini_kernel() { return HWY_DYNAMIC_DISPATCH(own_small_gini_kernel)(); }
 
 GiniScreener gini_screener() { return HWY_DYNAMIC_DISPATCH(own_gini_screener)(); }
 

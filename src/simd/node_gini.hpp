@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,6 +10,13 @@ template <class Count>
 struct ClassMember {
   std::uint32_t label;
   Count weight;
+};
+
+/// Half the size, since a node fetches each of its rows from anywhere.
+template <>
+struct ClassMember<std::int32_t> {
+  std::uint16_t label;
+  std::uint16_t weight;
 };
 
 /// A search for the bins of a histogram that may hold a node's best cut by Gini impurity.
@@ -45,7 +53,33 @@ struct GiniScreen {
 /// Returns the number of promising bins.
 using GiniScreener = std::size_t (*)(const GiniScreen& screen);
 
-/// For the best instruction set of this CPU.
+/// A node so light that a byte holds each class's weight. Every member's code is tried as a cut
+/// against all the others at once, which needs no table and hardly a branch.
+struct SmallGiniNode {
+  static constexpr std::size_t most_members = 64;
+  static constexpr std::size_t most_classes = 16;
+  static constexpr double most_weight = 255;
+  using Tally = std::array<std::uint32_t, most_classes / 4>;
+
+  std::size_t count;
+  std::size_t classes;
+  const std::int32_t* totals;
+  std::array<Tally, most_members> tallies;  ///< A member's weight, in its class's byte.
+};
+
+struct SmallCut {
+  double squares;  ///< The sum over both sides of their classes' squared weights over their weight.
+  std::uint32_t code;
+};
+
+struct SmallGiniKernel {
+  std::size_t lanes;
+  /// The lowest of the best cuts, exactly. The codes are padded, and not all the same.
+  SmallCut (*best_cut)(const SmallGiniNode& node, const std::uint32_t* codes);
+};
+
+// For the best instruction set of this CPU.
 GiniScreener gini_screener();
+SmallGiniKernel small_gini_kernel();
 
 }  // namespace hingewood::simd

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "tree/class_measures.hpp"
 #include "tree/measure_scorer.hpp"
+#include "tree/small_gini.hpp"
 
 namespace hingewood {
 namespace {
@@ -23,8 +25,8 @@ class ClassNode {
         many_search_(many_, sorter, listed),
         pair_search_(pair_, sorter, listed) {
     for (std::size_t row = 0; row < weights.size(); ++row) {
-      by_row_[row] = {static_cast<std::uint32_t>(data.classes[row]),
-                      static_cast<Count>(weights[row])};
+      by_row_[row] = {static_cast<decltype(Member::label)>(data.classes[row]),
+                      static_cast<decltype(Member::weight)>(weights[row])};
     }
   }
 
@@ -36,7 +38,17 @@ class ClassNode {
     Count* by_class = by_class_.data();
     const Member* by_row = by_row_.data();
     std::size_t done = 0;
-    if (std::is_integral_v<Count> && rows.size() > 8 * classes) {
+    if (std::is_integral_v<Count> && classes == 2) {
+      Count both = 0;
+      Count of_second = 0;
+      for (; done < rows.size(); ++done) {
+        const Member each = members[done] = by_row[rows[done]];
+        both += each.weight;
+        of_second += each.weight * static_cast<Count>(each.label);
+      }
+      by_class[0] = both - of_second;
+      by_class[1] = of_second;
+    } else if (std::is_integral_v<Count> && rows.size() > 8 * classes) {
       // Several sums for each class, so that an addition need not wait for the one before.
       for (; done + copies <= rows.size(); done += copies) {
         std::array<Member, copies> some;
@@ -51,9 +63,12 @@ class ClassNode {
           by_class[label] += std::exchange(by_class[(copy * classes) + label], 0);
       }
     }
+    // Of many classes a small node has few, which bits find faster than a look at each.
+    std::uint64_t seen = done == 0 && classes <= 64 ? 0 : ~std::uint64_t{0};
     for (; done < rows.size(); ++done) {
       const Member each = members[done] = by_row[rows[done]];
       by_class[each.label] += each.weight;
+      seen |= std::uint64_t{1} << (each.label % 64);
     }
     const double second = by_class[1];  // With one class that is a spare cell, and zero.
     node_.totals.reset(classes + 1);
@@ -62,12 +77,17 @@ class ClassNode {
     Count* totals = node_.totals.data();
     std::uint32_t* local = local_labels_.data();
     std::uint32_t* labels = labels_.data();
-    for (std::uint32_t label = 0; label < classes; ++label) {
+    const auto take = [&](std::uint32_t label) {
       const Count count = totals[present] = std::exchange(by_class[label], 0);
       labels[present] = label;
       local[label] = present;
       present += count > 0 ? 1 : 0;
       total += count;
+    };
+    if (classes <= 4 || seen == ~std::uint64_t{0}) {
+      for (std::uint32_t label = 0; label < classes; ++label) take(label);
+    } else {
+      for (; seen != 0; seen &= seen - 1) take(static_cast<std::uint32_t>(std::countr_zero(seen)));
     }
     node_.totals.reset(present);
     node_.total = total;
@@ -76,6 +96,7 @@ class ClassNode {
       for (std::size_t member = 0; member < rows.size(); ++member)
         members[member].label = local[members[member].label];
     }
+    if constexpr (is_screened) small_.load(node_);
     if (!is_pair()) many_.refresh();
     const double mass = is_pair() ? pair_.mass() : many_.mass();
     return {node_.total, {second / node_.total, mass / node_.total}, false};
@@ -87,6 +108,11 @@ class ClassNode {
       if (is_pair()) return visit(pair_search_);
     }
     return visit(many_search_);
+  }
+
+  bool try_cuts(const NodeCodes& column, Contest& contest) {
+    if (is_screened && small_.suits(contest)) return small_.try_cuts(column, contest);
+    return visit([&](auto& search) { return search.cuts().try_cuts(column, contest); });
   }
 
   bool try_flag(const FlagCount* by_class, Contest& contest) {
@@ -104,6 +130,7 @@ class ClassNode {
   using Member = typename ClassMembers<Count>::Member;
   static constexpr std::size_t copies = 4;
   static constexpr bool is_gini = std::is_same_v<Terms, GiniTerms<Count>>;
+  static constexpr bool is_screened = is_gini && std::is_integral_v<Count>;
 
   static NodeTotals alone(Member member) {
     return {static_cast<double>(member.weight), {member.label == 1 ? 1.0 : 0.0, 0}, true};
@@ -119,6 +146,7 @@ class ClassNode {
   ClassMembers<Count> node_;
   ManyClasses<Count, Terms> many_;
   PairGini<Count> pair_;
+  SmallGini small_;
   MeasureSearch<ManyClasses<Count, Terms>> many_search_;
   MeasureSearch<PairGini<Count>> pair_search_;
 };
@@ -136,15 +164,20 @@ std::unique_ptr<Scorer> make(Criterion criterion, const TreeData& data,
 bool are_whole(std::span<const double> weights) {
   // The limit keeps the table of entropies near the size of the data.
   const double most = std::min(8.0 * static_cast<double>(weights.size()), 2e9);
-  const auto is_whole = [&](double weight) { return weight == static_cast<std::int32_t>(weight); };
+  // Adding this and taking it away rounds to a whole number, in a loop that has no branch.
+  constexpr double rounder = 0x1p52;
+  const auto fraction = [](double weight) {
+    return std::abs(((std::min(weight, 65535.0) + rounder) - rounder) - weight);
+  };
   return std::reduce(weights.begin(), weights.end()) <= most &&
-         std::ranges::all_of(weights, is_whole);
+         std::transform_reduce(weights.begin(), weights.end(), 0.0, std::plus(), fraction) == 0;
 }
 
 std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,
                                           std::span<const double> weights) {
-  return are_whole(weights) ? make<std::int32_t>(criterion, data, weights)
-                            : make<double>(criterion, data, weights);
+  return data.class_count <= 65536 && are_whole(weights)
+             ? make<std::int32_t>(criterion, data, weights)
+             : make<double>(criterion, data, weights);
 }
 
 }  // namespace hingewood

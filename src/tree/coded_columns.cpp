@@ -26,6 +26,28 @@ Buffer<Narrow> narrowed(std::span<const Code> codes) {
   return cells;
 }
 
+/// Pads the rows' lists to one length if that adds little, so that no loop over one is
+/// mispredicted.
+void even_out(Flags& flags) {
+  const std::size_t rows = flags.starts.size() - 1;
+  std::size_t longest = 0;
+  for (std::size_t row = 0; row < rows; ++row)
+    longest = std::max(longest, flags.starts[row + 1] - flags.starts[row]);
+  if (longest * rows == flags.raised.size() || longest * rows > flags.raised.size() + (4 * rows))
+    return;
+  std::vector<std::uint16_t> padded(longest * rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::uint16_t* own = &padded[row * longest];
+    std::iota(own, own + longest, static_cast<std::uint16_t>(flags.count));
+    std::copy(flags.raised.data() + flags.starts[row], flags.raised.data() + flags.starts[row + 1],
+              own);
+    flags.starts[row] = row * longest;
+  }
+  flags.starts.back() = padded.size();
+  flags.raised = std::move(padded);
+  flags.spare = longest;
+}
+
 }  // namespace
 
 CodedColumns::CodedColumns(const TreeData& data, const Context& context) : rows_(data.rows.rows()) {
@@ -180,6 +202,7 @@ void CodedColumns::list_flags() {
     flags_.raised.insert(flags_.raised.end(), raised.data(), raised.data() + count);
     flags_.starts[row + 1] = flags_.raised.size();
   }
+  even_out(flags_);
 }
 
 }  // namespace hingewood

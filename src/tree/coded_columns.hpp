@@ -41,6 +41,8 @@ struct Flags {
   static constexpr std::size_t most_of_any_kind = 256;
 
   std::size_t count = 0;
+  std::size_t spare =
+      0;  ///< Further flags, which no column has and which only pad the rows' lists.
   std::vector<std::uint16_t> raised;  ///< Row after row.
   std::vector<std::size_t> starts;
 };

@@ -26,7 +26,7 @@ bool FlagCounts::pay(const CodedColumns& columns, std::size_t classes, std::size
 }
 
 void FlagCounts::push(std::span<const Row> rows) {
-  if (depth_ == tables_.size()) tables_.emplace_back(flags_->count * classes_);
+  if (depth_ == tables_.size()) tables_.emplace_back((flags_->count + flags_->spare) * classes_);
   auto& table = tables_[depth_++];
   std::ranges::fill(table, FlagCount{});
   const std::uint16_t* raised = flags_->raised.data();

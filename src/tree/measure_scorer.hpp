@@ -159,11 +159,19 @@ class MeasureScorer final : public Scorer {
   void load(std::span<const Row> rows, NodeTotals& totals) override { totals = node_.load(rows); }
 
   bool try_cuts(const NodeCodes& column, Contest& contest) override {
-    return node_.visit([&](auto& search) { return search.cuts().try_cuts(column, contest); });
+    if constexpr (requires { node_.try_cuts(column, contest); }) {
+      return node_.try_cuts(column, contest);
+    } else {
+      return node_.visit([&](auto& search) { return search.cuts().try_cuts(column, contest); });
+    }
   }
   bool try_sorted_cuts(std::span<const CodedMember> sorted, Contest& contest) override {
     return node_.visit(
         [&](auto& search) { return search.cuts().try_sorted_cuts(sorted, contest); });
+  }
+  [[nodiscard]] double most_gain(double mass) const override {
+    if constexpr (requires { node_.most_gain(); }) return std::min(node_.most_gain(), mass);
+    return mass;
   }
   bool try_flag(const FlagCount* by_class, Contest& contest) override {
     if constexpr (requires { node_.try_flag(by_class, contest); })

@@ -64,6 +64,9 @@ class Scorer {
   /// Makes `rows` the node. A member is a place in this list.
   virtual void load(std::span<const Row> rows, NodeTotals& totals) = 0;
 
+  /// No split in two gains more. `mass` is the node's impurity times its weight.
+  [[nodiscard]] virtual double most_gain(double mass) const = 0;
+
   /// Tries every cut between two codes, from the lowest up. True if one took the lead.
   virtual bool try_cuts(const NodeCodes& column, Contest& contest) = 0;
 

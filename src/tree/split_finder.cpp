@@ -39,17 +39,18 @@ bool SplitFinder::find(std::span<const Row> rows, double mass, std::size_t& cons
   node_size_ = rows.size();
   contest.tie = 1e-12 * mass;
   contest.bar = -mass;  // Finite for the sake of the arithmetic, and below every gain.
+  const double most = rules_->multiway ? mass : scorer_->most_gain(mass);
   if (rules_->shuffles_columns || !tries_all()) {
-    try_drawn(mass, constants, contest);
+    try_drawn(most, constants, contest);
   } else {
-    try_all(mass, constants, contest);
+    try_all(most, constants, contest);
   }
   return contest.bar != -mass;
 }
 
-void SplitFinder::try_all(double mass, std::size_t& constants, Contest& contest) {
+void SplitFinder::try_all(double most_gain, std::size_t& constants, Contest& contest) {
   for (; constants_.size() > constants; constants_.pop_back()) is_constant_[constants_.back()] = 0;
-  for (std::size_t turn = 0; turn < pool_.size() && contest.bar < mass; ++turn) {
+  for (std::size_t turn = 0; turn < pool_.size() && contest.bar < most_gain; ++turn) {
     const std::size_t column = pool_[turn];
     if (is_constant_[column] != 0 || try_column(column, contest)) continue;
     is_constant_[column] = 1;
@@ -58,12 +59,12 @@ void SplitFinder::try_all(double mass, std::size_t& constants, Contest& contest)
   constants = constants_.size();
 }
 
-void SplitFinder::try_drawn(double mass, std::size_t& constants, Contest& contest) {
+void SplitFinder::try_drawn(double most_gain, std::size_t& constants, Contest& contest) {
   // Constant columns move to the front of the pool, and do not count as tried. There is a limit to
   // that, or each small node of sparse data would go through all the columns.
   const std::size_t wanted = rules_->columns_to_try;
   const std::size_t limit = constants + (4 * wanted);
-  for (std::size_t turn = constants; turn < pool_.size() && contest.bar < mass; ++turn) {
+  for (std::size_t turn = constants; turn < pool_.size() && contest.bar < most_gain; ++turn) {
     const std::size_t tried = turn - constants;
     if (tried >= wanted || (tried > 0 && turn >= limit)) break;
     std::swap(pool_[turn], pool_[turn + random_.below(pool_.size() - turn)]);

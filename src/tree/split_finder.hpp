@@ -64,8 +64,8 @@ class SplitFinder {
 
  private:
   [[nodiscard]] bool tries_all() const { return rules_->columns_to_try >= pool_.size(); }
-  void try_all(double mass, std::size_t& constants, Contest& contest);
-  void try_drawn(double mass, std::size_t& constants, Contest& contest);
+  void try_all(double most_gain, std::size_t& constants, Contest& contest);
+  void try_drawn(double most_gain, std::size_t& constants, Contest& contest);
   void lead(Code cut, bool missing_left);
 
   /// These two return false if the column is constant.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -143,6 +144,30 @@ class SummedValues {
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] double weight() const { return total_.weight; }
   [[nodiscard]] double mass() const { return std::max(cursor().unit() * Loss::mass(total_), 0.0); }
+  /// The gain of the best cut in the order of the targets themselves, which no column can beat.
+  /// It is infinite unless the node is so small that some column is likely to reach it.
+  [[nodiscard]] double most_gain() const {
+    constexpr std::size_t most_members = 7;
+    const std::size_t count = size();
+    if (count <= 2 || count > most_members) return std::numeric_limits<double>::infinity();
+    std::array<double, most_members> values;
+    for (std::size_t member = 0; member < count; ++member)
+      values[member] = members_[member].sum / members_[member].weight;
+    double best = 0;
+    for (std::size_t cut = 0; cut < count; ++cut) {
+      ValueSums left;
+      double rest = 0;
+      for (std::size_t member = 0; member < count; ++member) {
+        const double is_left = values[member] <= values[cut];
+        left.weight += is_left * members_[member].weight;
+        left.sum += is_left * members_[member].sum;
+        rest += 1 - is_left;
+      }
+      best = std::max(best, rest > 0 ? Loss::gain(left, total_) : 0);
+    }
+    return best;
+  }
+
   static constexpr std::size_t bin_width() { return 3; }
   static constexpr std::size_t order_count() { return 1; }
 

@@ -14,6 +14,12 @@ class ValueNode {
 
   NodeTotals load(std::span<const Row> rows) { return measure_.load(rows, values_, weights_); }
 
+  [[nodiscard]] double most_gain() const
+    requires std::is_same_v<Measure, SummedValues<SquaredError>>
+  {
+    return measure_.most_gain();
+  }
+
   template <class Visit>
   auto visit(const Visit& visit) {
     return visit(search_);
