@@ -50,6 +50,7 @@ endif()
 
 if(HINGEWOOD_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

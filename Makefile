@@ -5,7 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= csv libsvm idx model
 BIN := .venv/bin
-CXX_FILES = $(shell find include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
+CXX_FILES = $(shell find bench include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
 .PHONY: help deps command configure python build demo test lint format sanitize fuzz clean system-packages
 # The targets share one build folder and one Python environment.

@@ -100,7 +100,9 @@ def main() -> None:
             print(problem.arrays, problem.shape, problem.workload.params)
         return
 
-    print(f"# Benchmarks\n\n{processor()}, {runner.threads} threads, float32 arrays.", end=" ")
+    print(
+        f"# Benchmarks\n\n{processor()}, {runner.threads} threads, float32 unless named.", end=" "
+    )
     print("A ratio is the fastest peer's time over ours.")
     if runner.our_params:
         print(f"Ours alone also has {runner.our_params}.")

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 
-def save_array(folder: Path, name: str, array: Any) -> list[Any]:
-    """Writes columns as float32, and returns the dense arrays that make up what was written."""
+def save_array(folder: Path, name: str, array: Any, dtype: str) -> list[Any]:
+    """Writes columns as `dtype`, and returns the dense arrays that make up what was written."""
     if sparse.issparse(array):
         # scikit-learn's linear models refuse 64-bit indices.
         parts = [
-            array.data.astype(np.float32),
+            array.data.astype(dtype),
             array.indices.astype(np.int32),
             array.indptr.astype(np.int32),
         ]
@@ -22,7 +22,7 @@ def save_array(folder: Path, name: str, array: Any) -> list[Any]:
             compressed=False,
         )
         return parts
-    array = np.ascontiguousarray(array, dtype=np.float32 if name.startswith("X") else None)
+    array = np.ascontiguousarray(array, dtype=dtype if name.startswith("X") else None)
     np.save(folder / f"{name}.npy", array)
     return [array]
 

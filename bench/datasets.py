@@ -128,6 +128,7 @@ A9A = Dataset(
     f" `a9a` and `a9a.t` at {LIBSVM_DATA}",
     _read_libsvm_as_dense,
 )
+A9A_SPARSE = Dataset(A9A.files, f"{A9A.source}, kept sparse.", _read_libsvm)
 IJCNN1 = Dataset(
     ("ijcnn1-train.svm.gz", "ijcnn1-test.svm.gz"),
     "The IJCNN 2001 challenge, by D. Prokhorov, with features by C.-C. Chang and C.-J. Lin;"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
 BLOCK_ROWS = 1024
@@ -23,7 +24,8 @@ def svc_dual_objective(model: Any, X: NDArray[Any], gamma: float) -> float:
     """The sum over class pairs of sum(alpha) - alpha' Q alpha / 2, for an RBF kernel."""
     edges = np.concatenate([[0], np.cumsum(np.ravel(model.n_support_))]).astype(int)
     support = np.ravel(model.support_).astype(int)
-    coefficients = np.asarray(model.dual_coef_, dtype=np.float64)
+    given = model.dual_coef_
+    coefficients = np.asarray(given.toarray() if sparse.issparse(given) else given, np.float64)
     total = 0.0
     for first, second in combinations(range(len(edges) - 1), 2):
         left, right = slice(*edges[first : first + 2]), slice(*edges[second : second + 2])
@@ -60,7 +62,8 @@ def linear_objective(
 
 def svc_fingerprint(model: Any, X_test: NDArray[Any]) -> str:
     """Equal only for models, and decision values, with identical bits."""
-    parts = [model.support_, model.dual_coef_, model.intercept_, model.decision_function(X_test)]
+    coefficients = model.dual_coef_.data if sparse.issparse(model.dual_coef_) else model.dual_coef_
+    parts = [model.support_, coefficients, model.intercept_, model.decision_function(X_test)]
     return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:12]
 
 

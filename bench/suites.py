@@ -1,5 +1,7 @@
 """The suites. Each names its workloads and yields the paragraphs of its report."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -10,6 +12,7 @@ from bench.contenders import (
     LIBLINEAR,
     ONEDAL,
     ONNX,
+    ROOT,
     SHAP,
     SKLEARN,
     YDF,
@@ -31,6 +34,7 @@ from bench.runner import Entry, Runner
 from bench.workloads import (
     FOREST_COVTYPE,
     FOREST_HOUSING,
+    FOREST_INPUT_WORKLOADS,
     FOREST_WORKLOADS,
     GRID_WORKLOADS,
     LANDMARK_COVTYPE,
@@ -40,6 +44,7 @@ from bench.workloads import (
     ROW_WORKLOADS,
     SHAPLEY_ADULT,
     SVC_COVTYPE,
+    SVC_INPUT_WORKLOADS,
     SVC_WHOLE_FASHION,
     SVC_WORKLOADS,
     SVR_HOUSING,
@@ -168,13 +173,24 @@ def _one_against_two_threads(runner: Runner, problems: list[Problem]) -> Iterato
     yield table(["Workload", "Fit, s", "Predict, s", "Identical bits"], rows)
 
 
+def _kernel_tile(_runner: Runner, _problems: list[Problem]) -> Iterator[str]:
+    build = ["cmake", "--build", "--preset", "release", "--target", "kernel_tile"]
+    subprocess.run(build, cwd=ROOT, stdout=sys.stderr, check=True)
+    yield subprocess.check_output([ROOT / "build/release/bench/kernel_tile"], text=True).strip()
+
+
 SUITES = {
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
     "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
+    "svc-inputs": Suite("RBF classifiers on other inputs", SVC_INPUT_WORKLOADS, _against_peers),
+    "tile": Suite("The kernel tile", [], _kernel_tile),
     "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
     "landmarks": Suite("Landmarks", LANDMARK_WORKLOADS, _with_landmarks),
     "grid": Suite("Grid search", GRID_WORKLOADS, _against_grid_peers),
     "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
+    "forest-inputs": Suite(
+        "Forests on other inputs", FOREST_INPUT_WORKLOADS, _against_forest_peers
+    ),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
     "explain": Suite("Shapley values of a forest", [SHAPLEY_ADULT], _shapley_values),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),

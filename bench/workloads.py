@@ -9,6 +9,7 @@ from typing import Any
 from bench.arrays import save_array
 from bench.datasets import (
     A9A,
+    A9A_SPARSE,
     ADULT,
     COVTYPE,
     COVTYPE_BINARY,
@@ -32,6 +33,7 @@ class Workload:
     rows: int | None = None  # Trains on the first rows only.
     row_by_row: bool = False  # Times the prediction of one row in place of the whole test set.
     explains: bool = False  # Times the Shapley values of a row in its place.
+    dtype: str = "float32"
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def prepare(workload: Workload, data: Path, folder: Path, row_limit: int | None)
     shapes = {}
     for name, whole in workload.dataset.read(files)._asdict().items():
         array = (whole[: workload.rows] if name.endswith("train") else whole)[:row_limit]
-        for part in save_array(folder, name, array):
+        for part in save_array(folder, name, array, workload.dtype):
             digest.update(part.data)
         shapes[name] = array.shape
     return Problem(workload, files, folder, shapes["X_train"], digest.hexdigest()[:12])
@@ -71,6 +73,13 @@ SVC_WORKLOADS = [
     SVC_IJCNN1,
     SVC_COVTYPE,
     _svc("fashion", FASHION, C=10, gamma=0.01, rows=10_000),
+]
+SVC_INPUT_WORKLOADS = [
+    _svc("svmguide1", SVMGUIDE1, C=2, gamma=2),
+    _svc("letter-3k", LETTER, C=10, gamma=1 / 16, rows=3000),
+    _svc("a9a-sparse", A9A_SPARSE, C=1, gamma=0.05, rows=10_000),
+    _svc("news20-sparse", NEWS20, C=10, gamma=0.5, rows=3000),
+    replace(SVC_IJCNN1, name="ijcnn1-float64", dtype="float64"),
 ]
 SVC_WHOLE_FASHION = _svc("fashion-whole", FASHION, C=10, gamma=0.01)
 SVR_HOUSING = Workload(
@@ -126,6 +135,12 @@ FOREST_WORKLOADS = [
     FOREST_COVTYPE,
     _forest("fashion-forest", FASHION),
     FOREST_HOUSING,
+]
+FOREST_INPUT_WORKLOADS = [
+    _forest("svmguide1-forest", SVMGUIDE1),
+    replace(_forest("letter-3k-forest", LETTER), rows=3000),
+    replace(_forest("letter-float64-forest", LETTER), dtype="float64"),
+    replace(FOREST_HOUSING, name="housing-float64-forest", dtype="float64"),
 ]
 ROW_WORKLOADS = [
     _forest("letter-row", LETTER, row_by_row=True),

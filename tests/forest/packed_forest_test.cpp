@@ -108,6 +108,13 @@ void expect_plain(std::span<const Tree> trees, const Matrix& rows, Voting voting
     EXPECT_EQ(reached, leaves) << "batches of " << batch;
     EXPECT_EQ(predicted, means) << "batches of " << batch;
   }
+  if (trees.front().class_count == 0) return;
+  std::vector<std::int32_t> classes(rows.rows(), -1);
+  forest.classify(rows, classes, {});
+  for (std::size_t row = 0; row < rows.rows(); ++row) {
+    const auto own = std::span(means).subspan(row * width, width);
+    ASSERT_EQ(classes[row], std::ranges::max_element(own) - own.begin()) << "row " << row;
+  }
 }
 
 template <class Value>

@@ -233,7 +233,7 @@ class NodeKernels : public EveryTarget {};
 HINGEWOOD_TEST_ON_EVERY_TARGET(NodeKernels);
 
 TEST_P(NodeKernels, FindTheBestSplits) {
-  for (const std::size_t classes : {2, 3}) {
+  for (const std::size_t classes : {2, 3, 7, 20}) {
     expect_best_splits(Sample(300, classes, 1, {.criterion = Criterion::gini, .ccp_alpha = 0}),
                        false);
   }
