@@ -30,16 +30,22 @@ class ThreadScope {
   std::size_t outer_;
 };
 
+/// Set in a child that was forked while the scheduler could not be stopped. It has lost its workers
+/// and may hold their locks, so the child leaves it alone and runs every loop inline.
+bool scheduler_is_broken = false;
+
 // A forked child would inherit the scheduler without its workers, and wait for them for ever.
 void stop_workers_before_fork() {
+  static thread_local bool stopped = false;
   static std::once_flag registered;
   std::call_once(registered, [] {
-    pthread_atfork(
-        [] {
-          tbb::task_scheduler_handle handle{tbb::attach{}};
-          tbb::finalize(handle, std::nothrow);
-        },
-        nullptr, nullptr);
+    const auto before = [] {
+      if (scheduler_is_broken) return;
+      // It fails while any other thread that has used oneTBB is alive, even an idle one.
+      tbb::task_scheduler_handle handle{tbb::attach{}};
+      stopped = tbb::finalize(handle, std::nothrow);
+    };
+    pthread_atfork(before, nullptr, [] { scheduler_is_broken = scheduler_is_broken || !stopped; });
   });
 }
 
@@ -56,7 +62,8 @@ void with_threads(const Context& context, FunctionRef<void()> work) {
   }
   const int wanted = context.threads == 0 ? default_thread_count() : context.threads;
   // oneTBB has no more workers than cores, and prints a warning when asked for them.
-  const int threads = wanted == 1 ? 1 : std::min(wanted, tbb::info::default_concurrency());
+  const int threads =
+      wanted == 1 || scheduler_is_broken ? 1 : std::min(wanted, tbb::info::default_concurrency());
   const ThreadScope scope(static_cast<std::size_t>(threads));
   if (threads == 1) {
     work();

@@ -1,8 +1,12 @@
 #include "core/parallel.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <latch>
+#include <thread>
 #include <vector>
 
 #include "core/progress.hpp"
@@ -31,6 +35,45 @@ TEST(Parallel, AnErrorKeepsItsType) {
   EXPECT_THROW(with_threads({.threads = 2}, [&] { parallel_for(100, fail_once); }), Cancelled);
   EXPECT_EQ(thread_count(), 1);
   EXPECT_THROW(with_threads({.threads = -1}, [] {}), ParameterError);
+}
+
+/// The threads that a forked child's loop ran with, or 0 if it did not visit every index.
+int threads_after_fork() {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    std::atomic<std::size_t> sum = 0;
+    std::size_t threads = 0;
+    with_threads({.threads = 2}, [&] {
+      threads = thread_count();
+      parallel_for(100, [&](std::size_t index) { sum += index; });
+    });
+    _exit(sum == 4950 ? static_cast<int>(threads) : 0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
+
+TEST(Parallel, AChildHasThreadsUnlessAnotherThreadHeldTheScheduler) {
+  std::size_t usual = 0;
+  with_threads({.threads = 2}, [&] {
+    usual = thread_count();
+    parallel_for(100, [](std::size_t) {});
+  });
+  EXPECT_EQ(threads_after_fork(), usual);
+
+  std::latch entered(1);
+  std::latch forked(1);
+  const std::jthread other([&] {
+    with_threads({.threads = 2}, [&] {
+      entered.count_down();
+      forked.wait();
+    });
+  });
+  entered.wait();
+  EXPECT_EQ(threads_after_fork(), 1);
+  forked.count_down();
 }
 
 TEST(ProgressMeter, WeighsTasksNeverFallsAndReportsAStall) {
