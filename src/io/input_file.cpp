@@ -97,9 +97,15 @@ class InputFile::Inflater {
       if (stream_.avail_in == 0) offer(source_->read_some(input_));
       if (member_ended_) {
         if (stream_.avail_in == 0) return 0;
+        if (*stream_.next_in == 0) {  // Padding to a block's size, which gzip also passes over.
+          ++stream_.next_in;
+          --stream_.avail_in;
+          continue;
+        }
         inflateReset(&stream_);  // Joined gzip files are one file.
       }
       const int status = inflate(&stream_, Z_NO_FLUSH);
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
       member_ended_ = status == Z_STREAM_END;
       if (status != Z_OK && !member_ended_) {
         fail("{}: the gzip data is {}; fetch or compress the file again", source_->name(),

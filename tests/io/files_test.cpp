@@ -33,6 +33,16 @@ TEST(InputFile, InflatesLargeAndJoinedGzipFiles) {
               text + "end");
 }
 
+TEST(InputFile, PassesOverZerosAfterGzipData) {
+  const Scratch folder;
+  const Context context;
+  const std::string zeros(200'000, '\0');
+  EXPECT_EQ(
+      InputFile(folder.write("a", gzip("a") + zeros + gzip("b") + zeros), context).read_rest(),
+      "ab");
+  EXPECT_THAT(read_error(gzip("a,b\n1,2\n") + zeros + "more"), HasSubstr("damaged"));
+}
+
 TEST(InputFile, RefusesGzipThatIsCutOrChanged) {
   std::string bytes = gzip("a,b\n1,2\n3,4\n");
   for (std::size_t length = 2; length < bytes.size(); ++length) {
