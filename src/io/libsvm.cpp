@@ -40,13 +40,13 @@ struct Batch {
 IndexRules index_rules(const Schema* trained, const Limits& limits) {
   if (trained == nullptr) return {.limits = limits};
   // A model from a LIBSVM file does not know how wide its rows are.
-  if (trained->width == 0) return {.first = 0, .limits = limits};
+  if (trained->width == 0) return {.first = 0, .limits = limits, .has_model = true};
   // Nothing in a few rows tells where they count from, so the model alone decides.
   const bool same_format = trained->format == Format::libsvm;
   const std::size_t first = same_format ? trained->first_index : 1;
   const std::size_t width = std::min(trained->width, std::size_t{1} << 62);
   return {static_cast<std::int64_t>(first), static_cast<std::int64_t>(first + width) - 1,
-          same_format ? IndexRules::Outside::ignored : IndexRules::Outside::refused, limits};
+          same_format ? IndexRules::Outside::ignored : IndexRules::Outside::refused, limits, true};
 }
 
 class LibsvmSource final : public RowSource {
@@ -220,11 +220,11 @@ class LibsvmSource final : public RowSource {
 
   Table finish(Batch batch, std::size_t first_row) {
     Cells& cells = *batch.cells;
-    const bool has_model = rules_.outside != IndexRules::Outside::kept;
-    if (!has_model && has_index_zero_ && rules_.first == 1) count_from_zero(cells, first_row);
-    const std::int64_t last = has_model ? rules_.last : highest_index_;
+    const bool knows_width = rules_.outside != IndexRules::Outside::kept;
+    if (!knows_width && has_index_zero_ && rules_.first == 1) count_from_zero(cells, first_row);
+    const std::int64_t last = knows_width ? rules_.last : highest_index_;
     const auto width = static_cast<std::size_t>(std::max<std::int64_t>(last + 1 - rules_.first, 0));
-    if (!has_model && width > Limits().columns) {
+    if (!knows_width && width > Limits().columns) {
       // Scaling and the solvers keep a few numbers for every column, used or not.
       require_memory(32 * static_cast<double>(width),
                      fmt::format("the columns up to index {} of {}", last, input_->name()),

@@ -81,6 +81,7 @@ class PieceReader {
       refuse(word, "lists several labels, which is not supported; give each row one");
     }
     if (number && !std::isfinite(*number)) {
+      if (rules_->has_model) return {};
       refuse(word, "is not a finite label; correct it, or remove the row");
     }
     return !number && std::ranges::count(usual_missing_words, word) > 0 ? "" : word;

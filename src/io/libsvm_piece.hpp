@@ -23,6 +23,8 @@ struct IndexRules {
   std::int64_t last = std::numeric_limits<std::int64_t>::max();
   Outside outside = Outside::kept;
   Limits limits = {};
+  /// A model predicts without labels, so one that is not finite is then only missing.
+  bool has_model = false;
 };
 
 /// A run of whole lines that one thread reads.

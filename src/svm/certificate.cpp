@@ -64,6 +64,13 @@ Certificate stretched_if_better(const DualProblem& problem, const DualPoint& poi
 
 }  // namespace
 
+bool Certificate::vanishes(const DualProblem& problem) const {
+  // w = 0 is feasible, so the optimum lies between the dual objective and zero. A one-class gap
+  // says nothing here: the intercept is raised past the noise, which alone keeps it open.
+  const double doubt = problem.form == Form::one_class ? 0 : gap;
+  return problem.is_homogeneous() && std::abs(dual_objective) + doubt <= 8 * uncertainty;
+}
+
 Certificate certify(const DualProblem& problem, const DualPoint& point, RowList indices,
                     const Rounding& rounding) {
   Certificate certificate;

@@ -33,8 +33,9 @@ struct Certificate {
 
   [[nodiscard]] double objective() const { return dual_objective + gap; }
 
-  /// Whether the optimum cannot be told from zero, so that no relative gap has a meaning.
-  [[nodiscard]] bool vanishes() const { return std::abs(dual_objective) + gap <= 8 * uncertainty; }
+  /// Whether the optimum of a homogeneous problem cannot be told from zero, so that no relative
+  /// gap has a meaning.
+  [[nodiscard]] bool vanishes(const DualProblem& problem) const;
 
   [[nodiscard]] bool proves(double tolerance) const {
     return gap + uncertainty <= tolerance * std::abs(objective());

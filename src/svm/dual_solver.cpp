@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "svm/decomposition.hpp"
 #include "svm/known_sums.hpp"
@@ -89,7 +88,7 @@ class Solver {
         certify(problem_, solution_.point, rounding);
     if (is_cut_short()) return;
     const double tolerance = settings_->tolerance;
-    solution_.collapsed = problem_.is_homogeneous() && rounding.in_double && certificate.vanishes();
+    solution_.collapsed = rounding.in_double && certificate.vanishes(problem_);
     solution_.stop =
         certificate.proves(tolerance) || solution_.collapsed ? Stop::converged : Stop::precision;
   }

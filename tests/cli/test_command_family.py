@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -128,3 +129,28 @@ def test_a_warm_start_may_replace_its_own_file(command, shapes, flags):
     cold, warm = command.json(words), command.json(words + " --warm-start m.hw")
     assert warm["iterations"] < cold["iterations"]
     assert warm["objective"] == pytest.approx(cold["objective"], rel=1e-3)
+
+
+@pytest.mark.parametrize("rows", [90, 3000])
+def test_a_linear_boundary_around_the_origin_is_reported_as_absent(command, rows):
+    """Some half of the rows has a mean of zero, so the optimum is w = 0."""
+    cloud = np.random.default_rng(0).normal(size=(rows, 4))
+    np.savetxt("cloud.csv", cloud, delimiter=",", header="a,b,c,d", comments="")
+    out, err = command.run("train cloud.csv --task outliers --kernel linear --json -o m.hw")
+    fit = json.loads(out)
+    assert (fit["converged"], fit["objective"], fit["duality_gap"]) == (True, 0, 0)
+    assert "no margin exists" in err
+    assert "did not converge" not in err
+    lines = command.run("predict m.hw cloud.csv --decision")[0].splitlines()[1:]
+    assert max(abs(float(line.split(",")[1])) for line in lines) < 1e-6
+
+
+def test_a_model_takes_a_libsvm_label_that_is_not_finite_as_missing(command):
+    Path("train.txt").write_text("a 1:-1\na 1:-0.8\nb 1:0.8\nb 1:1\n")
+    Path("new.txt").write_text("nan 1:1\n-inf 1:-1\na 1:-1\n")
+    command.run("train train.txt -o m.hw")
+    assert command.run("predict m.hw new.txt") == ("prediction\nb\na\na\n", "")
+    out, err = command.run("evaluate m.hw new.txt --json")
+    assert json.loads(out)["rows"] == 1
+    assert "2 rows" in err
+    assert "line 1: 'nan' is not a finite label" in command.error("train new.txt -o n.hw", 1)

@@ -156,6 +156,8 @@ def test_a_tree_3000_deep():
 
 
 @pytest.mark.filterwarnings("ignore:the kernel is not symmetric")
+@pytest.mark.filterwarnings("ignore:no margin exists")
+@pytest.mark.filterwarnings("error:the fit did not converge")
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
 @each(svm(hw.SVC), svm(hw.NuSVC), svm(hw.SVR), svm(hw.NuSVR), svm(hw.OneClassSVM))
 def test_each_kernel(model, kernel):
