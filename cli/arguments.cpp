@@ -15,6 +15,9 @@
 namespace hingewood::cli {
 namespace {
 
+constexpr std::string_view command_names =
+    "train, predict, evaluate, cv, compare, explain, report, export, show or inspect";
+
 /// CLI11 would read "010" as octal and wrap "-1" round.
 template <class Number>
 Number number_for(std::string_view flag, const std::string& text, Number least,
@@ -38,6 +41,16 @@ CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::str
                       const std::string& help, std::string& target) {
   return add_value(command, flag, placeholder, help,
                    [&target](const std::string& text) { target = text; });
+}
+
+/// `target` is a `Number`, or an optional one.
+template <class Number, class Target>
+CLI::Option* add_whole(CLI::App& command, const std::string& flags, const std::string& help,
+                       Target& target) {
+  const std::string flag = flags.substr(0, flags.find(','));
+  return add_value(command, flags, "N", help, [flag, &target](const std::string& text) {
+    target = number_for<Number>(flag, text, 0, "a whole number from 0");
+  });
 }
 
 void add_columns(CLI::App& command, const std::string& flag, const std::string& help,
@@ -173,11 +186,9 @@ void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
            pending.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
   add_column_choices(command, arguments);
-  add_value(command, "--seed,--random-state", "N",
-            "Seeds the folds and the held-out rows, and sets random_state [0]",
-            [&](const std::string& text) {
-              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
-            });
+  add_whole<std::int64_t>(command, "--seed,--random-state",
+                          "Seeds the folds and the held-out rows, and sets random_state [0]",
+                          arguments.seed);
   add_value(command, "--folds", "N", "Folds of cross-validation [5]", [&](const std::string& text) {
     arguments.tuning.folds.count = number_for<std::size_t>("--folds", text, 2, "2 or more");
     pending.search_flag = "--folds";
@@ -258,11 +269,8 @@ void add_explain(CLI::App& app, Arguments& arguments) {
                   "penguins.hw new.csv --row 0", arguments);
   ExplainChoices& choices = arguments.explaining;
   add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
-  CLI::Option* row =
-      add_value(command, "--row", "N", "One row in words, counted from 0. Default: all, as CSV",
-                [&choices](const std::string& text) {
-                  choices.row = number_for<std::size_t>("--row", text, 0, "a whole number from 0");
-                });
+  CLI::Option* row = add_whole<std::size_t>(
+      command, "--row", "One row in words, counted from 0. Default: all, as CSV", choices.row);
   CLI::Option* background = add_text(command, "--background", "DATA",
                                      "Rows for an SVM to compare with", choices.background);
   CLI::Option* pairwise =
@@ -286,14 +294,9 @@ void add_report(CLI::App& app, Arguments& arguments) {
   add_text(command, "--figures", "FOLDER", "Save each figure there as an SVG file",
            choices.figures);
   add_columns(command, "--columns", "The two columns of the boundary", choices.columns);
-  add_value(command, "--row", "N", "The row of the waterfall, counted from 0 [0]",
-            [&choices](const std::string& text) {
-              choices.row = number_for<std::size_t>("--row", text, 0, "a whole number from 0");
-            });
-  add_value(command, "--seed", "N", "Seeds the samples of large data [0]",
-            [&](const std::string& text) {
-              arguments.seed = number_for<std::int64_t>("--seed", text, 0, "a whole number from 0");
-            });
+  add_whole<std::size_t>(command, "--row", "The row of the waterfall, counted from 0 [0]",
+                         choices.row);
+  add_whole<std::int64_t>(command, "--seed", "Seeds the samples of large data [0]", arguments.seed);
 }
 
 void add_export(CLI::App& app, Arguments& arguments) {
@@ -306,11 +309,8 @@ void add_export(CLI::App& app, Arguments& arguments) {
   add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
   add_value(command, "--name", "NAME", "What the identifiers of a C header start with [model]",
             [&](const std::string& text) { arguments.exporting.name = text; });
-  add_value(command, "--tree", "N", "Only this tree of a forest, counted from 0",
-            [&](const std::string& text) {
-              arguments.exporting.tree =
-                  number_for<std::size_t>("--tree", text, 0, "a whole number from 0");
-            });
+  add_whole<std::size_t>(command, "--tree", "Only this tree of a forest, counted from 0",
+                         arguments.exporting.tree);
 }
 
 /// Runs before any other complaint, since an unknown flag's value would be taken for a file.
@@ -320,9 +320,7 @@ void refuse_extras(const CLI::App& app) {
     if (word == "--") continue;
     if (chosen.empty() || !app.remaining().empty()) {
       throw ParameterError(
-          fmt::format("'{}' is not a command; start with train, predict, evaluate, cv, compare, "
-                      "explain, report, export, show or inspect",
-                      word));
+          fmt::format("'{}' is not a command; start with {}", word, command_names));
     }
     throw ParameterError(fmt::format("{0} does not take '{1}'; see hingewood {0} --help",
                                      chosen.front()->get_name(), word));
@@ -375,10 +373,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   }
   refuse_extras(app);
   if (arguments.command == Command::print) {
-    throw ParameterError(
-        "give a command: train, predict, evaluate, cv, compare, explain, report, export, show or "
-        "inspect; "
-        "see hingewood --help");
+    throw ParameterError(fmt::format("give a command: {}; see hingewood --help", command_names));
   }
   settle(pending, arguments);
   return arguments;

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "hingewood/output_file.hpp"
-#include "text_layout.hpp"
+#include "hingewood/printable.hpp"
 
 namespace hingewood::cli {
 namespace {

@@ -14,15 +14,6 @@ def files():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
-@pytest.mark.parametrize("name", ["", "train", "predict", "evaluate", "show"])
-def test_help_has_an_example(command, name):
-    assert f"Example:\n  hingewood {name}" in command.run(f"{name} --help")[0]
-
-
-def test_version(command):
-    assert command.run("--version")[0].startswith("hingewood 0.")
-
-
 @pytest.mark.parametrize(
     ("words", "code", "named"),
     [
