@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 #include <utility>
 
@@ -18,6 +19,11 @@ Column Column::numeric(std::string name, std::vector<double> numbers, Notation n
 
 Column Column::categorical(std::string name, std::vector<std::int32_t> codes,
                            std::vector<std::string> categories) {
+  constexpr std::size_t most = std::numeric_limits<std::int32_t>::max();
+  if (categories.size() > most) {
+    fail("column {} has {} categories, and a column takes up to {}; leave it out", quote(name),
+         categories.size(), most);
+  }
   for (std::size_t row = 0; row < codes.size(); ++row) {
     if (codes[row] < missing_code || std::cmp_greater_equal(codes[row], categories.size())) {
       fail("row {}, column {}: the code {} is not one of {} categories; use -1 for a missing value",

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <memory>
 #include <type_traits>
-#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"

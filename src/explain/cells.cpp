@@ -1,6 +1,9 @@
 #include "explain/cells.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
 #include <utility>
 
 #include "data/input_rows.hpp"
@@ -55,6 +58,16 @@ std::string Cells::spell(std::size_t column, double value) const {
   return value == InputRows::unseen
              ? "unseen"
              : schema->features[column].categories[static_cast<std::size_t>(value)];
+}
+
+std::vector<double> commonest(std::span<const double> codes, std::size_t most) {
+  std::map<double, std::size_t> counts;
+  for (const double code : codes) ++counts[code];
+  std::vector<double> order(counts.size());
+  std::ranges::transform(counts, order.begin(), [](const auto& entry) { return entry.first; });
+  std::ranges::stable_sort(order, std::greater(), [&](double code) { return counts[code]; });
+  order.resize(std::min(order.size(), most));
+  return order;
 }
 
 }  // namespace hingewood

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "hingewood/schema.hpp"
-
 #include "hingewood/context.hpp"
+#include "hingewood/schema.hpp"
 
 namespace hingewood {
 
@@ -27,5 +28,8 @@ struct Cells {
   const Schema* schema;
   std::vector<double> values;  ///< Row-major.
 };
+
+/// Up to `most` of the distinct codes, from the commonest. A tie goes to the lower code.
+std::vector<double> commonest(std::span<const double> codes, std::size_t most);
 
 }  // namespace hingewood

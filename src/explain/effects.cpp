@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <numeric>
 #include <set>
 
@@ -86,17 +85,6 @@ std::vector<double> quantiles(std::vector<double> values, std::size_t count) {
   return {chosen.begin(), chosen.end()};
 }
 
-std::vector<double> commonest(std::span<const double> codes, std::size_t count) {
-  std::map<double, std::size_t> counts;
-  for (const double code : codes) ++counts[code];
-  counts.erase(InputRows::unseen);
-  std::vector<double> points(counts.size());
-  std::ranges::transform(counts, points.begin(), [](const auto& entry) { return entry.first; });
-  std::ranges::stable_sort(points, std::greater(), [&](double code) { return counts[code]; });
-  points.resize(std::min(count, points.size()));
-  return points;
-}
-
 }  // namespace
 
 std::vector<Importance> permutation_importance(const Model& model, const Table& table,
@@ -158,8 +146,10 @@ Effect partial_dependence(const Model& model, const Table& table, std::size_t co
   }
   Effect effect = {column_name(schema, column), output_names(model)};
   if (!is_categorical(schema, column)) effect.numbers = quantiles(given, most_points);
+  const bool has_missing = given.size() < cells.rows();
+  if (is_categorical(schema, column)) std::erase(given, InputRows::unseen);
   auto points = is_categorical(schema, column) ? commonest(given, most_points) : effect.numbers;
-  if (given.size() < cells.rows()) points.push_back(missing);
+  if (has_missing) points.push_back(missing);
   const std::size_t count = effect.output_names.size();
   for (const double point : points) {
     for (std::size_t row = 0; row < cells.rows(); ++row) cells.at(row, column) = point;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "data/spelling.hpp"
 #include "hingewood/printable.hpp"
 #include "hingewood/tree_model.hpp"
@@ -51,7 +52,7 @@ class Outcomes {
       listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels_[label]),
                             shares[label]);
     }
-    const auto best = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+    const std::size_t best = place_of_highest(shares);
     return fmt::format(" -> {} ({}; {})", printable(labels_[best]), rows, listed);
   }
 

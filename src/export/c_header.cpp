@@ -132,6 +132,11 @@ void write_trees(const Model& model, CWriter& out, const Context& context) {
     }
     lists.insert(lists.end(), tree.category_lists.begin(), tree.category_lists.end());
   }
+  if (shares.size() > std::numeric_limits<std::uint32_t>::max()) {
+    fail<ParameterError>(
+        "the leaves hold {} class shares, and a C header takes under 2^32; export fewer trees",
+        shares.size());
+  }
   out.close();
   out.array("size_t", "roots", roots);
   if (lists.empty()) lists = {0, 0};  // Or a compiler warns of a search that never runs.

@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
 #include "hingewood/printable.hpp"
@@ -41,7 +41,7 @@ std::string node_line(const Model& model, const NodeStatistics& statistics, std:
     return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, spell(statistics.values[node]), rows);
   }
   const auto shares = std::span(statistics.values).subspan(node * labels.size(), labels.size());
-  const auto best = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+  const std::size_t best = place_of_highest(shares);
   constexpr std::size_t colours = 12;  // Of the scheme set312.
   return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
                      escaped(printable(labels[best])), 100 * shares[best], rows,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "core/fail.hpp"
 #include "data/spelling.hpp"

@@ -8,7 +8,6 @@
 #include "core/fail.hpp"
 #include "export/formats.hpp"
 #include "export/svm_functions.hpp"
-#include "hingewood/tree_model.hpp"
 #include "model/parts.hpp"
 #include "tree/leaf_shares.hpp"
 #include "tree/node_sums.hpp"

@@ -1,6 +1,5 @@
 #include "export/svm_functions.hpp"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 

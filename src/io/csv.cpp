@@ -9,7 +9,6 @@
 #include "data/spelling.hpp"
 #include "io/csv_columns.hpp"
 #include "io/csv_layout.hpp"
-#include "io/lines.hpp"
 
 namespace hingewood {
 namespace {

@@ -1,7 +1,6 @@
 #include "io/csv_cells.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <utility>
 

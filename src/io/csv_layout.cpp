@@ -6,7 +6,6 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
-#include "data/near_names.hpp"
 #include "data/spelling.hpp"
 #include "io/csv_header.hpp"
 #include "io/lines.hpp"

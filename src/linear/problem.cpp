@@ -1,6 +1,7 @@
 #include "linear/problem.hpp"
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 
 namespace hingewood {
 
@@ -58,11 +59,10 @@ Intercept intercept_of(const LinearParams& params) {
 
 void centre_targets(LinearProblem& problem) {
   std::vector<double> sorted = problem.targets;
-  const auto middle = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() / 2);
-  std::ranges::nth_element(sorted, middle);
+  const double median = upper_median(sorted);
   const auto [lowest, highest] = std::ranges::minmax(sorted);
   const double centre =
-      highest - lowest <= 2 * problem.epsilon ? std::midpoint(lowest, highest) : *middle;
+      highest - lowest <= 2 * problem.epsilon ? std::midpoint(lowest, highest) : median;
   for (double& target : problem.targets) target -= centre;
   problem.offset = centre;
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
 
 namespace hingewood {
@@ -37,8 +38,7 @@ std::vector<double> column_medians(const Matrix& matrix, RowList rows) {
   for (std::size_t column = 0; column < matrix.columns(); ++column) {
     if (!is_candidate(column)) continue;
     double* values = cells.data() + starts[column];
-    std::nth_element(values, values + (size / 2), values + size);
-    const double median = values[size / 2];
+    const double median = upper_median({values, size});
     const auto is_near = [&](double value) {
       return std::abs(value - median) < std::abs(median) / 4;
     };
@@ -77,7 +77,14 @@ class CellFinder {
   }
 
   [[nodiscard]] std::size_t count(std::size_t row) const {
-    std::uint32_t found = 0;
+    // The narrow counter vectorises better.
+    return view_.columns <= std::numeric_limits<std::uint32_t>::max() ? count_as<std::uint32_t>(row)
+                                                                      : count_as<std::size_t>(row);
+  }
+
+  template <class Count>
+  [[nodiscard]] Count count_as(std::size_t row) const {
+    Count found = 0;
     if constexpr (View::sparse) {
       for_each(row, [&](std::size_t, double value) { found += value != 0; });
     } else {

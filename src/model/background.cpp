@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "core/row_list.hpp"
 #include "model/matrix_bytes.hpp"
 
 namespace hingewood {

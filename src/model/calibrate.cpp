@@ -1,7 +1,6 @@
 #include "model/calibrate.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/row_list.hpp"

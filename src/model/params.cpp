@@ -1,7 +1,5 @@
 #include "hingewood/params.hpp"
 
-#include <utility>
-
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
 #include "data/spelling.hpp"

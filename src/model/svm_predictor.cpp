@@ -4,19 +4,13 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
 #include "data/finite.hpp"
 #include "svm/calibration.hpp"
 #include "svm/one_vs_one.hpp"
 
 namespace hingewood {
-namespace {
-
-std::int32_t highest(std::span<const double> scores) {
-  return static_cast<std::int32_t>(std::ranges::max_element(scores) - scores.begin());
-}
-
-}  // namespace
 
 void require_finite_decisions(std::span<const double> values, const Batch& batch) {
   const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
@@ -60,14 +54,15 @@ std::int32_t SvmPredictor::choose(std::span<const double> values,
   if (rule_.task == Task::outliers) return values[0] >= 0 ? 1 : 0;
   const bool by_pairs = rule_.scheme == Scheme::pairs || rule_.classes == 2;
   if (!has_probabilities()) {
-    return by_pairs ? elect_class(values, rule_.classes, rule_.break_ties) : highest(values);
+    return by_pairs ? elect_class(values, rule_.classes, rule_.break_ties)
+                    : place_of_highest<std::int32_t>(values);
   }
   if (by_pairs) {
     couple_pairs(values, rule_.calibration, probabilities);
   } else {
     normalize_against_rest(values, rule_.calibration, probabilities);
   }
-  return highest(probabilities);
+  return place_of_highest<std::int32_t>(probabilities);
 }
 
 void SvmPredictor::predict(const Batch& batch, Decisions wanted, const Outputs& out,
@@ -99,7 +94,7 @@ void SvmPredictor::decide(std::size_t rows, FunctionRef<void(std::span<double>)>
       out.classes[row] = choose(own, out.probabilities.empty()
                                          ? std::span(unwanted)
                                          : out.probabilities.subspan(row * classes, classes));
-      if (tallied) class_scores(own, out.decisions.subspan(row * classes, classes));
+      if (tallied) scores_from_pairs(own, out.decisions.subspan(row * classes, classes));
     }
   });
 }

@@ -1,8 +1,5 @@
 #include "hingewood/tree_model.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "data/memory_limit.hpp"

@@ -1,11 +1,9 @@
-// What the columns do: overall, one at a time, and for one row.
+// What the columns do: overall, and one at a time.
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "data/schema.hpp"
-#include "explain/cells.hpp"
 #include "report/figures.hpp"
 #include "report/plot.hpp"
 
@@ -77,21 +75,6 @@ bool add_importance_map(const Study& study, Report& out) {
   return true;
 }
 
-/// What the model's outputs are called on an axis.
-std::string output_title(const Study& study) {
-  const Model& model = *study.model;
-  if (study.task() == Task::regress)
-    return "predicted " + (study.schema().target.empty() ? "value" : study.schema().target);
-  if (model.labels().size() == 2)
-    return (model.trees().empty() ? "decision value for " : "probability of ") + model.labels()[1];
-  return model.trees().empty() ? "score of the class" : "probability";
-}
-
-Notation output_notation(const Study& study) {
-  if (study.task() == Task::regress) return study.schema().target_notation;
-  return {.unit = study.model->trees().empty() ? "" : "%"};
-}
-
 /// The outputs to draw. Of two probabilities, one says it all.
 std::vector<std::size_t> drawn_outputs(const Study& study, std::size_t count) {
   if (count <= 2) return {count - 1};
@@ -109,7 +92,7 @@ void add_effect(const Study& study, const Effect& effect, std::size_t column,
   const auto look = [&](std::size_t output) {
     return count <= 2 ? 0 : study.colour_of(static_cast<std::int32_t>(output));
   };
-  const std::string title = "Mean " + output_title(study);
+  const std::string title = "Mean " + study.output_title();
   Svg svg;
   double bottom = 0;
   if (effect.numbers.empty()) {
@@ -120,7 +103,7 @@ void add_effect(const Study& study, const Effect& effect, std::size_t column,
     std::vector<std::string> names(order.size());
     std::ranges::transform(order, names.begin(),
                            [&](std::size_t point) { return effect.points[point]; });
-    const Lanes lanes(svg, names, axis_around(title, extent, output_notation(study), 4));
+    const Lanes lanes(svg, names, axis_around(title, extent, study.output_notation(), 4));
     for (std::size_t lane = 0; lane < order.size(); ++lane) {
       svg.line({lanes.plot.box.left, lanes.y(lane)}, {lanes.plot.box.right(), lanes.y(lane)},
                {faint});
@@ -137,7 +120,7 @@ void add_effect(const Study& study, const Effect& effect, std::size_t column,
       across.high = across.at(1.3);
       across.ticks.push_back({apart, "missing"});
     }
-    const Plot plot(across, axis_around(title, extent, output_notation(study)), 230);
+    const Plot plot(across, axis_around(title, extent, study.output_notation()), 230);
     bottom = plot.draw_axes(svg);
     for (const std::size_t output : drawn) {
       std::vector<Point> points(effect.numbers.size());
@@ -154,128 +137,6 @@ void add_effect(const Study& study, const Effect& effect, std::size_t column,
                         std::span<const Key>(study.class_keys(Symbol::marker)).first(drawn.size()));
   add_figure(out, std::move(name), "Effect of " + shortened(effect.name, 280), caption, svg,
              bottom);
-}
-
-/// One output of one row, by column.
-struct Steps {
-  std::string title;
-  std::string method;
-  double base = 0;
-  std::vector<double> values = {};
-};
-
-/// Nothing if it would take too long. Large SVMs get fewer background rows and fewer samples.
-std::optional<Steps> explain_row(const Study& study, const Table& row, std::int32_t predicted) {
-  const Model& model = *study.model;
-  ExplainOptions options = {.seed = study.seed};
-  std::optional<Table> background;
-  if (const KernelSvm* svm = model.kernel_svm(); svm != nullptr) {
-    options.decisions = model.labels().size() > 2 ? Decisions::pairwise : Decisions::per_class;
-    const std::size_t width = encoded_width(study.schema());
-    if (width * model.reports().size() > 50'000'000) return std::nullopt;
-    std::size_t affordable =
-        400'000'000 / std::max<std::size_t>(svm->support_vectors.rows() * (width + 20), 1);
-    if (svm->kernel.kind == Kernel::poly || svm->kernel.kind == Kernel::sigmoid) {
-      affordable = study.affordable_rows() /
-                   std::max(width, study.schema().width * study.schema().width / 100);
-      options.samples = std::min(options.samples, affordable);
-      if (affordable < 32) return std::nullopt;
-    }
-    const auto stored =
-        static_cast<std::size_t>(std::get<SvmParams>(model.params()).background_rows);
-    if (stored == 0 || (stored > affordable && svm->kernel.kind != Kernel::linear)) {
-      options.background =
-          &background.emplace(study.sample_table(std::clamp<std::size_t>(affordable, 2, 32)));
-    }
-  }
-  const Explanation explanation = explain(model, row, options, study.context);
-  const std::size_t count = explanation.output_names.size();
-  Steps steps = {output_title(study), explanation.method};
-  std::size_t output = count <= 2 ? count - 1 : static_cast<std::size_t>(predicted);
-  double sign = 1;
-  if (options.decisions == Decisions::pairwise) {  // The pair with the closest rival.
-    const auto decisions = outputs(model, row, Decisions::pairwise, study.context);
-    const auto contrasts = model.contrasts();
-    const auto lead = [&](std::size_t pair) {
-      return contrasts[pair].side(predicted) == 0
-                 ? HUGE_VAL
-                 : contrasts[pair].side(predicted) * decisions[pair];
-    };
-    for (std::size_t pair = 0; pair < count; ++pair)
-      output = lead(pair) < lead(output) ? pair : output;
-    sign = contrasts[output].side(predicted);
-    steps.title = fmt::format(
-        "decision value for {} against {}", model.labels()[predicted],
-        model.labels()[sign > 0 ? contrasts[output].negative : contrasts[output].positive]);
-  } else if (count > 2) {
-    steps.title =
-        (model.trees().empty() ? "score of " : "probability of ") + model.labels()[output];
-  }
-  steps.base = sign * explanation.base_values[output];
-  for (std::size_t cell = output; cell < explanation.values.size(); cell += count)
-    steps.values.push_back(sign * explanation.values[cell]);
-  return steps;
-}
-
-double draw_waterfall(const Study& study, const Steps& steps, const Cells& row, Svg& svg) {
-  constexpr std::size_t most_steps = 10;
-  std::vector<std::size_t> order(steps.values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t column) { return std::abs(steps.values[column]); });
-  const std::size_t own = order.size() <= most_steps ? order.size() : most_steps - 1;
-  std::vector<std::string> names = {"Base value"};
-  std::vector<double> levels = {steps.base};
-  for (const std::size_t column : std::span(order).first(own)) {
-    const double cell = row.values[column];
-    const std::string name = column_name(study.schema(), column);
-    const std::string value = is_categorical(study.schema(), column)
-                                  ? row.spell(column, cell)
-                                  : value_text(cell, study.notation(column));
-    const std::string short_value = shortened(value, std::max(80.0, 160 - text_width(name)));
-    names.push_back(shortened(name, 160 - text_width(short_value)) + " = " + short_value);
-    levels.push_back(levels.back() + steps.values[column]);
-  }
-  if (own < order.size()) {
-    names.push_back(count_text(order.size() - own, "other column"));
-    levels.push_back(std::accumulate(steps.values.begin(), steps.values.end(), steps.base));
-  }
-  names.emplace_back("This row");
-  const auto [low, high] = std::ranges::minmax(levels);
-  std::string title = steps.title;
-  title.front() = static_cast<char>(title.front() - 'a' + 'A');
-  const Notation notation = output_notation(study);
-  // The room on the right is for the numbers.
-  Axis axis =
-      make_axis(title, low - (0.06 * (high - low)), high + (0.4 * (high - low)), notation, 4);
-  if (notation.unit == "%" && study.task() == Task::classify)
-    std::erase_if(axis.ticks, [](const Tick& tick) { return tick.value > 1.001; });
-  const Lanes lanes(svg, names, axis);
-  const auto label = [&](std::size_t lane, double level, const std::string& text, bool bold) {
-    svg.text(
-        {std::min(lanes.x(level) + 6, figure_width - 2 - (1.08 * text_width(text))), lanes.y(lane)},
-        text, {.bold = bold});
-  };
-  for (std::size_t lane = 0; lane < levels.size(); ++lane) {
-    svg.line({lanes.x(levels[lane]), lanes.y(lane)}, {lanes.x(levels[lane]), lanes.y(lane + 1)},
-             {grey});
-    if (lane == 0) continue;
-    const double step = levels[lane] - levels[lane - 1];
-    lanes.bar(svg, lane, levels[lane - 1], levels[lane], step < 0 ? vermilion : blue);
-    const bool is_tiny = std::abs(step) <= 1e-4 * (high - low);
-    label(lane, std::max(levels[lane - 1], levels[lane]),
-          is_tiny ? "0"
-                  : fmt::format("{}{}", step > 0 ? "+" : "",
-                                value_text(step, {.unit = notation.unit == "%" ? "%" : ""}, 2)),
-          false);
-  }
-  for (const std::size_t lane : {std::size_t{0}, levels.size()}) {
-    const double level = lane == 0 ? levels.front() : levels.back();
-    svg.symbol({lanes.x(level), lanes.y(lane)}, Symbol::marker, ink, 3, 3.5);
-    label(lane, level, value_text(std::abs(level) < 1e-9 * (high - low) ? 0 : level, notation, 3),
-          true);
-  }
-  return lanes.bottom;
 }
 
 }  // namespace
@@ -317,32 +178,6 @@ void add_effect_figures(const Study& study, Report& out) {
     add_effect(study, effects[index], study.ranking.columns[index].column, extent,
                fmt::format("effect_{}", index + 1), caption, out);
   }
-}
-
-void add_waterfall(const Study& study, std::size_t row, Report& out) {
-  const Table table = study.features.take({&row, 1});
-  const Predictions prediction = study.model->predict_rows(table, {}, study.context);
-  const auto steps =
-      explain_row(study, table, prediction.classes.empty() ? 0 : prediction.classes.front());
-  if (!steps) {
-    out.notes.emplace_back(
-        "The waterfall is left out, since this model is too large to explain quickly; explain "
-        "gives its numbers.");
-    return;
-  }
-  Svg svg;
-  const double bottom =
-      draw_waterfall(study, *steps, Cells(table, study.schema(), study.context), svg);
-  const std::string predicted =
-      prediction.classes.empty()
-          ? value_text(prediction.values.front(), study.schema().target_notation)
-          : study.labels[prediction.classes.front()];
-  add_figure(out, "waterfall",
-             fmt::format("Why row {} is predicted as {}", row, shortened(predicted, 160)),
-             fmt::format("How each column moves the output from its usual value to this row's. The "
-                         "steps are Shapley values: {}. Rows are counted from 0.",
-                         steps->method),
-             svg, bottom);
 }
 
 }  // namespace hingewood

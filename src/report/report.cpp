@@ -1,40 +1,16 @@
 #include "hingewood/report.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "data/spelling.hpp"
-#include "hingewood/output_file.hpp"
-#include "hingewood/version.hpp"
 #include "report/figures.hpp"
+#include "report/page.hpp"
 
 namespace hingewood {
 namespace {
 
 using drawing::count_text;
-using drawing::escaped;
-
-// Every rule is under one class, since a notebook shows the element inside a page of its own.
-constexpr std::string_view style = R"(<style>
-.hingewood{max-width:1340px;margin:0 auto;padding:12px 12px 24px;background:#fff;color:#222;
-  font:16px/1.5 Helvetica,Arial,"Liberation Sans",sans-serif;overflow-wrap:anywhere}
-.hingewood h1{font-size:1.6em;line-height:1.25;margin:.5em 0}
-.hingewood h2{font-size:1.25em;margin:1.5em 0 .6em;border-bottom:1px solid #ddd}
-.hingewood h3{font-size:1em;margin:0 0 .3em}
-.hingewood p{max-width:46em;margin:.5em 0}
-.hingewood .warning{border-left:4px solid #d55e00;background:#fdf1e8;padding:.5em .75em}
-.hingewood .figures{display:grid;margin-top:1em;gap:28px 32px;
-  grid-template-columns:repeat(auto-fill,minmax(min(100%,380px),1fr))}
-.hingewood figure{margin:0;min-width:0;max-width:520px}
-.hingewood figure>svg{display:block;width:100%;height:auto}
-.hingewood figcaption,.hingewood .note{font-size:.875em;color:#555}
-.hingewood table{border-collapse:collapse;margin:1em 0;font-size:.875em;
-  display:block;overflow-x:auto;overflow-wrap:normal}
-.hingewood td,.hingewood th{padding:.2em 0 .2em .8em;text-align:right;border-bottom:1px solid #ddd}
-.hingewood tr>:first-child{padding-left:0;text-align:left}
-</style>
-)";
 
 /// Wider rows make what-if questions slow, and one column in so many says little.
 constexpr std::size_t most_sliced_columns = 1000;
@@ -64,69 +40,6 @@ std::string as_sentence(std::string text) {
     text.front() = static_cast<char>(text.front() - 'a' + 'A');
   return text.ends_with('.') ? text : text + ".";
 }
-
-std::string score_table(const Study& study) {
-  if (study.scores.empty()) return "";
-  std::string html =
-      "<table>\n<tr><th>Score</th><th>Model</th><th>95% interval</th><th>Baseline</th></tr>\n";
-  for (const Score& score : study.scores) {
-    const auto text = [&](double value) {
-      return escaped(score_text(score.metric, value, study.schema().target_notation));
-    };
-    html += fmt::format(
-        "<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", metric_title(score.metric),
-        text(score.value),
-        score.interval ? text(score.interval->low) + " to " + text(score.interval->high) : "",
-        text(score.baseline));
-  }
-  html += "</table>\n";
-  if (study.classes.empty()) return html;
-  const auto labels = study.model->labels();
-  return html + fmt::format(
-                    "<p class=\"note\">The baseline ignores the columns. Precision, recall and F1 "
-                    "are {}.</p>\n",
-                    labels.size() == 2 ? "those of the class " + escaped(labels[1])
-                                       : "means over the classes");
-}
-
-/// Lays out the figures as they are added.
-class Sections {
- public:
-  Sections(const Report& report, const Context& context) : report_(&report), context_(&context) {}
-
-  /// Puts the figures since the last section under a heading. `done` is the share of the work.
-  void close(std::string_view heading, double done, std::string_view lead = "") {
-    context_->throw_if_cancelled();
-    if (context_->on_progress) context_->on_progress(done);
-    if (placed_ == report_->figures.size()) return;
-    html_ += fmt::format("<h2>{}</h2>\n{}<div class=\"figures\">\n", heading, lead);
-    for (; placed_ < report_->figures.size(); ++placed_) {
-      const Figure& figure = report_->figures[placed_];
-      html_ += fmt::format(
-          "<figure data-name=\"{}\">\n<h3>{}</h3>\n{}<figcaption>{}</figcaption>\n</figure>\n",
-          figure.name, escaped(figure.title), figure.svg, escaped(figure.caption));
-    }
-    html_ += "</div>\n";
-  }
-
-  [[nodiscard]] std::string element() const {
-    std::string html =
-        fmt::format("<div class=\"hingewood\">\n{}<h1>{}</h1>\n", style, escaped(report_->title));
-    for (const std::string& text : report_->summary) html += "<p>" + escaped(text) + "</p>\n";
-    for (const std::string& text : report_->warnings)
-      html += "<p class=\"warning\"><b>Warning.</b> " + escaped(text) + "</p>\n";
-    html += html_ + "<h2>About this report</h2>\n";
-    for (const std::string& text : report_->notes)
-      html += "<p class=\"note\">" + escaped(text) + "</p>\n";
-    return html + fmt::format("<p class=\"note\">Made by Hingewood {}.</p>\n</div>\n", version());
-  }
-
- private:
-  const Report* report_;
-  const Context* context_;
-  std::string html_;
-  std::size_t placed_ = 0;
-};
 
 /// `out` may hold what comes before the model's own part.
 Report complete(Report out, const Model& model, const Table& table, const ReportOptions& options,
@@ -195,44 +108,7 @@ Report complete(Report out, const Model& model, const Table& table, const Report
   return out;
 }
 
-void write_file(const std::filesystem::path& path, std::string_view text, const Context& context) {
-  OutputFile file(path, context);
-  file.write(text);
-  file.commit();
-}
-
 }  // namespace
-
-std::string Report::html() const {
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{}</title>
-</head>
-<body style="margin:0">
-{}</body>
-</html>
-)",
-                     escaped(title), element);
-}
-
-void Report::save(const std::filesystem::path& path, const Context& context) const {
-  write_file(path, html(), context);
-}
-
-void Report::save_figures(const std::filesystem::path& folder, const Context& context) const {
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
-  if (problem)
-    fail("cannot make the folder {}: {}; choose another", quote(folder.string()),
-         problem.message());
-  for (const Figure& figure : figures)
-    write_file(folder / (figure.name + ".svg"), figure.svg, context);
-}
 
 Report report(const Model& model, const Table& table, const ReportOptions& options,
               const Context& context) {

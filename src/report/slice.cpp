@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 
 #include "core/random.hpp"
 #include "data/schema.hpp"
@@ -16,16 +15,6 @@ using namespace drawing;
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-std::vector<double> commonest(std::span<const double> codes, std::size_t most) {
-  std::map<double, std::size_t> counts;
-  for (const double code : codes) ++counts[code];
-  std::vector<double> order(counts.size());
-  std::ranges::transform(counts, order.begin(), [](const auto& entry) { return entry.first; });
-  std::ranges::stable_sort(order, std::greater(), [&](double code) { return counts[code]; });
-  order.resize(std::min(order.size(), most));
-  return order;
-}
 
 /// How far the decision functions that concern a class are on its side, at the least.
 Field clearance(const Surface& surface, std::int32_t label) {

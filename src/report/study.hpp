@@ -35,6 +35,10 @@ struct Study {
   [[nodiscard]] std::string target_name() const;
   [[nodiscard]] Notation notation(std::size_t column) const;
 
+  /// What the model's outputs are called on an axis, and how they are written.
+  [[nodiscard]] std::string output_title() const;
+  [[nodiscard]] Notation output_notation() const;
+
   /// How many predictions one step of the report may make. It comes from the model's size and not
   /// from a clock, so that a report can be reproduced.
   [[nodiscard]] std::size_t affordable_rows() const;

@@ -1,9 +1,7 @@
 // The report's plain words.
 
 #include <algorithm>
-#include <cmath>
 
-#include "hingewood/tree_model.hpp"
 #include "model/parts.hpp"
 #include "model/row_prints.hpp"
 #include "report/figures.hpp"

@@ -1,7 +1,6 @@
 // The top of a tree, as an outline: it reads downwards, so it fits a phone and long conditions.
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "model/branches.hpp"

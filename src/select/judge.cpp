@@ -1,11 +1,11 @@
 #include "select/judge.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "hingewood/cross_fit.hpp"
 #include "hingewood/tree_model.hpp"
 #include "select/intervals.hpp"
@@ -72,8 +72,7 @@ std::optional<Score> score_out_of_bag(const Examples& examples, ForestParams par
     predictions.probabilities = pick(all, rows, width);
     for (const std::size_t row : rows) {
       const auto shares = std::span(all).subspan(row * width, width);
-      predictions.classes.push_back(
-          static_cast<std::int32_t>(std::ranges::max_element(shares) - shares.begin()));
+      predictions.classes.push_back(place_of_highest<std::int32_t>(shares));
     }
   }
   return score_rows(metric, examples, rows, predictions, context);

@@ -1,18 +1,17 @@
 #include "select/regression_tally.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 
 namespace hingewood {
 namespace {
 
 double mean_distance_from_median(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) / 2);
-  std::ranges::nth_element(values, middle);
+  const double median = upper_median(values);
   double sum = 0;
-  for (const double value : values) sum += std::abs(value - *middle);
+  for (const double value : values) sum += std::abs(value - median);
   return sum / static_cast<double>(values.size());
 }
 

@@ -1,7 +1,6 @@
 #include "svm/formulations.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "core/fail.hpp"

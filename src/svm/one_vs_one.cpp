@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/order_statistics.hpp"
+
 namespace hingewood {
 
 std::vector<ClassPair> class_pairs(std::size_t class_count) {
@@ -37,11 +39,6 @@ void count_votes(std::span<const double> pair_values, std::span<Count> votes) {
                 });
 }
 
-template <class Score>
-std::int32_t highest(const std::vector<Score>& scores) {
-  return static_cast<std::int32_t>(std::ranges::max_element(scores) - scores.begin());
-}
-
 }  // namespace
 
 std::int32_t elect_class(std::span<const double> pair_values, std::size_t class_count,
@@ -49,15 +46,15 @@ std::int32_t elect_class(std::span<const double> pair_values, std::size_t class_
   if (class_count == 2) return pair_values[0] > 0 ? 1 : 0;
   if (break_ties) {
     std::vector<double> scores(class_count);
-    class_scores(pair_values, scores);
-    return highest(scores);
+    scores_from_pairs(pair_values, scores);
+    return place_of_highest<std::int32_t>(scores);
   }
   std::vector<std::size_t> votes(class_count);
   count_votes(pair_values, std::span(votes));
-  return highest(votes);
+  return place_of_highest<std::int32_t>(votes);
 }
 
-void class_scores(std::span<const double> pair_values, std::span<double> scores) {
+void scores_from_pairs(std::span<const double> pair_values, std::span<double> scores) {
   std::ranges::fill(scores, 0.0);
   for_each_pair(pair_values, scores.size(),
                 [&](std::size_t first, std::size_t second, double value) {

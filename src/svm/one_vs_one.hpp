@@ -16,12 +16,12 @@ struct ClassPair {
 std::vector<ClassPair> class_pairs(std::size_t class_count);
 
 /// The class that one row's pairwise decision values elect. A tie in votes goes to the first class,
-/// or with `break_ties` to the one with the highest of `class_scores`.
+/// or with `break_ties` to the one with the highest of `scores_from_pairs`.
 std::int32_t elect_class(std::span<const double> pair_values, std::size_t class_count,
                          bool break_ties);
 
 /// Writes a score for each of three or more classes: its votes, plus its summed decision values
 /// squeezed into (-1/3, 1/3). This is scikit-learn's `decision_function_shape="ovr"`.
-void class_scores(std::span<const double> pair_values, std::span<double> scores);
+void scores_from_pairs(std::span<const double> pair_values, std::span<double> scores);
 
 }  // namespace hingewood

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 
 namespace hingewood {
 namespace {
@@ -70,10 +71,8 @@ void RowCoding::choose_centre(const Matrix& matrix, RowList sample) {
   for (std::size_t column = 0; column < width(); ++column) {
     if (!is_full(column)) continue;
     auto& values = cells[list_of[column]];
-    const auto middle = values.begin() + (std::ssize(values) / 2);
-    std::ranges::nth_element(values, middle);
-    centre_[column] = *middle;
-    if (*middle != 0) shifted_columns_.push_back(column);
+    centre_[column] = upper_median(values);
+    if (centre_[column] != 0) shifted_columns_.push_back(column);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "svm/kernel_fit.hpp"
 
 namespace hingewood {
@@ -12,12 +13,6 @@ namespace {
 GroupedRows rows_with_weight(std::size_t count, std::span<const double> weights) {
   const std::vector<double> ones(weights.empty() ? count : 0, 1);
   return {weights.empty() ? ones : weights, {}, 1};
-}
-
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) / 2);
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 }  // namespace
@@ -31,7 +26,8 @@ KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
   const GroupedRows grouped = rows_with_weight(rows.rows(), targets.weights);
   // The intercept takes up a common offset, which would otherwise cost the gradient its digits.
   auto values = gather(targets.values, grouped.rows);
-  const double offset = median(values);
+  std::vector<double> reordered = values;
+  const double offset = upper_median(reordered);
   for (double& value : values) {
     value -= offset;
     if (!(std::abs(value) < 1e150))

@@ -1,7 +1,6 @@
 #include "svm/training_kernel.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "core/fail.hpp"
