@@ -50,6 +50,11 @@ class Solver {
            (solution_.stop == Stop::step_limit && solution_.steps >= limit_);
   }
 
+  /// Only where double is ruled out, and not for nu-SVC, whose model a collapse sets to zero.
+  [[nodiscard]] bool may_collapse_in_single() const {
+    return kernel_->single_only() && problem_.form == Form::one_class;
+  }
+
   /// SMO that takes longer than this is crawling.
   [[nodiscard]] std::int64_t first_pause() const { return 100 + (20 * std::ssize(problem_.rows)); }
 
@@ -88,7 +93,8 @@ class Solver {
         certify(problem_, solution_.point, rounding);
     if (is_cut_short()) return;
     const double tolerance = settings_->tolerance;
-    solution_.collapsed = rounding.in_double && certificate.vanishes(problem_);
+    solution_.collapsed =
+        (rounding.in_double || may_collapse_in_single()) && certificate.vanishes(problem_);
     solution_.stop =
         certificate.proves(tolerance) || solution_.collapsed ? Stop::converged : Stop::precision;
   }
@@ -109,6 +115,10 @@ class Solver {
       if (may_switch &&
           (point.free_count(problem_.kink) <= many_free || measure() > rounds.tolerance() / 2)) {
         return false;
+      }
+      if (may_collapse_in_single()) {
+        rounds.settle();
+        if (certify(problem_, point, {.noise = measure()}).vanishes(problem_)) break;
       }
     }
     rounds.settle();

@@ -132,17 +132,19 @@ def test_a_warm_start_may_replace_its_own_file(command, shapes, flags):
 
 
 @pytest.mark.parametrize("rows", [90, 3000])
-def test_a_linear_boundary_around_the_origin_is_reported_as_absent(command, rows):
+@pytest.mark.parametrize(("precision", "noise"), [("auto", 1e-6), ("single", 0.1)])
+def test_a_linear_boundary_around_the_origin_is_reported_as_absent(command, rows, precision, noise):
     """Some half of the rows has a mean of zero, so the optimum is w = 0."""
     cloud = np.random.default_rng(0).normal(size=(rows, 4))
     np.savetxt("cloud.csv", cloud, delimiter=",", header="a,b,c,d", comments="")
-    out, err = command.run("train cloud.csv --task outliers --kernel linear --json -o m.hw")
+    flags = f"--kernel linear --precision {precision}"
+    out, err = command.run(f"train cloud.csv --task outliers {flags} --json -o m.hw")
     fit = json.loads(out)
     assert (fit["converged"], fit["objective"], fit["duality_gap"]) == (True, 0, 0)
     assert "no margin exists" in err
     assert "did not converge" not in err
     lines = command.run("predict m.hw cloud.csv --decision")[0].splitlines()[1:]
-    assert max(abs(float(line.split(",")[1])) for line in lines) < 1e-6
+    assert max(abs(float(line.split(",")[1])) for line in lines) < noise
 
 
 def test_a_model_takes_a_libsvm_label_that_is_not_finite_as_missing(command):
