@@ -16,7 +16,7 @@ namespace {
 
 /// Starting a thread would cost a small prediction more than the prediction itself.
 Length prediction_length(const Model& model, const Table& table) {
-  constexpr double brief_operations = 2e7;
+  constexpr double brief_operations = 5e8;
   return prediction_cost(model, table.rows()) < brief_operations ? Length::brief
                                                                  : Length::open_ended;
 }

@@ -64,6 +64,7 @@ std::uint32_t add_bitset(std::span<const std::uint32_t> codes, std::vector<std::
   // Or a column of unique names would take memory quadratic in the rows.
   if (length > 8 + (2 * codes.size())) return PackedTree::no_bitset;
   const std::size_t start = words.size();
+  if (start >= PackedTree::no_bitset) return PackedTree::no_bitset;
   words.insert(words.end(), {codes.front(), bits});
   words.resize(words.size() + length);
   for (const std::uint32_t code : codes) {

@@ -1,6 +1,7 @@
 #include "simd/node_kernels.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "simd/targets.hpp"
 
@@ -129,9 +130,37 @@ Parted partition(const std::uint32_t* codes, std::size_t count, std::uint32_t cu
   return {static_cast<std::uint32_t>(left), cut + 1 + distance};
 }
 
+double squared_error_gains(const SquaredErrorCuts& given) {
+  constexpr Tag<double> real;
+  const SquaredErrorCuts cuts = given;
+  const auto total = hn::Set(real, cuts.total_weight);
+  const auto never = hn::Set(real, -std::numeric_limits<double>::infinity());
+  const auto codes_from = [&](std::size_t place) {
+    constexpr hn::Rebind<std::uint32_t, Tag<double>> halves;
+    hn::Vec<decltype(halves)> members;
+    hn::Vec<decltype(halves)> codes;
+    hn::LoadInterleaved2(halves, cuts.members + (2 * place), members, codes);
+    return hn::PromoteTo(real, hn::BitCast(hn::Rebind<Word, Tag<double>>(), codes));
+  };
+  auto best = never;
+  for (std::size_t first = 0; first < cuts.count; first += lanes<double>) {
+    const auto weight = hn::LoadU(real, cuts.weights + first);
+    const auto sum = hn::LoadU(real, cuts.sums + first);
+    const auto counts = hn::And(hn::FirstN(real, cuts.count - first), hn::Lt(weight, total));
+    const auto is_cut = hn::AndNot(hn::Eq(codes_from(first), codes_from(first + 1)), counts);
+    const auto gain =
+        hn::Div(hn::Mul(hn::Mul(sum, sum), total), hn::Mul(weight, hn::Sub(total, weight)));
+    const auto kept = hn::IfThenElse(is_cut, gain, never);
+    hn::StoreU(kept, real, cuts.sums + first);
+    best = hn::Max(best, kept);
+  }
+  return lane_maximum<double>(best);
+}
+
 NodeKernels own_node_kernels() {
   return {
-      gather<std::uint8_t>, gather<std::uint16_t>, gather<std::uint32_t>, rank, select, partition};
+      gather<std::uint8_t>, gather<std::uint16_t>, gather<std::uint32_t>, rank, select, partition,
+      squared_error_gains};
 }
 
 }  // namespace

@@ -19,6 +19,15 @@ struct Parted {
   std::uint32_t lowest_right;  ///< The lowest code above the cut.
 };
 
+/// The cuts of a node by squared error, after each of its members in some order but the last.
+struct SquaredErrorCuts {
+  const std::uint32_t* members;  ///< Pairs of a member and its code.
+  std::size_t count;             ///< Of the cuts.
+  const double* weights;         ///< Running sums.
+  double* sums;  ///< Running sums of the centred targets. They are replaced by the gains.
+  double total_weight;
+};
+
 struct NodeKernels {
   /// Writes `cells[rows[member] * stride]`. The padding of `rows` holds valid rows too.
   template <class Cell>
@@ -39,6 +48,10 @@ struct NodeKernels {
   /// Moves the rows with codes up to `cut` to the front. Each side keeps its order.
   Parted (*partition)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
                       std::uint32_t* rows, std::uint32_t* spare);
+
+  /// Returns the highest gain. A cut between equal codes, or with no weight after it, gains
+  /// minus infinity.
+  double (*squared_error_gains)(const SquaredErrorCuts& cuts);
 };
 
 /// For the best instruction set of this CPU.

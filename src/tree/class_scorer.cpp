@@ -13,6 +13,8 @@ namespace {
 template <class Count, class Terms>
 class ClassNode {
  public:
+  static constexpr bool has_whole_weights = std::is_integral_v<Count>;
+
   ClassNode(const TreeData& data, std::span<const double> weights, CodeSorter& sorter,
             Buffer<CodedMember>& listed)
       : by_row_(weights.size()),
@@ -159,8 +161,7 @@ std::unique_ptr<Scorer> make(Criterion criterion, const TreeData& data,
   return std::make_unique<MeasureScorer<ClassNode<Count, EntropyTerms<Count>>>>(data, weights);
 }
 
-}  // namespace
-
+/// Integers add up faster, and exactly.
 bool are_whole(std::span<const double> weights) {
   // The limit keeps the table of entropies near the size of the data.
   const double most = std::min(8.0 * static_cast<double>(weights.size()), 2e9);
@@ -172,6 +173,8 @@ bool are_whole(std::span<const double> weights) {
   return std::reduce(weights.begin(), weights.end()) <= most &&
          std::transform_reduce(weights.begin(), weights.end(), 0.0, std::plus(), fraction) == 0;
 }
+
+}  // namespace
 
 std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,
                                           std::span<const double> weights) {

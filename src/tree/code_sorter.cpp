@@ -15,7 +15,9 @@ constexpr unsigned widest_digit = 11;
 }  // namespace
 
 CodeSorter::CodeSorter(std::size_t capacity)
-    : sorted_(capacity), spare_(capacity), starts_(std::size_t{1} << widest_digit) {
+    : sorted_(capacity + simd::node_padding),
+      spare_(sorted_.size()),
+      starts_(std::size_t{1} << widest_digit) {
   keys_.assign((std::size_t{1} << place_bits) + simd::node_padding, 0);
   ranks_.reset(keys_.size());
 }

@@ -22,7 +22,7 @@ class CodeSorter {
  public:
   explicit CodeSorter(std::size_t capacity);
 
-  /// The codes lie from `low` to `high`. The result lasts until the next call.
+  /// The codes lie from `low` to `high`. The result is padded, and lasts until the next call.
   std::span<const CodedMember> sort(std::span<const CodedMember> members, Code low, Code high);
 
   /// The same for the members 0, 1, 2, ....

@@ -128,14 +128,18 @@ class CutSearch {
     moving = cursor;
   }
 
-  /// Scores every cut before it looks for the best, since "is it better?" is hard to predict.
+  /// Fills `gains_` for the cut after each member but the last, and returns the highest.
   template <class Cursor>
-  void walk_unbranched(std::span<const CodedMember> sorted, Cursor cursor, Contest& contest) {
+  double score_every_cut(std::span<const CodedMember> sorted, Cursor cursor) {
     static constexpr std::array<double, 2> penalties = {-Contest::infinity, 0};
     const std::size_t count = sorted.size() - 1;
-    const double weight = measure_->weight();
-    gains_.reset(count);
+    if (gains_.size() < count + simd::node_padding) gains_.resize(2 * (count + simd::node_padding));
     double* gains = gains_.data();
+    if constexpr (requires { measure_->gains_in_order(sorted, gains); }) {
+      constexpr std::size_t fewest_for_vectors = 8;
+      if (count >= fewest_for_vectors) return measure_->gains_in_order(sorted, gains);
+    }
+    const double weight = measure_->weight();
     double best = -Contest::infinity;
     for (std::size_t place = 0; place < count; ++place) {
       cursor.move(sorted[place].member);
@@ -144,9 +148,16 @@ class CutSearch {
       gains[place] = cursor.gain() + penalties[is_cut];
       best = std::max(best, gains[place]);
     }
+    return best;
+  }
+
+  /// Scores every cut before it looks for the best, since "is it better?" is hard to predict.
+  template <class Cursor>
+  void walk_unbranched(std::span<const CodedMember> sorted, Cursor cursor, Contest& contest) {
+    const double best = score_every_cut(sorted, cursor);
     if (!(best > contest.bar)) return;
     std::size_t place = 0;
-    while (!(gains[place] >= best - contest.tie)) ++place;
+    while (!(gains_[place] >= best - contest.tie)) ++place;
     contest.gain = best;
     contest.bar = best + contest.tie;
     contest.cut = sorted[place].code;
@@ -281,7 +292,7 @@ class CutSearch {
   Buffer<Cell>* bins_;
   Buffer<CodedMember>* listed_;
   std::vector<std::uint32_t> counts_;
-  Buffer<double> gains_;
+  std::vector<double> gains_;
   GiniScreen screen_;
 };
 

@@ -1,10 +1,26 @@
 #include "tree/grown_tree.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 namespace hingewood {
 namespace {
+
+/// Asks for the pages in one call, which costs less than a fault for each. It is only a hint.
+template <class Value>
+void reserve_pages(std::vector<Value>& values, std::size_t count) {
+  values.reserve(count);
+#ifdef MADV_POPULATE_WRITE
+  constexpr std::size_t page = 4096;
+  void* start = values.data();
+  std::size_t bytes = count * sizeof(Value);
+  if (std::align(page, 4 * page, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_POPULATE_WRITE);
+#endif
+}
 
 class TreeWriter {
  public:
@@ -20,12 +36,12 @@ class TreeWriter {
     keeps_summaries_ = is_clipped_ || rules.criterion == Criterion::absolute_error ||
                        rules.criterion == Criterion::poisson;
     const std::size_t leaves = (grown.nodes.size() + 1) / 2;
-    tree_.nodes.reserve(grown.nodes.size());
-    tree_.leaves.reserve(leaves);
+    reserve_pages(tree_.nodes, grown.nodes.size());
+    reserve_pages(tree_.leaves, leaves);
     if (data.class_count > 0) {
-      tree_.shares.reserve(leaves);
+      reserve_pages(tree_.shares, leaves);
     } else {
-      tree_.leaf_summaries.reserve(leaves);
+      reserve_pages(tree_.leaf_summaries, leaves);
     }
   }
 

@@ -156,6 +156,10 @@ class MeasureScorer final : public Scorer {
         listed_(weights.size() + 1),
         node_(data, weights, sorter_, listed_) {}
 
+  [[nodiscard]] bool counts_classes() const override {
+    return requires { requires Node::has_whole_weights; };
+  }
+
   void load(std::span<const Row> rows, NodeTotals& totals) override { totals = node_.load(rows); }
 
   bool try_cuts(const NodeCodes& column, Contest& contest) override {

@@ -61,6 +61,9 @@ class Scorer {
   Scorer& operator=(const Scorer&) = delete;
   virtual ~Scorer() = default;
 
+  /// Whether the target is classes and the weights are small whole numbers, as a bootstrap's are.
+  [[nodiscard]] virtual bool counts_classes() const = 0;
+
   /// Makes `rows` the node. A member is a place in this list.
   virtual void load(std::span<const Row> rows, NodeTotals& totals) = 0;
 
@@ -70,7 +73,7 @@ class Scorer {
   /// Tries every cut between two codes, from the lowest up. True if one took the lead.
   virtual bool try_cuts(const NodeCodes& column, Contest& contest) = 0;
 
-  /// The same for all the members, given in order.
+  /// The same for all the members, given in order and padded.
   virtual bool try_sorted_cuts(std::span<const CodedMember> sorted, Contest& contest) = 0;
 
   /// Tries parting the members that raise a flag from the others. False if it is all or none.
@@ -88,9 +91,6 @@ class Scorer {
   /// Tries one branch for each code; each from 0 to `high` occurs.
   virtual bool try_branches(const NodeCodes& column, Contest& contest) = 0;
 };
-
-/// Whether they are small whole numbers, as a bootstrap's are. Integers add up faster, and exactly.
-bool are_whole(std::span<const double> weights);
 
 /// `weights` has one entry for each row, and must outlive the scorer.
 std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& data,

@@ -34,6 +34,12 @@ class SortedSubtree {
  private:
   static constexpr std::uint32_t none = ~0U;
 
+  /// What a split does to a member, in the form that takes the fewest instructions.
+  struct Move {
+    std::uint64_t renumbering;  ///< The bits of its `CodedMember` that change.
+    std::size_t goes_left;
+  };
+
   [[nodiscard]] std::size_t start_of(std::size_t list) const {
     return (list * subtree_.size()) + static_cast<std::size_t>(node_.data() - subtree_.data());
   }
@@ -47,7 +53,8 @@ class SortedSubtree {
   Buffer<CodedMember> lists_;
   Buffer<CodedMember> right_;
   Buffer<Code> codes_;
-  Buffer<std::uint32_t> places_;  ///< The node's rows until it is split, and then where they went.
+  Buffer<Row> rows_;  ///< The node's, before it is split.
+  Buffer<Move> moves_;
 };
 
 }  // namespace hingewood

@@ -22,7 +22,7 @@ SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
 void SplitFinder::prepare_depth_first(const TreeData& data, std::span<const double> weights,
                                       std::span<const Row> rows) {
   if (rules_->random_cuts || rules_->multiway) return;
-  const bool counts = data.class_count > 0 && are_whole(weights);
+  const bool counts = scorer_->counts_classes();
   if (counts && rules_->trends.empty() &&
       FlagCounts::pay(*columns_, data.class_count, rules_->columns_to_try)) {
     flags_.emplace(columns_->flags(), data, weights, rows);

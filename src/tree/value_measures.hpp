@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <type_traits>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "tree/scorer.hpp"
@@ -144,6 +146,27 @@ class SummedValues {
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] double weight() const { return total_.weight; }
   [[nodiscard]] double mass() const { return std::max(cursor().unit() * Loss::mass(total_), 0.0); }
+  /// Writes the gain of the cut after each of the `sorted` members but the last, as
+  /// `simd::NodeKernels::squared_error_gains` does, and returns the highest. Both are padded.
+  double gains_in_order(std::span<const CodedMember> sorted, double* gains)
+    requires std::is_same_v<Loss, SquaredError>
+  {
+    const std::size_t count = sorted.size() - 1;
+    if (left_weights_.size() < count + simd::node_padding)
+      left_weights_.resize(2 * (count + simd::node_padding));
+    const ValueSums* members = members_.data();
+    double* weights = left_weights_.data();
+    double weight = 0;
+    double sum = 0;
+    for (std::size_t place = 0; place < count; ++place) {
+      const ValueSums& each = members[sorted[place].member];
+      weights[place] = weight += each.weight;
+      gains[place] = sum += each.sum;
+    }
+    return kernels_.squared_error_gains(
+        {&sorted.front().member, count, weights, gains, total_.weight});
+  }
+
   /// The gain of the best cut in the order of the targets themselves, which no column can beat.
   /// It is infinite unless the node is so small that some column is likely to reach it.
   [[nodiscard]] double most_gain() const {
@@ -198,6 +221,8 @@ class SummedValues {
   }
 
   Buffer<ValueSums> members_;
+  std::vector<double> left_weights_;
+  simd::NodeKernels kernels_ = simd::node_kernels();
   ValueSums total_;
   double mean_ = 0;
 };
