@@ -12,6 +12,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# What is installed must find the libraries of a prefix such as conda's.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -34,8 +36,9 @@ target_compile_definitions(hingewood PRIVATE HINGEWOOD_VERSION="${PROJECT_VERSIO
 target_include_directories(hingewood
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
-target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Eigen3::Eigen
-  Iconv::Iconv nlohmann_json::nlohmann_json)
+target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Iconv::Iconv
+  # These are headers alone, so whoever links the installed library can do without them.
+  $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Parsing these again for each file would be a quarter of the build.
 set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
   <numeric> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)

@@ -7,7 +7,7 @@ FUZZ_TARGETS ?= csv libsvm idx model
 BIN := .venv/bin
 CXX_FILES = $(shell find bench include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
-.PHONY: help deps command configure python build demo test lint format sanitize fuzz clean system-packages
+.PHONY: help deps command configure python build demo test lint format sanitize fuzz dist clean system-packages configure-sanitize
 # The targets share one build folder and one Python environment.
 .NOTPARALLEL:
 
@@ -22,6 +22,7 @@ help:
 	@echo "make format    format the C++ and Python files"
 	@echo "make sanitize  run the C++ tests under the address and undefined-behaviour sanitizers"
 	@echo "make fuzz      fuzz each reader for FUZZ_SECONDS under the same sanitizers"
+	@echo "make dist      build the source distribution and a self-contained wheel, in dist/"
 	@echo "make clean     remove what the other targets made"
 
 system-packages:
@@ -82,21 +83,25 @@ format: .venv/installed-lint
 	$(BIN)/ruff check --quiet --select I --fix
 	$(BIN)/ruff format
 
-sanitize: system-packages
+configure-sanitize:
+	@sh scripts/system_packages.sh clang-19 libclang-rt-19-dev llvm-19
 	cmake --preset sanitize --log-level=NOTICE
-	cmake --build --preset sanitize --parallel $(JOBS)
+
+sanitize: configure-sanitize
+	cmake --build --preset sanitize --parallel $(JOBS) --target hingewood_tests
 	ctest --preset sanitize --parallel $(JOBS) --progress
 
 # New inputs go to the first folder, so the project's own corpus stays small.
-fuzz:
-	@sh scripts/system_packages.sh clang-19 libclang-rt-19-dev llvm-19
-	cmake --preset fuzz --log-level=NOTICE
-	cmake --build --preset fuzz --parallel $(JOBS) --target $(FUZZ_TARGETS:%=fuzz_%)
+fuzz: configure-sanitize
+	cmake --build --preset sanitize --parallel $(JOBS) --target $(FUZZ_TARGETS:%=fuzz_%)
 	for name in $(FUZZ_TARGETS); do \
-	  mkdir -p build/fuzz/corpus/$$name && \
-	  build/fuzz/tests/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
-	    -artifact_prefix=build/fuzz/$$name- build/fuzz/corpus/$$name tests/fuzz/corpus/$$name \
+	  mkdir -p build/fuzz/$$name && \
+	  build/sanitize/tests/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	    -artifact_prefix=build/fuzz/$$name- build/fuzz/$$name tests/fuzz/corpus/$$name \
 	    || exit 1; done
 
+dist: system-packages .venv/installed-dist
+	@CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) sh scripts/dist.sh
+
 clean:
-	rm -rf build .venv python/hingewood/*.so
+	rm -rf build dist .venv python/hingewood/*.so

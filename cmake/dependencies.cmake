@@ -52,8 +52,9 @@ macro(hingewood_require name debian_package repository tag)
   endif()
 endmacro()
 
+# Highway installs its exponential only with the rest of `contrib`.
 hingewood_require(hwy libhwy-dev google/highway 1.2.0
-  -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF)
+  -DHWY_ENABLE_CONTRIB=ON -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF)
 hingewood_require(TBB libtbb-dev uxlfoundation/oneTBB v2021.13.0
   -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF)
 hingewood_require(fmt libfmt-dev fmtlib/fmt 9.1.0 -DFMT_DOC=OFF -DFMT_TEST=OFF)
@@ -71,5 +72,16 @@ if(hingewood_missing_packages)
     "  sudo apt-get install${hingewood_missing_packages}")
 endif()
 
-# Part of the C library on Linux.
+# In newer releases, fmt/core.h declares fmt::format only on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  set_property(TARGET fmt::fmt APPEND
+    PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
+# iconv is part of the C library on Linux. But a prefix such as conda's has a separate one, whose
+# header hides the system's.
+find_library(hingewood_separate_iconv iconv)
+if(hingewood_separate_iconv)
+  set(Iconv_IS_BUILT_IN FALSE)
+endif()
 find_package(Iconv REQUIRED)

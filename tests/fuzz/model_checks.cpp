@@ -8,14 +8,18 @@
 
 #include "fuzz/checks.hpp"
 #include "hingewood/equation.hpp"
+#include "hingewood/explain.hpp"
+#include "hingewood/export.hpp"
 #include "hingewood/model.hpp"
 #include "hingewood/tree_model.hpp"
+#include "hingewood/tuning.hpp"
 #include "model/libsvm_model.hpp"
 
 namespace hingewood::fuzz {
 namespace {
 
 constexpr std::size_t rows = 3;
+constexpr std::size_t widest_dense = 1000;
 
 std::string with_fresh_checksum(std::string_view input) {
   std::string bytes(input);
@@ -30,7 +34,7 @@ std::string with_fresh_checksum(std::string_view input) {
 /// Rows of the shape that the model asks for.
 Table rows_for(const Schema& schema, bool with_gaps) {
   if (schema.features.empty()) {
-    if (with_gaps || schema.width > 1000) {
+    if (with_gaps || schema.width > widest_dense) {
       const auto last = static_cast<std::int64_t>((schema.width - 1) % (std::size_t{1} << 62));
       return {Matrix::sparse<double>({1, -2}, {0, last}, {0, 1, 1, 2}, schema.width)};
     }
@@ -78,6 +82,9 @@ void predict(const Model& model, const Table& table) {
   }
   attempt([&] { return leaf_nodes(model, table, context); });
   attempt([&] { return decision_paths(model, table, context); });
+  if (model.schema().width > widest_dense) return;
+  attempt([&] { return explain(model, table, {.samples = 2}, context); });
+  attempt([&] { return influential_rows(model, table, 2, context); });
 }
 
 void print(const Model& model) {
@@ -91,6 +98,22 @@ void print(const Model& model) {
       }
     }
   });
+  if (const Tuning* tuning = tuning_of(model)) {
+    require(tuning->best < tuning->trials.size(), "the best trial is unknown");
+    require(!verdict_name(tuning->verdict).empty(), "the verdict has no name");
+    for (const Trial& trial : tuning->trials) trial_text(*tuning, trial);
+  }
+}
+
+void export_all(const Model& model) {
+  using enum ExportFormat;
+  const Context context = {.threads = 1};
+  for (const ExportFormat format : {json, dot, sql, c, libsvm}) {
+    attempt(
+        [&] { require(!export_model(model, format, {}, context).empty(), "an export is empty"); });
+    if (model.trees().size() < 2) continue;
+    attempt([&] { return export_model(model, format, {.tree = 1}, context); });
+  }
 }
 
 }  // namespace
@@ -103,6 +126,7 @@ bool check_model(std::string_view input) {
     attempt([&] { predict(*model, rows_for(model->schema(), with_gaps)); });
   }
   print(*model);
+  export_all(*model);
   const std::string saved = model->to_bytes();
   require(Model::from_bytes(saved).to_bytes() == saved, "saving again changes the model");
   return true;
