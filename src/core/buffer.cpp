@@ -1,6 +1,9 @@
 #include "core/buffer.hpp"
 
 #include <sys/mman.h>
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <new>
 
@@ -18,6 +21,10 @@ void* allocate_aligned(std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   // Faulting in small pages takes longer than computing the kernel values that fill them.
   if (alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);
+#endif
+#ifdef ASAN_POISON_MEMORY_REGION
+  // Or the rounding would hide from the sanitizer a vector that reaches past the end.
+  ASAN_POISON_MEMORY_REGION(static_cast<char*>(memory) + bytes, size - bytes);
 #endif
   return memory;
 }
