@@ -187,9 +187,11 @@ TEST(PackedForest, VotesSoftlyAndHardOverManyBlocks) {
 
 TEST(PackedForest, SplitsOnCategoriesOfAnyCount) {
   // Codes that fit a mask, straddle its end, need a bitset, and are too far apart for one.
-  for (const auto& [first, gap] : {std::pair{0U, 1U}, {24U, 1U}, {0U, 23U}, {3U, 400'000'001U}}) {
+  for (const auto& codes : {std::pair{0U, 1U}, {24U, 1U}, {0U, 23U}, {3U, 400'000'001U}}) {
+    const std::uint32_t first = codes.first;
+    const std::uint32_t gap = codes.second;
     const Split on_numbers = number_split(5, small_integer);
-    const Split split = [&, first = first, gap = gap](Tree& tree, Random& random) {
+    const Split split = [&](Tree& tree, Random& random) {
       TreeNode node = on_numbers(tree, random);
       if (node.column == 2) return node;
       node.on_categories = true;
@@ -203,7 +205,7 @@ TEST(PackedForest, SplitsOnCategoriesOfAnyCount) {
       }
       return node;
     };
-    const Pick code = [first = first, gap = gap](Random& random) {
+    const Pick code = [&](Random& random) {
       return static_cast<double>(first + (random.below(11) * gap));
     };
     const auto trees = random_trees(13, 3, split);
