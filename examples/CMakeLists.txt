@@ -13,6 +13,7 @@ add_test(NAME example.find_package
     --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/separate_project separate_project
     --build-generator ${CMAKE_GENERATOR}
     --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
+      -DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}
       -Dhingewood_ROOT=${prefix} "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
     --test-command classify_table ${CMAKE_CURRENT_SOURCE_DIR}/fruit.csv fruit fruit.hw)
 set_tests_properties(example.install PROPERTIES FIXTURES_SETUP installed)
