@@ -19,8 +19,9 @@ struct FoldFit {
   std::string error = {};  ///< Why the fit failed. If it is empty, the rest is filled in.
   std::vector<std::string> warnings = {};
   bool converged = true;
-  Predictions held_out = {};  ///< In the order of the fold's list.
-  Predictions training = {};  ///< Likewise, if they were asked for.
+  Predictions held_out = {};                          ///< In the order of the fold's list.
+  Predictions training = {};                          ///< Likewise, if they were asked for.
+  std::vector<std::string> prediction_warnings = {};  ///< Such as of a category unseen in the fold.
   double fit_seconds = 0;
   double predict_seconds = 0;
 };

@@ -81,7 +81,12 @@ void bind_cross_fit(nb::module_& module) {
       .def_ro("predict_seconds", &FoldFit::predict_seconds)
       .def_prop_ro("finished",
                    [](const FoldFit& fit) { return fit.error.empty() && fit.converged; })
-      .def_prop_ro("warnings", [](const FoldFit& fit) { return to_list(fit.warnings); })
+      .def_prop_ro("warnings",
+                   [](const FoldFit& fit) {
+                     nb::list all = to_list(fit.warnings);
+                     all.extend(to_list(fit.prediction_warnings));
+                     return all;
+                   })
       .def("take_held_out", [](FoldFit& fit) { return to_arrays(std::exchange(fit.held_out, {})); })
       .def("take_training",
            [](FoldFit& fit) { return to_arrays(std::exchange(fit.training, {})); });

@@ -10,6 +10,8 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "data/input_rows.hpp"
+#include "data/schema.hpp"
 #include "model/shared_kernel.hpp"
 #include "model/train.hpp"
 #include "svm/path_memory.hpp"
@@ -148,10 +150,10 @@ class CrossFit {
                              {weights, model ? &*model : nullptr, kernel, &memory}, context);
         fit.converged = combine(model->reports()).converged;
         fit.fit_seconds = watch.seconds();
-        fit.held_out = predict(*model, held_out, split.held_out, kernel);
+        fit.held_out = predict(*model, held_out, split.held_out, kernel, fit);
         fit.predict_seconds = watch.seconds() - fit.fit_seconds;
         if (options_->predicts_training)
-          fit.training = predict(*model, training, split.training, kernel);
+          fit.training = predict(*model, training, split.training, kernel, fit);
       } catch (const Error& error) {
         context_->throw_if_cancelled();
         fit.error = error.what();
@@ -164,13 +166,20 @@ class CrossFit {
   }
 
   [[nodiscard]] Predictions predict(const Model& model, const Table& table, RowList rows,
-                                    const SharedKernel* kernel) const {
+                                    const SharedKernel* kernel, FoldFit& fit) const {
     const bool has_decisions = model.task() != Task::regress && !model.reports().empty();
     const Extras extras = {has_decisions ? options_->extras.decisions : Decisions::none,
                            options_->extras.probabilities && model.has_probabilities()};
-    if (kernel != nullptr && kernel->serves(model))
-      return kernel->predict(model, rows, extras, context_->quiet());
-    return model.predict_rows(table, extras, context_->quiet());
+    Context context = context_->quiet();
+    context.on_warning = [&](std::string_view message, WarningKind) {
+      fit.prediction_warnings.emplace_back(message);
+    };
+    if (kernel == nullptr || !kernel->serves(model))
+      return model.predict_rows(table, extras, context);
+    // The shared values leave the cells unread, and only reading them finds an unseen category.
+    if (has_categories(model.schema()))
+      static_cast<void>(InputRows(table, model.schema(), context));
+    return kernel->predict(model, rows, extras, context);
   }
 
   const Examples* examples_;
