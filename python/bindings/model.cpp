@@ -68,6 +68,15 @@ void write_file(const std::filesystem::path& path, const nb::bytes& content, Job
   });
 }
 
+nb::bytes to_bytes(const Model& model) {
+  const std::string bytes = model.to_bytes();
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+Model from_bytes(const nb::bytes& bytes) {
+  return Model::from_bytes({bytes.c_str(), bytes.size()});
+}
+
 /// Each named column, with its categories or None.
 nb::dict features(const Model& model) {
   nb::dict found;
@@ -98,15 +107,12 @@ void bind_model(nb::module_& module) {
            [](const Model& model, const std::filesystem::path& path, Job& job) {
              job.run([&](const Context& context) { model.save(path, context); });
            })
-      .def("__getstate__",
-           [](const Model& model) {
-             const std::string bytes = model.to_bytes();
-             return nb::bytes(bytes.data(), bytes.size());
-           })
+      .def_static("from_bytes", &from_bytes)
+      .def("to_bytes", &to_bytes)
+      // For Dask's messages. An estimator's pickle holds the bytes alone.
+      .def("__getstate__", &to_bytes)
       .def("__setstate__",
-           [](Model* self, const nb::bytes& bytes) {
-             new (self) Model(Model::from_bytes({bytes.c_str(), bytes.size()}));
-           })
+           [](Model* self, const nb::bytes& bytes) { new (self) Model(from_bytes(bytes)); })
       .def("export", &exported, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
       .def("predict_classes", &predict_classes)
       .def("decision_values", &decision_values)

@@ -69,7 +69,7 @@ Table read_file(const std::filesystem::path& path, const ReadOptions& options, J
 }  // namespace
 
 void bind_table(nb::module_& module) {
-  nb::class_<Matrix>(module, "Matrix").def_prop_ro("is_sparse", &Matrix::is_sparse);
+  nb::class_<Matrix>(module, "Matrix").doc() = "A view of an array, which it keeps alive.";
   bind_dense<double>(module);
   bind_dense<float>(module);
   bind_dense<std::uint8_t>(module);

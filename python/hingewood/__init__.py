@@ -2,9 +2,12 @@
 
 from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
-from hingewood._functions import load, train
+from hingewood._explain import Effect, Explanation, Importances
 from hingewood._information import conditional_entropy, entropy, information_gain
 from hingewood._limits import limits
+from hingewood._load import load
+from hingewood._report import Figure, Report
+from hingewood._train import train
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.kernel_approximation import LandmarkFeatures
 from hingewood.model_selection import GridSearchCV
@@ -17,8 +20,12 @@ __all__ = [
     "SVR",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "Effect",
     "Error",
+    "Explanation",
+    "Figure",
     "GridSearchCV",
+    "Importances",
     "LandmarkFeatures",
     "LinearSVC",
     "LinearSVR",
@@ -28,6 +35,7 @@ __all__ = [
     "ParameterError",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "Report",
     "conditional_entropy",
     "ensemble",
     "entropy",

@@ -84,6 +84,10 @@ def as_weights(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64
     return np.require(np.broadcast_to(weights, rows), None, ["C", "A"])
 
 
+def flat_if_single(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values.ravel() if values.shape[1] == 1 else values
+
+
 def from_copy(copy: Any) -> Any:
     """A matrix that the library copied out, dense or sparse."""
     return csr(*copy) if isinstance(copy, tuple) else copy

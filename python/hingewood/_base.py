@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
-from hingewood import _core, _frames
+from hingewood import _core, _frames, _pickling
 from hingewood._arrays import as_matrix, as_weights, few_as_floats
 from hingewood._explain import Explainer
 from hingewood._export import Exporter
@@ -23,6 +23,16 @@ from hingewood._report import Reporter
 Value = TypeVar("Value")
 # Trains on rows that it holds, with the given parameters and warm start.
 Training = Callable[[_core.Params, _core.Model | None, _core.Job], _core.Model]
+
+# Private attributes by their keys in a pickle, which never change, and those that `_adopt` remakes.
+_PICKLED = {
+    "by_name": "_by_name",
+    "kernel_and_rows": "_source",
+    "sparse_coef": "_sparse_coef",
+    "oob_predictions": "_predictions",
+    "oob_importances": "_importances",
+}
+_NOT_PICKLED = ("_model", "_attributes", "_training", "_fitted_break_ties")
 
 
 class fitted(Generic[Value]):
@@ -92,7 +102,28 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
-        return state | {"_attributes": {}} if self.__sklearn_is_fitted__() else state
+        if not self.__sklearn_is_fitted__():
+            return state
+        fit = {key: state.pop(name) for key, name in _PICKLED.items() if name in state}
+        for name in _NOT_PICKLED:
+            state.pop(name, None)
+        return _pickling.packed(state, {"model": self._model.to_bytes()} | fit)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        attributes, fit = _pickling.unpacked(type(self), state)
+        if fit is not None:
+            self._adopt(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
+            del self.n_features_in_  # With a callable kernel there may be none.
+            attributes |= {name: fit[key] for key, name in _PICKLED.items() if key in fit}
+        super().__setstate__(attributes)
+
+    def __copy__(self) -> Self:
+        """Shares the immutable model, which the way through a pickle's state would read anew."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = dict(vars(self))
+        if self.__sklearn_is_fitted__():
+            twin._attributes = {}
+        return twin
 
     def _keep_params(self, arguments: dict[str, Any]) -> None:
         """Stores a constructor's `locals()`, so that each parameter is typed only once."""

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core
 from hingewood._base import Training, fitted
-from hingewood._labels import typed_class_weight
+from hingewood._labels import typed_params
 from hingewood._params import require_switch
-from hingewood._trees import SingleTree, TreeModel
+from hingewood._single_tree import SingleTree
+from hingewood._trees import TreeModel
 
 Metric = Callable[[Any, Any], float]
 
@@ -98,16 +99,15 @@ class Forest(TreeModel):
     def __iter__(self) -> Iterator[SingleTree]:
         return iter(self.estimators_)
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return state | {"_training": None} if self.__sklearn_is_fitted__() else state
+    def __dir__(self) -> list[str]:
+        """A notebook reads each attribute in this list, and one of them costs a fit."""
+        is_pending = self.__sklearn_is_fitted__() and self._importances.size == 0
+        return [name for name in super().__dir__() if name != "oob_importances_" or not is_pending]
 
     def _member(self, index: int) -> SingleTree:
         model = _core.single_tree(self._model, index)
-        values: dict[str, Any] = model.params().values()
-        values["class_weight"] = typed_class_weight(values["class_weight"], model)
         tree = self._tree_kind(n_jobs=self.n_jobs)
-        tree._take_library_params(values)
+        tree._take_library_params(typed_params(model))
         tree._adopt(model, list(vars(self).get("feature_names_in_", [])), by_name=True)
         return tree
 

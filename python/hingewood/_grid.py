@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
         """Whether the library's own loop gives what `fit` and `predict` would."""
         learner = self.learner
         # A user's subclass may override either.
-        if not isinstance(learner, Estimator) or type(learner).__module__ not in _OUR_MODULES:
+        if not _is_ours(learner):
             return False
         values = vars(learner)
         kernel = values.get("kernel", "")
@@ -71,6 +71,10 @@ class Candidate(NamedTuple):
                 if name.partition("__")[0] != last
             ]
         return type(learner), *reading
+
+
+def _is_ours(learner: Any) -> bool:
+    return isinstance(learner, Estimator) and type(learner).__module__ in _OUR_MODULES
 
 
 def _identity(value: Any) -> Hashable:
@@ -105,7 +109,7 @@ def candidates_of(estimator: Any, param_grid: Any) -> list[Candidate]:
 
 
 def _refusal(learner: Any) -> _core.ParameterError | None:
-    if isinstance(learner, Estimator) and type(learner).__module__ in _OUR_MODULES:
+    if _is_ours(learner):
         try:
             learner._library_params()
         except _core.ParameterError as error:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import narwhals as nw
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from hingewood import _core
+from hingewood._labels import number_outcomes
 
 
 def entropy(y: ArrayLike) -> float:
@@ -31,23 +30,3 @@ def information_gain(x: ArrayLike, y: ArrayLike) -> float:
 def _outcomes(name: str, values: Any) -> _core.Column:
     codes, distinct = number_outcomes(name, values)
     return _core.Column.categorical(name, codes, list(map(str, range(len(distinct)))))
-
-
-def number_outcomes(name: str, values: Any) -> tuple[NDArray[np.int32], list[Any]]:
-    """Each value's place among the distinct ones, or -1 if it is missing, and those."""
-    series = nw.from_native(values, series_only=True, pass_through=True)
-    if isinstance(series, nw.Series):
-        cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
-        values = [None if missing else cell for cell, missing in cells]
-    # As objects, since NumPy would turn a NaN among texts into the text "nan".
-    array = np.asarray(values, dtype=object)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1:
-        raise _core.Error(f"{name} has shape {array.shape}; give one value for each row")
-    known: dict[Any, int] = {}
-    codes = [
-        -1 if cell is None or cell != cell else known.setdefault(cell, len(known))
-        for cell in array.tolist()
-    ]
-    return np.array(codes, np.int32), list(known)

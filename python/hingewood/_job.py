@@ -1,5 +1,6 @@
 """Threads, progress and warnings for one call into the library."""
 
+import os
 import sys
 import threading
 import warnings
@@ -16,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from hingewood import _core
 from hingewood._limits import current_limits
 
-_PACKAGE_FOLDER = str(Path(__file__).parent)
+_PACKAGE_FOLDER = f"{Path(__file__).parent}{os.sep}"
 _MOST_THREADS = 2**31 - 1
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
@@ -11,6 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from hingewood import _core
 from hingewood._arrays import refuse_dask
 from hingewood._core import LabelKind
+
+ClassWeight = Mapping[Any, float] | str | None
 
 _KINDS = {
     "b": LabelKind.boolean,
@@ -32,6 +35,11 @@ def target_column(y: ArrayLike) -> NDArray[Any]:
         )
     column: NDArray[Any] = column_or_1d(y, warn=True)
     return column
+
+
+def target_values(y: ArrayLike) -> NDArray[np.float64]:
+    """A regressor's target, as the library reads it."""
+    return np.require(target_column(y), np.float64, ["C", "A"])
 
 
 def class_codes(y: ArrayLike, classes: NDArray[Any]) -> NDArray[np.int32]:
@@ -82,6 +90,26 @@ def _number_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.array(classes, dtype=object), codes
 
 
+def number_outcomes(name: str, values: Any) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each value's place among the distinct ones, or -1 if it is missing, and those."""
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
+        values = [None if missing else cell for cell, missing in cells]
+    # As objects, since NumPy would turn a NaN among texts into the text "nan".
+    array = np.asarray(values, dtype=object)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise _core.Error(f"{name} has shape {array.shape}; give one value for each row")
+    known: dict[Any, int] = {}
+    codes = [
+        -1 if cell is None or cell != cell else known.setdefault(cell, len(known))
+        for cell in array.tolist()
+    ]
+    return np.array(codes, np.int32), list(known)
+
+
 def model_classes(model: _core.Model) -> NDArray[Any]:
     """A model's labels as values of the type that they spell."""
     labels = model.labels()
@@ -112,9 +140,10 @@ def spelled_class_weight(class_weight: Any, classes: NDArray[Any]) -> Any:
     return {spellings.get(label, label): weight for label, weight in class_weight.items()}
 
 
-def typed_class_weight(class_weight: Any, model: _core.Model) -> Any:
-    """The inverse of `spelled_class_weight`."""
-    if not isinstance(class_weight, Mapping):
-        return class_weight
-    values = dict(zip(model.labels(), model_classes(model).tolist(), strict=True))
-    return {values.get(label, label): weight for label, weight in class_weight.items()}
+def typed_params(model: _core.Model) -> dict[str, Any]:
+    """A model's parameters, with `spelled_class_weight` undone."""
+    values: dict[str, Any] = model.params().values()
+    if isinstance(weights := values["class_weight"], Mapping):
+        typed = dict(zip(model.labels(), model_classes(model).tolist(), strict=True))
+        values["class_weight"] = {typed.get(label, label): each for label, each in weights.items()}
+    return values

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import r2_score
-from sklearn.metrics._scorer import _MultimetricScorer, _PassthroughScorer, _Scorer
-from sklearn.model_selection._validation import _score
 
-from hingewood._svm import _flat_if_single
+from hingewood import _sklearn_private as private
+from hingewood._arrays import flat_if_single
 from hingewood._tasks import Classifier, OutlierDetector
 
 
@@ -23,11 +22,13 @@ class Truth(NamedTuple):
 
 def needed_methods(scorer: Any) -> set[str] | None:
     """The estimator's methods that the scorer may call, or None if it could do anything."""
-    if type(scorer) is _PassthroughScorer:
+    if type(scorer) is private._PassthroughScorer:
         return {"predict"}
     methods = set()
-    for each in scorer._scorers.values() if type(scorer) is _MultimetricScorer else [scorer]:
-        if type(each) is not _Scorer:
+    for each in (
+        scorer._scorers.values() if type(scorer) is private._MultimetricScorer else [scorer]
+    ):
+        if type(each) is not private._Scorer:
             return None
         wanted = each._response_method
         methods |= {wanted} if isinstance(wanted, str) else set(wanted)
@@ -44,9 +45,9 @@ class Replay:
         self._predictions, self._decisions, self._probabilities = arrays
 
     def scored(self, scorer: Any, truth: Truth, error_score: Any) -> Any:
-        if type(scorer) is _PassthroughScorer:
+        if type(scorer) is private._PassthroughScorer:
             return self._default_score(truth)
-        return _score(self, None, truth.y, scorer, truth.score_params, error_score)
+        return private._score(self, None, truth.y, scorer, truth.score_params, error_score)
 
     def _default_score(self, truth: Truth) -> float:
         """Without scikit-learn's checks of its input, which take longer than a small fit."""
@@ -64,7 +65,7 @@ class Replay:
         """A method exists only if the learner has it, since scorers choose by that."""
         answers: dict[str, Callable[[], NDArray[Any]]] = {
             "predict": self._labels,
-            "decision_function": lambda: _flat_if_single(self._decisions),
+            "decision_function": lambda: flat_if_single(self._decisions),
             "predict_proba": lambda: self._probabilities,
             "predict_log_proba": self._log_probabilities,
         }

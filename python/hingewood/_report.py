@@ -6,14 +6,12 @@ from numbers import Integral
 from os import PathLike
 from typing import Any, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hingewood import _core
 from hingewood._files import DataFile, with_settings
-from hingewood._information import number_outcomes
 from hingewood._job import new_job
-from hingewood._labels import target_column
+from hingewood._labels import number_outcomes, target_values
 
 Value = TypeVar("Value")
 
@@ -103,8 +101,7 @@ def _truth(model: _core.Model, y: ArrayLike) -> _core.Column:
     if model.task != "regress":
         codes, labels = number_outcomes("y", y)
         return _core.Column.categorical("y", codes, list(map(str, labels)))
-    values = np.require(target_column(y), np.float64, ["C", "A"])
-    return _core.Column.numeric("y", values, _core.Meaning.number)
+    return _core.Column.numeric("y", target_values(y), _core.Meaning.number)
 
 
 def _column_name(model: _core.Model, column: str | int) -> str:

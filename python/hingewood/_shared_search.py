@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import _check_method_params, _num_samples
 
 from hingewood import _core, _labels
+from hingewood import _sklearn_private as private
 from hingewood._arrays import as_weights
 from hingewood._grid import Candidate
 from hingewood._job import new_job, warn
@@ -72,7 +72,7 @@ class SharedSearch:
         return outcomes
 
     def _batches(self, steps: Any) -> Iterator[Batch]:
-        rows = np.arange(_num_samples(self.X))
+        rows = np.arange(private._num_samples(self.X))
         folds = []
         for number, split in enumerate(self.splits):
             with suppress(IndexError):
@@ -103,7 +103,7 @@ class SharedSearch:
             parts.append(steps.transform(X))
             origins.append(fold.training)
         sizes = [len(each) for each in origins]
-        if [_num_samples(part) for part in parts] != sizes:
+        if [private._num_samples(part) for part in parts] != sizes:
             raise ValueError("a step changed the number of rows")
         places = np.split(np.arange(sum(sizes)), np.cumsum(sizes[:2]))
         stacked = _stacked(parts)
@@ -138,7 +138,7 @@ class SharedSearch:
 
         def truth(rows: Rows) -> Truth:
             origins = batch.origins[rows]
-            score_params = _check_method_params(self.X, self.score_params, origins)
+            score_params = private._check_method_params(self.X, self.score_params, origins)
             return Truth(_safe_indexing(self.y, origins), target[rows], score_params)
 
         truths = [(truth(fold.held_out), truth(fold.scored_training)) for fold in folds]
@@ -162,7 +162,9 @@ class SharedSearch:
         """Also the classes, or None, and the target as `Truth` holds it."""
         learner = candidate.learner
         features = learner._training_features(batch.X)
-        weights = as_weights(self.fit_params.get(candidate.weight_name), _num_samples(self.X))
+        weights = as_weights(
+            self.fit_params.get(candidate.weight_name), private._num_samples(self.X)
+        )
         target = _labels.target_column(self.y)[batch.origins]
         task, classes, coded, values = "outliers", None, None, np.empty(0)
         if isinstance(learner, Classifier):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core, _labels
+from hingewood._arrays import flat_if_single
 from hingewood._base import Estimator, fitted
 from hingewood._files import with_settings
 from hingewood._tasks import Classifier, OutlierDetector
@@ -45,7 +46,7 @@ class Svm(Estimator):
         return tags
 
     def _decision_values(self, X: Any, pairwise: bool) -> NDArray[np.float64]:
-        return _flat_if_single(
+        return flat_if_single(
             self._apply(X, lambda table, job: self._model.decision_values(table, pairwise, job))
         )
 
@@ -61,7 +62,7 @@ class SvmClassifier(Classifier, Svm):
         """
         self._require_fit()
         codes = _labels.class_codes(y, self.classes_)
-        return _flat_if_single(
+        return flat_if_single(
             self._apply(X, lambda table, job: self._model.slack(table, codes, job))
         )
 
@@ -101,7 +102,3 @@ class SvmOutlierDetector(OutlierDetector, Svm):
         """The score at the boundary."""
         offset: NDArray[np.float64] = -self.intercept_
         return offset
-
-
-def _flat_if_single(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return values.ravel() if values.shape[1] == 1 else values

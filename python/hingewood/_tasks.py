@@ -1,7 +1,7 @@
 """`fit` and `predict` for each task, whatever the learner."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,13 @@ from sklearn.utils.metaestimators import available_if
 from hingewood import _core, _labels
 from hingewood._base import Estimator, fitted
 from hingewood._files import with_settings
+
+Method = TypeVar("Method")
+
+
+def _if_probabilities(method: Method) -> Method:
+    """scikit-learn's decorator alone would hide the method's types."""
+    return cast(Method, available_if(lambda self: self._offers_probabilities())(method))
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -41,7 +48,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """True, or raises AttributeError with the reason."""
         return True
 
-    @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
+    @_if_probabilities
     def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The probability of each of `classes_`. The highest is the class that `predict` gives."""
         self._require_fit()
@@ -49,7 +56,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise NotFittedError("the model was fitted without probabilities; fit it again")
         return self._predict(with_settings(X, reading), probabilities=True)
 
-    @available_if(lambda self: self._offers_probabilities())  # type: ignore[untyped-decorator]
+    @_if_probabilities
     def predict_log_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
@@ -75,8 +82,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """
         features = self._training_features(X)
         self._require_target(y)
-        values = np.require(_labels.target_column(y), np.float64, ["C", "A"])
-        train = partial(_core.train_regressor, values)
+        train = partial(_core.train_regressor, _labels.target_values(y))
         return self._fit(train, features, sample_weight, self._library_params())
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:

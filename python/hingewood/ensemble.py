@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from hingewood import _labels
 from hingewood._base import fitted
 from hingewood._forest import Forest, Metric
+from hingewood._labels import ClassWeight
+from hingewood._single_tree import SingleTree
 from hingewood._tasks import Regressor
-from hingewood._trees import ClassWeight, Columns, SingleTree, TreeClassifier
+from hingewood._trees import Columns, TreeClassifier
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 __all__ = ["RandomForestClassifier", "RandomForestRegressor"]

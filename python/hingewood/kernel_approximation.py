@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from hingewood import _core
+from hingewood import _core, _pickling
 from hingewood._arrays import as_matrix, as_weights, from_copy
 from hingewood._job import new_job
 from hingewood._params import library_params, require_switch, seed_of
@@ -16,21 +16,6 @@ __all__ = ["LandmarkFeatures"]
 
 _ACCEPTED: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 _CHOICE_DEFAULTS = {"n_landmarks": 100, "landmark_method": "kmeans"}
-
-
-class _Map:
-    """The library's map. A pickle holds only what it is made from."""
-
-    def __init__(
-        self, params: dict[str, Any], landmarks: Any, whiten: bool, n_jobs: int | None = None
-    ) -> None:
-        self._source = params, landmarks.copy(), whiten
-        self.core = _core.LandmarkMap(
-            library_params("svm", params), as_matrix(landmarks), whiten, new_job(n_jobs)
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Map, self._source
 
 
 class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -103,11 +88,15 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             landmarks = from_copy(_core.find_landmarks(rows, weights, params, job))
         else:
             landmarks = self._own_landmarks(checked.shape[1])
-        made = _Map(kernel | {"gamma": gamma}, landmarks, bool(self.whiten), self.n_jobs)
+        recipe = {
+            "kernel": kernel | {"gamma": gamma},
+            "landmarks": landmarks.copy(),
+            "whiten": bool(self.whiten),
+        }
+        made = _library_map(recipe, job)
         # Nothing changes before this, so a failed fit keeps the earlier map.
         validate_data(self, X, skip_check_array=True)
-        self._map, self.landmarks_, self.gamma_ = made, landmarks, gamma
-        self._n_features_out = landmarks.shape[0]
+        self._map, self._recipe, self.landmarks_, self.gamma_ = made, recipe, landmarks, gamma
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating[Any]]:
@@ -115,8 +104,12 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **_ACCEPTED)
         features = np.empty((X.shape[0], self._n_features_out), X.dtype)
-        self._map.core.transform(as_matrix(X), features, new_job(self.n_jobs))
+        self._map.transform(as_matrix(X), features, new_job(self.n_jobs))
         return features
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self._recipe["landmarks"].shape[0])
 
     def _own_landmarks(self, width: int) -> Any:
         for name, default in _CHOICE_DEFAULTS.items():
@@ -136,3 +129,21 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if state.pop("_map", None) is None:
+            return state
+        recipe = state.pop("_recipe")
+        return _pickling.packed(state, {"map": recipe})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        attributes, fit = _pickling.unpacked(type(self), state)
+        super().__setstate__(attributes)
+        if fit is not None:
+            self._map, self._recipe = _library_map(fit["map"], new_job()), fit["map"]
+
+
+def _library_map(recipe: dict[str, Any], job: _core.Job) -> _core.LandmarkMap:
+    params = library_params("svm", recipe["kernel"])
+    return _core.LandmarkMap(params, as_matrix(recipe["landmarks"]), recipe["whiten"], job)

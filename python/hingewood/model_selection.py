@@ -6,12 +6,10 @@ from typing import Any, Self
 
 from sklearn import get_config, model_selection
 from sklearn.base import clone, is_classifier
-from sklearn.metrics._scorer import _MultimetricScorer
-from sklearn.model_selection._validation import _fit_and_score, _warn_or_raise_about_fit_failures
 from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import _check_method_params
 
+from hingewood import _sklearn_private as private
 from hingewood._arrays import refuse_dask
 from hingewood._grid import Candidate, candidates_of
 from hingewood._replay import needed_methods
@@ -36,6 +34,10 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         refuse_dask(X)
         refuse_dask(y)
         self.__dict__.pop("dask_mode_", None)
+        if not private.AVAILABLE:
+            candidates_of(self.estimator, self.param_grid)  # Refuses a bad grid.
+            super().fit(X, y, **params)
+            return self
         self._validate_params()
         candidates = candidates_of(self.estimator, self.param_grid)
         scorer, refit_metric = self._get_scorers()
@@ -44,7 +46,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             return self
 
         X, y = indexable(X, y)
-        routed = self._get_routed_params_for_fit(_check_method_params(X, params=params))
+        routed = self._get_routed_params_for_fit(private._check_method_params(X, params=params))
         search = SharedSearch(
             X,
             y,
@@ -69,11 +71,11 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         scorer: Any,
         refit_metric: str,
     ) -> None:
-        _warn_or_raise_about_fit_failures(outcomes, self.error_score)
+        private._warn_or_raise_about_fit_failures(outcomes, self.error_score)
         settings = [candidate.setting for candidate in candidates]
         results = self._format_results(settings, self.n_splits_, outcomes)
 
-        self.multimetric_ = isinstance(scorer, _MultimetricScorer)
+        self.multimetric_ = isinstance(scorer, private._MultimetricScorer)
         if self.refit or not self.multimetric_:
             self.best_index_ = self._select_best_index(self.refit, refit_metric, results)
             if not callable(self.refit):
@@ -114,12 +116,11 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         left = [fit for fit in fits if fit not in outcomes]
         if left:
             done = Parallel(n_jobs=self.n_jobs, pre_dispatch=self.pre_dispatch)(
-                delayed(_fit_and_score)(
+                delayed(private.fit_and_score)(
                     clone(self.estimator),
                     search.X,
                     search.y,
-                    train=search.splits[fold][0],
-                    test=search.splits[fold][1],
+                    search.splits[fold],
                     parameters=candidates[number].setting,
                     split_progress=(fold, self.n_splits_),
                     candidate_progress=(number, len(candidates)),
@@ -127,8 +128,6 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
                     fit_params=search.fit_params,
                     score_params=search.score_params,
                     return_train_score=self.return_train_score,
-                    return_n_test_samples=True,
-                    return_times=True,
                     error_score=self.error_score,
                     verbose=self.verbose,
                 )

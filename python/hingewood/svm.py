@@ -1,9 +1,10 @@
 """Support vector machines, in place of `sklearn.svm`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from hingewood._kernel_svm import KernelClassifier, KernelSvm
+from hingewood._labels import ClassWeight
 from hingewood._linear_svm import LinearClassifier, LinearSvm
 from hingewood._svm import SvmOutlierDetector
 from hingewood._tasks import Regressor
@@ -11,7 +12,6 @@ from hingewood._tasks import Regressor
 __all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM"]
 
 Kernel = str | Callable[[Any, Any], Any]
-ClassWeight = Mapping[Any, float] | str | None
 
 
 class SVC(KernelClassifier):

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from hingewood._labels import ClassWeight
+from hingewood._single_tree import SingleTree
 from hingewood._tasks import Regressor
-from hingewood._trees import ClassWeight, Columns, SingleTree, TreeClassifier
+from hingewood._trees import Columns, TreeClassifier
 
 __all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from problems import run_script
 from scipy import sparse
 from sklearn import model_selection
 from sklearn.base import clone
@@ -44,7 +45,7 @@ def deferred(monkeypatch: pytest.MonkeyPatch) -> list[Any]:
             settings.append(keywords["parameters"])
         return original(*arguments, **keywords)
 
-    monkeypatch.setattr(hw.model_selection, "_fit_and_score", spy)
+    monkeypatch.setattr(hw._sklearn_private, "_fit_and_score", spy)
     monkeypatch.setattr(model_selection._search, "_fit_and_score", spy)
     return settings
 
@@ -182,6 +183,29 @@ def test_what_cannot_be_shared_is_deferred(deferred: list[Any]) -> None:
     compare(hw.SVC(kernel=lambda A, B: A @ B.T), grid, X, Y)
     compare(hw.SVC(kernel="precomputed"), grid, X @ X.T, Y)
     assert len(deferred) == 4 * 6
+
+
+def test_a_scikit_learn_that_moved_its_helpers_does_the_search_itself() -> None:
+    script = """
+        from sklearn import model_selection
+        del model_selection._validation._warn_or_raise_about_fit_failures
+        import hingewood as hw
+        from problems import blobs
+        del hw._core.cross_fit
+        for kind in (hw.GridSearchCV, model_selection.GridSearchCV):
+            print(kind(hw.SVC(), {"C": [0.01, 1]}).fit(*blobs()).best_score_)
+    """
+    ours, theirs = run_script(script, prelude="")
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("columns", [2, 300], ids=["own kernel values", "shared ones"])
+def test_the_warnings_of_predictions_are_issued(columns: int, deferred: list[Any]) -> None:
+    numbers = np.random.default_rng(0).normal(size=(len(Y), columns))
+    frame = pd.DataFrame(numbers).add_prefix("x").assign(g=["rare", *FRAME["g"][1:]])
+    with pytest.warns(UserWarning, match="unseen in training.*rare"):
+        hw.GridSearchCV(hw.SVC(), {"C": [1, 10]}, refit=False).fit(frame, Y)
+    assert not deferred
 
 
 def test_failures_and_warnings() -> None:

@@ -1,7 +1,5 @@
 import copy
-import os
 import pickle
-import subprocess
 
 import numpy as np
 import pytest
@@ -62,6 +60,28 @@ def test_a_pickle_holds_the_model_file_and_little_else(tmp_path):
     assert len(pickled) < len(file) + 2000
 
 
+def test_a_pickle_that_lacks_a_parameter_takes_its_default():
+    X, y = blobs()
+    model = SVC(C=3).fit(X, y)
+    state = model.__getstate__()
+    del state["landmark_method"]
+    revived = SVC.__new__(SVC)
+    revived.__setstate__(state)
+    assert revived.get_params() == model.get_params()
+    state["hingewood_fit"]["version"] += 1
+    with pytest.raises(hingewood.Error, match="newer Hingewood"):
+        revived.__setstate__(state)
+
+
+def test_a_shallow_copy_outlives_a_refit():
+    X, y = blobs()
+    model = SVC().fit(X, y)
+    twin, before = copy.copy(model), model.decision_function(X)
+    model.fit(X[:50], y[:50])
+    assert_array_equal(twin.decision_function(X), before)
+    assert twin.shape_fit_ == X.shape
+
+
 def test_bad_files(tmp_path):
     path = tmp_path / "model.hw"
     with pytest.raises(NotFittedError):
@@ -80,14 +100,12 @@ def test_bad_files(tmp_path):
         pickle.loads(pickle.dumps(model).replace(whole, whole[:-1] + bytes([whole[-1] ^ 1])))
 
 
-def test_train_writes_what_the_command_writes(tmp_path):
+def test_train_writes_what_the_command_writes(command, tmp_path):
     X, y = blobs(classes=3)
     data = tmp_path / "data.csv"
     np.savetxt(data, np.column_stack([X, y]), "%g", ",", header="a,b,c,d,e,f,y", comments="")
     hingewood.train(data, target="y", C=10).save(tmp_path / "python.hw")
-    arguments = ["train", data, "--target", "y", "--C", "10", "-o", tmp_path / "command.hw"]
-    command = os.environ.get("HINGEWOOD_COMMAND", "build/release/hingewood")
-    subprocess.run([command, *arguments], check=True)
+    command.run("train data.csv --target y --C 10 -o command.hw")
     assert (tmp_path / "python.hw").read_bytes() == (tmp_path / "command.hw").read_bytes()
 
 

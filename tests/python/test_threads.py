@@ -1,12 +1,9 @@
-import subprocess
 import sys
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
-from problems import blobs, noise
+from problems import blobs, noise, run_script
 
 from hingewood import SVC
 
@@ -14,20 +11,6 @@ from hingewood import SVC
 def bits(X, y, **params):
     model = SVC(**params).fit(X, y)
     return model.dual_coef_.tobytes() + model.decision_function(X).tobytes()
-
-
-def run_script(script):
-    """In a process of its own, so that signals and forks cannot disturb the test runner."""
-    prelude = "from problems import *\nfrom hingewood import SVC\n"
-    done = subprocess.run(
-        [sys.executable, "-c", prelude + textwrap.dedent(script)],
-        cwd=Path(__file__).parent,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 @pytest.mark.parametrize("classes", [2, 5])

@@ -2,9 +2,11 @@
 
 from typing import Any, Literal, TypeVar
 
+import sklearn
 from distributed import get_client
 
 from hingewood import _core
+from hingewood import _sklearn_private as private
 from hingewood._base import Estimator
 from hingewood._grid import candidates_of
 from hingewood._svm import Svm
@@ -48,6 +50,11 @@ def fit(
             "leave it out"
         )
     if isinstance(estimator, GridSearchCV):
+        if not private.AVAILABLE:
+            raise _core.Error(
+                f"a search on Dask does not work with scikit-learn {sklearn.__version__}; install "
+                "scikit-learn 1.9, or upgrade Hingewood"
+            )
         estimator._validate_params()
         candidates = candidates_of(estimator.estimator, estimator.param_grid)
         recipes = [recipe_for(candidate.estimator) for candidate in candidates]

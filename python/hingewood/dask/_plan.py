@@ -58,7 +58,7 @@ class Recipe:
         if isinstance(self.estimator, Classifier):
             classes, target = _labels.find_classes(block.y)
         else:
-            values = np.require(block.y, np.float64, ["C", "A"])
+            values = _labels.target_values(block.y)
         weights = np.empty(0) if block.weights is None else block.weights
         rows = _core.Partition(features.table, target, values, weights, features.categorical)
         return rows, features.names, classes

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import clone
-from sklearn.metrics._scorer import _MultimetricScorer
-from sklearn.model_selection._validation import _fit_and_score, _score
 
 from hingewood import _core
+from hingewood import _sklearn_private as private
 from hingewood._grid import Candidate
 from hingewood._replay import needed_methods
 from hingewood.dask._blocks import Block, join
@@ -115,19 +114,16 @@ def _split(search: GridSearchCV, targets: Block) -> list[Split]:
 
 
 def _on_whole(estimator: Any, rows: Block, splits: list[Split], fold: int, scoring: Scoring) -> Any:
-    return _fit_and_score(
+    return private.fit_and_score(
         clone(estimator),
         rows.X,
         rows.y,
-        train=splits[fold][0],
-        test=splits[fold][1],
+        splits[fold],
         parameters=None,
         scorer=scoring.scorer,
         fit_params={} if rows.weights is None else {"sample_weight": rows.weights},
         score_params=scoring.params(rows),
         return_train_score=scoring.scores_training,
-        return_n_test_samples=True,
-        return_times=True,
         error_score=scoring.error_score,
         verbose=0,
     )
@@ -184,7 +180,7 @@ def _on_parts(
     for name, parts in scored.items():
         if outcome["fit_error"] is None:
             outcome[name] = _score_parts(cluster, estimator, parts, scoring)
-        elif isinstance(scoring.scorer, _MultimetricScorer):
+        elif isinstance(scoring.scorer, private._MultimetricScorer):
             outcome[name] = dict.fromkeys(scoring.scorer._scorers, scoring.error_score)
         else:
             outcome[name] = scoring.error_score
@@ -217,7 +213,7 @@ def _score_answers(answers: list[Answers], shipped: dict[str, Any], scoring: Sco
         method.__name__ = name
         vars(stand_in)[name] = method
     truth = join([block for block, _ in answers])
-    return _score(
+    return private._score(
         stand_in, truth.X, truth.y, scoring.scorer, scoring.params(truth), scoring.error_score
     )
 

@@ -1,4 +1,4 @@
-"""Training and loading as the command does them."""
+"""Training as the command does it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
@@ -8,28 +8,11 @@ import narwhals as nw
 import numpy as np
 
 from hingewood import _core, _frames, _limits
-from hingewood._base import Estimator
 from hingewood._files import READ_SETTINGS, DataFile, limit_sizes, with_settings
-from hingewood._job import issue_warnings, new_job
-from hingewood._labels import typed_class_weight
+from hingewood._job import issue_warnings
+from hingewood._load import estimator_for, estimator_of
 from hingewood._params import require_switch
 from hingewood._tuning import search_options
-from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
-from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
-from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-# By model and task. Of several, the last is the one that nu chooses.
-_ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
-    ("svm", "classify"): [SVC, NuSVC],
-    ("svm", "regress"): [SVR, NuSVR],
-    ("svm", "outliers"): [OneClassSVM],
-    ("linear", "classify"): [LinearSVC],
-    ("linear", "regress"): [LinearSVR],
-    ("tree", "classify"): [DecisionTreeClassifier],
-    ("tree", "regress"): [DecisionTreeRegressor],
-    ("forest", "classify"): [RandomForestClassifier],
-    ("forest", "regress"): [RandomForestRegressor],
-}
 
 
 def train(
@@ -106,7 +89,7 @@ def train(
     options = _core.TrainOptions(task, weight, drop, categorical, use)
     # Other defaults follow these.
     leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
-    estimator = _estimator(model, task, defaults | leading)
+    estimator = estimator_for(model, task, defaults | leading)
     if unknown := sorted(params.keys() - estimator.get_params().keys()):
         kind, known = type(estimator).__name__, ", ".join(estimator.get_params())
         raise _core.ParameterError(f"{unknown[0]} is not a parameter of {kind}; it has {known}")
@@ -126,7 +109,7 @@ def train(
             trained = _core.tune_on_column(
                 table, target, library_params, options, search, group, job
             )
-            estimator = _estimator_of(trained).set_params(**params)
+            estimator = estimator_of(trained).set_params(**params)
         else:
             trained = training(library_params, None, job)
     estimator._adopt(trained, list(trained.features()), by_name=True)
@@ -135,39 +118,6 @@ def train(
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.
         estimator.classes_ = np.array(trained.labels(), dtype=object)
     issue_warnings(job)
-    return estimator
-
-
-def load(path: str | PathLike[str]) -> Any:
-    """The fitted estimator in a model file, Hingewood's own or LIBSVM's.
-
-    It finds its columns by name and ignores any others.
-    """
-    job = new_job()
-    model = _core.Model.load(path, job)
-    estimator = _estimator_of(model)
-    if model.training_rows == 0:  # A LIBSVM file does not give these.
-        estimator.set_params(
-            **dict.fromkeys(estimator.get_params().keys() & {"C", "nu", "epsilon"})
-        )
-    estimator._adopt(model, list(model.features()), by_name=True)
-    issue_warnings(job)
-    return estimator
-
-
-def _estimator_of(model: _core.Model) -> Estimator:
-    params = model.params()
-    values: dict[str, Any] = params.values()
-    values["class_weight"] = typed_class_weight(values["class_weight"], model)
-    return _estimator(params.model, model.task, values)
-
-
-def _estimator(model: str, task: str, values: dict[str, Any]) -> Estimator:
-    """The estimator for the library's parameter `values`."""
-    if (model, task) not in _ESTIMATORS:
-        raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
-    estimator = _ESTIMATORS[model, task][0 if values.get("nu") is None else -1]()
-    estimator._take_library_params(values)
     return estimator
 
 

@@ -1,0 +1,55 @@
+"""Makes the estimator that stands for a model of the library."""
+
+from os import PathLike
+from typing import Any
+
+from hingewood import _core
+from hingewood._base import Estimator
+from hingewood._job import issue_warnings, new_job
+from hingewood._labels import typed_params
+from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
+from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
+from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+# By model and task. Of several, the last is the one that nu chooses.
+_ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
+    ("svm", "classify"): [SVC, NuSVC],
+    ("svm", "regress"): [SVR, NuSVR],
+    ("svm", "outliers"): [OneClassSVM],
+    ("linear", "classify"): [LinearSVC],
+    ("linear", "regress"): [LinearSVR],
+    ("tree", "classify"): [DecisionTreeClassifier],
+    ("tree", "regress"): [DecisionTreeRegressor],
+    ("forest", "classify"): [RandomForestClassifier],
+    ("forest", "regress"): [RandomForestRegressor],
+}
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """The fitted estimator in a model file, Hingewood's own or LIBSVM's.
+
+    It finds its columns by name and ignores any others.
+    """
+    job = new_job()
+    model = _core.Model.load(path, job)
+    estimator = estimator_of(model)
+    if model.training_rows == 0:  # A LIBSVM file does not give these.
+        estimator.set_params(
+            **dict.fromkeys(estimator.get_params().keys() & {"C", "nu", "epsilon"})
+        )
+    estimator._adopt(model, list(model.features()), by_name=True)
+    issue_warnings(job)
+    return estimator
+
+
+def estimator_of(model: _core.Model) -> Estimator:
+    return estimator_for(model.params().model, model.task, typed_params(model))
+
+
+def estimator_for(model: str, task: str, values: dict[str, Any]) -> Estimator:
+    """The estimator for the library's parameter `values`."""
+    if (model, task) not in _ESTIMATORS:
+        raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
+    estimator = _ESTIMATORS[model, task][0 if values.get("nu") is None else -1]()
+    estimator._take_library_params(values)
+    return estimator

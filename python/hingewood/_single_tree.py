@@ -1,0 +1,69 @@
+"""The fitted attributes and methods of a single tree."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone, is_classifier
+from sklearn.utils import Bunch
+
+from hingewood import _core
+from hingewood._base import fitted
+from hingewood._tree_arrays import TreeArrays
+from hingewood._trees import TreeModel
+
+
+class SingleTree(TreeModel):
+    _model_name = "tree"
+
+    verbose = 0
+    warm_start = False
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """The node of the leaf that each row reaches."""
+        return self._leaves(X).ravel()
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix of rows by nodes, with a 1 where the row passes the node."""
+        return self._paths(X)[0]
+
+    def rules(self) -> str:
+        """The tree as text, with a line for each branch."""
+        self._require_fit()
+        return _core.rules(self._model)
+
+    def get_depth(self) -> int:
+        """The most splits from the root to a leaf. One with many branches counts once."""
+        return self.tree_.max_depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        return self.tree_.n_leaves
+
+    def cost_complexity_pruning_path(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Any:
+        """The `ccp_alphas` at which pruning cuts, and the `impurities` of the leaves at each."""
+        unpruned = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
+        alphas, impurities = _core.pruning_path(unpruned._model)
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
+
+    @fitted
+    def tree_(self) -> TreeArrays:
+        """The nodes, as read-only arrays."""
+        return TreeArrays(**_core.tree_arrays(self._model))
+
+    @fitted
+    def max_features_(self) -> int:
+        """The number of columns that `max_features` stands for."""
+        return _core.columns_per_split(self._model)
+
+    @fitted
+    def ccp_alpha_(self) -> float:
+        """The alpha that the tree was pruned with."""
+        return _core.pruning_alpha(self._model)
+
+    def _take_library_params(self, values: dict[str, Any]) -> None:
+        super()._take_library_params(values)
+        if values["criterion"] == "auto" and is_classifier(self):
+            self.criterion = "entropy"
