@@ -62,7 +62,8 @@ demo: command .venv/created
 test: build
 	@sh scripts/system_packages.sh chromium fonts-liberation graphviz libsvm-tools
 	ctest --preset release --parallel $(JOBS) --progress
-	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest
+	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest \
+	  --numprocesses 2
 
 lint: configure .venv/installed-lint
 	$(BIN)/python scripts/check_layers.py

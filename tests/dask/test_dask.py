@@ -29,6 +29,8 @@ CUTS = (130, 0, 1, 229)
 
 @pytest.fixture(scope="module", autouse=True)
 def client():
+    # Each process would sample its own stacks a hundred times a second.
+    dask.config.set({"distributed.worker.profile.enabled": False})
     cluster = LocalCluster(
         n_workers=2,
         threads_per_worker=1,
