@@ -130,6 +130,7 @@ struct FlagHelp {
   std::string name;
   std::vector<std::string> models = {};
   std::vector<std::string> texts = {};
+  bool is_switch = false;  ///< It means true without a value.
 
   [[nodiscard]] std::string text() const {
     if (std::ranges::count(texts, texts.front()) == std::ssize(texts)) return texts.front();
@@ -148,6 +149,7 @@ void add_parameters(CLI::App& command, Pending& pending) {
     for (const ParamInfo& line : describe_params(default_params(model))) {
       auto flag = std::ranges::find(flags, line.name, &FlagHelp::name);
       if (flag == flags.end()) flag = flags.insert(flag, {line.name});
+      flag->is_switch = line.allowed.starts_with("true or false");
       flag->models.push_back(model);
       flag->texts.push_back(
           fmt::format("{}\n{} [{}]", line.help, line.allowed, to_text(line.value)));
@@ -159,7 +161,7 @@ void add_parameters(CLI::App& command, Pending& pending) {
         command, flag_name(flag.name), "VALUE", flag.text(),
         [&pending, name = flag.name](const std::string& text) { pending.params[name] = text; });
     option->group("Parameters of --model " + join(flag.models));
-    if (flag.name == "oob_importances") option->expected(0, 1)->default_str("true");
+    if (flag.is_switch) option->expected(0, 1)->default_str("true");
   }
 }
 

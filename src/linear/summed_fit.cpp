@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
 #include "data/class_targets.hpp"
 
@@ -53,11 +54,10 @@ SummedFit::SummedFit(SummedProblem problem, const Context& context)
   }
   if (const PenaltyMatrix* matrix = problem_.penalty.get()) {
     const std::size_t side = padded_side(round_.columns());
-    const double share = 1 / static_cast<double>(matrix->order);
-    for (std::size_t line = 0; line < matrix->order; ++line) {
-      if (intercept_.is_free)
-        add_scaled(round_.centre, share, std::span(matrix->square).subspan(line * side));
-      typical_square_ += share * matrix->square[line * (side + 1)];
+    for (std::size_t line = 0; intercept_.is_free && line < matrix->order; ++line) {
+      const auto own = std::span(matrix->square).subspan(line * side, matrix->order);
+      std::vector<double> cells(own.begin(), own.end());
+      round_.centre[line] = upper_median(cells);
     }
   }
 }

@@ -20,7 +20,8 @@ struct SummedProblem {
   std::vector<std::string> labels = {};  ///< None for a regressor.
   bool by_pairs = false;                 ///< Each class from each, rather than from the rest.
   bool is_sparse = false;                ///< Whether any part of the rows is.
-  /// In place of the plain penalty. The rows are then taken to be like its own.
+  /// In place of the plain penalty. The rows are then taken to be like its own, and the loss
+  /// to be a hinge.
   std::shared_ptr<const PenaltyMatrix> penalty = nullptr;
   /// The error of a cell unless a round is precise. Zero if the source has no choice.
   double cell_error = 0;

@@ -135,7 +135,12 @@ void SummedNewton::solve_directly(std::span<const double> triangle) {
   std::vector<double> diagonal(columns, matrix == nullptr ? 1 : 0);
   diagonal.back() = intercept_pivot_;
   Cholesky cholesky;
-  cholesky.factor({square.data(), square.size()}, 1, diagonal);
+  // Pivots that are lost in rounding would give a wild direction, and damping only a shorter one.
+  for (double damping = 1e-14;
+       !cholesky.factor({square.data(), square.size()}, 1, diagonal) && damping < 1e-6;) {
+    damping *= 30;
+    for (std::size_t line = 0; line < columns; ++line) square[line * (side + 1)] *= 1 + damping;
+  }
   do {
     direction_.assign(columns, 0);
     add_scaled(direction_, -1, gradient_);

@@ -43,7 +43,8 @@ SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
                             const KernelSvm* start, const Context& context) {
   const bool regresses = labels.empty();
   const bool chooses = params.precision == Precision::automatic;
-  const bool is_far = error > (svm.kernel.kind == Kernel::rbf ? 1e-5 : 1e6);
+  // A polynomial has no bound, so the landmarks say little of the error on other rows.
+  const bool is_far = svm.kernel.kind != Kernel::rbf || error > 1e-5;
   SummedProblem problem = {
       .params = {.C = params.C,
                  .loss = regresses ? Loss::epsilon_insensitive : Loss::hinge,
@@ -93,13 +94,12 @@ std::shared_ptr<const PenaltyMatrix> landmark_penalty(const KernelFunction& kern
   auto penalty = std::make_shared<PenaltyMatrix>();
   penalty->order = order;
   penalty->square.resize(side * side);
-  double trace = 0;
   for (std::size_t line = 0; line < order; ++line) {
     values.read_row(line, std::span(penalty->square).subspan(line * side, order));
-    trace += penalty->square[line * (side + 1)];
+    // Its own share, or one far landmark of a polynomial kernel would swamp the others.
+    double& own = penalty->square[line * (side + 1)];
+    own += own == 0 ? 1 : 1e-6 * own;
   }
-  const double ridge = 1e-6 * (trace > 0 ? trace / static_cast<double>(order) : 1);
-  for (std::size_t line = 0; line < order; ++line) penalty->square[line * (side + 1)] += ridge;
   // The intercept's line of zeros comes along, so that the factors have the square's side.
   std::vector<double> diagonal(order + 1);
   diagonal.back() = 1;

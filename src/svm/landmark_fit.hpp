@@ -19,7 +19,7 @@ namespace hingewood {
 /// Throws `ParameterError` for what does not go with `n_landmarks`.
 void check_landmark_params(const SvmParams& params, Task task);
 
-/// R, with a millionth of its mean diagonal added so that single precision cannot upset it.
+/// R, with its diagonal raised by a millionth so that single precision cannot upset it.
 /// Throws if the kernel is not positive semi-definite on the landmarks.
 std::shared_ptr<const PenaltyMatrix> landmark_penalty(const KernelFunction& kernel,
                                                       const Matrix& landmarks,

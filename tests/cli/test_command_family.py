@@ -156,3 +156,8 @@ def test_a_model_takes_a_libsvm_label_that_is_not_finite_as_missing(command):
     assert json.loads(out)["rows"] == 1
     assert "2 rows" in err
     assert "line 1: 'nan' is not a finite label" in command.error("train new.txt -o n.hw", 1)
+
+
+def test_a_switch_without_a_value_is_on(command, shapes):
+    trained = command.json("train shapes.csv --probability --target shape -o model.hw")
+    assert trained["params"]["probability"] is True

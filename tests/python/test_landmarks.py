@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from problems import blobs, each_layout
 from sklearn import svm
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 
@@ -19,7 +21,7 @@ def whitened(model, X):
     landmarks = np.reshape(described["vectors"]["values"], (-1, X.shape[1]))
     options = described["kernel"] | {"metric": described["kernel"].pop("kind")}
     among = pairwise_kernels(landmarks, filter_params=True, **options)
-    among += 1e-6 * among.diagonal().mean() * np.eye(len(among))
+    among += 1e-6 * np.diag(among.diagonal())
     values = pairwise_kernels(landmarks, X, filter_params=True, **options)
     return np.linalg.solve(np.linalg.cholesky(among), values).T
 
@@ -67,6 +69,22 @@ def test_the_objective_is_that_of_the_predictions(C, gamma):
     loss = np.maximum(1 - (2 * y - 1) * model.decision_function(X + 1e5), 0).sum()
     assert model.converged_
     assert model.objective_ == pytest.approx(0.5 / model.margin_**2 + C * loss, rel=1e-4)
+
+
+def test_one_far_row_does_not_swamp_a_polynomial_kernel():
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    y = X[:, 0] * X[:, 1] > 0
+    X[0] = 100
+    exact = hingewood.SVC(kernel="poly", coef0=1, gamma=0.25).fit(X, y)
+    model = clone(exact).set_params(n_landmarks=300).fit(X, y)
+    assert model.objective_ == pytest.approx(exact.objective_, rel=2e-3)
+
+
+@pytest.mark.filterwarnings("ignore:the columns differ")
+@pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
+def test_a_polynomial_kernel_learns_from_unscaled_columns(load):
+    X, y = load(return_X_y=True)
+    assert hingewood.SVC(kernel="poly", gamma="auto", n_landmarks=100).fit(X, y).score(X, y) > 0.95
 
 
 def test_threads_and_memory_change_no_bit():
