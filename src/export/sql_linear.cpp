@@ -90,7 +90,8 @@ class FunctionWriter {
       if (weights[code] == 0) continue;
       std::string test = fmt::format("{} = {}", name, sql_quoted(categories[code]));
       if (categories[code].empty())
-        test = holds_text ? fmt::format("{} IS NULL OR {}", name, test) : name + " IS NULL";
+        test = holds_text ? fmt::format("{} IS NULL OR {}", name, test)
+                          : fmt::format("{} IS NULL", name);
       text += fmt::format(" WHEN {} THEN {}", test, sql_number(weights[code]));
     }
     return text + " ELSE 0.0 END";
