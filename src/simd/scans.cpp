@@ -32,7 +32,10 @@ double find_highest(const Scores& scores) {
   for (; place + (2 * width) <= scores.size(); place += 2 * width) {
     best = hn::Max(best, hn::Max(load(scores, place), load(scores, place + width)));
   }
-  double highest = lane_maximum<double>(best);
+  // Not `lane_maximum`: Highway's emulation turns lanes that are all -inf into the lowest number.
+  HWY_ALIGN double bests[width];
+  hn::Store(best, tag, bests);
+  double highest = *std::max_element(bests, bests + width);
   for (; place < scores.size(); ++place) highest = std::max(highest, scores[place]);
   return highest;
 }
