@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the README's figures from the penguins table that `make demo` leaves.
+# Makes the figures of the README and the docs from the penguins table that `make demo` leaves.
 set -eu
 
 cd build/demo
