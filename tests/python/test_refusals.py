@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,8 @@ def test_a_bad_parameter_is_named(name, value):
         ("LinearSVR", {"loss": "hinge"}, "loss"),
         ("LinearSVR", {"dual": False}, "dual=False"),
     ],
-    ids=str,
+    # Without the address of a function, which differs between test processes.
+    ids=lambda value: re.sub(" at 0x\\w+", "", str(getattr(value, "__name__", value))),
 )
 def test_the_rest_of_the_family_names_bad_parameters(kind, params, named):
     with pytest.raises(hingewood.ParameterError, match=named):
