@@ -117,7 +117,8 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     if "n_jobs" in estimator.get_params():
         estimator.set_params(n_jobs=job["threads"])
     # Loading shared libraries and starting thread pools is not what is being compared.
-    clone(estimator).fit(X_train[:WARM_UP_ROWS], y_train[:WARM_UP_ROWS]).predict(X_test[:1])
+    few = slice(None, None, max(len(y_train) // WARM_UP_ROWS, 1))  # A file may be sorted by class.
+    clone(estimator).fit(X_train[few], y_train[few]).predict(X_test[:1])
 
     result = fit_and_predict(
         job, lambda: estimator.fit(X_train, y_train), lambda model: model.predict(X_test), y_test
