@@ -61,7 +61,8 @@ inline constexpr std::size_t panel_vectors = 8;
 template <class Real>
 struct Panel {
   std::size_t strips = 0;
-  /// Dense: [strip][column][lane of the strip]. Sparse: [slot][lane of the panel].
+  /// Dense: [strip][column][lane of the strip]. Sparse: [slot][lane of the panel], or only of
+  /// its first half if the strips fill no more.
   const Real* values = nullptr;
   const StepPair* steps = nullptr;  ///< Laid out as dense values.
   /// Sparse: where each column starts in `values`. Columns that no row has share a slot of zeros.

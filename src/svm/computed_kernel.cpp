@@ -26,10 +26,17 @@ ComputedKernel<Real>::ComputedKernel(const RowCoding& coding, simd::RowFormat fo
       cost_(coding.cost(format) + link_cost) {}
 
 template <class Real>
+std::size_t ComputedKernel<Real>::panel_rows() const {
+  // A panel of wide sparse rows is mostly zeros, and a full one outgrows the second-level cache.
+  const bool is_wide = rows_.view().format == simd::RowFormat::sparse && rows_.width() > 4096;
+  return kernels_->panel_width() / (is_wide ? 2 : 1);
+}
+
+template <class Real>
 template <class Visit>
 void ComputedKernel<Real>::sweep(std::size_t many, RowList few, const Visit& visit) const {
   if (many == 0) return;
-  const std::size_t width = kernels_->panel_width();
+  const std::size_t width = panel_rows();
   // As many panels at once as the second-level cache holds.
   const auto panels_at_once = static_cast<std::size_t>(std::clamp(1000 / cost_, 1.0, 16.0));
   std::vector<PackedPanel<Real>> panels(std::min(panels_at_once, block_count(few.size(), width)));
@@ -67,7 +74,7 @@ void ComputedKernel<Real>::block(RowList rows, RowList columns, Real* out,
 template <class Real>
 void ComputedKernel<Real>::long_rows(RowList rows, RowList columns,
                                      std::span<Real* const> out) const {
-  const std::size_t width = kernels_->panel_width();
+  const std::size_t width = panel_rows();
   sweep(columns.size(), rows,
         [&](const simd::Panel<Real>& panel, std::size_t first, std::size_t begin, std::size_t end) {
           Buffer<Real> tile((end - begin) * width);

@@ -28,6 +28,8 @@ class ComputedKernel : public KernelSource<Real> {
   [[nodiscard]] double roundings() const override;
 
  private:
+  [[nodiscard]] std::size_t panel_rows() const;
+
   /// Calls `visit(panel, its first place in few, begin, end)` to cover every pair of a row of `few`
   /// and a place below `many`. Each range of places sees the panels in order.
   template <class Visit>

@@ -174,6 +174,9 @@ void Decomposition<Real>::cache_if_crawling() {
 
 template <class Real>
 std::size_t Decomposition<Real>::working_capacity() const {
+  // Several rounds would cost a small problem more than its whole block does.
+  constexpr std::size_t whole = 512;
+  if (problem_->size() <= whole) return whole;
   // The block costs the square of this, and pays only if a good share of its variables move.
   const double by_size = (kernel_->cost() >= cost_worth_caching ? 3 : 6) *
                          std::sqrt(static_cast<double>(problem_->size()));

@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "svm/scaled_weights.hpp"
+#include "svm/symmetric_block.hpp"
 
 namespace hingewood {
 
@@ -74,7 +75,19 @@ void KernelCache<Real>::add_sums(RowList active, RowList places, std::span<const
 }
 
 template <class Real>
+void KernelCache<Real>::fetch_all(RowList active) {
+  symmetric_block(*kernel_, active, values_.data(), stride_);
+  for (std::size_t place = 0; place < active.size(); ++place) {
+    std::fill(row(place) + active.size(), row(place) + stride_, Real{0});
+    slots_.push_back({place, clock_});
+    slot_of_[place] = place;
+  }
+}
+
+template <class Real>
 void KernelCache<Real>::block(RowList active, RowList places, Real* out, std::size_t stride) {
+  if (places.size() == active.size() && slots_.empty() && capacity() >= active.size())
+    fetch_all(active);
   std::vector<std::size_t> held;
   std::vector<std::size_t> missing;
   for (std::size_t index = 0; index < places.size(); ++index) {
@@ -83,7 +96,7 @@ void KernelCache<Real>::block(RowList active, RowList places, Real* out, std::si
   const auto missing_rows = gather(active, gather(places, missing));
   const std::size_t fresh_stride = round_up(missing.size(), simd::row_alignment);
   Buffer<Real> fresh(missing.size() * fresh_stride);
-  kernel_->block(missing_rows, missing_rows, fresh.data(), fresh_stride);
+  symmetric_block(*kernel_, missing_rows, fresh.data(), fresh_stride);
 
   parallel_blocks(held.size(), 64, [&](std::size_t begin, std::size_t end) {
     for (const std::size_t index : std::span(held).subspan(begin, end - begin)) {

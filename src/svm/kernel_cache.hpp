@@ -48,6 +48,8 @@ class KernelCache {
 
   /// Brings in the rows of up to `capacity()` places.
   void fetch(RowList active, RowList places);
+  /// Fills an empty cache that has room for every row.
+  void fetch_all(RowList active);
 
   const KernelSource<Real>* kernel_;
   const simd::TileKernels<Real>* kernels_;

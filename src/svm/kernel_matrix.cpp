@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "svm/expansion.hpp"
 #include "svm/kernel_cache.hpp"
+#include "svm/symmetric_block.hpp"
 #include "svm/training_kernel.hpp"
 
 namespace hingewood {
@@ -24,19 +25,7 @@ std::shared_ptr<const KernelMatrix> KernelMatrix::compute(const KernelFunction& 
   matrix->function_ = function;
   matrix->stride_ = stride;
   matrix->values_.reset(size * stride);
-  float* values = matrix->values_.data();
-  // Each band of columns is computed from the diagonal down, and mirrored.
-  constexpr std::size_t band = 4 * simd::row_alignment;
-  parallel_blocks(size, band, [&](std::size_t begin, std::size_t end) {
-    kernel.single()->block(RowList(all).subspan(begin), RowList(all).subspan(begin, end - begin),
-                           values + (begin * stride) + begin, stride);
-    for (std::size_t first = end; first < size; first += band) {
-      for (std::size_t column = begin; column < end; ++column) {
-        for (std::size_t row = first; row < std::min(first + band, size); ++row)
-          values[(column * stride) + row] = values[(row * stride) + column];
-      }
-    }
-  });
+  symmetric_block(*kernel.single(), all, matrix->values_.data(), stride);
   return matrix;
 }
 

@@ -47,7 +47,8 @@ void PackedPanel<Real>::pack(const CodedRows<Real>& rows, RowList picks,
   } else {
     fill_lanes(source.offsets, picks, kernels.panel_width(), offsets_);
     if (source.format == simd::RowFormat::sparse) {
-      scatter(rows, picks, kernels.panel_width());
+      const std::size_t half = kernels.panel_width() / 2;
+      scatter(rows, picks, picks.size() <= half ? half : 2 * half);
     } else {
       transpose(source.values, source.depth, picks, kernels.strip_width(), values_);
     }

@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/parallel.hpp"
+
 namespace hingewood {
 
 template <class Real>
@@ -77,10 +79,17 @@ double measured_noise(const DualProblem& problem, const DualPoint& point,
   const auto weights = point.values(listed);
   listed.insert(listed.begin(), sample.begin(), sample.end());
   const auto rows = first_rows(listed.size());
-  std::vector<double> sums(sample.size());
+  // The sample makes the columns, because those are packed and it is the smaller side.
+  constexpr std::size_t stride = round_up(2 * half_sample, simd::row_alignment);
+  Buffer<double> values(weights.size() * stride);
   kernel.in_double(gather(problem.rows, listed))
-      ->add_sums(RowList(rows).first(sample.size()), RowList(rows).subspan(sample.size()), weights,
-                 sums.data());
+      ->block(RowList(rows).subspan(sample.size()), RowList(rows).first(sample.size()),
+              values.data(), stride);
+  std::vector<double> sums(sample.size());
+  for (std::size_t term = 0; term < weights.size(); ++term) {
+    for (std::size_t member = 0; member < sums.size(); ++member)
+      sums[member] += weights[term] * values[(term * stride) + member];
+  }
   double error = 0;
   for (std::size_t member = 0; member < sample.size(); ++member) {
     const std::size_t index = sample[member];

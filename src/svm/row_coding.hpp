@@ -54,10 +54,13 @@ class RowCoding {
     }
     double dropped = 0;
     auto shifted = shifted_columns_.begin();
+    // True if the column itself is shifted.
     const auto visit_absent_before = [&](std::size_t column) {
-      for (; shifted != shifted_columns_.end() && *shifted <= column; ++shifted) {
-        if (*shifted != column) visit(*shifted, -centre_[*shifted]);
-      }
+      for (; shifted != shifted_columns_.end() && *shifted < column; ++shifted)
+        visit(*shifted, -centre_[*shifted]);
+      if (shifted == shifted_columns_.end() || *shifted != column) return false;
+      ++shifted;
+      return true;
     };
     matrix.for_each_stored(row, [&](std::size_t column, double cell) {
       const std::size_t coded = coded_column(column);
@@ -65,8 +68,9 @@ class RowCoding {
         dropped += cell * cell;
         return;
       }
-      visit_absent_before(coded);
-      visit(coded, cell - centre_[coded]);
+      // Reading the centre of every column of wide data would miss the cache.
+      const bool is_shifted = visit_absent_before(coded);
+      visit(coded, is_shifted ? cell - centre_[coded] : cell);
     });
     visit_absent_before(width());
     return dropped;

@@ -75,6 +75,16 @@ TEST_P(KernelTiles, MatchPlainArithmeticInEveryFormat) {
   }
 }
 
+TEST_P(KernelTiles, MatchPlainArithmeticOnWideSparseRows) {
+  const Points narrow = random_points(131, 60, Cells::mostly_zero, 4);
+  Points points(narrow.size(), Point(4200));
+  for (std::size_t row = 0; row < points.size(); ++row) {
+    for (std::size_t column = 0; column < 60; ++column)
+      points[row][(70 * column) + (row % 3)] = narrow[row][column];
+  }
+  expect_plain_values<float>({.kind = Kernel::rbf, .gamma = 0.04}, points, RowFormat::sparse, 5e-6);
+}
+
 TEST_P(KernelTiles, DistantRowsVanish) {  // Such doubles are summed as distances.
   const KernelFunction function = {.kind = Kernel::rbf, .gamma = 500};
   expect_plain_values<double>(function, random_points(131, 3, Cells::normal, 3), RowFormat::dense,

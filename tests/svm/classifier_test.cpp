@@ -61,7 +61,7 @@ HINGEWOOD_TEST_ON_EVERY_TARGET(Classifier);
 TEST_P(Classifier, ProvesItsOptimumForEveryKernelAndFormat) {
   for (const Kernel kernel : {Kernel::linear, Kernel::poly, Kernel::rbf}) {
     const SvmParams params = {.C = 2, .kernel = kernel, .degree = 2, .coef0 = 1};
-    for (const std::size_t rows : {60, 500}) {
+    for (const std::size_t rows : {60, 500, 600}) {
       SCOPED_TRACE(testing::Message() << static_cast<int>(kernel) << ", " << rows << " rows");
       const Points narrow = random_points(rows, 4, Cells::normal, 1);
       expect_proven_optimum(narrow, dense_matrix<float>(narrow), params);
@@ -91,7 +91,8 @@ TEST(LargeClassifier, MovesToDoubleWhenSingleIsTooShort) {
 
 TEST(LargeClassifier, BitsDependOnNeitherThreadsNorCache) {
   for (const auto& [points, class_count] : {std::pair(random_points(7000, 3, Cells::normal, 6), 2),
-                                            {random_points(1800, 80, Cells::normal, 7), 3}}) {
+                                            {random_points(1800, 80, Cells::normal, 7), 3},
+                                            {random_points(900, 80, Cells::normal, 8), 6}}) {
     const Matrix matrix = dense_matrix<float>(points);
     const auto classes = noisy_classes(points, class_count, 2);
     const KernelSvm one = fit(matrix, classes, {.C = 3}, {.threads = 1});
