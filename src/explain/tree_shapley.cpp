@@ -13,6 +13,7 @@
 #include "core/parallel.hpp"
 #include "explain/quadrature.hpp"
 #include "model/tree_predictor.hpp"
+#include "tree/leaf_shares.hpp"
 
 namespace hingewood {
 namespace {
@@ -34,27 +35,26 @@ struct TreePlan {
   }
 
   void list_outputs(bool votes, double scale) {
-    auto rest = std::span(tree->shares);
+    const auto shares = leaf_shares(*tree);
     for (std::size_t leaf = 0; leaf < tree->leaves.size(); ++leaf) {
       starts.push_back(outputs.size());
       if (tree->class_count == 0) {
         outputs.push_back({0, scale * tree->leaf_summaries[leaf].value});
         continue;
       }
-      const auto own = rest.first(tree->leaves[leaf].share_count);
-      rest = rest.subspan(own.size());
       if (votes) {
-        outputs.push_back({std::ranges::max_element(own, {}, &ClassShare::share)->label, scale});
+        outputs.push_back({leading_label(shares[leaf]), scale});
         continue;
       }
-      for (const ClassShare& each : own) outputs.push_back({each.label, scale * each.share});
+      for (const ClassShare& each : shares[leaf])
+        outputs.push_back({each.label, scale * each.share});
     }
     starts.push_back(outputs.size());
   }
 
   void link_columns() {
-    std::map<std::size_t, std::size_t>
-        latest;  // By column, the depth of the path's last split on it.
+    // By column, the depth of the path's last split on it.
+    std::map<std::size_t, std::size_t> latest;
     std::vector<std::size_t> path;
     for (std::size_t index = 0; index < covers.size(); ++index) {
       while (index > 0 && path.back() + 1 != index && tree->nodes[path.back()].link != index) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forest/cell_at.hpp"
+#include "tree/cell_at.hpp"
 
 namespace hingewood {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "forest/cell_at.hpp"
 #include "forest/forest_fit.hpp"
 #include "forest/out_of_bag.hpp"
 #include "forest/packed_trees.hpp"
+#include "tree/cell_at.hpp"
 #include "tree/leaf_shares.hpp"
 
 namespace hingewood {
@@ -21,11 +21,7 @@ class Losses {
  public:
   Losses(const Tree& tree, const TreeData& data) : tree_(&tree), data_(&data) {
     if (data.class_count == 0) return;
-    std::span<const ClassShare> later = tree.shares;
-    for (const TreeLeaf& leaf : tree.leaves) {
-      labels_.push_back(leading_label(later.first(leaf.share_count)));
-      later = later.subspan(leaf.share_count);
-    }
+    for (const auto shares : leaf_shares(tree)) labels_.push_back(leading_label(shares));
   }
 
   [[nodiscard]] double of(std::size_t row, std::size_t node) const {

@@ -33,10 +33,7 @@ struct Shared {
                                            std::size_t node) {
   const Tree& tree = shared.forest->originals[shared.tree(walk)];
   const TreeNode& split = tree.nodes[shared.forest->origins[node]];
-  const double cell = shared.block->cell(shared.row(walk), split.column);
-  if (!split.on_categories) return cell > split.threshold;
-  return std::ranges::binary_search(tree.listed_categories(split), cell, std::less()) ==
-         split.missing_left;
+  return !tree.goes_left(split, shared.block->cell(shared.row(walk), split.column));
 }
 
 [[gnu::noinline]] bool code_goes_right(const Shared& shared, std::size_t walk, std::size_t node,

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "linear/balanced_point.hpp"
+
 namespace hingewood {
 namespace {
 
@@ -122,23 +124,15 @@ void Referee::judge_model(const Iterate& iterate) {
 void Referee::judge_coefficients(std::span<const double> coefficients) {
   const LinearProblem& problem = *problem_;
   const Design& design = *problem.design;
-  // The positive and the negative coefficients are summed apart, and the heavier side is shrunk:
-  // that makes their sum zero and leaves each within its bounds.
-  struct Side {
-    std::vector<double> sums;
-    double mass = 0;
-    double gain = 0;
-    double charge = 0;
-    double factor = 1;
-  };
-  std::array<Side, 2> sides;
+  std::array<SideSums, 2> sides;
+  std::array<std::vector<double>, 2> sums;
   for (const double sign : {1.0, -1.0}) {
-    Side& side = sides[sign < 0];
-    side.sums.resize(design.columns());
+    SideSums& side = sides[sign < 0];
+    sums[sign < 0].resize(design.columns());
     const Terms terms = list_.collect(problem.rows(), [&](std::size_t row) {
       return (coefficients[row] + (sign * std::abs(coefficients[row]))) / 2;
     });
-    design.add_rows(terms, side.sums);
+    design.add_rows(terms, sums[sign < 0]);
     for (std::size_t index = 0; index < terms.places.size(); ++index) {
       const std::size_t row = terms.places[index];
       const double size = std::abs(terms.scales[index]);
@@ -148,37 +142,28 @@ void Referee::judge_coefficients(std::span<const double> coefficients) {
         side.charge += size * (size / (4 * problem.cost(row, sign)));
     }
   }
-  const double lighter = std::min(sides[0].mass, sides[1].mass);
-  double gain = 0;
-  double charge = 0;
-  for (Side& side : sides) {
-    if (design.intercept().is_free && side.mass > lighter) side.factor = lighter / side.mass;
-    gain += side.factor * side.gain;
-    charge += side.factor * side.factor * side.charge;
-  }
+  BalancedPoint point(sides, design.intercept().is_free);
+  const auto& factors = point.factors;
   double largest = 0;
-  bool hulls_touch = problem.shape == Shape::wall && gain > 0;
+  bool hulls_touch = problem.shape == Shape::wall && point.gain > 0;
   for (std::size_t column = 0; column < design.columns(); ++column) {
-    combination_[column] = sides[0].sums[column] + sides[1].sums[column];
-    const double sum = design.penalty(column) * std::abs((sides[0].factor * sides[0].sums[column]) +
-                                                         (sides[1].factor * sides[1].sums[column]));
+    combination_[column] = sums[0][column] + sums[1][column];
+    const double sum = design.penalty(column) *
+                       std::abs((factors[0] * sums[0][column]) + (factors[1] * sums[1][column]));
     largest = std::max(largest, sum);
-    if (!problem.has_l1_penalty) charge += sum * sum / 2;
-    hulls_touch = hulls_touch && sum <= 1e-12 * gain * column_sizes_[column];
+    if (!problem.has_l1_penalty) point.charge += sum * sum / 2;
+    hulls_touch = hulls_touch && sum <= 1e-12 * point.gain * column_sizes_[column];
   }
   is_infeasible_ = (is_infeasible_ || hulls_touch) && std::isinf(objective_);
 
-  // A multiple of the point is feasible too, and its value is multiple * gain - multiple^2 *
-  // charge.
   double multiple = problem.shape == Shape::wall ? std::numeric_limits<double>::max() : 1;
   if (problem.has_l1_penalty) multiple = 1 / std::max(largest, 1.0);
-  if (problem.shape != Shape::logistic && charge > 0)
-    multiple = std::clamp(gain / (2 * charge), 0.0, multiple);
-  double bound = multiple * (gain - (multiple * charge));
+  if (problem.shape != Shape::logistic) multiple = point.best_multiple(multiple);
+  double bound = point.value(multiple);
   if (problem.shape == Shape::logistic) {
     for (std::size_t row = 0; row < problem.rows(); ++row) {
       const double cost = problem.above[row] + problem.below[row];
-      const double factor = multiple * sides[coefficients[row] < 0].factor;
+      const double factor = multiple * factors[coefficients[row] < 0];
       bound += cost * binary_entropy(factor * std::abs(coefficients[row]) / cost);
     }
   }

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "linear/balanced_point.hpp"
+
 namespace hingewood {
 namespace {
 
@@ -91,21 +93,18 @@ void SummedNewton::judge(std::span<const double> answer) {
     report_.counts = {count(answer::on_margin), count(answer::inside), count(answer::wrong_side)};
   }
 
-  // As in the referee: the heavier side is shrunk, and then the best multiple is taken.
-  const double lighter = std::min(answer[answer::mass], answer[answer::mass + 1]);
+  const auto sums_of = [&](std::size_t side) -> SideSums {
+    return {answer[answer::mass + side], answer[answer::gain + side],
+            answer[answer::charge + side]};
+  };
+  BalancedPoint point({sums_of(0), sums_of(1)}, settings_.penalty.frees_intercept);
   std::vector<double> combination(weights_.size());
-  double gain = 0;
-  double charge = 0;
   for (const std::size_t side : {0, 1}) {
-    const double mass = answer[answer::mass + side];
-    const double factor = settings_.penalty.frees_intercept && mass > lighter ? lighter / mass : 1;
-    gain += factor * answer[answer::gain + side];
-    charge += factor * factor * answer[answer::charge + side];
-    add_scaled(combination, factor, answer.subspan(answer::slope_size + (side * weights_.size())));
+    add_scaled(combination, point.factors[side],
+               answer.subspan(answer::slope_size + (side * weights_.size())));
   }
-  charge += settings_.penalty.conjugate(std::move(combination));
-  const double multiple = charge > 0 ? std::clamp(gain / (2 * charge), 0.0, 1.0) : 1;
-  const double bound = multiple * (gain - (multiple * charge));
+  point.charge += settings_.penalty.conjugate(std::move(combination));
+  const double bound = point.value(point.best_multiple(1));
   if (bound > report_.dual_objective) report_.dual_objective = bound;
   report_.dual_objective = std::min(report_.dual_objective, report_.objective);
   report_.converged = report_.duality_gap() <= settings_.tolerance;

@@ -33,8 +33,7 @@ void require_feasible_nu(const GroupedRows& grouped, const ClassTargets& targets
   if (nu <= limit * (1 + 1e-12)) return;
   fail<ParameterError>(
       "nu is {}, which is infeasible: classes {} and {} allow at most {:.6g}, twice the lighter "
-      "one's "
-      "share of their weight; lower nu, or use class_weight=balanced",
+      "one's share of their weight; lower nu, or use class_weight=balanced",
       nu, quote(targets.labels[lightest]), quote(targets.labels[heaviest]), limit);
 }
 
@@ -74,8 +73,7 @@ KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
     if (machine.inseparable) {
       fail(
           "classes {} and {} are not separable with this kernel, by any margin that double "
-          "precision "
-          "can hold; give a finite C, such as 1",
+          "precision can hold; give a finite C, such as 1",
           quote(targets.labels[pair.first]), quote(targets.labels[pair.second]));
     }
     return machine;

@@ -172,9 +172,8 @@ void KernelFit::warn(const TrainingKernel& kernel, const KernelSvm& svm) const {
   if (!seems_mercer(kernel, grouped_->rows.size(), support())) {
     context_->warn(
         "the kernel is not symmetric and positive semi-definite on these rows (Mercer's "
-        "condition), so the "
-        "duality gap proves nothing and a better model may exist; the rbf kernel always meets the "
-        "condition");
+        "condition), so the duality gap proves nothing and a better model may exist; the rbf "
+        "kernel always meets the condition");
   }
   if (std::ranges::any_of(machines_, &Machine::collapsed)) {
     context_->warn(

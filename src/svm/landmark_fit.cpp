@@ -12,18 +12,18 @@ namespace {
 /// Rows are stored in pages, each when it is first needed.
 constexpr std::size_t page_rows = 96;
 
-/// The rounding of a kernel value in single precision, or infinity if that would overflow.
+/// The rounding of a kernel value in single precision, or infinity if that has no known bound.
 double single_error(const KernelFunction& kernel, const Matrix& landmarks) {
-  const Similarities<float> values(kernel, landmarks);
-  if (!values.points().holds_all()) return std::numeric_limits<double>::infinity();
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  // A polynomial has no bound, so the landmarks say little of the error on other rows.
+  if (kernel.kind != Kernel::rbf) return unbounded;
+  const auto all = first_rows(landmarks.rows());
+  const RowCoding coding(kernel, landmarks, all);
+  const CodedRows<float> points(coding, coding.format(), landmarks, all, Context());
+  if (!points.holds_all()) return unbounded;
   double norm = 0;
-  for (std::size_t index = 0; index < landmarks.rows(); ++index)
-    norm += values.points().norm(index) / static_cast<double>(landmarks.rows());
-  const double roundings =
-      kernel.kind == Kernel::rbf
-          ? 2 + norm
-          : (1.0 + kernel.degree) * std::pow(norm + std::abs(kernel.coef0), kernel.degree);
-  return roundings * std::numeric_limits<float>::epsilon() / 4;
+  for (const std::size_t index : all) norm += points.norm(index) / static_cast<double>(all.size());
+  return (2 + norm) * std::numeric_limits<float>::epsilon() / 4;
 }
 
 bool same_rows(const Matrix& left, const Matrix& right) {
@@ -43,8 +43,6 @@ SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
                             const KernelSvm* start, const Context& context) {
   const bool regresses = labels.empty();
   const bool chooses = params.precision == Precision::automatic;
-  // A polynomial has no bound, so the landmarks say little of the error on other rows.
-  const bool is_far = svm.kernel.kind != Kernel::rbf || error > 1e-5;
   SummedProblem problem = {
       .params = {.C = params.C,
                  .loss = regresses ? Loss::epsilon_insensitive : Loss::hinge,
@@ -58,7 +56,7 @@ SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
       .by_pairs = true,
       .penalty = landmark_penalty(svm.kernel, svm.support_vectors, context),
       .cell_error = chooses ? error : 0,
-      .starts_precise = chooses ? is_far : params.precision == Precision::double_};
+      .starts_precise = chooses ? error > 1e-5 : params.precision == Precision::double_};
   if (start != nullptr && start->has_landmarks && start->kernel.gamma == svm.kernel.gamma &&
       same_rows(start->support_vectors, svm.support_vectors)) {
     problem.start = {start->coefficients, start->intercepts, {}};

@@ -7,6 +7,7 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "tree/cell_at.hpp"
 #include "tree/node_sums.hpp"
 #include "tree/pruning.hpp"
 #include "tree/weakest_links.hpp"
@@ -45,20 +46,10 @@ std::vector<std::size_t> dealing_order(const TreeData& data, std::span<const dou
 /// It reads single cells, since a whole row of wide, sparse data would cost more than the walk.
 template <class View>
 std::size_t leaf_of_row(const Tree& tree, const View& view, std::size_t row) {
-  const auto cell = [&](std::size_t column) -> double {
-    if constexpr (View::sparse) {
-      const auto* end = view.indices + view.row_starts[row + 1];
-      const auto* place = std::lower_bound(view.indices + view.row_starts[row], end,
-                                           static_cast<std::int64_t>(column));
-      return place != end && std::cmp_equal(*place, column) ? view.values[place - view.indices] : 0;
-    } else {
-      return view.row(row)[static_cast<std::ptrdiff_t>(column) * view.column_stride];
-    }
-  };
   std::size_t index = 0;
   while (!tree.nodes[index].is_leaf) {
     const TreeNode& node = tree.nodes[index];
-    index = tree.goes_left(node, cell(node.column)) ? index + 1 : node.link;
+    index = tree.goes_left(node, cell_at(view, row, node.column)) ? index + 1 : node.link;
   }
   return index;
 }

@@ -5,6 +5,16 @@
 #include <utility>
 
 namespace hingewood {
+namespace {
+
+/// The highest code of a number, or the lowest code if all are missing.
+Code highest_present(const NodeCodes& node, Code missing) {
+  Code high = node.low;
+  for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
+  return high;
+}
+
+}  // namespace
 
 SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
                          std::vector<std::size_t> pool, Scorer& scorer, Random random)
@@ -148,8 +158,7 @@ bool SplitFinder::try_numbers(const CodedColumn& column, const NodeCodes& node, 
   if (leads) lead(contest.cut, false);
   if (node.high != missing) return leads;
 
-  Code high = node.low;
-  for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
+  const Code high = highest_present(node, missing);
   if (high == node.low) return leads;
   // Taken for the lowest value, they go left with it and with every other.
   if (scorer_->try_cuts(recoded(node, node.low, high,
@@ -164,8 +173,7 @@ bool SplitFinder::try_numbers(const CodedColumn& column, const NodeCodes& node, 
 bool SplitFinder::try_random_cut(const CodedColumn& column, const NodeCodes& node,
                                  Contest& contest) {
   const Code missing = column.missing_code();
-  Code high = node.low;
-  for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
+  const Code high = highest_present(node, missing);
   Split split = {.cut = high};
   if (high > node.low) {
     const double highest = column.values[high];
