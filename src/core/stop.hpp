@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "hingewood/context.hpp"
 #include "hingewood/fit_report.hpp"
@@ -18,7 +19,8 @@ enum class Stop : std::uint8_t {
 };
 
 /// Warns once, with the gap and the remedy, if any of a fit's problems did not converge.
+/// `easing` is the change of a parameter that makes the problem easier.
 void warn_if_unfinished(std::span<const Stop> stops, std::span<const FitReport> reports,
-                        const Context& context);
+                        const Context& context, std::string_view easing = "lower C");
 
 }  // namespace hingewood

@@ -182,7 +182,9 @@ void KernelFit::warn(const TrainingKernel& kernel, const KernelSvm& svm) const {
   }
   std::vector<Stop> stops(machines_.size());
   std::ranges::transform(machines_, stops.begin(), &Machine::stop);
-  warn_if_unfinished(stops, svm.reports, *context_);
+  warn_if_unfinished(
+      stops, svm.reports, *context_,
+      std::ranges::any_of(machines_, &Machine::has_only_nu) ? "raise nu" : "lower C");
 }
 
 }  // namespace hingewood

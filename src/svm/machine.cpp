@@ -87,6 +87,7 @@ Machine fit_machine(DualProblem problem, const Coefficients& start, const Traini
   Machine machine;
   machine.stop = solution.stop;
   machine.used_double = solution.rounding.in_double;
+  machine.has_only_nu = problem.is_homogeneous();
   machine.inseparable =
       problem.is_hard_margin() && (certificate.dual_objective > problem.objective_limit ||
                                    (finished && !certificate.has_no_slack));

@@ -19,6 +19,7 @@ struct Machine {
   FitReport report;
   Stop stop = Stop::converged;
   bool used_double = false;
+  bool has_only_nu = false;  ///< Its formulation has no C.
   bool inseparable = false;  ///< A hard margin that does not exist.
   bool collapsed = false;    ///< A nu formulation whose optimum is w = 0.
 };

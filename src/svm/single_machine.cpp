@@ -15,6 +15,24 @@ GroupedRows rows_with_weight(std::size_t count, std::span<const double> weights)
   return {weights.empty() ? ones : weights, {}, 1};
 }
 
+/// If the rows need less than nu allows the coefficients, the tube has no width and the rest of the
+/// allowance cancels within rows, taking the digits with it. Epsilon-SVR at 0 has the same optimum.
+Machine fit_nu_tube(const RowRange& rows, std::span<const double> values, const SvmParams& params,
+                    KernelFit::Solve solve) {
+  const double nu = params.nu.value_or(0.5);
+  const auto is_within_allowance = [&](const Machine& machine) {
+    double sum = 0;
+    for (const auto& term : machine.coefficients) sum += std::abs(term.second);
+    return sum <= (1 - 1e-9) * params.C * nu * rows.total_weight();
+  };
+  Machine machine = solve(nu_tube(rows, values, params.C, nu));
+  if (machine.stop != Stop::precision || !is_within_allowance(machine)) return machine;
+  Machine flat = solve(epsilon_tube(rows, values, params.C, 0));
+  machine.report.iterations = flat.report.iterations += machine.report.iterations;
+  const bool is_better = flat.report.duality_gap() < machine.report.duality_gap();
+  return is_better && is_within_allowance(flat) ? flat : machine;
+}
+
 }  // namespace
 
 KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
@@ -38,9 +56,9 @@ KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
   const bool is_constant = std::ranges::all_of(values, [](double value) { return value == 0; });
   const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
     const RowRange all = grouped.range(0);
-    Machine machine =
-        solve(params.nu && !is_constant ? nu_tube(all, values, params.C, *params.nu)
-                                        : epsilon_tube(all, values, params.C, params.epsilon));
+    Machine machine = params.nu && !is_constant
+                          ? fit_nu_tube(all, values, params, solve)
+                          : solve(epsilon_tube(all, values, params.C, params.epsilon));
     machine.intercept += offset;
     return machine;
   };
