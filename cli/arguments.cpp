@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 #include "hingewood/version.hpp"
 #include "pending.hpp"
@@ -329,6 +330,25 @@ void refuse_extras(const CLI::App& app) {
   }
 }
 
+/// The words in the order that CLI11 wants. A switch would take a file after it for its value.
+std::vector<std::string> words_to_parse(const CLI::App& train, int count,
+                                        const char* const* words) {
+  std::vector<std::string> reversed;
+  for (int place = count - 1; place > 0; --place) {
+    std::string word = words[place];
+    const CLI::Option* option = word.starts_with("--") ? train.get_option_no_throw(word) : nullptr;
+    if (option != nullptr && option->get_default_str() == "true" && !reversed.empty()) {
+      const std::string& next = reversed.back();
+      std::error_code absent;
+      if (next == "-" ||
+          (next != "true" && next != "false" && std::filesystem::exists(next, absent)))
+        word += "=true";
+    }
+    reversed.push_back(std::move(word));
+  }
+  return reversed;
+}
+
 }  // namespace
 
 std::string flag_name(std::string parameter) {
@@ -360,7 +380,7 @@ Arguments parse_arguments(int count, const char* const* words) {
       "  hingewood predict penguins.hw new.csv");
 
   try {
-    app.parse(count, words);
+    app.parse(words_to_parse(*app.get_subcommand("train"), count, words));
   } catch (const CLI::CallForVersion& request) {
     arguments.text = std::string(request.what()) + "\n";
     return arguments;

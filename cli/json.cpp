@@ -104,7 +104,7 @@ void forget_training(Json& object) {
 Json describe(const Model& model) {
   Json object = {{"model", model_name(model.params())},
                  {"task", task_name(model.task())},
-                 {"rows", model.training_rows()},
+                 {"rows", model.used_rows()},
                  {"columns", model.schema().width},
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
@@ -239,7 +239,7 @@ std::string as_json(const Contest& contest) {
     entry["bytes"] = contender.bytes;
   }
   const std::size_t held_out = comparison.rows.held_out.size();
-  return dump({{"rows", comparison.rows.training.size() + held_out},
+  return dump({{"rows", comparison.winning_model().used_rows() + held_out},
                {"held_out_rows", held_out},
                {"task", task_name(comparison.winning_model().task())},
                {"metric", metric_name(comparison.metric)},

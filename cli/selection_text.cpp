@@ -145,7 +145,7 @@ std::string as_text(const Contest& contest) {
                    (contest.task_inferred ? " (inferred)" : "")},
       {"Metric", std::string(metric_title(metric))},
       {"Rows", fmt::format("{} to tune on, in {} folds; {} held out",
-                           with_commas(comparison.rows.training.size()), comparison.folds,
+                           with_commas(comparison.winning_model().used_rows()), comparison.folds,
                            with_commas(comparison.rows.held_out.size()))},
       {"Winner", winner.name + ", the best on the folds"}};
   if (!contest.saved_to.empty())

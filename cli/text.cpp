@@ -43,7 +43,7 @@ TextRows summary(const Model& model, bool task_inferred) {
       {"Task", fmt::format("{}{}{}{}", task_name(model.task()), schema.target.empty() ? "" : " ",
                            schema.target, task_inferred ? " (inferred)" : "")},
       {"Classes", join({model.labels().begin(), model.labels().end()}, list_width)},
-      {"Trained on", fmt::format("{} rows x {} column{}", with_commas(model.training_rows()),
+      {"Trained on", fmt::format("{} rows x {} column{}", with_commas(model.used_rows()),
                                  with_commas(schema.width), schema.width == 1 ? "" : "s")},
       {"Model", fmt::format("{}, {}", model_name(model.params()), changed_params(model.params()))}};
   if (model.training_rows() == 0) {

@@ -10,4 +10,4 @@ target_compile_options(hingewood_tests PRIVATE -O1)
 target_link_libraries(hingewood_tests PRIVATE
   hingewood hwy::hwy fmt::fmt ZLIB::ZLIB GTest::gmock GTest::gtest_main)
 target_precompile_headers(hingewood_tests PRIVATE ${common_headers} <gmock/gmock.h> <random>)
-gtest_discover_tests(hingewood_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+gtest_discover_tests(hingewood_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -95,7 +95,11 @@ class Model {
   [[nodiscard]] Task task() const;
   [[nodiscard]] const Params& params() const;
   [[nodiscard]] const Schema& schema() const;
+
+  /// The rows that training was given, which all row numbers refer to.
   [[nodiscard]] std::size_t training_rows() const;
+  /// Those of them that had a target and a weight above zero.
+  [[nodiscard]] std::size_t used_rows() const;
 
   /// A regressor has none. An outlier detector has "outlier" and "inlier".
   [[nodiscard]] std::span<const std::string> labels() const;

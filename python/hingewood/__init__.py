@@ -1,5 +1,9 @@
 """Fast support vector machines, trees and forests with scikit-learn's interface."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
 from hingewood._explain import Effect, Explanation, Importances
@@ -49,3 +53,12 @@ __all__ = [
     "train",
     "tree",
 ]
+
+# Hidden from type checkers, which would otherwise accept any mistyped name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Dask is optional and slow to import, so `hingewood.dask` loads on first use."""
+        if name == "dask":
+            return importlib.import_module("hingewood.dask")
+        raise AttributeError(f"module 'hingewood' has no attribute {name!r}")

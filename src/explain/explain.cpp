@@ -106,6 +106,10 @@ std::size_t find_column(const Schema& schema, std::string_view name) {
   for (std::size_t column = 0; column < schema.width; ++column) {
     if (names.emplace_back(column_name(schema, column)) == name) return column;
   }
+  if (std::ranges::count(schema.table_columns, name) > 0) {
+    fail<ParameterError>("the model does not learn from column {}; choose one of {}", quote(name),
+                         quote_list(names));
+  }
   fail<ParameterError>("the model has no column {}; {}", quote(name), suggest(name, names));
 }
 

@@ -14,6 +14,7 @@
 #include "model/svm_bytes.hpp"
 #include "model/svm_predictor.hpp"
 #include "model/svm_rows.hpp"
+#include "model/target_scale.hpp"
 #include "svm/classifier.hpp"
 #include "svm/kernel_predictor.hpp"
 #include "svm/landmark_fit.hpp"
@@ -215,6 +216,7 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   if (precomputed) check_kernel_matrix(params, lesson.input->schema());
   SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
                                  : scaled_rows(lesson, params.scale, params.impute, context);
+  warn_of_wide_target(params, lesson, context);
   HeadStart start(lesson.start == nullptr ? nullptr : lesson.start->kernel_svm());
   if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation))
     start.matrix = lesson.kernel->matrix.get();

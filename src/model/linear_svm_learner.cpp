@@ -10,6 +10,7 @@
 #include "model/svm_bytes.hpp"
 #include "model/svm_predictor.hpp"
 #include "model/svm_rows.hpp"
+#include "model/target_scale.hpp"
 #include "svm/calibration.hpp"
 
 namespace hingewood {
@@ -97,6 +98,7 @@ Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& co
     fail<ParameterError>("the linear model does not find outliers; use the model svm");
   }
   SvmRows prepared = scaled_rows(lesson, params.scale, params.impute, context);
+  warn_of_wide_target(params, lesson, context);
   const LinearSvm* start = lesson.start == nullptr ? nullptr : lesson.start->linear_svm();
   LinearSvm svm = lesson.task == Task::classify
                       ? fit_classifier(prepared.rows, lesson, params, start, context)

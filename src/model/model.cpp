@@ -134,6 +134,7 @@ Task Model::task() const { return parts_->task; }
 const Params& Model::params() const { return parts_->params; }
 const Schema& Model::schema() const { return parts_->schema; }
 std::size_t Model::training_rows() const { return parts_->training_rows; }
+std::size_t Model::used_rows() const { return parts_->training_rows - parts_->idle_rows; }
 std::span<const std::string> Model::labels() const { return parts_->labels; }
 LabelKind Model::label_kind() const { return parts_->label_kind; }
 std::span<const double> Model::class_weights() const { return parts_->class_weights; }

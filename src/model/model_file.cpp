@@ -112,6 +112,12 @@ Model parse(std::string_view bytes, std::string_view file) {
     parts->preparation = read_preparation(part, parts->schema.width);
   });
   in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
+  if (in.is_at("IDLE")) {
+    in.section("IDLE", [&](ByteReader& part) {
+      parts->idle_rows = part.number<std::size_t>();
+      part.require(parts->idle_rows < parts->training_rows, "no training row had weight");
+    });
+  }
   const ModelShape shape = {parts->task, parts->training_rows, encoded_width(parts->schema),
                             parts->labels.size(), &parts->schema};
   parts->predictor = std::visit(
@@ -138,6 +144,7 @@ std::string Model::to_bytes() const {
   out.section("SCHM", [&] { write_schema(out, parts_->schema); });
   out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
   out.section("TRGT", [&] { write_target(out, *parts_); });
+  if (parts_->idle_rows > 0) out.section("IDLE", [&] { out.number(parts_->idle_rows); });
   parts_->predictor->write(out);
   if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
   if (!parts_->row_prints.empty())

@@ -218,6 +218,7 @@ PartitionPlan::PartitionPlan(std::string_view survey, const Params& params, cons
   std::vector<double> weights;
   for (const PartitionSize& size : all.sizes) {
     model.training_rows += size.rows;
+    model.idle_rows += size.rows - size.weighted_rows;
     weights.push_back(size.weight);
   }
   if (all.sizes.empty()) fail("the data has no rows; give at least two");

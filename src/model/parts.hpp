@@ -18,6 +18,7 @@ struct Model::Parts {
   Task task = Task::classify;
   Params params;
   std::size_t training_rows = 0;
+  std::size_t idle_rows = 0;  ///< Those of them that had no target or no weight.
   Schema schema;
   Preparation preparation;
   std::vector<std::string> labels;

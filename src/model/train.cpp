@@ -1,5 +1,6 @@
 #include "model/train.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/parallel.hpp"
@@ -36,6 +37,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   parts.task = lesson.task;
   parts.params = *request.params;
   parts.training_rows = features.rows();
+  parts.idle_rows = static_cast<std::size_t>(std::ranges::count(request.options.weights, 0.0));
   parts.schema = fit_schema(features, request.options.categorical, request.options.weights);
   parts.schema.target = request.target_name;
   parts.schema.target_notation = request.target_notation;

@@ -107,6 +107,7 @@ Model single_tree(const Model& model, std::size_t index) {
       Model::Parts{.task = whole.task,
                    .params = own_params(model, tree),
                    .training_rows = whole.training_rows,
+                   .idle_rows = whole.idle_rows,
                    .schema = whole.schema,
                    .preparation = {},
                    .labels = whole.labels,

@@ -61,7 +61,7 @@ std::string what_was_trained(const Study& study) {
   return fmt::format(
       "This {} {} from {}. It was {}. {}", kind, aim, count_text(study.schema().width, "column"),
       model.training_rows() == 0 ? "read from a LIBSVM file, which has no record of training"
-                                 : "trained on " + count_text(model.training_rows(), "row"),
+                                 : "trained on " + count_text(model.used_rows(), "row"),
       makeup(model));
 }
 
@@ -143,7 +143,7 @@ void warn_of_training_rows(const Study& study, Report& out) {
   }
   const std::size_t found =
       count_prints(prints, InputRows(study.features, study.schema(), study.context), study.context);
-  const double trained = static_cast<double>(study.model->training_rows()) *
+  const double trained = static_cast<double>(study.model->used_rows()) *
                          static_cast<double>(found) / static_cast<double>(prints.size());
   // A few rows are alike by chance in much real data.
   if (found < std::min<std::size_t>(prints.size(), 3) ||

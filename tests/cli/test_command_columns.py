@@ -91,6 +91,10 @@ def test_an_untidy_table_trains_with_no_flags(command, kind, target):
     assert "left out 1 row with no label" in warnings
     assert command.json("show model.hw")["columns"] == 4
     assert command.json("evaluate model.hw rows.csv")["rows"] == 59
+    assert command.json("show model.hw")["rows"] == 59
+    assert "59 rows x 4 columns" in command.run("show model.hw")[0]
+    refusal = command.error("explain model.hw rows.csv --effect OrderId", 2)
+    assert "does not learn from column 'OrderId'" in refusal
     command.run(f"train rows.csv --target {target} --model {kind} --use blank -o model.hw")
 
 

@@ -53,7 +53,7 @@ def test_regression_is_inferred_and_scored(command, prices, flags):
 
 def test_a_regressor_is_scored_on_held_out_rows(command, prices):
     result = command.json("train prices.csv --target price --model linear --holdout 0.25")
-    assert result["rows"] == 61
+    assert result["rows"] == 60
     assert result["holdout"]["r2"] > 0.999
 
 
@@ -161,3 +161,25 @@ def test_a_model_takes_a_libsvm_label_that_is_not_finite_as_missing(command):
 def test_a_switch_without_a_value_is_on(command, shapes):
     trained = command.json("train shapes.csv --probability --target shape -o model.hw")
     assert trained["params"]["probability"] is True
+
+
+def test_every_count_of_rows_leaves_out_those_without_a_target(command, prices):
+    flags = "prices.csv --target price"
+    assert command.json(f"cv {flags}")["rows"] == 80
+    assert command.json(f"compare {flags}")["rows"] == 80
+    trained = command.json(f"train {flags} --holdout 0.25")
+    assert trained["rows"] + trained["holdout"]["rows"] == 80
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("--probability shapes.csv", True),
+        ("--probability -", True),
+        ("--probability false shapes.csv", False),
+        ("shapes.csv --probability", True),
+    ],
+)
+def test_a_switch_may_stand_before_the_data(command, shapes, words, expected):
+    command.run(f"train --target shape {words} -o model.hw", stdin=Path("shapes.csv").read_bytes())
+    assert command.json("show model.hw")["params"]["probability"] is expected

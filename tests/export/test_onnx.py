@@ -401,7 +401,7 @@ def test_a_model_beyond_the_size_limit_is_refused(share, monkeypatch):
 
 def test_without_the_package_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(ImportError, match=r"pip install hingewood\[onnx\]"):
+    with pytest.raises(ImportError, match=r"pip install 'hingewood\[onnx\]'"):
         hw.SVC().fit(column([0, 1]), [0, 1]).export("onnx")
 
 

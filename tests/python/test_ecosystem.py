@@ -1,6 +1,8 @@
 """Each of the eleven estimators inside the tools that people put around one."""
 
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -126,3 +128,11 @@ def test_a_forked_child_predicts_with_its_parents_model_and_fits_its_own():
             print(os.waitpid(child, 0)[1])
     """)
     assert statuses == ["0"] * 11
+
+
+def test_dask_is_imported_on_first_use():
+    script = (
+        "import sys, hingewood; assert 'distributed' not in sys.modules; "
+        "print(hingewood.dask.fit.__name__, hasattr(hingewood, 'task'))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "fit False\n"

@@ -1,6 +1,7 @@
 """Small inputs on which other SVM libraries hang or are silently wrong."""
 
 import pickle
+import re
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from problems import column, dense, each_layout, outputs, problem_for
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
 from hingewood import SVC, SVR, Error, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
@@ -191,3 +193,35 @@ def test_fits_from_several_threads_have_identical_bits(layout, estimator):
             lambda _: pickle.dumps(clone(estimator).fit(layout(X), y)._model), range(8)
         )
         assert len(set(files)) == 1
+
+
+@pytest.mark.parametrize("C", [1e2, 1e4, 1e6])
+def test_nu_svr_proves_an_exact_fit(C):
+    random = np.random.default_rng(0)
+    X, weights = random.normal(size=(400, 20)), random.normal(size=20) / 4
+    model = NuSVR(kernel="linear", C=C).fit(X, X @ weights)
+    assert model.converged_
+    assert_allclose(model.objective_, weights @ weights / 2, rtol=1e-3)
+    assert np.abs(model.dual_coef_).sum() <= C * model.nu * len(X)
+
+
+def test_a_warning_names_the_functions_that_are_short_and_a_parameter_that_exists():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(90, 2))
+    with pytest.warns(ConvergenceWarning, match="in 3 of its 3 functions.* or raise nu") as caught:
+        model = NuSVC(max_iter=2).fit(X, np.arange(90) // 30)
+    overall, worst = re.search(
+        r"is (\S+) overall, and up to (\S+) ", str(caught[0].message)
+    ).groups()
+    assert_allclose(float(overall), model.duality_gap_, rtol=5e-3)
+    assert float(worst) >= float(overall)
+
+
+@each(SVR(scale="auto"), NuSVR(scale="auto"), LinearSVR(scale="auto"))
+def test_a_target_in_large_units_gets_a_warning_whose_remedy_works(estimator):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = X @ [3000, 4000]
+    with pytest.warns(UserWarning, match=f"start from a C of {y.std():.0f}$"):
+        assert clone(estimator).fit(X, y).score(X, y) < 0.2
+    assert clone(estimator).set_params(C=y.std()).fit(X, y).score(X, y) > 0.9
+    assert clone(estimator).fit(X, y / 1000).score(X, y / 1000) > 0.9

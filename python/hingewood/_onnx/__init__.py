@@ -7,7 +7,7 @@ from typing import Any
 def to_onnx(description: dict[str, Any]) -> bytes:
     """The serialised ModelProto."""
     if find_spec("onnx") is None:
-        raise ImportError("ONNX export needs the onnx package; run `pip install hingewood[onnx]`")
+        raise ImportError("ONNX export needs the onnx package; run pip install 'hingewood[onnx]'")
     from hingewood._onnx.model import build_model
 
     return build_model(description)
