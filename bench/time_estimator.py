@@ -38,6 +38,11 @@ WARM_UP_ROWS = 300
 SHORT_SECONDS = 1
 
 
+def warm_up_rows(count: int) -> slice:
+    """From all over, since a file may be sorted by class."""
+    return slice(None, None, max(count // WARM_UP_ROWS, 1))
+
+
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     start = time.perf_counter()
     result = call()
@@ -117,7 +122,7 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     if "n_jobs" in estimator.get_params():
         estimator.set_params(n_jobs=job["threads"])
     # Loading shared libraries and starting thread pools is not what is being compared.
-    few = slice(None, None, max(len(y_train) // WARM_UP_ROWS, 1))  # A file may be sorted by class.
+    few = warm_up_rows(len(y_train))
     clone(estimator).fit(X_train[few], y_train[few]).predict(X_test[:1])
 
     result = fit_and_predict(

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from bench.arrays import load_arrays
-from bench.time_estimator import WARM_UP_ROWS, megabytes, require_onedal, timed
+from bench.time_estimator import megabytes, require_onedal, timed, warm_up_rows
 
 FOLDS = 5
 
@@ -31,13 +31,13 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
     warnings.filterwarnings("ignore", "'Threading' parallel backend")
     # Both peers release the GIL, and threads end with this process if it passes the time limit.
     with parallel_config(backend="threading"):
-        step = max(len(y) // WARM_UP_ROWS, 1)
-        clone(search).set_params(param_grid={"C": [1]}).fit(X[::step], y[::step])
+        few = warm_up_rows(len(y))
+        clone(search).set_params(param_grid={"C": [1]}).fit(X[few], y[few])
         signal.alarm(job["time_limit"] or 0)
         seconds, _ = timed(lambda: search.fit(X, y))
         signal.alarm(0)
     if package == "sklearnex":
-        require_onedal(estimator.fit(X[::step], y[::step]), X_test)
+        require_onedal(estimator.fit(X[few], y[few]), X_test)
     is_ours = package == "hingewood"
     return {
         "fit": seconds,

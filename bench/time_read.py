@@ -13,10 +13,12 @@ Reader = Callable[[str], int]
 
 
 def hingewood_reader(threads: int) -> Reader:
-    core = import_module("hingewood._core")
-    new_job = import_module("hingewood._job").new_job
-    options = core.read_options("", core.TrainOptions("auto", "", [], []))
-    return lambda path: int(core.read_table(path, options, new_job(threads)).rows)
+    # Here, since the peers lack it; and not by name, so that the type checker sees the calls.
+    from hingewood import _core
+    from hingewood._job import new_job
+
+    options = _core.read_options("", _core.TrainOptions("auto", "", [], [], []))
+    return lambda path: _core.read_table(path, options, new_job(threads)).rows
 
 
 def pyarrow_reader(threads: int) -> Reader:
