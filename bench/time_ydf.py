@@ -45,7 +45,10 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         chosen = outputs.argmax(axis=1) if outputs.ndim == 2 else (outputs > 0.5).astype(int)
         return np.array(model.label_classes()).astype(int)[chosen]
 
-    few = {name: np.ascontiguousarray(column[warm_up_rows(len(column))]) for name, column in train.items()}
+    few = {
+        name: np.ascontiguousarray(column[warm_up_rows(len(column))])
+        for name, column in train.items()
+    }
     predict(learner.train(few), few)
     try:
         result = fit_and_predict(job, lambda: learner.train(train), predict, y_test)
