@@ -48,7 +48,7 @@ Key commonest(const std::map<Key, std::size_t>& counts) {
 
 }  // namespace
 
-void Evidence::add(const Evidence& more) {
+void CellEvidence::add(const CellEvidence& more) {
   for (const int convention : {0, 1}) {
     numbers[convention] = numbers[convention] || more.numbers[convention];
     dates[convention] = dates[convention] || more.dates[convention];
@@ -172,7 +172,8 @@ bool ColumnReading::is_undecided() const {
          std::ranges::any_of(readings_, &CellReading::needs_convention);
 }
 
-std::size_t ColumnReading::choose_convention(const Notation* trained, const Evidence& file) const {
+std::size_t ColumnReading::choose_convention(const Notation* trained,
+                                             const CellEvidence& file) const {
   const bool is_number = meaning_ == Meaning::number;
   if (const auto settled = settled_[is_number ? 0 : 1]) return *settled;
   const auto& own = is_number ? evidence_.numbers : evidence_.dates;
@@ -200,7 +201,7 @@ std::size_t ColumnReading::choose_convention(const Notation* trained, const Evid
   return has_own ? only_one(own).value_or(0) : choice.value_or(0);
 }
 
-Column ColumnReading::numbers(const Notation* trained, const Evidence& file) const {
+Column ColumnReading::numbers(const Notation* trained, const CellEvidence& file) const {
   if (const auto word = first_word()) {
     fail(
         "{} is not a {}{}; correct it, leave the cell empty, or give --missing {} if it means no "

@@ -16,11 +16,11 @@ namespace hingewood {
 using Place = std::function<std::string(std::size_t row)>;
 
 /// The conventions (see `CellReading`) that some cell allows alone, for numbers and for dates.
-struct Evidence {
+struct CellEvidence {
   std::array<bool, 2> numbers = {};
   std::array<bool, 2> dates = {};
 
-  void add(const Evidence& more);
+  void add(const CellEvidence& more);
 };
 
 /// Decides from all of a text column's cells whether they are numbers, and which.
@@ -41,20 +41,21 @@ class ColumnReading {
   /// Whether every cell is a number as a program would write it.
   [[nodiscard]] bool is_plain() const;
 
-  [[nodiscard]] const Evidence& evidence() const { return evidence_; }
+  [[nodiscard]] const CellEvidence& evidence() const { return evidence_; }
 
   /// Whether only other columns can tell what its commas are.
   [[nodiscard]] bool is_undecided() const;
 
   /// Throws at a cell that is no number, or could be two. `trained`, if given, is how training's
   /// column was written, and `file` is what the other columns show.
-  [[nodiscard]] Column numbers(const Notation* trained, const Evidence& file) const;
+  [[nodiscard]] Column numbers(const Notation* trained, const CellEvidence& file) const;
 
  private:
   enum class Sort : std::uint8_t { missing, value, word };
 
   void sort_categories();
-  [[nodiscard]] std::size_t choose_convention(const Notation* trained, const Evidence& file) const;
+  [[nodiscard]] std::size_t choose_convention(const Notation* trained,
+                                              const CellEvidence& file) const;
 
   /// "file, line 3, column 'x': 'text'" for the first cell of a category.
   [[nodiscard]] std::string cell(std::size_t category) const;
@@ -67,7 +68,7 @@ class ColumnReading {
   std::vector<CellReading> readings_;
   Meaning meaning_ = Meaning::number;
   std::string unit_;
-  Evidence evidence_;
+  CellEvidence evidence_;
 };
 
 /// Throws if a numeric column holds dates where training had numbers, or the like.

@@ -16,7 +16,7 @@ namespace {
 /// Read beyond a batch, so that the last rows of a file are known to be the last.
 constexpr std::size_t look_ahead = std::size_t{1} << 16;
 
-class CsvSource final : public RowSource {
+class CsvSource final : public RowReader {
  public:
   CsvSource(TextInput& input, const ReadOptions& options, const Context& context)
       : input_(&input),
@@ -115,7 +115,7 @@ class CsvSource final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_csv(TextInput& input, const ReadOptions& options,
+std::unique_ptr<RowReader> open_csv(TextInput& input, const ReadOptions& options,
                                     const Context& context) {
   return std::make_unique<CsvSource>(input, options, context);
 }

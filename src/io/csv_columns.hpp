@@ -55,7 +55,7 @@ class CsvColumns {
   std::vector<std::string> names_;
   std::vector<Plan> plans_;
   std::vector<std::string> missing_;
-  Evidence evidence_;
+  CellEvidence evidence_;
   bool recoded_ = false;
   bool told_of_comments_ = false;
   bool is_first_batch_ = true;

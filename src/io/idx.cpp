@@ -123,7 +123,7 @@ class IdxArray {
   std::size_t done_ = 0;
 };
 
-class IdxSource final : public RowSource {
+class IdxSource final : public RowReader {
  public:
   IdxSource(InputFile& file, const std::filesystem::path& labels, const Context& context)
       : name_(file.name()), images_(file, context.limits) {
@@ -170,7 +170,7 @@ bool looks_like_idx(InputFile& file) {
          type_codes.find(magic[2]) != std::string_view::npos && magic[3] != 0;
 }
 
-std::unique_ptr<RowSource> open_idx(InputFile& file, const std::filesystem::path& labels,
+std::unique_ptr<RowReader> open_idx(InputFile& file, const std::filesystem::path& labels,
                                     const Context& context) {
   return std::make_unique<IdxSource>(file, labels, context);
 }

@@ -49,7 +49,7 @@ IndexRules index_rules(const Schema* trained, const Limits& limits) {
           same_format ? IndexRules::Outside::ignored : IndexRules::Outside::refused, limits, true};
 }
 
-class LibsvmSource final : public RowSource {
+class LibsvmSource final : public RowReader {
  public:
   LibsvmSource(TextInput& input, const ReadOptions& options, const Context& context)
       : input_(&input),
@@ -258,7 +258,7 @@ class LibsvmSource final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_libsvm(TextInput& input, const ReadOptions& options,
+std::unique_ptr<RowReader> open_libsvm(TextInput& input, const ReadOptions& options,
                                        const Context& context) {
   return std::make_unique<LibsvmSource>(input, options, context);
 }

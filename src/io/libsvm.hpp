@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "hingewood/reading.hpp"
-#include "io/row_source.hpp"
+#include "io/row_reader.hpp"
 #include "io/text_input.hpp"
 
 namespace hingewood {
@@ -11,7 +11,7 @@ namespace hingewood {
 /// Reads lines of "label index:value ...". With `options.trained`, every batch has the model's
 /// columns. Without, indices count from 1 unless the rows so far use index 0, and a batch is as
 /// wide as the highest so far. The arguments must outlive the result.
-std::unique_ptr<RowSource> open_libsvm(TextInput& input, const ReadOptions& options,
+std::unique_ptr<RowReader> open_libsvm(TextInput& input, const ReadOptions& options,
                                        const Context& context);
 
 }  // namespace hingewood

@@ -18,12 +18,12 @@ struct TableReader::State {
   std::size_t batch_bytes;
   InputFile file;
   std::optional<TextInput> text;
-  std::unique_ptr<RowSource> source;
+  std::unique_ptr<RowReader> source;
 
   State(const std::filesystem::path& path, ReadOptions chosen, Context given, std::size_t bytes)
       : options(std::move(chosen)),
         context(std::move(given)),
-        batch_bytes(std::clamp<std::size_t>(bytes, 1, RowSource::everything)),
+        batch_bytes(std::clamp<std::size_t>(bytes, 1, RowReader::everything)),
         file(path, context) {
     const bool is_stated = options.format != FileFormat::automatic || !options.encoding.empty();
     if (!is_stated && looks_like_idx(file)) {
@@ -66,7 +66,7 @@ std::optional<Table> TableReader::next() {
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options,
                  const Context& context) {
-  auto table = TableReader(path, options, context, RowSource::everything).next();
+  auto table = TableReader(path, options, context, RowReader::everything).next();
   if (!table) fail("{} has no rows", path.string());
   return std::move(*table);
 }

@@ -8,7 +8,7 @@
 #include "core/limits.hpp"
 #include "data/memory_limit.hpp"
 #include "data/spelling.hpp"
-#include "io/row_source.hpp"
+#include "io/row_reader.hpp"
 
 namespace hingewood {
 namespace {
@@ -61,7 +61,7 @@ void TextInput::make_room(std::size_t wanted) {
     // A file on disk is at least as long as it says, which saves copying.
     const std::size_t size =
         std::max(2 * held, std::min(wanted, file_->least_size())) + (2 * least_room);
-    if (wanted >= RowSource::everything) file_->foresee_memory(held);
+    if (wanted >= RowReader::everything) file_->foresee_memory(held);
     require_memory(static_cast<double>(size), "reading " + name(), "use a part of it");
     Buffer<char> larger(size);
     std::copy_n(buffer_.data() + begin_, held, larger.data());

@@ -28,7 +28,7 @@ struct Task {
 /// A node whose best split is known.
 struct Candidate {
   Task task;
-  Split split;
+  NodeSplit split;
   double gain;
   double middle_value;
 
@@ -128,7 +128,7 @@ class Grower {
   }
 
   /// Makes the two children, and returns the left one's number.
-  std::size_t add_children(std::size_t node, const Split& split) {
+  std::size_t add_children(std::size_t node, const NodeSplit& split) {
     const std::uint32_t middle =
         partitioner_.apply(split, finder_.codes(rows_of(node), split.column), tree_, node);
     const std::size_t left = tree_.nodes[node].left =
@@ -140,7 +140,7 @@ class Grower {
     return left;
   }
 
-  void divide(const Task& task, const Split& split, double middle_value) {
+  void divide(const Task& task, const NodeSplit& split, double middle_value) {
     if (split.has_branches) {
       branch(task, split);
       return;
@@ -161,7 +161,7 @@ class Grower {
 
   /// One category after another goes left. The last, which also gets unseen ones, is that of the
   /// missing values, or else the heaviest.
-  void branch(Task task, const Split& split) {
+  void branch(Task task, const NodeSplit& split) {
     const auto rows = rows_of(task.node);
     const NodeCodes codes = finder_.codes(rows, split.column);
     std::vector<double> weights(split.categories.size());
@@ -174,7 +174,7 @@ class Grower {
                           ? codes.high
                           : split.categories[std::ranges::max_element(weights) - weights.begin()];
 
-    Split one = {.column = split.column, .categories = split.categories};
+    NodeSplit one = {.column = split.column, .categories = split.categories};
     ++task.depth;
     for (const Code category : split.categories) {
       if (category == last) continue;

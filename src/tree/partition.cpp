@@ -45,7 +45,7 @@ std::uint32_t Partitioner::move_rows(std::span<const Code> codes, Row* rows,
   return static_cast<std::uint32_t>(left_count);
 }
 
-std::uint32_t Partitioner::apply(const Split& split, const NodeCodes& codes, GrownTree& tree,
+std::uint32_t Partitioner::apply(const NodeSplit& split, const NodeCodes& codes, GrownTree& tree,
                                  std::size_t node) {
   const CodedColumn& column = (*columns_)[split.column];
   const Code missing = column.missing_code();

@@ -17,7 +17,7 @@ class Partitioner {
         right_rows_(columns.rows() + simd::node_padding) {}
 
   /// `codes` are the node's in the split's column. Returns where the right child's rows begin.
-  std::uint32_t apply(const Split& split, const NodeCodes& codes, GrownTree& tree,
+  std::uint32_t apply(const NodeSplit& split, const NodeCodes& codes, GrownTree& tree,
                       std::size_t node);
 
  private:

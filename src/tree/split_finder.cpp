@@ -174,7 +174,7 @@ bool SplitFinder::try_random_cut(const CodedColumn& column, const NodeCodes& nod
                                  Contest& contest) {
   const Code missing = column.missing_code();
   const Code high = highest_present(node, missing);
-  Split split = {.cut = high};
+  NodeSplit split = {.cut = high};
   if (high > node.low) {
     const double highest = column.values[high];
     const double drawn = std::lerp(column.values[node.low], highest, random_.fraction());
@@ -195,7 +195,7 @@ bool SplitFinder::try_random_cut(const CodedColumn& column, const NodeCodes& nod
 bool SplitFinder::try_categories(const CodedColumn& column, const NodeCodes& node,
                                  Contest& contest) {
   // Missing is one more category. Those in the node are numbered from zero.
-  Split split;
+  NodeSplit split;
   local_codes_.resize(
       std::max<std::size_t>(local_codes_.size(), column.missing_code() + std::size_t{1}));
   for (const Code code : node.codes) {

@@ -13,7 +13,7 @@
 namespace hingewood {
 
 /// A split in terms of codes.
-struct Split {
+struct NodeSplit {
   std::size_t column = 0;
   Code cut = 0;  ///< Numbers with codes up to this go left.
   bool missing_left = false;
@@ -50,7 +50,7 @@ class SplitFinder {
   bool find(std::span<const Row> rows, double mass, std::size_t& constants, Contest& contest);
 
   /// The split that `find` found.
-  [[nodiscard]] const Split& split() const { return split_; }
+  [[nodiscard]] const NodeSplit& split() const { return split_; }
 
   /// The codes of `rows` in a column. They are at hand if that is the split just found.
   NodeCodes codes(std::span<const Row> rows, std::size_t column);
@@ -96,7 +96,7 @@ class SplitFinder {
   Buffer<Code> recoded_;
   std::vector<Code> local_codes_;  ///< By a categorical column's code; zeros between uses.
   NodeCodes best_;                 ///< Empty if they were not kept.
-  Split split_;
+  NodeSplit split_;
 };
 
 }  // namespace hingewood

@@ -11,7 +11,7 @@
 #include "fuzz/checks.hpp"
 #include "hingewood/reading.hpp"
 #include "io/encoding.hpp"
-#include "io/row_source.hpp"
+#include "io/row_reader.hpp"
 
 namespace hingewood::fuzz {
 namespace {
@@ -136,7 +136,7 @@ bool check_csv(std::string_view input) {
   Limits limits;
   if (choices.take(1) == 1) limits = {.line_length = 40, .columns = 4, .categories = 3};
   const NamelessFile file(input);
-  const Outcome whole = read(file, options, RowSource::everything, limits);
+  const Outcome whole = read(file, options, RowReader::everything, limits);
   const Outcome guessed = read(file, options, batch_bytes, limits);
   if (!whole.error.empty() || whole.first_batch->format() != Format::columns) return false;
   // The first batch may guess other kinds than the whole file, but not other rows.
@@ -146,7 +146,7 @@ bool check_csv(std::string_view input) {
   Schema schema = fit_schema(*whole.first_batch, {}, {});
   schema.table_columns.assign(whole.first_batch->names().begin(), whole.first_batch->names().end());
   options.trained = std::make_shared<const Schema>(std::move(schema));
-  const Outcome again = read(file, options, RowSource::everything, limits);
+  const Outcome again = read(file, options, RowReader::everything, limits);
   const Outcome batched = read(file, options, batch_bytes, limits);
   if (again.error.empty() && batched.error.empty()) require_same_rows(again, batched);
   return true;
@@ -164,9 +164,9 @@ bool check_libsvm(std::string_view input) {
   }
   const Limits limits = {.columns = choices.take(1) == 1 ? 5 : Limits().columns};
   const NamelessFile file(input);
-  const Outcome detected = read(file, options, RowSource::everything, limits);
+  const Outcome detected = read(file, options, RowReader::everything, limits);
   options.format = FileFormat::libsvm;
-  const Outcome whole = read(file, options, RowSource::everything, limits);
+  const Outcome whole = read(file, options, RowReader::everything, limits);
   const Outcome batched = read(file, options, batch_bytes, limits);
   require(whole.error == batched.error, "batches have another first error than the whole");
   if (!whole.error.empty()) return false;
@@ -186,7 +186,7 @@ bool check_idx(std::string_view input) {
   // Text has targets of its own.
   if (!input.starts_with('\0') && !input.starts_with('\x1f')) return false;
   const ReadOptions options = {.labels = has_labels ? labels.path() : ""};
-  const Outcome whole = read(images, options, RowSource::everything);
+  const Outcome whole = read(images, options, RowReader::everything);
   const Outcome batched = read(images, options, 1 + (input.size() / 5));
   if (whole.first_batch && whole.first_batch->format() != Format::images) return false;
   if (batched.first_batch && batched.first_batch->format() != Format::images) return false;

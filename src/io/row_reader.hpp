@@ -9,14 +9,14 @@
 namespace hingewood {
 
 /// A file in one format, read from start to end.
-class RowSource {
+class RowReader {
  public:
   static constexpr std::size_t everything = std::numeric_limits<std::size_t>::max() / 4;
 
-  RowSource() = default;
-  RowSource(const RowSource&) = delete;
-  RowSource& operator=(const RowSource&) = delete;
-  virtual ~RowSource() = default;
+  RowReader() = default;
+  RowReader(const RowReader&) = delete;
+  RowReader& operator=(const RowReader&) = delete;
+  virtual ~RowReader() = default;
 
   /// The rows in about the next `bytes` of the file, at least one, or nothing at the end. Throws if
   /// the file has no rows at all. It uses the caller's threads.
