@@ -57,11 +57,18 @@ class ByteWriter {
   std::string bytes_;
 };
 
+/// The model format that is written. Every earlier one is read too.
+constexpr std::uint32_t format_version = 2;
+
 /// Reads what `ByteWriter` wrote. It throws rather than pass the end or trust a count.
 class ByteReader {
  public:
   /// `bytes` and `file` must outlive the reader.
-  ByteReader(std::string_view bytes, std::string_view file) : rest_(bytes), file_(file) {}
+  ByteReader(std::string_view bytes, std::string_view file, std::uint32_t version = format_version)
+      : rest_(bytes), file_(file), version_(version) {}
+
+  /// The format of the file that the bytes come from.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
   /// Unless `sound`, throws that the file is damaged in `part`.
   void require(bool sound, std::string_view part) const;
@@ -104,7 +111,7 @@ class ByteReader {
   template <class Read>
   void section(std::string_view tag, const Read& read) {
     require(raw(tag.size()) == tag, "a section is unknown or out of place");
-    ByteReader content(raw(count(1)), file_);
+    ByteReader content(raw(count(1)), file_, version_);
     read(content);
     content.require_end();
   }
@@ -117,6 +124,7 @@ class ByteReader {
  private:
   std::string_view rest_;
   std::string_view file_;
+  std::uint32_t version_;
 };
 
 }  // namespace hingewood

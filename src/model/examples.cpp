@@ -56,15 +56,6 @@ void read_target(Examples& examples, const Column& target, const Context& contex
       examples, examples.values, [](double value) { return std::isnan(value); }, context);
 }
 
-ReadOptions read_options(std::string_view target, const TrainOptions& options) {
-  ReadOptions reading = {.categorical = options.categorical, .target = std::string(target)};
-  // Nothing is guessed about a dropped column, so nothing is said about it.
-  reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
-  if (!options.weight.empty()) reading.numeric.push_back(options.weight);
-  if (options.task == Task::regress && !target.empty()) reading.numeric.emplace_back(target);
-  return reading;
-}
-
 Task choose_task(const Table& table, std::string_view target, const TrainOptions& options) {
   if (options.task != Task::automatic) return options.task;
   return infer_task(find_classes(table.target(target)));

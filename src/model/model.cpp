@@ -119,17 +119,6 @@ std::vector<std::string> Model::predict(const Table& table, const Context& conte
   return predicted;
 }
 
-ReadOptions Model::read_options() const {
-  ReadOptions options = {.trained = {parts_, &parts_->schema}};
-  if (training_rows() == 0 && schema().features.empty()) {
-    // No width: the reader then keeps every index, for `open_rows`.
-    options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});
-  }
-  if (schema().target.empty()) return options;
-  (task() == Task::regress ? options.numeric : options.categorical).push_back(schema().target);
-  return options;
-}
-
 Task Model::task() const { return parts_->task; }
 const Params& Model::params() const { return parts_->params; }
 const Schema& Model::schema() const { return parts_->schema; }

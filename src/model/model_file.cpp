@@ -27,7 +27,6 @@ using Parts = Model::Parts;
 
 // As in PNG, the high bit and the line endings expose a transfer that took the file for text.
 constexpr std::string_view magic = "\x89HWM\r\n\x1a\n";
-constexpr std::uint32_t format_version = 1;
 
 std::uint32_t checksum(std::string_view bytes) {
   return static_cast<std::uint32_t>(
@@ -96,11 +95,12 @@ ByteReader open_sections(std::string_view bytes, std::string_view file) {
   const std::string_view sections = whole.raw(checked - magic.size() - sizeof version);
   whole.require(whole.number<std::uint32_t>() == checksum(bytes.substr(0, checked)),
                 "its checksum does not match, so it is cut short or changed");
-  if (version != format_version) {
-    fail("{} has model format {}, and this Hingewood reads format {}; upgrade Hingewood", file,
-         version, format_version);
+  whole.require(version > 0, "its format is 0");
+  if (version > format_version) {
+    fail("{} has model format {}, and this Hingewood reads up to format {}; upgrade Hingewood",
+         file, version, format_version);
   }
-  return {sections, file};
+  return {sections, file, version};
 }
 
 Model parse(std::string_view bytes, std::string_view file) {

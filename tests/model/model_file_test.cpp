@@ -124,9 +124,9 @@ TEST(ModelFile, DamageBehindAGoodChecksumIsRefusedOrHarmless) {
 
 TEST(ModelFile, ANewerFormatIsNamed) {
   std::string bytes = model_of(tables().front()).to_bytes();
-  bytes[8] = 2;
+  bytes[8] = 99;
   EXPECT_THAT(error_of([&] { return Model::from_bytes(with_fresh_checksum(bytes)); }),
-              HasSubstr("has model format 2"));
+              HasSubstr("has model format 99"));
 }
 
 TEST(ModelFile, AFileOfTheFirstFormatStillLoads) {
