@@ -9,6 +9,26 @@ namespace hingewood {
 
 enum class Scaling : std::uint8_t { automatic, standard, range, none };
 
+/// A number that training settles unless it is given. It is assigned and read like a double, and
+/// reads as `usual` until then.
+class AutoNumber {
+ public:
+  AutoNumber(double given) : value_(given) {}
+
+  static AutoNumber automatic(double usual) {
+    AutoNumber number = usual;
+    number.is_given_ = false;
+    return number;
+  }
+
+  operator double() const { return value_; }
+  [[nodiscard]] bool is_given() const { return is_given_; }
+
+ private:
+  double value_;
+  bool is_given_ = true;
+};
+
 /// Weights by class label. A class that is not listed weighs 1.
 using LabelWeights = std::map<std::string, double>;
 
@@ -28,6 +48,7 @@ struct ParamInfo {
   std::string help;
   std::string allowed;  ///< In words, such as "a number above 0".
   ParamValue value;
+  bool is_default = false;  ///< Also for the usual number of an `AutoNumber`, such as a C of 1.
 };
 
 /// A parameter that would have no effect.

@@ -21,7 +21,7 @@ enum class Penalty : std::uint8_t { l2, l1 };
 
 /// A linear SVM. `describe_params` gives each member's meaning and range.
 struct LinearParams {
-  double C = 1;
+  AutoNumber C = AutoNumber::automatic(1);
   Loss loss = Loss::automatic;
   Penalty penalty = Penalty::l2;
   double epsilon = 0;

@@ -34,13 +34,13 @@ struct Gamma {
 
 /// A kernel SVM. `describe_params` gives each member's meaning and range.
 struct SvmParams {
-  double C = 1;
+  AutoNumber C = AutoNumber::automatic(1);
   Kernel kernel = Kernel::rbf;
   int degree = 3;
   Gamma gamma = {};
   double coef0 = 0;
   std::optional<double> nu = std::nullopt;
-  double epsilon = 0.1;
+  AutoNumber epsilon = AutoNumber::automatic(0.1);
   ClassWeight class_weight = {};
   bool probability = false;
   std::int64_t random_state = 0;

@@ -99,6 +99,8 @@ def train(
     if "categorical_features" in params:
         raise _core.ParameterError("train does not take categorical_features; use categorical")
     library_params = estimator.set_params(**params)._library_params()
+    if task == "outliers" and "nu" not in params:
+        library_params.set("nu", None)
 
     def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:
         return _core.train_on_column(table, target, params, options, start, job)
@@ -112,6 +114,10 @@ def train(
             estimator = estimator_of(trained).set_params(**params)
         else:
             trained = training(library_params, None, job)
+    if model in ("svm", "linear"):
+        used = trained.params().values()
+        settled = estimator.get_params().keys() & {"C", "epsilon", "nu", "gamma"}
+        estimator.set_params(**{name: used[name] for name in settled})
     estimator._adopt(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
     if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:

@@ -36,7 +36,7 @@ class SVC(KernelClassifier):
     warm_start : bool, default=False
         Whether a fit begins from the previous one. It changes the time, not the optimum.
     background_rows : int, default=32
-        The training rows that the model keeps for `explain`.
+        The most means, each of ten similar training rows or more, that it keeps for `explain`.
     n_landmarks : int or None, default=None
         Makes the model approximate, for large data: the kernel is computed against only so many
         points. `objective_` and `duality_gap_` then refer to the approximate problem.
@@ -126,7 +126,8 @@ class NuSVC(KernelClassifier):
 class SVR(Regressor, KernelSvm):
     """Kernel regression in which errors up to `epsilon` cost nothing.
 
-    It is `sklearn.svm.SVR` with the additions of `SVC`, other than the margin.
+    It is `sklearn.svm.SVR` with the additions of `SVC`, other than the margin. `C` and `epsilon`
+    may be "auto", which follows the target's unit.
     """
 
     def __init__(
@@ -137,8 +138,8 @@ class SVR(Regressor, KernelSvm):
         gamma: float | str = "scale",
         coef0: float = 0.0,
         tol: float = 1e-3,
-        C: float = 1.0,
-        epsilon: float = 0.1,
+        C: float | str = 1.0,
+        epsilon: float | str = 0.1,
         shrinking: bool = True,
         cache_size: float = 200,
         verbose: int = False,
@@ -167,7 +168,7 @@ class NuSVR(Regressor, KernelSvm):
         self,
         *,
         nu: float = 0.5,
-        C: float = 1.0,
+        C: float | str = 1.0,
         kernel: Kernel = "rbf",
         degree: int = 3,
         gamma: float | str = "scale",
@@ -273,7 +274,7 @@ class LinearSVR(Regressor, LinearSvm):
         *,
         epsilon: float = 0.0,
         tol: float = 1e-4,
-        C: float = 1.0,
+        C: float | str = 1.0,
         loss: str = "epsilon_insensitive",
         fit_intercept: bool = True,
         intercept_scaling: float = 1.0,

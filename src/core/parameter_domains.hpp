@@ -83,6 +83,24 @@ struct OrWord {
   }
 };
 
+/// Another domain of numbers, or "auto".
+template <class Inner>
+struct OrAuto {
+  Inner inner;
+  AutoNumber automatic;
+
+  [[nodiscard]] std::string describe() const { return "auto, or " + inner.describe(); }
+
+  static ParamValue show(AutoNumber member) {
+    return member.is_given() ? ParamValue(double{member}) : std::string("auto");
+  }
+
+  [[nodiscard]] std::optional<AutoNumber> read(const ParamValue& value) const {
+    if (value == show(automatic)) return automatic;
+    return inner.read(value);
+  }
+};
+
 struct Switch {
   static std::string describe() { return "true or false"; }
   static ParamValue show(bool member) { return member; }

@@ -34,6 +34,13 @@ struct BalancedPoint {
     return multiple * (gain - (multiple * charge));
   }
 
+  /// The best value if the sides gain so much more, as they do with a hinge's true targets.
+  [[nodiscard]] double best_value_with(const std::array<double, 2>& gains) const {
+    BalancedPoint point = *this;
+    point.gain += (factors[0] * gains[0]) + (factors[1] * gains[1]);
+    return point.value(point.best_multiple(1));
+  }
+
   std::array<double, 2> factors = {1, 1};
   double gain = 0;
   double charge = 0;

@@ -50,7 +50,7 @@ class Fit {
     }
   }
 
-  /// Returns false if no model satisfies a wall.
+  /// Returns false if no model satisfies a wall, or the targets are clipped too closely.
   bool solve(std::size_t function, const LinearProblem& problem) {
     const auto on_progress = [&](double fraction) { meter_.update(function, fraction); };
     const LinearSettings settings = {.tolerance = params_.tol,
@@ -63,7 +63,7 @@ class Fit {
                                      .on_progress = on_progress};
     const LinearSolution solution =
         solver_.solve(problem, settings, starting_weights(function, problem.offset));
-    if (solution.is_infeasible) return false;
+    if (solution.is_infeasible || solution.reaches_clipped_target) return false;
     const auto weights = std::span(solution.best.weights).first(columns_);
     std::ranges::copy(weights, svm_.weights.data() + (function * columns_));
     set_intercept(function, solution.intercept);
@@ -181,15 +181,23 @@ LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
   LinearSvm svm;
   with_threads(context, [&] {
     const Design design(rows, costed.rows, intercept, context);
-    LinearProblem problem = {.design = &design,
-                             .shape = shape,
-                             .targets = gather(targets.values, costed.rows),
-                             .above = costed.costs,
-                             .below = costed.costs,
-                             .epsilon = params.epsilon};
-    if (intercept.is_free) centre_targets(problem);
+    const auto problem_within = [&](TargetBounds bounds) {
+      LinearProblem problem = {.design = &design,
+                               .shape = shape,
+                               .targets = gather(targets.values, costed.rows),
+                               .above = costed.costs,
+                               .below = costed.costs,
+                               .epsilon = params.epsilon};
+      for (std::size_t row = 0; row < problem.rows(); ++row) {
+        problem.note_clipping(row, problem.targets[row], bounds);
+        problem.targets[row] = bounds.clip(problem.targets[row]);
+      }
+      if (intercept.is_free) centre_targets(problem);
+      return problem;
+    };
     Fit fit(design, 1, params, start, deadline, context);
-    fit.solve(0, problem);
+    TargetBounds bounds = shape == Shape::hinge ? target_spread(targets).bounds : TargetBounds();
+    while (!fit.solve(0, problem_within(bounds))) bounds.widen();
     svm = fit.finish();
   });
   return svm;

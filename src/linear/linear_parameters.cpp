@@ -14,7 +14,9 @@ std::vector<Parameter<LinearParams>> declare() {
                                         "epsilon_insensitive", "squared_epsilon_insensitive"}};
   const domain::Choice<Penalty> penalties = {{"l2", "l1"}};
   return {
-      {"C", &Linear::C, domain::Positive{}, "Penalty on violations; inf is a hard margin"},
+      {"C", &Linear::C, domain::OrAuto<domain::Positive>{{}, Linear().C},
+       "Penalty on violations; auto is 1, or for epsilon_insensitive the target's spread; inf is a "
+       "hard margin"},
       {"loss", &Linear::loss, losses,
        "Cost of a violation; auto is squared_hinge, or epsilon_insensitive for regression"},
       {"penalty", &Linear::penalty, penalties, "Norm of the weights; l1 sets many to zero"},

@@ -5,6 +5,19 @@
 
 namespace hingewood {
 
+ClippedSums LinearProblem::clipped_sums(std::span<const double> residuals,
+                                        std::span<const double> coefficients) const {
+  ClippedSums sums;
+  for (const auto& [row, cut] : clipped) {
+    sums.loss += loss(row, residuals[row] + cut) - loss(row, residuals[row]);
+    sums.gains[coefficients[row] < 0] += coefficients[row] * cut;
+    // Some way short of it, since the solver's model is only near the optimum.
+    const double room = (cut > 0 ? residuals[row] : -residuals[row]) - epsilon;
+    if (room <= 0.1 * std::abs(targets[row])) ++sums.reached;
+  }
+  return sums;
+}
+
 Shape classifier_shape(const LinearParams& params) {
   if (params.loss == Loss::epsilon_insensitive ||
       params.loss == Loss::squared_epsilon_insensitive) {

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/deadline.hpp"
 #include "core/function_ref.hpp"
+#include "data/target_spread.hpp"
 #include "hingewood/linear_params.hpp"
 #include "linear/design.hpp"
 
@@ -17,6 +20,13 @@ namespace hingewood {
 
 /// The function h below: max(0, s), its square, log(1 + exp(s)), or infinity wherever s > 0.
 enum class Shape : std::uint8_t { hinge, squared, logistic, wall };
+
+/// What the true targets would add to a problem whose targets are clipped.
+struct ClippedSums {
+  double loss = 0;
+  std::array<double, 2> gains = {};  ///< To those of the positive and the negative coefficients.
+  std::size_t reached = 0;           ///< The clipped targets that the model reaches.
+};
 
 /// One decision function. With the residuals r_i = target_i - x_i . w:
 ///
@@ -35,6 +45,15 @@ struct LinearProblem {
   double offset = 0;  ///< What has been taken from the targets.
   bool has_l1_penalty = false;
   bool has_margin = false;  ///< The targets are 1 and -1, and only falling short of them costs.
+  /// The rows whose targets are clipped, each with what was cut off.
+  std::vector<std::pair<std::size_t, double>> clipped = {};
+
+  void note_clipping(std::size_t row, double target, TargetBounds bounds) {
+    if (const double cut = target - bounds.clip(target); cut != 0) clipped.emplace_back(row, cut);
+  }
+
+  [[nodiscard]] ClippedSums clipped_sums(std::span<const double> residuals,
+                                         std::span<const double> coefficients) const;
 
   [[nodiscard]] std::size_t rows() const { return targets.size(); }
 

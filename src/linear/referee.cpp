@@ -44,7 +44,8 @@ Referee::Referee(const LinearProblem& problem, const LinearSettings& settings)
 
 double Referee::gap() const {
   if (std::isinf(objective_)) return 1;
-  return objective_ <= bound_ ? 0 : (objective_ - bound_) / objective_;
+  return unclipped_.larger_gap(
+      {.objective = objective_, .dual_objective = std::min(bound_, objective_)});
 }
 
 std::optional<Stop> Referee::limit() const {
@@ -74,6 +75,8 @@ void Referee::offer(std::span<const double> weights, double scale, double object
   // Near the optimum the objective is flat to rounding, and the later model is the nearer one.
   if (!(objective <= objective_ * (1 + (16 * rounding)))) return;
   objective_ = objective;
+  unclipped_.added_loss = clipped_.loss;
+  unclipped_.reached = clipped_.reached;
   std::ranges::transform(weights, best_.weights.begin(),
                          [&](double weight) { return scale * weight; });
 }
@@ -92,6 +95,7 @@ void Referee::judge_model(const Iterate& iterate) {
     paid += (coefficient * residual) - (problem.epsilon * std::abs(coefficient));
     shortfall = std::max(shortfall, problem.targets[row] * residual);
   }
+  clipped_ = problem.clipped_sums(residuals_, iterate.coefficients);
   double penalty = 0;
   double reach = std::abs(problem.offset) + std::abs(problem.targets[0]);
   for (std::size_t column = 0; column < design.columns(); ++column) {
@@ -167,6 +171,8 @@ void Referee::judge_coefficients(std::span<const double> coefficients) {
       bound += cost * binary_entropy(factor * std::abs(coefficients[row]) / cost);
     }
   }
+  if (!problem.clipped.empty())
+    unclipped_.bound = std::max(unclipped_.bound, point.best_value_with(clipped_.gains));
   if (bound > bound_ && std::isfinite(bound) && !hulls_touch) {
     bound_ = bound;
     std::ranges::copy(coefficients, best_.coefficients.begin());

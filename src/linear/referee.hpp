@@ -6,6 +6,7 @@
 
 #include "core/stop.hpp"
 #include "linear/problem.hpp"
+#include "linear/unclipped_gap.hpp"
 
 namespace hingewood {
 
@@ -40,6 +41,7 @@ class Referee {
   [[nodiscard]] const Iterate& best() const { return best_; }
   [[nodiscard]] double objective() const { return objective_; }
   [[nodiscard]] double bound() const { return bound_; }
+  [[nodiscard]] const UnclippedGap& unclipped() const { return unclipped_; }
   [[nodiscard]] double gap() const;
   [[nodiscard]] bool has_converged() const { return gap() <= settings_->tolerance; }
   /// The gap to aim for: the tolerance, or nearly zero where that costs next to nothing.
@@ -74,6 +76,8 @@ class Referee {
   double noise_ = 0;
   double objective_ = std::numeric_limits<double>::infinity();
   double bound_ = 0;
+  ClippedSums clipped_;  ///< Of the iterate that was judged last.
+  UnclippedGap unclipped_;
   std::int64_t steps_ = 0;
   double old_objective_ = std::numeric_limits<double>::infinity();
   double old_bound_ = 0;

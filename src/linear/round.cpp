@@ -8,8 +8,9 @@ namespace hingewood {
 namespace {
 
 void visit_head(auto& round, const auto& visit) {
-  visit(round.shape, round.epsilon, round.constant, round.offset, round.reach, round.is_precise,
-        round.is_direct, round.costs, round.centre);
+  visit(round.shape, round.epsilon, round.constant, round.offset, round.bounds.low,
+        round.bounds.high, round.reach, round.is_precise, round.is_direct, round.costs,
+        round.centre);
 }
 
 void visit_query(auto& query, const auto& visit) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "data/target_spread.hpp"
 #include "linear/problem.hpp"
 
 /// What a `SummedFit` asks of the rows in one round, and the layout of their answer. Every answer
@@ -42,9 +43,10 @@ struct Query {
 struct Round {
   Shape shape = Shape::hinge;
   double epsilon = 0;
-  double constant = 1;  ///< The cell of the intercept's column.
-  double offset = 0;    ///< Taken from a regressor's targets.
-  double reach = 0;     ///< A row so near to the margin counts as on it.
+  double constant = 1;       ///< The cell of the intercept's column.
+  double offset = 0;         ///< Taken from a regressor's targets.
+  TargetBounds bounds = {};  ///< Of the targets, before the offset is taken.
+  double reach = 0;          ///< A row so near to the margin counts as on it.
   bool is_precise = false;
   bool is_direct = true;           ///< If not, a slope comes with only the diagonal of its Hessian.
   std::vector<double> costs = {};  ///< C times each class's factor. A regressor has one.
@@ -74,7 +76,10 @@ enum Slope : std::uint8_t {
   mass,
   gain = mass + 2,
   charge = gain + 2,
-  on_margin = charge + 2,
+  clipped_gain = charge + 2,  ///< What the true targets add to the gain, and to the loss.
+  clipped_loss = clipped_gain + 2,
+  reached,  ///< The clipped targets that the model reaches.
+  on_margin,
   inside,
   wrong_side,
   slope_size

@@ -38,6 +38,10 @@ double cost_of(const Round& round, const RowPart& part, std::size_t row) {
   return round.costs[class_of(part, row)] * weight_of(part, row);
 }
 
+double target_of(const Round& round, const RowPart& part, std::size_t row) {
+  return round.bounds.clip(part.values[row]) - round.offset;
+}
+
 void add_totals(const Round& round, const RowPart& part, RowList rows, std::span<double> out) {
   const auto by_class = out.subspan(answer::census_size);
   for (const std::size_t row : rows) {
@@ -45,8 +49,8 @@ void add_totals(const Round& round, const RowPart& part, RowList rows, std::span
     by_class[class_of(part, row)] += weight;
     by_class[round.costs.size() + class_of(part, row)] += 1;
     if (part.values.empty()) continue;
-    out[answer::targets] += weight * (part.values[row] - round.offset);
-    out[answer::deviations] += weight * std::abs(part.values[row] - round.offset);
+    out[answer::targets] += weight * target_of(round, part, row);
+    out[answer::deviations] += weight * std::abs(target_of(round, part, row));
   }
 }
 
@@ -74,7 +78,8 @@ class BlockLoss {
       const double cost = cost_of(round, part, row);
       const double margin = round.shape == Shape::logistic ? 0 : side;
       places_.push_back(place);
-      problem_.targets.push_back(regresses ? part.values[row] - round.offset : margin);
+      problem_.targets.push_back(regresses ? target_of(round, part, row) : margin);
+      if (regresses) problem_.note_clipping(places_.size() - 1, part.values[row], round.bounds);
       problem_.above.push_back(side > 0 ? cost : 0);
       problem_.below.push_back(side < 0 || regresses ? cost : 0);
     }
@@ -168,6 +173,10 @@ class BlockLoss {
       out[answer::charge + side] += charge;
       out[answer::row_gap] += charge - (coefficient * residual) - bonus;
     }
+    const ClippedSums clipped = problem_.clipped_sums(residuals, coefficients);
+    add_scaled(out.subspan(answer::clipped_gain, 2), 1, clipped.gains);
+    out[answer::clipped_loss] += clipped.loss;
+    out[answer::reached] += static_cast<double>(clipped.reached);
     out[answer::on_margin] += static_cast<double>(counts.on_margin);
     out[answer::inside] += static_cast<double>(counts.inside);
     out[answer::wrong_side] += static_cast<double>(counts.wrong_side);

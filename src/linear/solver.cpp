@@ -85,7 +85,8 @@ FitReport write_report(const LinearProblem& problem, const Referee& referee, dou
                       .dual_objective = std::min(referee.bound(), referee.objective()),
                       .converged = referee.has_converged(),
                       .iterations = referee.steps()};
-  if (!problem.has_margin && problem.shape != Shape::logistic) return report;
+  if (!problem.has_margin && problem.shape != Shape::logistic)
+    return referee.unclipped().applied_to(report);
   const auto slopes = weights.first(design.centre().size());
   report.margin = 1 / std::sqrt(inner_product(slopes, slopes));
   std::vector<double> values(problem.rows());
@@ -158,7 +159,8 @@ LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSet
           .intercept = plain_intercept(problem, referee.best().weights),
           .report = write_report(problem, referee, settings.tolerance),
           .stop = stop,
-          .is_infeasible = referee.is_infeasible() || (never_separated && stop == Stop::precision)};
+          .is_infeasible = referee.is_infeasible() || (never_separated && stop == Stop::precision),
+          .reaches_clipped_target = referee.unclipped().reached > 0};
 }
 
 }  // namespace hingewood

@@ -13,7 +13,8 @@ struct LinearSolution {
   double intercept = 0;  ///< For the caller's rows and targets, which are not centred.
   FitReport report;
   Stop stop = Stop::converged;
-  bool is_infeasible = false;  ///< No model satisfies the wall.
+  bool is_infeasible = false;           ///< No model satisfies the wall.
+  bool reaches_clipped_target = false;  ///< Then it solves nothing, and needs wider bounds.
 };
 
 /// Chooses among the methods, and holds what problems on the same rows can share.

@@ -47,6 +47,7 @@ SummedFit::SummedFit(SummedProblem problem, const Context& context)
             .costs = std::vector<double>(std::max<std::size_t>(problem_.labels.size(), 1), 1),
             .centre = std::vector<double>(problem_.columns),
             .queries = {{.asked = problem_.penalty ? Asked::totals : Asked::moments}}};
+  if (round_.shape == Shape::hinge) round_.bounds = problem_.bounds;
   if (std::isinf(params.C) || params.penalty == Penalty::l1) {
     fail<ParameterError>("{} needs all the rows in one place; {}",
                          std::isinf(params.C) ? "C=inf" : "penalty l1",
@@ -197,6 +198,13 @@ void SummedFit::tell(std::span<const double> answers) {
   if (!round_.is_precise && std::ranges::any_of(running_, is_noisy)) {
     round_.is_precise = true;
     for (Running& running : running_) running.newton.start_afresh();
+  }
+  // Only a regressor has bounds, and it has one function.
+  if (const SummedNewton& only = running_.front().newton;
+      only.stop() && only.reaches_clipped_target()) {
+    round_.bounds.widen();
+    running_.clear();
+    start(0);
   }
   for (const Running& running : running_) {
     if (running.newton.stop()) keep(running);

@@ -18,6 +18,7 @@ struct SummedProblem {
   LinearParams params;
   std::size_t columns = 0;
   std::vector<std::string> labels = {};  ///< None for a regressor.
+  TargetBounds bounds = {};              ///< A regressor's, as `target_spread` gives them.
   bool by_pairs = false;                 ///< Each class from each, rather than from the rest.
   bool is_sparse = false;                ///< Whether any part of the rows is.
   /// In place of the plain penalty. The rows are then taken to be like its own, and the loss

@@ -32,6 +32,7 @@ SummedNewton::SummedNewton(const Round& round, const Settings& settings, std::ve
 void SummedNewton::start_afresh() {
   report_ = {.objective = std::numeric_limits<double>::infinity(),
              .iterations = report_.iterations};
+  unclipped_ = {};
   marked_gap_ = std::numeric_limits<double>::infinity();
   stop_.reset();
   ask_slope(0.3 * settings_.total_cost / width_);
@@ -88,6 +89,8 @@ void SummedNewton::judge(std::span<const double> answer) {
     const auto count = [&](std::size_t place) { return static_cast<std::size_t>(answer[place]); };
     best_ = weights_;
     report_.objective = objective;
+    unclipped_.added_loss = answer[answer::clipped_loss];
+    unclipped_.reached = count(answer::reached);
     report_.margin =
         1 / std::sqrt(inner_product(std::span(weights_).first(pulled.size() - 1), pulled));
     report_.counts = {count(answer::on_margin), count(answer::inside), count(answer::wrong_side)};
@@ -107,7 +110,10 @@ void SummedNewton::judge(std::span<const double> answer) {
   const double bound = point.value(point.best_multiple(1));
   if (bound > report_.dual_objective) report_.dual_objective = bound;
   report_.dual_objective = std::min(report_.dual_objective, report_.objective);
-  report_.converged = report_.duality_gap() <= settings_.tolerance;
+  unclipped_.bound = std::max(
+      unclipped_.bound,
+      point.best_value_with({answer[answer::clipped_gain], answer[answer::clipped_gain + 1]}));
+  report_.converged = unclipped_.larger_gap(report_) <= settings_.tolerance;
 }
 
 std::optional<Stop> SummedNewton::reason_to_stop() {

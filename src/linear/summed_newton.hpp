@@ -8,6 +8,7 @@
 #include "core/stop.hpp"
 #include "linear/penalty.hpp"
 #include "linear/round.hpp"
+#include "linear/unclipped_gap.hpp"
 
 namespace hingewood {
 
@@ -38,7 +39,8 @@ class SummedNewton {
   /// Empty until it has ended.
   [[nodiscard]] std::optional<Stop> stop() const { return stop_; }
   [[nodiscard]] const std::vector<double>& best() const { return best_; }
-  [[nodiscard]] const FitReport& report() const { return report_; }
+  [[nodiscard]] FitReport report() const { return unclipped_.applied_to(report_); }
+  [[nodiscard]] bool reaches_clipped_target() const { return unclipped_.reached > 0; }
 
  private:
   struct ConjugateGradients {
@@ -81,7 +83,8 @@ class SummedNewton {
   int idle_steps_ = 0;
   bool has_tried_flat_ = false;
   std::vector<double> best_;
-  FitReport report_;
+  FitReport report_;  ///< Of the clipped targets.
+  UnclippedGap unclipped_;
   std::optional<Stop> stop_;
 };
 

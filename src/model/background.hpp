@@ -7,27 +7,35 @@
 #include "hingewood/matrix.hpp"
 #include "model/bytes.hpp"
 
-/// The prepared rows that an SVM keeps for its explanations. `weights` may be empty.
+/// What an SVM keeps for its explanations: means of similar prepared rows (microaggregation), none
+/// of which gives a row away. With too few rows for any, it is the origin.
 namespace hingewood {
 
-/// Up to `count` rows, evenly spaced by weight.
-Matrix sample_background(const Matrix& rows, std::span<const double> weights, std::size_t count);
-
-/// Where a part of the rows lies in the running sum of all the weights.
-struct WeightSpan {
-  double begin;
-  double end;
-  double total;
+/// Rows, and the weight that each stands for.
+struct RowPool {
+  Matrix rows;
+  std::vector<double> weights;
 };
 
-/// A part's share of `count` such rows.
-std::vector<std::size_t> background_rows(std::size_t rows, std::span<const double> weights,
-                                         std::size_t count, const WeightSpan& span);
+/// The rows that so many means are made from, drawn evenly by weight and each at most once.
+/// `weights` may be empty. A part of the rows gives its `share` of all the weight.
+RowPool pool_rows(const Matrix& rows, std::span<const double> weights, std::size_t means,
+                  double share = 1);
 
-constexpr std::size_t rows_in_mean = 1000;
+/// One row of zeros.
+Matrix origin_like(const Matrix& rows);
 
-/// One row: the mean of up to `rows_in_mean` such rows.
-Matrix mean_background(const Matrix& rows, std::span<const double> weights);
+/// Up to `count` means, which count alike.
+Matrix background_means(const RowPool& pool, std::size_t count);
+
+/// The same from rows that were already drawn by weight, as format 1 holds them.
+Matrix background_means(const Matrix& drawn);
+
+/// A base of each SVM's predictor: what a file may hold of its background. That differs only for a
+/// model from format 1, which kept rows.
+struct SavedBackground {
+  Matrix means;
+};
 
 /// The section is absent if there are no rows.
 void write_background(ByteWriter& out, const Matrix& rows);

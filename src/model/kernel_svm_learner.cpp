@@ -19,6 +19,7 @@
 #include "svm/kernel_predictor.hpp"
 #include "svm/landmark_fit.hpp"
 #include "svm/long_fit.hpp"
+#include "svm/outlier_defaults.hpp"
 #include "svm/single_machine.hpp"
 
 namespace hingewood {
@@ -90,21 +91,22 @@ bool landmarks_agree(const KernelSvm& svm, const SvmParams& params, const ModelS
   return false;
 }
 
-class KernelModel final : public SvmPredictor {
+class KernelModel final : public SvmPredictor, public SavedBackground {
  public:
-  KernelModel(KernelSvm svm, Task task, const SvmParams& params, Matrix background)
+  KernelModel(KernelSvm svm, Task task, const SvmParams& params, Matrix background, Matrix saved)
       : SvmPredictor({.task = task,
                       .classes = svm.support_counts.size(),
                       .scheme = Scheme::pairs,
                       .break_ties = params.break_ties,
                       .calibration = svm.calibration,
                       .background = std::move(background)}),
+        SavedBackground{std::move(saved)},
         svm_(std::move(svm)),
         machines_(svm_) {}
 
   void write(ByteWriter& out) const override {
     out.section(tag, [&] { write_svm(out, svm_); });
-    write_background(out, background());
+    write_background(out, means);
   }
 
   [[nodiscard]] std::span<const FitReport> reports() const override { return svm_.reports; }
@@ -199,8 +201,8 @@ KernelSvm fit_svm(const Matrix& rows, const Lesson& lesson, const SvmParams& par
 }  // namespace
 
 std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task, const SvmParams& params,
-                                                  Matrix background) {
-  return std::make_unique<KernelModel>(std::move(svm), task, params, std::move(background));
+                                                  const Matrix& background) {
+  return std::make_unique<KernelModel>(std::move(svm), task, params, background, background);
 }
 
 void check_kernel_classes(std::size_t count) {
@@ -209,14 +211,18 @@ void check_kernel_classes(std::size_t count) {
        most_kernel_classes);
 }
 
-Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context) {
-  check_kernel_classes(lesson.labels.size());
-  if (params.n_landmarks) check_landmark_params(params, lesson.task);
-  const bool precomputed = params.kernel == Kernel::precomputed;
-  if (precomputed) check_kernel_matrix(params, lesson.input->schema());
-  SvmRows prepared = precomputed ? unchanged_rows(lesson, context)
-                                 : scaled_rows(lesson, params.scale, params.impute, context);
-  warn_of_wide_target(params, lesson, context);
+Learnt learn(const SvmParams& given, const Lesson& whole, const Context& context) {
+  check_kernel_classes(whole.labels.size());
+  if (given.n_landmarks) check_landmark_params(given, whole.task);
+  const bool precomputed = given.kernel == Kernel::precomputed;
+  if (precomputed) check_kernel_matrix(given, whole.input->schema());
+  SvmRows prepared = precomputed ? unchanged_rows(whole, context)
+                                 : scaled_rows(whole, given.scale, given.impute, context);
+  if (!precomputed && given.scale == Scaling::none) warn_of_wild_cells(whole, context);
+  const Lesson lesson = prepared.reweighted(whole);
+  SvmParams params = with_target_scale(given, lesson.task, {lesson.values, lesson.weights});
+  if (lesson.task == Task::outliers && !params.nu)
+    params = with_outlier_defaults(params, prepared.rows, lesson.weights, context);
   HeadStart start(lesson.start == nullptr ? nullptr : lesson.start->kernel_svm());
   if (lesson.kernel != nullptr && lesson.kernel->suits(prepared.preparation))
     start.matrix = lesson.kernel->matrix.get();
@@ -224,13 +230,12 @@ Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& conte
   const Context watched =
       watch_for_long_fit(params, lesson.task, size_of(prepared.rows, lesson.weights), context);
   KernelSvm svm = fit_svm(prepared.rows, lesson, params, start, watched);
-  Matrix background =
-      sample_background(prepared.rows, lesson.weights,
-                        precomputed ? 0 : static_cast<std::size_t>(params.background_rows));
+  const std::size_t means = precomputed ? 0 : static_cast<std::size_t>(params.background_rows);
+  const Matrix background =
+      background_means(pool_rows(prepared.rows, lesson.weights, means), means);
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
-  return {
-      std::move(prepared.preparation),
-      std::make_unique<KernelModel>(std::move(svm), lesson.task, params, std::move(background))};
+  return {std::move(prepared.preparation),
+          kernel_predictor(std::move(svm), lesson.task, params, background), params};
 }
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,
@@ -248,8 +253,10 @@ std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteRea
       sizes_agree(svm, shape) && (kernel.kind != Kernel::precomputed || shape.training_rows == 0 ||
                                   shape.prepared_width == shape.training_rows),
       "the sizes of the SVM disagree");
-  return std::make_unique<KernelModel>(std::move(svm), shape.task, params,
-                                       read_background(in, shape.prepared_width));
+  const Matrix background = read_background(in, shape.prepared_width);
+  return std::make_unique<KernelModel>(
+      std::move(svm), shape.task, params, background,
+      in.version() == 1 ? background_means(background) : background);
 }
 
 }  // namespace hingewood

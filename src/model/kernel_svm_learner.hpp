@@ -13,7 +13,7 @@ void check_kernel_classes(std::size_t count);
 
 /// For an SVM that was fitted elsewhere, whose sizes agree with each other.
 std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task, const SvmParams& params,
-                                                  Matrix background = {});
+                                                  const Matrix& background = {});
 
 Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context);
 

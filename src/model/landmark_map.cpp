@@ -82,8 +82,12 @@ Matrix find_landmarks(const Matrix& rows, std::span<const double> weights, const
   with_threads(context, [&] {
     check_rows(rows, weights, context);
     landmarks = choose_landmarks(rows, weights, params, context);
+    if (std::cmp_equal(landmarks.rows(), *params.n_landmarks)) return;
+    SvmParams every_row = params;
+    every_row.landmark_method = LandmarkMethod::sample;
+    landmarks = sorted_rows(choose_landmarks(rows, weights, every_row, context));
   });
-  return std::cmp_less(landmarks.rows(), *params.n_landmarks) ? sorted_rows(landmarks) : landmarks;
+  return landmarks;
 }
 
 struct LandmarkMap::Parts {

@@ -4,6 +4,7 @@
 // `learn` and `read_predictor` for its parameters.
 
 #include <memory>
+#include <optional>
 
 #include "data/class_targets.hpp"
 #include "model/predictor.hpp"
@@ -35,6 +36,7 @@ struct Lesson {
 struct Learnt {
   Preparation preparation;
   std::unique_ptr<const Predictor> predictor;
+  std::optional<Params> params = std::nullopt;  ///< Those that it used, if it settled any.
 };
 
 /// What the rest of a model file says, and the learner's sections must agree with.

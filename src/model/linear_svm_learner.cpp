@@ -12,20 +12,22 @@
 #include "model/svm_rows.hpp"
 #include "model/target_scale.hpp"
 #include "svm/calibration.hpp"
+#include "svm/row_means.hpp"
 
 namespace hingewood {
 namespace {
 
 constexpr std::string_view tag = "LSVM";
 
-class LinearModel final : public SvmPredictor {
+class LinearModel final : public SvmPredictor, public SavedBackground {
  public:
-  LinearModel(LinearSvm svm, Task task, std::size_t classes, Matrix background)
+  LinearModel(LinearSvm svm, Task task, std::size_t classes, Matrix background, Matrix saved)
       : SvmPredictor({.task = task,
                       .classes = classes,
                       .scheme = Scheme::rest,
                       .calibration = svm.calibration,
                       .background = std::move(background)}),
+        SavedBackground{std::move(saved)},
         svm_(std::move(svm)) {}
 
   void write(ByteWriter& out) const override {
@@ -35,7 +37,7 @@ class LinearModel final : public SvmPredictor {
       write_reports(out, svm_.reports);
       write_calibration(out, svm_.calibration);
     });
-    write_background(out, background());
+    write_background(out, means);
   }
 
   [[nodiscard]] std::span<const FitReport> reports() const override { return svm_.reports; }
@@ -89,24 +91,27 @@ std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functio
 }
 
 std::unique_ptr<const Predictor> linear_predictor(LinearSvm svm, Task task, std::size_t classes,
-                                                  Matrix background) {
-  return std::make_unique<LinearModel>(std::move(svm), task, classes, std::move(background));
+                                                  const Matrix& background) {
+  return std::make_unique<LinearModel>(std::move(svm), task, classes, background, background);
 }
 
-Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context) {
-  if (lesson.task == Task::outliers) {
+Learnt learn(const LinearParams& given, const Lesson& whole, const Context& context) {
+  if (whole.task == Task::outliers) {
     fail<ParameterError>("the linear model does not find outliers; use the model svm");
   }
-  SvmRows prepared = scaled_rows(lesson, params.scale, params.impute, context);
-  warn_of_wide_target(params, lesson, context);
+  SvmRows prepared = scaled_rows(whole, given.scale, given.impute, context);
+  const Lesson lesson = prepared.reweighted(whole);
+  const LinearParams params =
+      with_target_scale(given, lesson.task, {lesson.values, lesson.weights});
   const LinearSvm* start = lesson.start == nullptr ? nullptr : lesson.start->linear_svm();
   LinearSvm svm = lesson.task == Task::classify
                       ? fit_classifier(prepared.rows, lesson, params, start, context)
                       : fit_linear_regressor(prepared.rows, {lesson.values, lesson.weights}, params,
                                              start, context);
   return {std::move(prepared.preparation),
-          std::make_unique<LinearModel>(std::move(svm), lesson.task, lesson.labels.size(),
-                                        mean_background(prepared.rows, lesson.weights))};
+          linear_predictor(std::move(svm), lesson.task, lesson.labels.size(),
+                           background_means(pool_rows(prepared.rows, lesson.weights, 1), 1)),
+          params};
 }
 
 std::unique_ptr<const Predictor> read_predictor(const LinearParams& /*params*/, ByteReader& in,
@@ -123,8 +128,11 @@ std::unique_ptr<const Predictor> read_predictor(const LinearParams& /*params*/, 
     svm.reports = read_reports(part, functions);
     svm.calibration = read_calibration(part, shape, functions);
   });
-  return std::make_unique<LinearModel>(std::move(svm), shape.task, shape.classes,
-                                       read_background(in, shape.prepared_width));
+  Matrix mean = read_background(in, shape.prepared_width);
+  const bool hides_rows = in.version() > 1 || shape.training_rows >= least_rows_in_mean;
+  Matrix saved = hides_rows || mean.rows() == 0 ? mean : origin_like(mean);
+  return std::make_unique<LinearModel>(std::move(svm), shape.task, shape.classes, std::move(mean),
+                                       std::move(saved));
 }
 
 }  // namespace hingewood

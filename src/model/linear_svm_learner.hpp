@@ -11,7 +11,7 @@ std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functio
 
 /// For an SVM that was fitted elsewhere.
 std::unique_ptr<const Predictor> linear_predictor(LinearSvm svm, Task task, std::size_t classes,
-                                                  Matrix background);
+                                                  const Matrix& background);
 
 Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context);
 

@@ -62,10 +62,18 @@ Params default_params(std::string_view model) {
 std::vector<ParamInfo> describe_params(const Params& params) {
   std::vector<ParamInfo> lines;
   std::visit(
-      [&](const auto& owner) {
+      [&]<class Owner>(const Owner& owner) {
+        const Owner defaults;
+        Owner usual;
+        if constexpr (requires { usual.C; }) {
+          usual.C = double{usual.C};
+          usual.epsilon = double{usual.epsilon};
+        }
         for (const auto& parameter : parameter_table(owner).parameters) {
+          const ParamValue value = parameter.get(owner);
           lines.push_back({std::string(parameter.name), std::string(parameter.help),
-                           parameter.allowed, parameter.get(owner)});
+                           parameter.allowed, value,
+                           value == parameter.get(defaults) || value == parameter.get(usual)});
         }
       },
       params);

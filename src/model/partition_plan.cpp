@@ -15,6 +15,7 @@
 #include "model/kernel_svm_learner.hpp"
 #include "model/row_prints.hpp"
 #include "model/schema_bytes.hpp"
+#include "model/target_scale.hpp"
 #include "model/train.hpp"
 #include "model/training_checks.hpp"
 #include "svm/landmark_fit.hpp"
@@ -27,6 +28,7 @@ struct Survey {
   Task task = Task::classify;
   std::vector<PartitionSize> sizes;
   std::map<std::string, double> class_totals;
+  TargetSketch targets;
   bool is_sparse = false;
   Schema schema;
   std::vector<ColumnStatistics> columns;  ///< Of no use for categories, whose codes are local.
@@ -41,6 +43,8 @@ std::string to_bytes(const Survey& survey) {
     out.text(label);
     out.number(total);
   }
+  out.array<double>(survey.targets.values);
+  out.array<double>(survey.targets.weights);
   out.number<std::uint8_t>(survey.is_sparse ? 1 : 0);
   write_records<ColumnStatistics>(out, survey.columns);
   if (!survey.columns.empty()) write_schema(out, survey.schema);
@@ -56,6 +60,8 @@ Survey read_survey(std::string_view bytes) {
     const std::string label = in.text();
     survey.class_totals[label] = in.number<double>();
   }
+  survey.targets = {in.array<double>(), in.array<double>()};
+  in.require(survey.targets.values.size() == survey.targets.weights.size(), "a list is cut short");
   survey.is_sparse = in.flag();
   survey.columns = read_records<ColumnStatistics>(in);
   if (!survey.columns.empty()) survey.schema = read_schema(in);
@@ -88,6 +94,7 @@ void merge_into(Survey& into, Survey other) {
   into.task = other.task;
   into.sizes.insert(into.sizes.end(), other.sizes.begin(), other.sizes.end());
   for (const auto& [label, total] : other.class_totals) into.class_totals[label] += total;
+  into.targets.add({other.targets.values, other.targets.weights});
   into.is_sparse = into.is_sparse || other.is_sparse;
   if (other.columns.empty()) return;
   if (into.columns.empty()) {
@@ -136,13 +143,16 @@ void settle_target(PartitionPlan::Parts& plan, const Survey& survey, Classes cla
                  context);
 }
 
-void settle_preparation(PartitionPlan::Parts& plan, Survey& survey, Scaling scale, bool impute) {
+void settle_svm(PartitionPlan::Parts& plan, Survey& survey, const auto& params) {
+  const ValueTargets targets = {survey.targets.values, survey.targets.weights};
+  plan.model.params = with_target_scale(params, survey.task, targets);
+  if (survey.task == Task::regress) plan.bounds = target_spread(targets).bounds;
   for (std::size_t column = 0; column < survey.columns.size(); ++column) {
     if (is_categorical(plan.model.schema, column)) survey.columns[column] = {};
   }
-  plan.impute = impute;
-  plan.model.preparation =
-      fit_preparation(survey.columns, plan.model.schema.format, plan.is_sparse, scale, impute);
+  plan.impute = params.impute;
+  plan.model.preparation = fit_preparation(survey.columns, plan.model.schema.format, plan.is_sparse,
+                                           params.scale, params.impute);
 }
 
 }  // namespace
@@ -188,6 +198,8 @@ std::string survey_partition(const Examples& partition, const Params& params,
   survey.sizes = {{features.rows(),
                    features.rows() - static_cast<std::size_t>(std::ranges::count(weights, 0.0)),
                    sum_weights(features, weights)}};
+  if (!std::holds_alternative<ForestParams>(params))
+    survey.targets.add({partition.values, weights});
   std::vector<double> totals(classes.labels.size());
   for (std::size_t row = 0; row < classes.codes.size(); ++row) {
     const auto code = static_cast<std::size_t>(classes.codes[row]);
@@ -235,9 +247,9 @@ PartitionPlan::PartitionPlan(std::string_view survey, const Params& params, cons
   warn_of_identifiers(model.schema, model.training_rows, {}, context);
   if (const auto* svm = std::get_if<SvmParams>(&params)) {
     check_kernel_classes(model.labels.size());
-    settle_preparation(*plan, all, svm->scale, svm->impute);
+    settle_svm(*plan, all, *svm);
   } else if (const auto* linear = std::get_if<LinearParams>(&params)) {
-    settle_preparation(*plan, all, linear->scale, linear->impute);
+    settle_svm(*plan, all, *linear);
   }
   parts_ = std::move(plan);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/target_spread.hpp"
 #include "hingewood/partitions.hpp"
 #include "model/parts.hpp"
 
@@ -19,6 +20,7 @@ struct PartitionPlan::Parts {
   Model::Parts model;  ///< Without its predictor and its prints.
   std::vector<PartitionSize> sizes;
   std::vector<double> class_totals;  ///< The weight of each class's rows.
+  TargetBounds bounds;
   bool is_sparse = false;
   bool impute = false;
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -28,13 +29,18 @@ const SvmParams* landmark_params(const PartitionPlan& plan) {
   return std::get_if<SvmParams>(&params);
 }
 
-/// Prepared rows that stand for the rest. Once it is a basis, `rows` are the landmarks, and a
-/// linear SVM's background is their mean.
+std::size_t background_count(const PartitionPlan& plan) {
+  const SvmParams* params = landmark_params(plan);
+  return params == nullptr ? 1 : static_cast<std::size_t>(params->background_rows);
+}
+
+/// Prepared rows that stand for the rest. Once it is a basis, `rows` are the landmarks, and the
+/// background's rows are means.
 struct Sample {
   CellSpread cells;
   std::vector<Candidate> candidates;
   Matrix rows;  ///< Of the candidates.
-  Matrix background;
+  RowPool background;
   std::vector<std::uint64_t> prints;
 };
 
@@ -43,7 +49,8 @@ std::string to_bytes(const Sample& sample) {
   write_records<CellSpread>(out, {&sample.cells, 1});
   write_records<Candidate>(out, sample.candidates);
   write_matrix(out, sample.rows);
-  write_matrix(out, sample.background);
+  write_matrix(out, sample.background.rows);
+  out.array<double>(sample.background.weights);
   out.array<std::uint64_t>(sample.prints);
   return std::move(out).finish();
 }
@@ -51,8 +58,11 @@ std::string to_bytes(const Sample& sample) {
 Sample read_sample(std::string_view bytes) {
   ByteReader in(bytes, message_name);
   // A braced list is evaluated in order.
-  return {read_records<CellSpread>(in).at(0), read_records<Candidate>(in), read_matrix(in),
-          read_matrix(in), in.array<std::uint64_t>()};
+  return {read_records<CellSpread>(in).at(0),
+          read_records<Candidate>(in),
+          read_matrix(in),
+          {read_matrix(in), in.array<double>()},
+          in.array<std::uint64_t>()};
 }
 
 template <class Value>
@@ -85,7 +95,6 @@ PartitionSize size_before(const PartitionPlan& plan, std::size_t end) {
   PartitionSize sum;
   for (const PartitionSize& size : std::span(plan.parts().sizes).first(end)) {
     sum.rows += size.rows;
-    sum.weighted_rows += size.weighted_rows;
     sum.weight += size.weight;
   }
   return sum;
@@ -119,17 +128,13 @@ std::string sample_partition(const PartitionPlan& plan, const Examples& partitio
   Sample sample;
   with_threads(context, [&] {
     const Matrix rows = prepare(plan, input, context);
-    sample.rows = sample.background = rows.take({});
+    sample.rows = sample.background.rows = rows.take({});
     if (weight == 0) return;
     const Scaling scale =
         params != nullptr ? params->scale : std::get<LinearParams>(model.params).scale;
     if (scale == Scaling::none && before.weight == 0)
       warn_of_uneven_scales(input, weights, context);
-    const auto wanted =
-        params != nullptr ? static_cast<std::size_t>(params->background_rows) : rows_in_mean;
-    sample.background =
-        rows.take(background_rows(rows.rows(), weights, std::min(wanted, all.weighted_rows),
-                                  {before.weight, before.weight + weight, all.weight}));
+    sample.background = pool_rows(rows, weights, background_count(plan), weight / all.weight);
     sample.prints = sample_prints(input, weights);
     if (params == nullptr) return;
     sample.cells = cell_spread(*params, rows, weights);
@@ -154,7 +159,8 @@ std::string merge_samples(const PartitionPlan& plan, std::span<const std::string
     all.candidates.insert(all.candidates.end(), own.candidates.begin(), own.candidates.end());
     all.prints.insert(all.prints.end(), own.prints.begin(), own.prints.end());
     rows.push_back(own.rows);
-    backgrounds.push_back(own.background);
+    backgrounds.push_back(own.background.rows);
+    std::ranges::copy(own.background.weights, std::back_inserter(all.background.weights));
   }
   std::vector<std::size_t> kept = first_rows(all.candidates.size());
   std::ranges::sort(kept, {}, [&](std::size_t place) { return all.candidates[place]; });
@@ -162,7 +168,7 @@ std::string merge_samples(const PartitionPlan& plan, std::span<const std::string
     kept.resize(std::min(kept.size(), most_candidates(*params)));
   all.candidates = gather(all.candidates, kept);
   all.rows = stack(rows).take(kept);
-  all.background = stack(backgrounds);
+  all.background.rows = stack(backgrounds);
   all.prints = gather(all.prints, spread_sample(first_rows(all.prints.size()), most_prints));
   return to_bytes(all);
 }
@@ -171,11 +177,10 @@ std::string choose_basis(const PartitionPlan& plan, std::string_view sample,
                          const Context& context) {
   Sample basis = read_sample(sample);
   basis.candidates = {};
-  if (const SvmParams* params = landmark_params(plan)) {
+  if (const SvmParams* params = landmark_params(plan))
     basis.rows = choose_landmarks(basis.rows, *params, context);
-  } else {
-    basis.background = mean_background(basis.background, {});
-  }
+  if (const std::size_t count = background_count(plan); count > 0)
+    basis.background = {background_means(basis.background, count), {}};
   return to_bytes(basis);
 }
 
@@ -245,16 +250,17 @@ SvmRounds::SvmRounds(const PartitionPlan& plan, std::string_view basis, const Mo
     const KernelFunction kernel =
         choose_kernel(*params, state.basis.rows.columns(), state.basis.cells);
     const KernelSvm* start = warm_start == nullptr ? nullptr : warm_start->kernel_svm();
-    state.rounds =
-        &state.landmarks
-             .emplace(kernel, state.basis.rows, *params, model.labels, start, state.context)
-             .rounds();
+    state.rounds = &state.landmarks
+                        .emplace(kernel, state.basis.rows, *params, model.labels,
+                                 plan.parts().bounds, start, state.context)
+                        .rounds();
     return;
   }
   SummedProblem problem = {
       .params = std::get<LinearParams>(model.params),
       .columns = encoded_width(model.schema),
       .labels = model.labels,
+      .bounds = plan.parts().bounds,
       .is_sparse = plan.parts().is_sparse && model.preparation.centers.empty()};
   if (warm_start != nullptr) problem.start = *warm_start->linear_svm();
   state.rounds = &state.linear.emplace(std::move(problem), state.context);
@@ -275,7 +281,7 @@ Model SvmRounds::finish(const Context& context) {
   if (state.landmarks) {
     return plan.assemble(
         kernel_predictor(state.landmarks->finish(), model.task, std::get<SvmParams>(model.params),
-                         state.basis.background),
+                         state.basis.background.rows),
         state.basis.prints);
   }
   LinearSvm svm = state.rounds->finish();
@@ -288,9 +294,9 @@ Model SvmRounds::finish(const Context& context) {
                                          .class_weights = model.class_weights},
                                         svm.reports.size());
   }
-  return plan.assemble(
-      linear_predictor(std::move(svm), model.task, model.labels.size(), state.basis.background),
-      state.basis.prints);
+  return plan.assemble(linear_predictor(std::move(svm), model.task, model.labels.size(),
+                                        state.basis.background.rows),
+                       state.basis.prints);
 }
 
 }  // namespace hingewood

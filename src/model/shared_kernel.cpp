@@ -47,6 +47,7 @@ std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<con
   const InputRows input(examples.features, schema, context);
   SvmRows prepared =
       scaled_rows({.weights = weights, .input = &input}, params.scale, params.impute, context);
+  if (!prepared.weights.empty()) return std::nullopt;
   const Preparation& steps = prepared.preparation;
   const bool suits_any = steps.fills.empty() && steps.centers.empty() &&
                          (steps.divisors.empty() || schema.format == Format::images) &&

@@ -1,18 +1,75 @@
 #include "model/svm_rows.hpp"
 
-#include <utility>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
 
 #include "data/uneven_scales.hpp"
+#include "data/wild_cells.hpp"
 
 namespace hingewood {
+namespace {
+
+/// Whether what is `kept` lacks so little that it can only be mistakes: a five-hundredth of the
+/// weight or three rows, and under half of any class.
+bool lacks_few(const Lesson& lesson, std::span<const double> kept) {
+  std::vector<double> totals(std::max<std::size_t>(lesson.labels.size(), 1));
+  std::vector<double> lost(totals.size());
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    const auto label = static_cast<std::size_t>(lesson.codes.empty() ? 0 : lesson.codes[row]);
+    const double weight = lesson.weights.empty() ? 1 : lesson.weights[row];
+    totals[label] += weight;
+    lost[label] += weight - kept[row];
+  }
+  const double total = std::reduce(totals.begin(), totals.end());
+  return std::reduce(lost.begin(), lost.end()) <=
+             std::max(0.002 * total, std::min(3.0, 0.05 * total)) &&
+         std::ranges::equal(lost, totals,
+                            [](double part, double all) { return part == 0 || part < all / 2; });
+}
+
+/// Warns of any, and gives nothing unless their rows are to be left out.
+std::vector<double> weights_without_wild_cells(const Lesson& lesson, Scaling scale,
+                                               const Context& context) {
+  const InputRows& input = *lesson.input;
+  const WildCells wild = find_wild_cells(input, lesson.weights, context);
+  if (wild.rows.empty()) return {};
+  std::vector<double> kept(input.rows(), 1);
+  std::ranges::copy(lesson.weights, kept.begin());
+  for (const std::size_t row : wild.rows) kept[row] = 0;
+  const bool leaves_out = scale == Scaling::automatic && lacks_few(lesson, kept);
+  const std::size_t count = wild.rows.size();
+  context.warn(
+      fmt::format("{}: the value lies far beyond the column's others{}, so {}; correct it, or mark "
+                  "it as missing",
+                  input.place(wild.rows.front(), wild.first_column),
+                  count == 1 ? "" : fmt::format(" ({} rows have such a value)", count),
+                  !leaves_out  ? "the others count for nearly nothing"
+                  : count == 1 ? "the fit leaves its row out"
+                               : "the fit leaves those rows out"));
+  return leaves_out ? kept : std::vector<double>();
+}
+
+}  // namespace
 
 SvmRows scaled_rows(const Lesson& lesson, Scaling scale, bool impute, const Context& context) {
   const InputRows& input = *lesson.input;
   const bool has_missing = check_cells(input, accepts_missing(input.schema(), impute), context);
-  if (scale == Scaling::none) warn_of_uneven_scales(input, lesson.weights, context);
-  Preparation preparation = fit_preparation(input, scale, impute, lesson.weights, context);
-  Matrix rows = prepare_rows(input, preparation, has_missing, 0, input.rows(), context);
-  return {std::move(preparation), std::move(rows)};
+  SvmRows prepared;
+  if (scale == Scaling::none) {
+    warn_of_uneven_scales(input, lesson.weights, context);
+  } else {
+    prepared.weights = weights_without_wild_cells(lesson, scale, context);
+  }
+  prepared.preparation =
+      fit_preparation(input, scale, impute, prepared.reweighted(lesson).weights, context);
+  prepared.rows = prepare_rows(input, prepared.preparation, has_missing, 0, input.rows(), context);
+  return prepared;
+}
+
+void warn_of_wild_cells(const Lesson& lesson, const Context& context) {
+  weights_without_wild_cells(lesson, Scaling::none, context);
 }
 
 SvmRows unchanged_rows(const Lesson& lesson, const Context& context) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "model/learner.hpp"
 
 namespace hingewood {
@@ -8,10 +10,21 @@ namespace hingewood {
 struct SvmRows {
   Preparation preparation;
   Matrix rows;
+  /// Empty, or the weights to use in place of the lesson's, which leave out rows with wild cells.
+  std::vector<double> weights = {};
+
+  [[nodiscard]] Lesson reweighted(Lesson lesson) const {
+    if (!weights.empty()) lesson.weights = weights;
+    return lesson;
+  }
 };
 
-/// Imputes, scales and encodes. Warns if scaling is off and the columns need it.
+/// Imputes, scales and encodes. Warns if scaling is off and the columns need it, or if it meets
+/// wild cells.
 SvmRows scaled_rows(const Lesson& lesson, Scaling scale, bool impute, const Context& context);
+
+/// For a kernel on columns that are not scaled, where one wild cell decides `gamma`.
+void warn_of_wild_cells(const Lesson& lesson, const Context& context);
 
 /// Only checks that the cells are finite.
 SvmRows unchanged_rows(const Lesson& lesson, const Context& context);

@@ -1,56 +1,32 @@
 #include "model/target_scale.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
+#include "data/target_spread.hpp"
 
 namespace hingewood {
 namespace {
 
-/// The largest deviation of the target, over the total weight, that C = 1 follows well. A kernel
-/// needs more of C, because each row moves only the predictions near it.
-constexpr double linear_reach = 0.5;
-constexpr double kernel_reach = 0.03;
-/// Up to here the trouble is a lack of rows, and not the unit.
-constexpr double small_deviation = 10;
-
-void warn_beyond(double reach, const Lesson& lesson, const Context& context) {
-  // Cross-validation, whose fits have a memory, shows the scores themselves.
-  if (lesson.task != Task::regress || lesson.memory != nullptr) return;
-  double total = 0;
-  double mean = 0;
-  double squares = 0;
-  for (std::size_t row = 0; row < lesson.values.size(); ++row) {
-    const double weight = lesson.weights.empty() ? 1 : lesson.weights[row];
-    if (weight == 0) continue;
-    const double step = lesson.values[row] - mean;
-    total += weight;
-    mean += step * (weight / total);
-    squares += weight * step * (lesson.values[row] - mean);
-  }
-  const double deviation = std::sqrt(squares / total);
-  if (!std::isfinite(deviation) || deviation <= small_deviation || deviation <= reach * total)
-    return;
-  context.warn(fmt::format(
-      "C = 1 is too small for a target with a standard deviation of {0:.6g}, so the model will "
-      "underfit; tune it, or start from a C of {0:.6g}",
-      std::round(deviation)));
+void settle(AutoNumber& number, double unit) {
+  if (!number.is_given()) number = number * unit;
 }
 
 }  // namespace
 
-void warn_of_wide_target(const SvmParams& params, const Lesson& lesson, const Context& context) {
-  if (params.C != 1 || params.scale == Scaling::none || params.kernel == Kernel::precomputed)
-    return;
-  warn_beyond(params.kernel == Kernel::linear ? linear_reach : kernel_reach, lesson, context);
+SvmParams with_target_scale(SvmParams params, Task task, const ValueTargets& targets) {
+  if (task == Task::classify && !params.nu) settle(params.C, 1);
+  if (task != Task::regress || (params.C.is_given() && (params.nu || params.epsilon.is_given())))
+    return params;
+  const TargetSpread target = target_spread(targets);
+  settle(params.C, target.spread);
+  if (!params.nu) settle(params.epsilon, target.deviation);
+  return params;
 }
 
-void warn_of_wide_target(const LinearParams& params, const Lesson& lesson, const Context& context) {
-  if (params.C != 1 || params.scale == Scaling::none ||
-      params.loss == Loss::squared_epsilon_insensitive) {
-    return;
-  }
-  warn_beyond(linear_reach, lesson, context);
+LinearParams with_target_scale(LinearParams params, Task task, const ValueTargets& targets) {
+  if (params.C.is_given()) return params;
+  // A squared loss has the unit of the penalty, so its C has none.
+  const bool has_unit = task == Task::regress && params.loss != Loss::squared_epsilon_insensitive;
+  settle(params.C, has_unit ? target_spread(targets).spread : 1);
+  return params;
 }
 
 }  // namespace hingewood

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "hingewood/context.hpp"
-#include "model/learner.hpp"
+#include "data/value_targets.hpp"
+#include "hingewood/params.hpp"
 
 namespace hingewood {
 
-/// A loss that is linear in the error needs a C in the target's unit. This warns if a regressor on
-/// scaled columns has the default C, and that is too small to reach its targets.
-void warn_of_wide_target(const SvmParams& params, const Lesson& lesson, const Context& context);
-void warn_of_wide_target(const LinearParams& params, const Lesson& lesson, const Context& context);
+/// The parameters with a number for each automatic `C` and `epsilon` that the task uses. Those of a
+/// regressor follow the unit of its `targets`, so that the fit is the same in any unit.
+SvmParams with_target_scale(SvmParams params, Task task, const ValueTargets& targets);
+LinearParams with_target_scale(LinearParams params, Task task, const ValueTargets& targets);
 
 }  // namespace hingewood

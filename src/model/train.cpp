@@ -58,6 +58,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
                                parts.params);
     parts.preparation = std::move(learnt.preparation);
     parts.predictor = std::move(learnt.predictor);
+    if (learnt.params) parts.params = *std::move(learnt.params);
   });
   return Model(std::make_shared<const Model::Parts>(std::move(parts)));
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
-#include "select/intervals.hpp"
-#include "select/row_scores.hpp"
+#include "data/target_spread.hpp"
 
 namespace hingewood {
 namespace {
@@ -24,22 +24,29 @@ int nearest_exponent(double value) {
   return std::isnormal(value) ? static_cast<int>(std::lround(std::log2(value))) : 0;
 }
 
+double nearest_power(double value) { return std::ldexp(1.0, nearest_exponent(value)); }
+
+/// Multiples of `centre`, which is not rounded where it has the target's unit.
 /// `direction` is -1 where a smaller value makes a more complex model.
-Ladder powers_of_two(const std::string& name, int centre, Exponents range, int direction = 1) {
+Ladder powers_of_two(const std::string& name, double centre, Exponents range, int direction = 1) {
   Ladder ladder = {.name = name,
                    .first = range.first - range.lowest,
                    .start = range.start - range.lowest,
                    .last = range.last - range.lowest,
                    .stride = 2};
   for (int exponent = range.lowest; exponent <= range.highest; ++exponent)
-    ladder.rungs.emplace_back(std::ldexp(1.0, centre + (direction * exponent)));
+    ladder.rungs.emplace_back(std::ldexp(centre, direction * exponent));
   return ladder;
 }
 
-double target_deviation(const Examples& examples) {
-  Moments values;
-  for (const double value : pick(examples.values, rows_with_weight(examples))) values.add(value);
-  return values.deviation();
+TargetSpread spread_of(const Examples& examples) {
+  return target_spread({examples.values, examples.weights});
+}
+
+double mean_weight(std::span<const double> weights) {
+  if (weights.empty()) return 1;
+  return std::reduce(weights.begin(), weights.end()) /
+         static_cast<double>(std::ssize(weights) - std::ranges::count(weights, 0.0));
 }
 
 Ladder penalty_ladder(const Examples& examples, const Params& params) {
@@ -48,11 +55,8 @@ Ladder penalty_ladder(const Examples& examples, const Params& params) {
   const bool has_unit =
       examples.task == Task::regress &&
       (svm != nullptr || std::get<LinearParams>(params).loss != Loss::squared_epsilon_insensitive);
-  Moments weights;
-  for (const double weight : pick(examples.weights, rows_with_weight(examples)))
-    weights.add(weight);
-  const int centre = (has_unit ? nearest_exponent(target_deviation(examples)) : 0) -
-                     nearest_exponent(weights.mean());
+  const double centre =
+      (has_unit ? spread_of(examples).spread : 1) / nearest_power(mean_weight(examples.weights));
   if (svm == nullptr || svm->kernel == Kernel::linear)
     return powers_of_two("C", centre, {-16, -6, 0, 0, 12});
   if (svm->kernel == Kernel::poly || examples.task == Task::regress)
@@ -63,14 +67,13 @@ Ladder penalty_ladder(const Examples& examples, const Params& params) {
 Ladder gamma_ladder(const Examples& examples, const SvmParams& params, const Context& context) {
   // One step of a fit tells what the rule `scale` gives on the prepared columns.
   const SvmParams probe = {.max_iter = 1, .scale = params.scale, .impute = params.impute};
-  const int centre = nearest_exponent(train(examples, probe, context).kernel_svm()->kernel.gamma);
+  const double centre = nearest_power(train(examples, probe, context).kernel_svm()->kernel.gamma);
   if (params.kernel == Kernel::rbf) return powers_of_two("gamma", centre, {-12, -4, 0, 2, 10});
   return powers_of_two("gamma", centre, {-10, -2, -2, 0, 2});
 }
 
 Ladder epsilon_ladder(const Examples& examples) {
-  return powers_of_two("epsilon", nearest_exponent(target_deviation(examples)), {0, 3, 3, 3, 11},
-                       -1);
+  return powers_of_two("epsilon", spread_of(examples).deviation, {0, 3, 3, 3, 11}, -1);
 }
 
 /// From an alpha that leaves only the root, down to none.
@@ -80,8 +83,9 @@ Ladder pruning_ladder(const Examples& examples, TreeParams params, const Context
       pruning_path(train(examples, params, context).trees().front()).alphas;
   std::erase_if(alphas, [](double alpha) { return !std::isnormal(alpha) || alpha < 0; });
   if (alphas.empty()) return {"ccp_alpha", {0.0}};
-  const int top = nearest_exponent(alphas.back()) + 1;
-  const int steps = std::clamp(top - nearest_exponent(alphas.front()), 2, 21) | 1;
+  const double largest = alphas.back();
+  const double top = examples.task == Task::regress ? 1.5 * largest : 2 * nearest_power(largest);
+  const int steps = std::clamp(nearest_exponent(top / alphas.front()), 2, 21) | 1;
   const int middle = steps / 4 * 2;
   Ladder ladder = powers_of_two("ccp_alpha", top, {0, 0, middle, steps + 1, steps}, -1);
   ladder.rungs.emplace_back(0.0);

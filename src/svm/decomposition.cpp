@@ -19,7 +19,7 @@ Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
       kernel_(&kernel),
       settings_(&settings),
       active_(problem, point),
-      tolerance_(settings.tolerance),
+      tolerance_(settings.tolerance * problem.unit),
       dual_objective_(certify(problem, point, {}).dual_objective),
       steps_(&steps) {
   if (kernel.cost() >= cost_worth_caching)

@@ -34,6 +34,7 @@ struct DualProblem {
   std::vector<double> targets;
   std::vector<Variable> variables;  ///< Finite bounds that include zero, and a feasible start.
   double kink = 0;
+  double unit = 1;  ///< Of the targets, in which the tolerance bounds the violation.
   /// The variables from here on form the second group, if there are any.
   std::size_t group_split = static_cast<std::size_t>(-1);
   Form form = Form::tube;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "core/random.hpp"
+#include "svm/row_means.hpp"
 #include "svm/similarities.hpp"
 
 namespace hingewood {
@@ -13,19 +13,6 @@ namespace {
 
 constexpr std::size_t candidates_per_landmark = 20;
 constexpr int kmeans_rounds = 5;
-
-std::vector<std::size_t> first_distinct(const Matrix& rows, std::size_t count) {
-  std::set<std::vector<std::pair<std::size_t, double>>> seen;
-  std::vector<std::size_t> chosen;
-  for (std::size_t row = 0; row < rows.rows() && chosen.size() < count; ++row) {
-    std::vector<std::pair<std::size_t, double>> cells;
-    rows.for_each_stored(row, [&](std::size_t column, double value) {
-      if (value != 0) cells.emplace_back(column, value);
-    });
-    if (seen.insert(std::move(cells)).second) chosen.push_back(row);
-  }
-  return chosen;
-}
 
 /// The rows that are nearest to each centre.
 std::vector<std::vector<std::size_t>> assign(const Matrix& rows, const Matrix& centres,
@@ -55,30 +42,40 @@ std::vector<std::vector<std::size_t>> assign(const Matrix& rows, const Matrix& c
   return members;
 }
 
-/// A centre without rows stays where it is. The means are sparse if the rows are.
-Matrix move_centres(const Matrix& rows, const Matrix& centres, const Context& context) {
-  std::vector<double> values;
-  std::vector<std::int64_t> indices;
-  std::vector<std::int64_t> starts = {0};
-  std::vector<double> sums(rows.columns());
-  for (const auto& members : assign(rows, centres, context)) {
-    std::vector<std::size_t> used = first_rows(rows.is_sparse() ? 0 : sums.size());
-    const auto add = [&](std::size_t column, double value) {
-      sums[column] += value;
-      if (rows.is_sparse()) used.push_back(column);
-    };
-    for (const std::size_t row : members) rows.for_each_stored(row, add);
-    if (members.empty()) centres.for_each_stored(starts.size() - 1, add);
-    std::ranges::sort(used);
-    used.erase(std::unique(used.begin(), used.end()), used.end());
-    for (const std::size_t column : used) {
-      values.push_back(std::exchange(sums[column], 0) / std::max<double>(members.size(), 1));
-      if (rows.is_sparse()) indices.push_back(static_cast<std::int64_t>(column));
+/// Adds the rows that are nearest to its centre to each group that is too small to hide its own.
+void fill_groups(const Matrix& rows, const Matrix& centres,
+                 std::vector<std::vector<std::size_t>>& groups, std::size_t least,
+                 const Context& context) {
+  std::vector<std::size_t> small = first_rows(groups.size());
+  std::erase_if(small, [&](std::size_t centre) { return groups[centre].size() >= least; });
+  if (small.empty()) return;
+  const Similarities<double> products({.kind = Kernel::linear}, rows);
+  parallel_blocks(small.size(), 24, [&](std::size_t begin, std::size_t end) {
+    Buffer<double> values((end - begin) * products.stride());
+    products.write(centres, RowList(small).subspan(begin, end - begin), values.data(), context);
+    for (std::size_t place = begin; place < end; ++place) {
+      const double* own = &values[(place - begin) * products.stride()];
+      std::vector<std::size_t> nearest = first_rows(rows.rows());
+      std::ranges::partial_sort(
+          nearest, nearest.begin() + static_cast<std::ptrdiff_t>(least), {}, [&](std::size_t row) {
+            return std::pair(static_cast<float>(products.points().norm(row) - (2 * own[row])), row);
+          });
+      std::vector<std::size_t>& group = groups[small[place]];
+      for (std::size_t next = 0; group.size() < least; ++next) {
+        if (std::ranges::count(group, nearest[next]) == 0) group.push_back(nearest[next]);
+      }
     }
-    starts.push_back(std::ssize(values));
-  }
-  if (!rows.is_sparse()) return Matrix::dense(std::move(values), centres.rows(), rows.columns());
-  return Matrix::sparse(std::move(values), std::move(indices), std::move(starts), rows.columns());
+  });
+}
+
+/// Each centre becomes the mean of at least `least` rows.
+Matrix move_centres(const Matrix& rows, const Matrix& centres, std::size_t least,
+                    const Context& context) {
+  auto groups = assign(rows, centres, context);
+  fill_groups(rows, centres, groups, std::min(least, rows.rows()), context);
+  RowMeans means(rows);
+  for (const auto& members : groups) means.add(members);
+  return std::move(means).finish();
 }
 
 }  // namespace
@@ -113,12 +110,13 @@ std::vector<Candidate> draw_candidates(std::size_t rows, std::span<const double>
 
 Matrix choose_landmarks(const Matrix& candidates, const SvmParams& params, const Context& context) {
   const auto count = static_cast<std::size_t>(*params.n_landmarks);
-  Matrix landmarks = candidates.take(first_distinct(candidates, count));
-  if (params.landmark_method == LandmarkMethod::sample || landmarks.rows() < count)
-    return landmarks;
+  Matrix landmarks = candidates.take(first_distinct_rows(candidates, count));
+  if (params.landmark_method == LandmarkMethod::sample) return landmarks;
   with_threads(context, [&] {
-    for (int round = 0; round < kmeans_rounds; ++round)
-      landmarks = move_centres(candidates, landmarks, context);
+    for (int round = 1; round <= kmeans_rounds; ++round) {
+      landmarks = move_centres(candidates, landmarks,
+                               round < kmeans_rounds ? 1 : least_rows_in_mean, context);
+    }
   });
   return landmarks;
 }

@@ -27,7 +27,8 @@ std::vector<Candidate> draw_candidates(std::size_t rows, std::span<const double>
 std::size_t most_candidates(const SvmParams& params);
 
 /// From the candidates' prepared rows, in their order. There are fewer than `n_landmarks` only if
-/// there are no more distinct candidates.
+/// there are no more distinct candidates. A k-means centre is a mean of `least_rows_in_mean` of
+/// them or more.
 Matrix choose_landmarks(const Matrix& candidates, const SvmParams& params, const Context& context);
 
 /// Both steps, for rows in one place.

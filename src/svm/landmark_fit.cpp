@@ -3,8 +3,11 @@
 #include <utility>
 
 #include "data/memory_limit.hpp"
+#include "svm/classifier.hpp"
 #include "svm/kernel_function.hpp"
 #include "svm/landmark_choice.hpp"
+#include "svm/row_means.hpp"
+#include "svm/single_machine.hpp"
 
 namespace hingewood {
 namespace {
@@ -39,20 +42,21 @@ bool same_rows(const Matrix& left, const Matrix& right) {
 }
 
 SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
-                            std::span<const std::string> labels, double error,
+                            std::span<const std::string> labels, TargetBounds bounds, double error,
                             const KernelSvm* start, const Context& context) {
   const bool regresses = labels.empty();
   const bool chooses = params.precision == Precision::automatic;
   SummedProblem problem = {
       .params = {.C = params.C,
                  .loss = regresses ? Loss::epsilon_insensitive : Loss::hinge,
-                 .epsilon = regresses ? params.epsilon : 0,
+                 .epsilon = regresses ? double{params.epsilon} : 0,
                  .class_weight = params.class_weight,
                  .tol = params.tol,
                  .max_iter = params.max_iter,
                  .time_limit = params.time_limit},
       .columns = svm.support_vectors.rows(),
       .labels = {labels.begin(), labels.end()},
+      .bounds = bounds,
       .by_pairs = true,
       .penalty = landmark_penalty(svm.kernel, svm.support_vectors, context),
       .cell_error = chooses ? error : 0,
@@ -62,6 +66,26 @@ SummedProblem state_problem(const KernelSvm& svm, const SvmParams& params,
     problem.start = {start->coefficients, start->intercepts, {}};
   }
   return problem;
+}
+
+/// With about as many landmarks as rows, means could be solved for the rows. The exact model is
+/// cheap then, and its support vectors span the optimum. Empty if the rows are more.
+Matrix support_of_few_rows(const Matrix& rows, const RowPart& targets,
+                           std::span<const std::string> labels, SvmParams params,
+                           const Context& context) {
+  const auto most = static_cast<std::size_t>(*std::exchange(params.n_landmarks, std::nullopt));
+  const std::size_t count = rows.rows() - std::ranges::count(targets.weights, 0.0);
+  if (params.landmark_method == LandmarkMethod::sample ||
+      count > std::max(most, 2 * least_rows_in_mean))
+    return {};
+  const Context quiet = context.quiet();
+  const Matrix vectors =
+      (labels.empty()
+           ? fit_kernel_regressor(rows, {targets.values, targets.weights}, params, nullptr, quiet)
+           : fit_kernel_classifier(rows, {labels, targets.classes, targets.weights}, params,
+                                   nullptr, quiet))
+          .support_vectors;
+  return vectors.take(spread_sample(first_distinct_rows(vectors, count), most));
 }
 
 }  // namespace
@@ -129,7 +153,7 @@ PickedRows LandmarkRows::take(RowList rows, bool precise) const {
       const std::size_t first = row / page_rows * page_rows;
       std::vector<std::size_t> page(std::min(page_rows, stored_rows_ - first));
       std::iota(page.begin(), page.end(), first);
-      single_.write(rows_, page, &stored_[first * stride], {});
+      single_.write(rows_, page, &stored_[first * stride], {}, &double_);
     });
   }
   if (held.size() == rows.size()) {
@@ -140,13 +164,13 @@ PickedRows LandmarkRows::take(RowList rows, bool precise) const {
   const auto [cells, values] = single_.allocate(rows.size());
   for (std::size_t place = 0; place < held.size(); ++place)
     std::copy_n(&stored_[held[place] * stride], columns(), cells + (place * stride));
-  single_.write(rows_, rows.subspan(held.size()), cells + (held.size() * stride), {});
+  single_.write(rows_, rows.subspan(held.size()), cells + (held.size() * stride), {}, &double_);
   return {values};
 }
 
 LandmarkFit::LandmarkFit(const KernelFunction& kernel, Matrix landmarks, const SvmParams& params,
-                         std::span<const std::string> labels, const KernelSvm* start,
-                         const Context& context)
+                         std::span<const std::string> labels, TargetBounds bounds,
+                         const KernelSvm* start, const Context& context)
     : svm_{.kernel = kernel,
            .support_vectors = std::move(landmarks),
            .support = {},
@@ -158,7 +182,7 @@ LandmarkFit::LandmarkFit(const KernelFunction& kernel, Matrix landmarks, const S
       single_error_(single_error(kernel, svm_.support_vectors)),
       tolerance_(params.tol),
       precision_(params.precision),
-      fit_(state_problem(svm_, params, labels, single_error_, start, context), context) {}
+      fit_(state_problem(svm_, params, labels, bounds, single_error_, start, context), context) {}
 
 KernelSvm LandmarkFit::finish() {
   LinearSvm linear = fit_.finish();
@@ -180,10 +204,13 @@ KernelSvm fit_with_landmarks(const Matrix& rows, RowPart targets,
                              const KernelSvm* start, const Context& context) {
   const Deadline deadline(params.time_limit);
   const KernelFunction kernel = choose_kernel(params, rows, targets.weights);
-  const Matrix landmarks = choose_landmarks(rows, targets.weights, params, context);
+  Matrix landmarks = support_of_few_rows(rows, targets, labels, params, context);
+  if (landmarks.rows() == 0) landmarks = choose_landmarks(rows, targets.weights, params, context);
+  const TargetBounds bounds =
+      labels.empty() ? target_spread({targets.values, targets.weights}).bounds : TargetBounds();
   SvmParams left = params;
   left.time_limit = deadline.seconds_left();
-  LandmarkFit fit(kernel, landmarks, left, labels, start, context);
+  LandmarkFit fit(kernel, landmarks, left, labels, bounds, start, context);
   const LandmarkRows source(kernel, landmarks, rows, params.cache_size * 0x1p20);
   targets.source = &source;
   for (SummedFit& rounds = fit.rounds(); !rounds.is_done();)

@@ -51,7 +51,8 @@ class LandmarkFit {
  public:
   /// A regressor has no `labels`. `start` is an earlier fit, or null. The context must outlive it.
   LandmarkFit(const KernelFunction& kernel, Matrix landmarks, const SvmParams& params,
-              std::span<const std::string> labels, const KernelSvm* start, const Context& context);
+              std::span<const std::string> labels, TargetBounds bounds, const KernelSvm* start,
+              const Context& context);
 
   [[nodiscard]] SummedFit& rounds() { return fit_; }
 

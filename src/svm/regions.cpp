@@ -104,7 +104,7 @@ std::int64_t start_from_regions(const DualProblem& problem, const KernelSource<R
   const auto regions = divide(problem, kernel);
   const auto [lowest, highest] = std::ranges::minmax(problem.targets);
   SolverSettings rough = settings;
-  rough.tolerance = std::max(settings.tolerance, 0.15 * (highest - lowest));
+  rough.tolerance = std::max(settings.tolerance * problem.unit, 0.15 * (highest - lowest));
   rough.cache_bytes /= thread_count();
   rough.on_progress = nullptr;
   std::vector<std::int64_t> steps(regions.size());

@@ -28,17 +28,27 @@ class Similarities {
   [[nodiscard]] const CodedRows<Real>& points() const { return points_; }
   [[nodiscard]] std::size_t stride() const { return round_up(points_.size(), simd::row_alignment); }
 
-  /// Writes each row's values `stride()` apart.
-  void write(const Matrix& matrix, RowList rows, Real* out, const Context& context) const {
+  /// Writes each row's values `stride()` apart. A row that overflows floats is left to `wider`.
+  void write(const Matrix& matrix, RowList rows, Real* out, const Context& context,
+             const Similarities<double>* wider = nullptr) const {
     parallel_blocks(rows.size(), 8 * simd::term_chunk, [&](std::size_t begin, std::size_t end) {
       const CodedRows<Real> coded(coding_, coding_.format(), matrix,
                                   rows.subspan(begin, end - begin), context);
-      if (!coded.holds_all() || !points_.holds_all())
-        fail("the kernel overflows on a row; scale the columns, or set precision to double");
+      const bool holds_points = points_.holds_all();
+      const bool holds = holds_points && coded.holds_all();
+      if (!holds && wider == nullptr)
+        fail("the kernel overflows on a row; scale the columns, or lower gamma or degree");
       const auto picks = first_rows(end - begin);
       for (std::size_t panel = 0; panel < panels_.size(); ++panel) {
         kernels_->block(coded.view(), picks, panels_[panel].view(),
                         out + (begin * stride()) + (panel * kernels_->panel_width()), stride());
+      }
+      for (std::size_t place = begin; !holds && place < end; ++place) {
+        if (holds_points && coded.holds(place - begin)) continue;
+        wider->of(matrix, rows.subspan(place, 1), context)
+            .for_each_stored(0, [&](std::size_t point, auto value) {
+              out[(place * stride()) + point] = static_cast<Real>(value);
+            });
       }
     });
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "core/fail.hpp"
-#include "core/order_statistics.hpp"
+#include "data/target_spread.hpp"
 #include "svm/kernel_fit.hpp"
 
 namespace hingewood {
@@ -33,6 +35,37 @@ Machine fit_nu_tube(const RowRange& rows, std::span<const double> values, const 
   return is_better && is_within_allowance(flat) ? flat : machine;
 }
 
+/// The intercept takes up the targets' `offset`, which would otherwise cost the gradient its
+/// digits. Nothing if the model reaches a clipped target.
+std::optional<Machine> fit_tube(const RowRange& rows, std::span<const double> targets,
+                                double offset, TargetBounds bounds, const SvmParams& params,
+                                KernelFit::Solve solve) {
+  std::vector<double> values(targets.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    values[row] = bounds.clip(targets[row]) - offset;
+    if (!(std::abs(values[row]) < 1e150))
+      fail("the targets span {:.3g}, which is beyond the solver's range; rescale them",
+           std::abs(values[row]));
+  }
+  // Nothing is left for nu to decide then, and its relative gap would be 0 / 0.
+  const bool is_constant = std::ranges::all_of(values, [](double value) { return value == 0; });
+  Machine machine = params.nu && !is_constant
+                        ? fit_nu_tube(rows, values, params, solve)
+                        : solve(epsilon_tube(rows, values, params.C, params.epsilon));
+  machine.intercept += offset;
+  // With its coefficient at the bound, what was cut off a target adds alike to both objectives.
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const double cut = targets[row] - bounds.clip(targets[row]);
+    if (cut == 0) continue;
+    const auto term = machine.coefficients.find(row);
+    const double limit = std::copysign(params.C * rows.weights[row], cut);
+    if (term == machine.coefficients.end() || term->second / limit < 1 - 1e-12) return std::nullopt;
+    machine.report.objective += limit * cut;
+    machine.report.dual_objective += term->second * cut;
+  }
+  return machine;
+}
+
 }  // namespace
 
 KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
@@ -42,25 +75,18 @@ KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
     fail<ParameterError>("C is inf, which only a classifier takes; give a regressor a finite C");
   }
   const GroupedRows grouped = rows_with_weight(rows.rows(), targets.weights);
-  // The intercept takes up a common offset, which would otherwise cost the gradient its digits.
-  auto values = gather(targets.values, grouped.rows);
-  std::vector<double> reordered = values;
-  const double offset = upper_median(reordered);
-  for (double& value : values) {
-    value -= offset;
-    if (!(std::abs(value) < 1e150))
-      fail("the targets span {:.3g}, which is beyond the solver's range; rescale them",
-           std::abs(value));
-  }
-  // Nothing is left for nu to decide then, and its relative gap would be 0 / 0.
-  const bool is_constant = std::ranges::all_of(values, [](double value) { return value == 0; });
+  const TargetSpread target = target_spread(targets);
   const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
-    const RowRange all = grouped.range(0);
-    Machine machine = params.nu && !is_constant
-                          ? fit_nu_tube(all, values, params, solve)
-                          : solve(epsilon_tube(all, values, params.C, params.epsilon));
-    machine.intercept += offset;
-    return machine;
+    const auto solve_in_unit = [&](DualProblem problem) {
+      problem.unit = target.unit;
+      return solve(std::move(problem));
+    };
+    const std::vector<double> values = gather(targets.values, grouped.rows);
+    for (TargetBounds bounds = target.bounds;; bounds.widen()) {
+      if (auto machine =
+              fit_tube(grouped.range(0), values, target.median, bounds, params, solve_in_unit))
+        return *std::move(machine);
+    }
   };
   return KernelFit(rows, grouped, params, start, context).run(targets.weights, true, fit);
 }

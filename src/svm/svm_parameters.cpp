@@ -39,14 +39,17 @@ std::vector<Parameter<SvmParams>> declare() {
   const Choice<Precision> precisions = {{"auto", "single", "double"}};
   const Whole degrees = {0, std::numeric_limits<int>::max()};
   return {
-      {"C", &Svm::C, domain::Positive{}, "Penalty on violations; inf is a hard margin"},
+      {"C", &Svm::C, domain::OrAuto<domain::Positive>{{}, Svm().C},
+       "Penalty on violations; auto is 1, or the spread of a numeric target; inf is a hard margin"},
       {"kernel", &Svm::kernel, kernels(), "Kernel function"},
       {"degree", &Svm::degree, degrees, "Degree of the poly kernel"},
       {"gamma", &Svm::gamma, Gammas{}, "Coefficient of the rbf, poly and sigmoid kernels"},
       {"coef0", &Svm::coef0, Real{}, "Constant term of the poly and sigmoid kernels"},
       {"nu", &Svm::nu, domain::OptionalShare{},
-       "Least share of support vectors; chooses nu-SVC or nu-SVR, and is 0.5 for outliers if none"},
-      {"epsilon", &Svm::epsilon, at_least(0), "Regression errors up to this size cost nothing"},
+       "Least share of support vectors; chooses nu-SVC or nu-SVR, and is 0.05 for outliers if "
+       "none"},
+      {"epsilon", &Svm::epsilon, domain::OrAuto<Real>{at_least(0), Svm().epsilon},
+       "Regression errors up to this size cost nothing; auto is a tenth of the target's deviation"},
       {"class_weight", &Svm::class_weight, ClassWeights{}, "Factor on C for each class"},
       {"probability", &Svm::probability, Switch{}, "Calibrate probabilities by cross-validation"},
       {"random_state", &Svm::random_state, Whole{}, "Seeds the landmarks and the calibration"},
@@ -59,11 +62,12 @@ std::vector<Parameter<SvmParams>> declare() {
       {"break_ties", &Svm::break_ties, Switch{}, "Settle tied votes by decision values"},
       {"scale", &Svm::scale, domain::scalings(), "How numeric columns are scaled"},
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
-      {"background_rows", &Svm::background_rows, Whole{0}, "Training rows kept for explanations"},
+      {"background_rows", &Svm::background_rows, Whole{0},
+       "Most means of similar training rows that are kept for explanations"},
       {"n_landmarks", &Svm::n_landmarks, domain::OrWord<std::int64_t, Whole>{{1}, "none"},
        "Approximate the kernel through so many points, for large data; none is exact"},
       {"landmark_method", &Svm::landmark_method, Choice<LandmarkMethod>{{"kmeans", "sample"}},
-       "How landmarks are chosen"},
+       "How landmarks are chosen; sample puts training rows in the model"},
   };
 }
 

@@ -135,6 +135,19 @@ def test_sparse_chunks(estimator, width):
     assert_same_optimum(hd.fit(clone(estimator), cut(X), cut(y)), clone(estimator).fit(X, y), X)
 
 
+@pytest.mark.parametrize(
+    "estimator", [hw.LinearSVR(C="auto"), hw.SVR(C="auto", epsilon="auto", n_landmarks=30)], ids=str
+)
+def test_a_wild_target_in_small_units(estimator):
+    X = np.random.default_rng(0).normal(size=(8000, 2))
+    y = (X[:, 0] + X[:, 1]) / 1000
+    wild = np.where(np.arange(8000) == 7, 1e9, y)
+    fitted = hd.fit(clone(estimator), da.from_array(X, (4000, 2)), da.from_array(wild, 4000))
+    assert fitted.converged_
+    assert fitted.score(X, y) == pytest.approx(estimator.fit(X, y).score(X, y), abs=0.005)
+    assert_allclose(fitted.predict(X), estimator.fit(X, wild).predict(X), atol=2e-4)
+
+
 def test_more_partitions_than_one_merge_takes_with_columns_in_chunks():
     X, y = problem(2)
     estimator = hw.LinearSVC(scale="standard")

@@ -22,6 +22,16 @@ TEST(Params, TextIsParsedAsAFlagsIs) {
   EXPECT_EQ(svm.class_weight.by_label, (LabelWeights{{"<=50K", 1.5}, {"a,b", 2}}));
 }
 
+TEST(Params, CIsAutomaticUntilItIsGiven) {
+  SvmParams params;
+  EXPECT_EQ(to_text(describe_params(params).front().value), "auto");
+  params.C = 1;
+  EXPECT_EQ(to_text(describe_params(params).front().value), "1");
+  EXPECT_TRUE(describe_params(params).front().is_default);
+  params.C = 10;
+  EXPECT_FALSE(describe_params(params).front().is_default);
+}
+
 TEST(Params, EveryValueComesBackFromItsDescriptionAndItsText) {
   const Params changed = SvmParams{.C = INFINITY,
                                    .kernel = Kernel::poly,

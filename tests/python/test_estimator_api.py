@@ -60,7 +60,9 @@ def test_signature_agrees_with_the_librarys_table(kind):
     spelled_apart = {"nu", "loss", "probability", "random_state"}
     shared = (table.keys() & signature.keys()) - spelled_apart
     differing = {name: signature[name] for name in shared if signature[name] != table[name]}
-    assert differing == {"scale": "none", "impute": False}
+    usual = {"C": 1.0, "epsilon": 0.1}
+    automatic = {name: usual[name] for name in shared & usual.keys() if table[name] == "auto"}
+    assert differing == {"scale": "none", "impute": False} | automatic
     own = {"decision_function_shape", "dual", "multi_class", "n_jobs", "verbose", "warm_start"}
     assert signature.keys() - table.keys() <= own
 

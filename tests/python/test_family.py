@@ -174,7 +174,9 @@ def test_train_and_load_return_the_right_class(kind, tmp_path):
     choices |= {"task": "outliers"} if kind is OneClassSVM else {}
     trained = hingewood.train(frame, "y", kind._model_name, **choices)
     trained.save(tmp_path / "model.hw")
-    expected = kind(scale="auto", impute=True).fit(X, y)
+    in_unit = trained.get_params().keys() & {"C", "epsilon"} if "SVR" in kind.__name__ else ()
+    settled = {name: getattr(trained, name) for name in in_unit}
+    expected = kind(scale="auto", impute=True, **settled).fit(X, y)
     for model in (trained, hingewood.load(tmp_path / "model.hw")):
         assert type(model) is kind
         assert model.get_params() == expected.get_params()

@@ -218,10 +218,8 @@ def test_a_warning_names_the_functions_that_are_short_and_a_parameter_that_exist
 
 
 @each(SVR(scale="auto"), NuSVR(scale="auto"), LinearSVR(scale="auto"))
-def test_a_target_in_large_units_gets_a_warning_whose_remedy_works(estimator):
+def test_an_automatic_c_follows_a_target_in_large_units(estimator):
     X = np.random.default_rng(0).normal(size=(200, 2))
     y = X @ [3000, 4000]
-    with pytest.warns(UserWarning, match=f"start from a C of {y.std():.0f}$"):
-        assert clone(estimator).fit(X, y).score(X, y) < 0.2
-    assert clone(estimator).set_params(C=y.std()).fit(X, y).score(X, y) > 0.9
-    assert clone(estimator).fit(X, y / 1000).score(X, y / 1000) > 0.9
+    assert clone(estimator).fit(X, y).score(X, y) < 0.2
+    assert clone(estimator).set_params(C="auto").fit(X, y).score(X, y) > 0.9

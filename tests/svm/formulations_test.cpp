@@ -85,7 +85,7 @@ Objectives recompute(const Case& data, Kind kind, const SvmParams& params, Kerne
     decisions.push_back(rho * plain_decision(svm, data.points, point));
 
   const bool classifies = kind == Kind::c_svc || kind == Kind::nu_svc;
-  const double penalty = kind == Kind::nu_svc || kind == Kind::one_class ? 1 : params.C;
+  const double penalty = kind == Kind::nu_svc || kind == Kind::one_class ? 1 : double{params.C};
   double sum = 0;
   double half_norm = 0;
   double linear_term = 0;
