@@ -2,9 +2,9 @@
 
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
+#include "core/xml_printable.hpp"
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
-#include "hingewood/printable.hpp"
 #include "model/branches.hpp"
 
 namespace hingewood {
@@ -17,7 +17,7 @@ std::string escaped(std::string_view text) {
   std::string out;
   std::size_t length = 0;
   char before = 0;
-  for (const char letter : text) {
+  for (const char letter : xml_printable(text)) {
     const bool starts_character = (letter & 0xC0) != 0x80;
     if (starts_character && ++length > (before == ' ' ? comfortable : longest)) {
       out += "\\n";
@@ -44,8 +44,7 @@ std::string node_line(const Model& model, const NodeStatistics& statistics, std:
   const std::size_t best = place_of_highest(shares);
   constexpr std::size_t colours = 12;  // Of the scheme set312.
   return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
-                     escaped(printable(labels[best])), 100 * shares[best], rows,
-                     1 + (best % colours));
+                     escaped(labels[best]), 100 * shares[best], rows, 1 + (best % colours));
 }
 
 }  // namespace

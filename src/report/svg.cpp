@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/xml_printable.hpp"
 #include "hingewood/printable.hpp"
 
 namespace hingewood::drawing {
@@ -65,14 +66,12 @@ std::string shade(double share) {
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char byte : printable(text)) {
+  for (const char byte : xml_printable(text)) {
     if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
       safe += byte;
     } else {
       safe += fmt::format("&#{};", static_cast<int>(byte));
     }
-    // XML forbids U+FFFE and U+FFFF, so they become the replacement character.
-    if (safe.ends_with("\xEF\xBF\xBE") || safe.ends_with("\xEF\xBF\xBF")) safe.back() = '\xBD';
   }
   return safe;
 }

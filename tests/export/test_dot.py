@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -70,3 +71,12 @@ def test_a_forest_is_drawn_one_tree_at_a_time():
         forest.export("dot")
     with pytest.raises(hingewood.Error, match="3"):
         forest.export("dot", tree=3)
+
+
+@pytest.mark.parametrize("odd", ["\uffff", "\ufffe", "\x01", "\x1b", "&#1;", "&#xFFFF;"], ids=ascii)
+def test_text_that_xml_cannot_hold_is_drawn_as_valid_svg(odd):
+    X = pd.DataFrame({f"name{odd}": [f"a{odd}", "b"]})
+    text = hingewood.DecisionTreeClassifier().fit(X, [f"label{odd}", "c"]).export("dot")
+    done = subprocess.run(["dot", "-Tsvg"], input=text.encode(), capture_output=True, check=True)
+    words = "".join(ElementTree.fromstring(done.stdout).itertext())
+    assert "name" in words and "label" in words
