@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace hingewood {
 
@@ -25,10 +26,12 @@ struct Notation {
   DateOrder date_order = DateOrder::automatic;
   /// What stood beside the numbers, such as "$" or "kg". With "%" they are hundredths.
   std::string unit = {};
+  /// For ordered categories, their names from the lowest. The values are indices into them.
+  std::vector<std::string> levels = {};
 
   bool operator==(const Notation&) const = default;
 
-  /// The shortest text that reads back as the value: "2.5", "2024-03-15" or "10:30".
+  /// The shortest text that reads back as the value: "2.5", "2024-03-15", "10:30" or a level.
   [[nodiscard]] std::string spell(double value) const;
 
   /// Such as "decimal comma, in kg". Empty for plain numbers.

@@ -32,6 +32,9 @@ struct Schema {
   /// As in `ReadOptions`.
   std::vector<std::string> missing = {};
   std::vector<std::string> not_missing = {};
+  /// The columns, ascending, in which training lacked many values. Others may not be all empty
+  /// without a warning.
+  std::vector<std::size_t> incomplete_columns = {};
 };
 
 /// What the text of a class label stands for.

@@ -2,6 +2,7 @@
 // times as much as the prediction.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -60,14 +61,26 @@ bool suits(const Model& model, const Matrix& rows) {
          prediction_cost(model, rows.rows() - 1) < most_operations &&
          (svm == nullptr || (svm->kernel.kind != Kernel::precomputed &&
                              prediction_cost(model, rows.rows()) < most_operations)) &&
-         std::ranges::count(model.schema().features, ColumnKind::categorical, &Feature::kind) == 0;
+         std::ranges::all_of(
+             model.schema().features,
+             [](const Feature& feature) {
+               return feature.kind == ColumnKind::numeric && feature.notation.levels.empty();
+             });
+}
+
+/// Only then can a whole column be empty, which needs a warning.
+bool starts_with_gaps(const Matrix& rows) {
+  bool found = false;
+  if (rows.rows() > 1)
+    rows.for_each_stored(0, [&](std::size_t, double value) { found = found || std::isnan(value); });
+  return found;
 }
 
 /// The probabilities, or else the values or class indices. None if the long path must be taken.
 nb::object predict_few(const Model& model, nb::handle array, bool probabilities) {
   const ArrayBuffer buffer(array);
   const std::optional<Matrix> rows = buffer.matrix();
-  if (!rows || !suits(model, *rows)) return nb::none();
+  if (!rows || !suits(model, *rows) || starts_with_gaps(*rows)) return nb::none();
   Predictions result;
   {
     const ReleasedGil released;

@@ -87,6 +87,12 @@ void bind_table(nb::module_& module) {
                   [](std::string name, const InputVector<double>& numbers, Meaning meaning) {
                     return Column::numeric(std::move(name), to_vector(numbers), {meaning});
                   })
+      .def_static(
+          "ordered",
+          [](std::string name, const InputVector<double>& ranks, std::vector<std::string> levels) {
+            return Column::numeric(std::move(name), to_vector(ranks),
+                                   {.levels = std::move(levels)});
+          })
       .def_static("categorical", [](std::string name, const InputVector<std::int32_t>& codes,
                                     std::vector<std::string> categories) {
         return Column::categorical(std::move(name), to_vector(codes), std::move(categories));

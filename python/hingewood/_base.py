@@ -1,6 +1,6 @@
 """What every estimator shares. A subclass adds a signature and its fitted attributes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from os import PathLike
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
@@ -27,6 +27,7 @@ Training = Callable[[_core.Params, _core.Model | None, _core.Job], _core.Model]
 # Private attributes by their keys in a pickle, which never change, and those that `_adopt` remakes.
 _PICKLED = {
     "by_name": "_by_name",
+    "column_labels": "_column_labels",
     "kernel_and_rows": "_source",
     "sparse_coef": "_sparse_coef",
     "oob_predictions": "_predictions",
@@ -69,6 +70,8 @@ class Features(NamedTuple):
     source: Any = None
     # Columns of numbers to take as categories.
     categorical: tuple[str, ...] = ()
+    # Those of a frame's columns, if they are not names.
+    labels: Sequence[Any] = ()
 
 
 class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[misc]
@@ -179,11 +182,17 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         with self._training_job() as job:
             model = training(params, vars(self).get("_model") if self.warm_start else None, job)
         self._adopt(model, features.names, by_name=False)
+        self._keep_labels(features.labels)
         self._keep_training(training)
         self._keep_source(features.source)
         self.__dict__.update(attributes)
         issue_warnings(job)
         return self
+
+    def _keep_labels(self, labels: Sequence[Any]) -> None:
+        """Called after `_adopt` with `Features.labels`."""
+        if labels:
+            self._column_labels = labels
 
     def _keep_training(self, training: Training) -> None:
         """Called after `_adopt` with what made the model."""
@@ -216,6 +225,7 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         self.n_features_in_ = model.width
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.pop("dask_mode_", None)
+        self.__dict__.pop("_column_labels", None)
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 
@@ -224,7 +234,8 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         names = _frames.feature_names(frame)
         if frame is None:
             return Features(_core.Table(as_matrix(X), names), names)
-        return Features(_frames.positional_table(frame, names), names)
+        table = _frames.positional_table(frame, names)
+        return Features(table, names, labels=_frames.other_labels(frame))
 
     def _apply(self, X: Any, call: Callable[[_core.Table, _core.Job], Value]) -> Value:
         """Returns `call` on the rows of `X`, and issues the library's warnings."""
@@ -270,11 +281,13 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             return table
         features = self._model.features()
         if not self._by_name:
+            frame = _frames.in_training_order(frame, vars(self).get("_column_labels", ()))
             # scikit-learn's checks want an error for the columns of training in another order.
             if "feature_names_in_" in vars(self) and features.keys() < set(frame.columns):
                 return _frames.named_table(frame, features)
-            validate_data(self, X, reset=False, skip_check_array=True)
+            validate_data(self, frame.to_native(), reset=False, skip_check_array=True)
             return _frames.positional_table(frame, list(features))
         if features and not features.keys().isdisjoint(map(str, frame.columns)):
             return _frames.named_table(frame, features)
+        _frames.refuse_shuffled(frame)
         return _frames.positional_table(frame, _frames.feature_names(frame))

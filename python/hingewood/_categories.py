@@ -35,7 +35,7 @@ def with_categories(features: Features, X: Any, choice: Any) -> Features:
                 f"column {name!r} holds text or categories, but categorical_features leaves it "
                 "out; list it, or convert it to numbers"
             )
-    return Features(table, features.names, categorical=chosen)
+    return features._replace(table=table, categorical=chosen)
 
 
 def _positions(choice: Any, names: list[str], width: int) -> list[int]:

@@ -37,6 +37,41 @@ def feature_names(frame: Frame | None) -> list[str]:
     return names
 
 
+def other_labels(frame: Frame | None) -> list[Any]:
+    """The labels of the columns, such as 0, 1 and 2, if they are not names."""
+    return [] if frame is None or feature_names(frame) else list(frame.columns)
+
+
+def in_training_order(frame: Frame, trained: Sequence[Any]) -> Frame:
+    """The columns by their `other_labels` in training, or else as they come."""
+    given: list[Any] = frame.columns
+    if not trained or given == trained:
+        return frame
+    places = {label: place for place, label in enumerate(given)}
+    if places.keys() >= set(trained):
+        return frame[:, [places[label] for label in trained]]
+    # A frame that was made from an array is numbered afresh.
+    is_moved = any(places.get(label, place) != place for place, label in enumerate(trained))
+    if is_moved and given != list(range(len(given))):
+        absent = next(label for label in trained if label not in places)
+        raise _core.Error(
+            f"the frame lacks the column {absent!r} of training, and has others in new places; "
+            "give those columns, or X.to_numpy() to take them by position"
+        )
+    return frame
+
+
+def refuse_shuffled(frame: Frame) -> None:
+    """For a model that has no record of its columns' labels."""
+    labels: list[Any] = frame.columns
+    numbered = list(range(len(labels)))
+    if labels != numbered and set(labels) == set(numbered):
+        raise _core.Error(
+            "the frame's numbered columns are out of order, and the model takes columns by "
+            "position; give X.sort_index(axis=1), or X.to_numpy() if this was training's order"
+        )
+
+
 def is_text(series: Series) -> bool:
     return series.dtype in (nw.String, nw.Categorical, nw.Enum)
 
@@ -56,7 +91,7 @@ def named_table(frame: Frame, wanted: Mapping[str, Sequence[str] | None]) -> _co
     for series in frame.iter_columns():
         name = str(series.name)
         if name in wanted:
-            columns.append(_column(name, series, wanted[name]))
+            columns.append(_column(name, series, as_text=wanted[name] is not None))
         elif lacks_some:
             # The library may know it by a name that differs only in case, or suggest it.
             with suppress(_core.Error):
@@ -73,8 +108,7 @@ def training_table(frame: Frame, as_text: Sequence[str], unused: Sequence[str]) 
             # Only its name matters, so its type may be one that cannot be converted.
             columns.append(_missing_column(name, len(series)))
         else:
-            text = name in as_text or _is_boolean(series)
-            columns.append(_column(name, series, [] if text else None))
+            columns.append(_column(name, series, name in as_text or _is_boolean(series)))
     return _core.Table(columns)
 
 
@@ -85,7 +119,14 @@ def _is_boolean(series: Series) -> bool:
     return all(isinstance(value, bool | np.bool_) for value in series.drop_nulls().to_numpy())
 
 
-def _column(name: str, series: Series, known: Sequence[str] | None = None) -> _core.Column:
+def _is_ordered(series: Series) -> bool:
+    """Every Enum of Polars has an order, whether or not its user means one."""
+    if series.implementation.is_pyarrow():
+        return nw.is_ordered_categorical(series)
+    return series.dtype == nw.Enum and series.implementation.is_pandas_like()
+
+
+def _column(name: str, series: Series, as_text: bool = False) -> _core.Column:
     dtype = series.dtype
     # With no value at all, a column has whatever type its library falls back on.
     if series.null_count() == len(series):
@@ -98,11 +139,16 @@ def _column(name: str, series: Series, known: Sequence[str] | None = None) -> _c
         raise _core.Error(
             f"column {name!r} has the type {dtype}; make it numbers, dates or text, or drop it"
         )
-    if known is None and not is_text(series):
+    if not as_text and _is_ordered(series):
+        native = series.to_native()
+        ordered = (native.to_pandas() if series.implementation.is_pyarrow() else native).cat
+        ranks = np.where(ordered.codes < 0, np.nan, ordered.codes).astype(np.float64)
+        return _core.Column.ordered(name, ranks, ordered.categories.astype(str).tolist())
+    if not as_text and not is_text(series):
         # A column of objects is text unless every one of them is a number.
         with suppress(*((TypeError, ValueError) if dtype == nw.Object else ())):
             return _numeric_column(name, series, series.drop_nulls().to_numpy())
-    return _text_column(name, series, known or [])
+    return _text_column(name, series)
 
 
 def _missing_column(name: str, rows: int) -> _core.Column:
@@ -118,7 +164,7 @@ def _numeric_column(
     return _core.Column.numeric(name, numbers, meaning)
 
 
-def _text_column(name: str, series: Series, known: Sequence[str]) -> _core.Column:
+def _text_column(name: str, series: Series) -> _core.Column:
     if series.dtype.is_float():
         series = series.fill_nan(None)
     texts = series.drop_nulls().cast(nw.String)
@@ -126,8 +172,4 @@ def _text_column(name: str, series: Series, known: Sequence[str]) -> _core.Colum
     codes = np.full(len(series), -1, dtype=np.int32)
     numbered = texts.replace_strict(categories, range(len(categories)), return_dtype=nw.Int32)
     codes[~series.is_null().to_numpy()] = numbered.to_numpy()
-    if series.dtype == nw.Boolean:
-        # Files and frame libraries disagree on the case of "true".
-        spellings = {category.lower(): category for category in known}
-        categories = [spellings.get(category.lower(), category) for category in categories]
     return _core.Column.categorical(name, codes, categories)

@@ -1,12 +1,15 @@
 #include "data/input_rows.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "data/category_coder.hpp"
+#include "data/category_index.hpp"
 #include "data/near_names.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
@@ -84,21 +87,15 @@ std::vector<std::size_t> match_columns(const Table& table, const Schema& schema)
   return positions;
 }
 
-Column recode(const Column& column, const Feature& feature) {
-  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-  const SpellingIndex known(feature.categories);
-  std::vector<double> indices = {missing};
-  for (const std::string& text : column.categories()) {
-    const auto index = known.find(text);
-    const double found = index ? static_cast<double>(*index) : InputRows::unseen;
-    indices.push_back(text.empty() ? missing : found);
-  }
-  std::vector<double> cells;
-  cells.reserve(column.rows());
-  for (const std::int32_t code : column.codes()) {
-    cells.push_back(indices[static_cast<std::size_t>(code - Column::missing_code)]);
-  }
-  return Column::numeric(feature.name, std::move(cells));
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+/// A file's reader has done this already, but a frame's numbers come as they are.
+Column without_marks(const Column& column, std::span<const double> marks) {
+  const auto is_mark = [&](double value) { return std::ranges::count(marks, value) > 0; };
+  if (marks.empty() || std::ranges::none_of(column.numbers(), is_mark)) return column;
+  std::vector<double> numbers(column.numbers().begin(), column.numbers().end());
+  std::ranges::replace_if(numbers, is_mark, missing);
+  return Column::numeric(column.name(), std::move(numbers), column.notation());
 }
 
 }  // namespace
@@ -112,6 +109,19 @@ void Surprises::warn(const Context& context) const {
   if (ignored_values > 0) {
     context.warn(fmt::format("ignored {} with an index outside the {} of training",
                              counted(ignored_values, "value"), known_indices));
+  }
+  // One row with a gap says nothing of its column.
+  if (rows > 1 && !empty_columns.empty()) {
+    const std::size_t others = empty_columns.size() - 1;
+    std::string names;
+    for (const auto& [column, name] : empty_columns | std::views::take(20))
+      names += (names.empty() ? "" : ", ") + name;
+    context.warn(
+        fmt::format("{} {}{} {} no value in any of the {} rows, so the predictions do without {}; "
+                    "check the data",
+                    others == 0 ? "column" : "columns", names,
+                    others < 20 ? "" : fmt::format(" and {} more", others - 19),
+                    others == 0 ? "has" : "have", rows, others == 0 ? "it" : "them"));
   }
 }
 
@@ -133,7 +143,8 @@ void InputRows::conform(Surprises& surprises, const Context& context) {
   const Schema& schema = *schema_;
   const bool in_order = table.names().empty() || schema.features.empty() ||
                         std::ranges::equal(table.names(), schema.features, {}, {}, &Feature::name);
-  if (table.block() == nullptr || has_categories(schema) || !in_order) {
+  if (table.block() == nullptr || has_categories(schema) || !in_order ||
+      !numbers_among(schema.missing).empty()) {
     gather_columns(surprises, context);
   } else if (table.format() == Format::libsvm) {
     block_ = conform_libsvm(table, schema, surprises);
@@ -141,40 +152,81 @@ void InputRows::conform(Surprises& surprises, const Context& context) {
     require_same_width(table, schema);
     block_ = *table.block();
   }
+  find_empty_columns(surprises);
 }
 
 void InputRows::gather_columns(Surprises& surprises, const Context& context) {
+  const std::vector<double> marks =
+      schema_->missing.empty() ? std::vector<double>()
+                               : numbers_among(missing_words_of(*schema_, table_->source()));
   for (const std::size_t position : match_columns(*table_, *schema_)) {
     context.throw_if_cancelled();
     const std::size_t index = columns_.size();
     const Column given = table_->column_at(position);
-    if (is_categorical(*schema_, index)) {
-      columns_.push_back(recode(as_categorical(given), schema_->features[index]));
-      const auto cells = columns_.back().numbers();
-      for (std::size_t row = 0; row < cells.size(); ++row) {
-        if (cells[row] != unseen) continue;
-        const std::size_t file_row = table_->source().first_row + row;
-        if (surprises.unseen_cells++ > 0 && file_row >= surprises.first_unseen_row) continue;
-        surprises.first_unseen_row = file_row;
-        surprises.first_unseen =
-            fmt::format("{} ({})", quote(given.text_at(row)), place(row, index));
-      }
+    const Notation* trained =
+        schema_->features.empty() ? nullptr : &schema_->features[index].notation;
+    if (has_levels(*schema_, index) && given.notation() == schema_->features[index].notation) {
+      columns_.push_back(given);
+    } else if (is_categorical(*schema_, index) || has_levels(*schema_, index)) {
+      columns_.push_back(recode(as_categorical(given), index, surprises));
     } else {
-      columns_.push_back(
-          as_numeric(given, *table_,
-                     schema_->features.empty() ? nullptr : &schema_->features[index].notation));
+      columns_.push_back(without_marks(as_numeric(given, *table_, trained), marks));
     }
     starts_.push_back(columns_.back().numbers().data());
   }
 }
 
-std::string InputRows::place(std::size_t row, std::size_t column) const {
-  if (!schema_->features.empty()) {
-    return fmt::format("{}, column {}", place(row), quote(schema_->features[column].name));
+Column InputRows::recode(const Column& given, std::size_t column, Surprises& surprises) const {
+  const CategoryIndex known(category_names(schema_->features[column]),
+                            missing_words_of(*schema_, table_->source()));
+  std::vector<int> codes = {CategoryIndex::missing};
+  for (const std::string& text : given.categories()) codes.push_back(known.find(text));
+  const double stranger = has_levels(*schema_, column) ? missing : unseen;
+  std::vector<double> cells;
+  cells.reserve(given.rows());
+  for (const std::int32_t own : given.codes()) {
+    const int code = codes[static_cast<std::size_t>(own - Column::missing_code)];
+    if (code != CategoryIndex::unseen) {
+      cells.push_back(code == CategoryIndex::missing ? missing : code);
+      continue;
+    }
+    const std::size_t row = cells.size();
+    cells.push_back(stranger);
+    const std::size_t file_row = table_->source().first_row + row;
+    if (surprises.unseen_cells++ > 0 && file_row >= surprises.first_unseen_row) continue;
+    surprises.first_unseen_row = file_row;
+    surprises.first_unseen = fmt::format("{} ({})", quote(given.text_at(row)), place(row, column));
   }
-  return fmt::format(
-      "{}, column {}", place(row),
-      table_->names().empty() ? std::to_string(column) : quote(table_->names()[column]));
+  return Column::numeric(given.name(), std::move(cells));
+}
+
+/// It reads no further than each column's first value, which is mostly in the first row.
+void InputRows::find_empty_columns(Surprises& surprises) const {
+  if (rows() == 0 || (block_ && block_->is_sparse())) return;
+  auto& empty = surprises.empty_columns;
+  visit([&](const auto& view) {
+    if (surprises.rows == 0) {
+      view.for_each_stored(0, [&](std::size_t column, double value) {
+        if (std::isnan(value) && !std::ranges::binary_search(schema_->incomplete_columns, column))
+          empty.emplace(column, name(column));
+      });
+    }
+    for (std::size_t row = 0; row < view.rows && !empty.empty(); ++row) {
+      view.for_each_stored(row, [&](std::size_t column, double value) {
+        if (!std::isnan(value)) empty.erase(column);
+      });
+    }
+  });
+  surprises.rows += rows();
+}
+
+std::string InputRows::name(std::size_t column) const {
+  if (!schema_->features.empty()) return quote(schema_->features[column].name);
+  return table_->names().empty() ? std::to_string(column) : quote(table_->names()[column]);
+}
+
+std::string InputRows::place(std::size_t row, std::size_t column) const {
+  return fmt::format("{}, column {}", place(row), name(column));
 }
 
 }  // namespace hingewood

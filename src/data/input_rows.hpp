@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,12 +34,16 @@ struct Surprises {
   std::string first_unseen;          ///< Its text and place.
   std::size_t ignored_values = 0;
   std::string known_indices;
+  std::size_t rows = 0;
+  /// The names of the columns that training had full, and that have had no value so far.
+  std::map<std::size_t, std::string> empty_columns;
 
   void warn(const Context& context) const;
 };
 
 /// A table's cells in the order and kinds of a schema, not yet imputed, scaled or encoded.
-/// A categorical cell is an index into its feature's categories, or `unseen`. Missing is NaN.
+/// A categorical cell is an index into its feature's categories, or `unseen`. Missing is NaN,
+/// and so is an ordered category that is none of the levels.
 class InputRows {
  public:
   static constexpr double unseen = -1;
@@ -70,6 +75,9 @@ class InputRows {
  private:
   void conform(Surprises& surprises, const Context& context);
   void gather_columns(Surprises& surprises, const Context& context);
+  Column recode(const Column& given, std::size_t column, Surprises& surprises) const;
+  void find_empty_columns(Surprises& surprises) const;
+  [[nodiscard]] std::string name(std::size_t column) const;
 
   const Table* table_;
   const Schema* schema_;

@@ -37,6 +37,8 @@ std::string date_text(double value) {
 }  // namespace
 
 std::string Notation::spell(double value) const {
+  if (value >= 0 && value < static_cast<double>(levels.size()) && value == std::floor(value))
+    return levels[static_cast<std::size_t>(value)];
   if (meaning != Meaning::number && std::abs(value) < 3e6) {
     std::string text =
         meaning == Meaning::date ? date_text(value) : clock_text(std::llround(value * 3600e6));
@@ -53,6 +55,10 @@ std::string Notation::describe() const {
   if (decimal != Decimal::automatic)
     parts.emplace_back(decimal == Decimal::comma ? "decimal comma" : "commas between thousands");
   if (!unit.empty()) parts.push_back(unit == "%" ? "percent, as fractions" : "in " + unit);
+  for (const std::string& level : levels) {
+    if (&level == &levels.front()) parts.emplace_back("levels ");
+    parts.back() += (&level == &levels.front() ? "" : " < ") + level;
+  }
   std::string text;
   for (const std::string& part : parts) text += (text.empty() ? "" : ", ") + part;
   return text;

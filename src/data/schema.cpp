@@ -1,9 +1,11 @@
 #include "data/schema.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/category_coder.hpp"
 #include "data/column_reading.hpp"
+#include "data/missing_words.hpp"
 
 namespace hingewood {
 namespace {
@@ -15,11 +17,37 @@ std::vector<std::string> vocabulary(const Column& column, std::span<const double
     const auto slot = static_cast<std::size_t>(column.codes()[row] - Column::missing_code);
     if (seen[slot] || (!weights.empty() && weights[row] == 0)) continue;
     seen[slot] = true;
-    categories.push_back(column.text_at(row));
+    categories.emplace_back(unpadded(column.text_at(row)));
   }
   std::ranges::sort(categories);
   categories.erase(std::unique(categories.begin(), categories.end()), categories.end());
   return categories;
+}
+
+/// Those that lack over a tenth of their values. A sample tells that, and spares the fit a pass.
+std::vector<std::size_t> incomplete_columns(const Table& features) {
+  if (features.block() != nullptr && features.block()->is_sparse()) return {};
+  const std::size_t rows = std::min<std::size_t>(features.rows(), 200);
+  std::vector<std::size_t> gaps(features.width());
+  for (std::size_t sampled = 0; sampled < rows; ++sampled) {
+    const std::size_t row = sampled * features.rows() / rows;
+    if (features.block() != nullptr) {
+      features.block()->for_each_stored(row, [&](std::size_t column, double value) {
+        gaps[column] += std::isnan(value) ? 1 : 0;
+      });
+    }
+    for (std::size_t column = 0; column < features.columns().size(); ++column) {
+      const Column& own = features.columns()[column];
+      const bool is_gap = own.kind() == ColumnKind::numeric ? std::isnan(own.numbers()[row])
+                                                            : unpadded(own.text_at(row)).empty();
+      gaps[column] += is_gap ? 1 : 0;
+    }
+  }
+  std::vector<std::size_t> found;
+  for (std::size_t column = 0; column < gaps.size(); ++column) {
+    if (10 * gaps[column] > rows) found.push_back(column);
+  }
+  return found;
 }
 
 }  // namespace
@@ -30,7 +58,8 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
                    .width = features.width(),
                    .first_index = features.source().first_index,
                    .missing = features.source().missing,
-                   .not_missing = features.source().not_missing};
+                   .not_missing = features.source().not_missing,
+                   .incomplete_columns = incomplete_columns(features)};
   for (const std::string& name : features.names()) schema.features.push_back({.name = name});
   for (const std::string& name : categorical) {
     schema.features[features.position(name)].kind = ColumnKind::categorical;
@@ -49,9 +78,22 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
 }
 
 bool has_categories(const Schema& schema) {
-  return std::ranges::any_of(schema.features, [](const Feature& feature) {
-    return feature.kind == ColumnKind::categorical;
-  });
+  return std::ranges::any_of(
+      schema.features, [](const Feature& feature) { return !category_names(feature).empty(); });
+}
+
+Schema schema_for_reading(Schema schema) {
+  for (Feature& feature : schema.features) {
+    if (!feature.notation.levels.empty()) {
+      feature = {feature.name, ColumnKind::categorical, feature.notation.levels};
+      std::ranges::sort(feature.categories);
+    }
+    for (const std::string_view word : usual_missing_words) {
+      if (std::ranges::binary_search(feature.categories, word))
+        schema.not_missing.emplace_back(word);
+    }
+  }
+  return schema;
 }
 
 std::size_t encoded_width(const Schema& schema) {
@@ -64,8 +106,8 @@ std::size_t encoded_width(const Schema& schema) {
 
 Column as_numeric(const Column& column, const Table& table, const Notation* trained) {
   const Place place = [&](std::size_t row) { return table.place(row); };
-  if (column.kind() == ColumnKind::categorical) {
-    const ColumnReading reading(column, {}, place);
+  if (column.kind() == ColumnKind::categorical || !column.notation().levels.empty()) {
+    const ColumnReading reading(as_categorical(column), {}, place);
     return reading.numbers(trained, {});
   }
   // An array has no way to say that it holds dates.

@@ -18,7 +18,22 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
   return !schema.features.empty() && schema.features[column].kind == ColumnKind::categorical;
 }
 
+/// Whether the column holds ordered categories, which a model takes as the numbers 0, 1 and so on.
+[[nodiscard]] inline bool has_levels(const Schema& schema, std::size_t column) {
+  return !schema.features.empty() && !schema.features[column].notation.levels.empty();
+}
+
+/// The categories of a column, or its levels if they are ordered. Empty for numbers.
+[[nodiscard]] inline std::span<const std::string> category_names(const Feature& feature) {
+  return feature.kind == ColumnKind::categorical ? feature.categories : feature.notation.levels;
+}
+
+/// Whether any column has categories, ordered or not.
 bool has_categories(const Schema& schema);
+
+/// The schema for a file's reader, to which ordered categories are text like any others, and a
+/// category such as "NA" is no missing value.
+Schema schema_for_reading(Schema schema);
 
 /// The number of columns once each category has one of its own.
 std::size_t encoded_width(const Schema& schema);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <span>
@@ -19,6 +20,13 @@ std::string category_name(const std::string& category) {
   const bool confusing =
       category.find_first_of(",{}") != std::string::npos || category == "missing";
   return confusing ? '"' + printable(category) + '"' : printable(category);
+}
+
+Comparisons sides_of(double threshold, const Notation& notation) {
+  if (notation.levels.empty()) return comparisons(threshold, notation);
+  const double last = std::clamp(threshold, 0.0, static_cast<double>(notation.levels.size() - 1));
+  const std::string level = category_name(notation.levels[static_cast<std::size_t>(last)]);
+  return {"<= " + level, "> " + level};
 }
 
 }  // namespace
@@ -56,9 +64,9 @@ std::vector<Branch> BranchNamer::numeric_branches(std::size_t node) const {
   if (std::isinf(split.threshold)) {
     return {{node + 1, name + " is not missing"}, {split.link, name + " is missing"}};
   }
-  const auto [below, above] = comparisons(
-      split.threshold,
-      schema_->features.empty() ? Notation{} : schema_->features[split.column].notation);
+  const auto [below, above] =
+      sides_of(split.threshold,
+               schema_->features.empty() ? Notation{} : schema_->features[split.column].notation);
   std::vector<Branch> both = {{node + 1, name + " " + below}, {split.link, name + " " + above}};
   Branch& of_missing = split.missing_left ? both.front() : both.back();
   if (split.saw_missing) of_missing.condition += " or missing";

@@ -11,11 +11,12 @@ void write_notation(ByteWriter& out, const Notation& notation) {
   out.number(notation.decimal);
   out.number(notation.date_order);
   out.text(notation.unit);
+  out.texts(notation.levels);
 }
 
 Notation read_notation(ByteReader& in) {
   return {in.choice(Meaning::time), in.choice(Decimal::comma), in.choice(DateOrder::day_first),
-          in.text()};
+          in.text(), in.version() > 1 ? in.texts() : std::vector<std::string>()};
 }
 
 }  // namespace
@@ -36,6 +37,7 @@ void write_schema(ByteWriter& out, const Schema& schema) {
   out.texts(schema.table_columns);
   out.texts(schema.missing);
   out.texts(schema.not_missing);
+  out.array<std::size_t>(schema.incomplete_columns);
 }
 
 Schema read_schema(ByteReader& in) {
@@ -49,6 +51,7 @@ Schema read_schema(ByteReader& in) {
     feature = {in.text(), in.choice(ColumnKind::categorical), in.texts(), read_notation(in)};
     const auto& categories = feature.categories;
     in.require(categories.empty() == (feature.kind == ColumnKind::numeric) &&
+                   (categories.empty() || feature.notation.levels.empty()) &&
                    std::ranges::adjacent_find(categories, std::greater_equal()) == categories.end(),
                "the categories of a column are wrong");
   }
@@ -56,6 +59,8 @@ Schema read_schema(ByteReader& in) {
   schema.table_columns = in.texts();
   schema.missing = in.texts();
   schema.not_missing = in.texts();
+  if (in.version() > 1) schema.incomplete_columns = in.array<std::size_t>();
+  in.require(std::ranges::is_sorted(schema.incomplete_columns), "the columns are out of order");
   in.require(
       schema.width > 0 && (schema.features.empty() || schema.features.size() == schema.width),
       "the number of columns is wrong");

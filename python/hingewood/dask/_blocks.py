@@ -53,7 +53,8 @@ def _stack(parts: list[Any]) -> Any:
     if not isinstance(parts[0], pd.DataFrame):
         return np.concatenate(parts)
     # pandas would turn categories that differ between the parts into plain values.
-    categories = parts[0].select_dtypes("category").columns
+    kinds = parts[0].select_dtypes("category").dtypes
+    categories = [name for name, kind in kinds.items() if not kind.ordered]
     joined = pd.concat([part.astype(dict.fromkeys(categories, object)) for part in parts])
     return joined.astype(dict.fromkeys(categories, "category"))
 

@@ -8,7 +8,7 @@ from distributed import get_worker
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from hingewood import _core, _labels
+from hingewood import _core, _frames, _labels
 from hingewood._base import Estimator
 from hingewood._job import new_job
 from hingewood._limits import chosen_limits, limits
@@ -22,6 +22,7 @@ class Survey(NamedTuple):
     message: bytes
     names: list[str]
     classes: NDArray[Any] | None
+    labels: list[Any]  # Of the columns, if they are not names.
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Plan:
 
     def adopt(self, estimator: Estimator, model: _core.Model) -> None:
         estimator._adopt(model, self.survey.names, by_name=False)
+        estimator._keep_labels(self.survey.labels)
         estimator._keep_source(None)
         if isinstance(estimator, Classifier) and self.survey.classes is not None:
             estimator.classes_ = self.survey.classes
@@ -97,14 +99,15 @@ def make_plan(cluster: Cluster, recipe: Recipe, parts: list[Part]) -> Any:
 def survey_block(block: Block, number: int | None, recipe: Recipe) -> Survey:
     with naming_partition(number):
         rows, names, classes = recipe.read(block)
-        return Survey(_core.survey_partition(rows, recipe.params(), recipe.job()), names, classes)
+        message = _core.survey_partition(rows, recipe.params(), recipe.job())
+        return Survey(message, names, classes, _frames.other_labels(_frames.as_frame(block.X)))
 
 
 def _merge(surveys: list[Survey]) -> Survey:
     labels = [survey.classes for survey in surveys if survey.classes is not None]
     classes = _labels.find_classes(np.concatenate(labels))[0] if labels else None
     message = _core.merge_surveys([survey.message for survey in surveys])
-    return Survey(message, surveys[0].names, classes)
+    return Survey(message, surveys[0].names, classes, surveys[0].labels)
 
 
 def settle(recipe: Recipe, survey: Survey) -> Plan:
