@@ -187,6 +187,31 @@ def test_partitioned_files(form, tmp_path):
     assert_array_equal(hd.predict(fitted, lazy).compute(), fitted.predict(X))
 
 
+@pytest.mark.parametrize("labels", [["no", "yes"], [False, True], [3, 7]], ids=str)
+def test_predictions_are_written_to_parquet(labels, tmp_path):
+    X, y = problem(2)
+    frame = pd.DataFrame(X).add_prefix("x").assign(tipped=np.array(labels)[y])
+    frame.loc[:130, "x2"] = 0
+    dd.from_pandas(frame, npartitions=3).to_parquet(tmp_path / "trips")
+    trips = dd.read_parquet(tmp_path / "trips")
+    svm = hd.fit(hw.SVC(n_landmarks=20, scale="auto", impute=True), trips, "tipped")
+    # The first partition is left empty.
+    hd.predict(svm, trips[trips["x2"] > 0]).to_frame().to_parquet(tmp_path / "predictions")
+    written = pd.read_parquet(tmp_path / "predictions")["prediction"]
+    assert written.tolist() == svm.predict(frame[frame["x2"] > 0]).tolist()
+
+
+@pytest.mark.parametrize("mode", ["whole", "partitioned"])
+def test_ordered_categories_and_numbered_columns_keep_their_meaning(mode):
+    levels = pd.CategoricalDtype(["low", "mid", "high", "top"], ordered=True)
+    X = pd.DataFrame({0: pd.Series(["low", "low", "mid", "high"] * 30, dtype=levels), 1: 0.0})
+    lazy = dd.from_pandas(X.assign(y=X[0] > "low"), npartitions=2)
+    forest = hd.fit(
+        hw.RandomForestClassifier(4, random_state=0), lazy[[0, 1]], lazy["y"], mode=mode
+    )
+    assert forest.predict(pd.DataFrame({1: 0.0, 0: ["top", "low"]})).tolist() == [True, False]
+
+
 def test_a_warm_start_saves_steps_and_a_short_fit_warns(capsys):
     X, y = problem(2)
     estimator = hw.LinearSVC(warm_start=True).fit(X, y)

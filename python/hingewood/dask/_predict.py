@@ -7,7 +7,6 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 from dask.delayed import delayed
-from numpy.typing import NDArray
 
 from hingewood import _core
 from hingewood._base import Estimator
@@ -61,7 +60,7 @@ def _lazily(method: str, estimator: Any, X: Any) -> Any:
     # A copy, since the estimator may be fitted again before this is computed.
     shipped = delayed(copy(estimator), traverse=False)
     if not isinstance(X, da.Array):
-        meta = _framed(empty, X._meta.index, method, columns)
+        meta = _on_frame(X._meta, estimator, method, empty.dtype, columns)
         return X.map_partitions(_on_frame, shipped, method, empty.dtype, columns, meta=meta)
     layout = {"drop_axis": 1} if columns is None else {"chunks": (X.chunks[0], (len(columns),))}
     return da.map_blocks(
@@ -102,11 +101,11 @@ def _on_rows(
 def _on_frame(
     frame: Any, estimator: Estimator, method: str, dtype: Any, columns: list[Any] | None
 ) -> Any:
-    return _framed(_on_rows(frame, estimator, method, dtype, columns), frame.index, method, columns)
-
-
-def _framed(values: NDArray[Any], index: Any, method: str, columns: list[Any] | None) -> Any:
+    values = _on_rows(frame, estimator, method, dtype, columns)
     if columns is not None:
-        return pd.DataFrame(values, index, columns)
-    name = "prediction" if method == "predict" else method
-    return pd.Series(values, index, object if values.dtype.kind in "OU" else None, name)
+        return pd.DataFrame(values, frame.index, columns)
+    kind = None
+    if isinstance(estimator, Classifier) and values.dtype.kind in "OU":
+        # Dask cannot write a column of objects, whose type it does not know, to Parquet.
+        kind = pd.Series(estimator.classes_.tolist()).convert_dtypes().dtype
+    return pd.Series(values, frame.index, kind, "prediction" if method == "predict" else method)
