@@ -11,6 +11,7 @@ inline constexpr std::string_view opening = R"(#ifndef $_HINGEWOOD_H
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
@@ -25,20 +26,6 @@ inline constexpr std::string_view opening = R"(#ifndef $_HINGEWOOD_H
 
 inline constexpr std::string_view names = R"(
 static inline const char *@_column_name(size_t column) { return @_column_names[column]; }
-)";
-
-inline constexpr std::string_view categories = R"(
-static inline double @_category(size_t column, const char *text) {
-  size_t low = @_category_starts[column], high = @_category_starts[column + 1];
-  if (text == NULL || text[0] == '\0') return NAN;
-  while (low < high) {
-    const size_t middle = low + (high - low) / 2;
-    const int order = strcmp(text, @_categories[middle]);
-    if (order == 0) return (double)(middle - @_category_starts[column]);
-    if (order < 0) high = middle; else low = middle + 1;
-  }
-  return -1;
-}
 )";
 
 inline constexpr std::string_view highest = R"(

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
+#include "export/c_cells.hpp"
 #include "export/c_code.hpp"
 #include "export/c_writer.hpp"
 #include "export/formats.hpp"
@@ -42,8 +43,13 @@ void write_usage(const Model& model, CWriter& out) {
   const auto line = [&](std::string_view call, std::string_view meaning) {
     out.code(fmt::format("\n   {}\n     {}", call, meaning));
   };
-  if (!model.schema().features.empty())
+  if (!model.schema().features.empty()) {
     line("const char *@_column_name(size_t column)", "The name of a cell of the row.");
+    line("double @_cell(size_t column, const char *text)",
+         "The cell for any column's text in UTF-8, or infinity if it cannot be read. A date "
+         "becomes\n"
+         "     days since 1970-01-01 UTC, a time hours, and a percentage a fraction.");
+  }
   if (has_categories(model.schema())) {
     line("double @_category(size_t column, const char *text)",
          "The cell for a category in UTF-8. NULL and \"\" are missing.");
@@ -84,8 +90,8 @@ void write_texts(const Model& model, CWriter& out) {
   if (!categories.empty()) {
     out.array(text_type, "categories", categories);
     out.array("size_t", "category_starts", starts);
-    out.code(c_code::categories);
   }
+  if (!names.empty()) write_cell_reader(schema, out);
   if (model.labels().empty()) return;
   out.array(text_type, "labels", model.labels());
   out.code(c_code::label);
@@ -154,7 +160,9 @@ void write_trees(const Model& model, CWriter& out, const Context& context) {
 
 void write_preparation(const Model& model, CWriter& out) {
   const Preparation& steps = model.parts().preparation;
-  std::string lines(has_categories(model.schema()) ? c_code::prepare_categories : "");
+  const bool encodes =
+      std::ranges::count(model.schema().features, ColumnKind::categorical, &Feature::kind) > 0;
+  std::string lines(encodes ? c_code::prepare_categories : "");
   const auto add = [&](std::string_view name, std::span<const double> values, const char* line) {
     if (values.empty()) return;
     out.array("double", name, values);

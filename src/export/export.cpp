@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/fail.hpp"
+#include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
 #include "hingewood/tree_model.hpp"
@@ -17,6 +18,7 @@ constexpr std::array<std::string_view, 5> format_names = {"json", "dot", "sql", 
 std::string_view counted_in(const Notation& notation) {
   if (notation.meaning == Meaning::date) return "days since 1970-01-01 UTC";
   if (notation.meaning == Meaning::time) return "hours";
+  if (!notation.levels.empty()) return "the place of its level, counted from 0";
   return notation.unit == "%" ? "a fraction, so 0.5 for 50%" : "";
 }
 
@@ -38,7 +40,7 @@ void refuse_zero_bytes(const Model& model, std::string_view language) {
   std::ranges::for_each(model.labels(), check);
   for (const Feature& feature : model.schema().features) {
     check(feature.name);
-    std::ranges::for_each(feature.categories, check);
+    std::ranges::for_each(category_names(feature), check);
   }
 }
 
@@ -48,9 +50,7 @@ std::string to_sql(const Model& model, const Context& context) {
         "sql holds a tree or a linear model, not a forest; export as c, or choose one tree");
   }
   refuse_zero_bytes(model, "SQL");
-  std::string text = model.trees().empty() ? linear_to_sql(model) : tree_to_sql(model, context);
-  warn_of_notations(model.schema(), context);
-  return text + '\n';
+  return (model.trees().empty() ? linear_to_sql(model) : tree_to_sql(model, context)) + '\n';
 }
 
 }  // namespace
@@ -92,7 +92,6 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
       return to_sql(chosen, context);
     case ExportFormat::c:
       refuse_zero_bytes(chosen, "C");
-      warn_of_notations(chosen.schema(), context);
       return to_c(chosen, options.name.value_or("model"), context);
     case ExportFormat::libsvm: {
       std::string text = to_libsvm(chosen, context);

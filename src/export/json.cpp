@@ -6,7 +6,9 @@
 #include <type_traits>
 
 #include "core/fail.hpp"
+#include "data/schema.hpp"
 #include "export/formats.hpp"
+#include "export/spellings.hpp"
 #include "export/svm_functions.hpp"
 #include "model/parts.hpp"
 #include "tree/leaf_shares.hpp"
@@ -38,21 +40,41 @@ Json describe(const Params& params) {
   return object;
 }
 
+Json describe_matching(const Schema& schema, const Feature& feature) {
+  if (category_names(feature).empty()) return {};
+  const auto pairs = [](const auto& table) {
+    Json list = Json::array();
+    for (const auto& [key, code] : table)
+      list.push_back(Json::array({key, code == CategoryIndex::missing ? Json() : Json(code)}));
+    return list;
+  };
+  const Spellings tables(CategoryIndex(category_names(feature), missing_words_of(schema)));
+  return {{"text", pairs(tables.by_text)},
+          {"value", pairs(tables.by_value)},
+          {"folded", pairs(tables.by_folded)}};
+}
+
 Json describe_input(const Model& model) {
   const Schema& schema = model.schema();
+  Json folds = Json::array();
+  for (const auto& [from, to] : character_folds(schema)) folds.push_back(Json::array({from, to}));
   Json columns = Json::array();
   for (const Feature& feature : schema.features) {
     columns.push_back({{"name", feature.name},
                        {"kind", name_of(feature.kind, {"numeric", "categorical"})},
                        {"categories", feature.categories},
                        {"meaning", name_of(feature.notation.meaning, {"number", "date", "time"})},
-                       {"unit", feature.notation.unit}});
+                       {"unit", feature.notation.unit},
+                       {"levels", feature.notation.levels},
+                       {"matching", describe_matching(schema, feature)}});
   }
   return {{"format", name_of(schema.format, {"columns", "array", "libsvm", "images"})},
           {"width", schema.width},
           {"first_index", schema.first_index},
           {"target", schema.target},
           {"accepts_missing", takes_missing_numbers(model)},
+          {"missing_numbers", numbers_among(schema.missing)},
+          {"folds", std::move(folds)},
           {"columns", std::move(columns)}};
 }
 

@@ -1,10 +1,13 @@
 #include <algorithm>
-#include <set>
+#include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "data/schema.hpp"
-#include "data/spelling.hpp"
+#include "export/spellings.hpp"
+#include "export/sql_categories.hpp"
+#include "export/sql_numbers.hpp"
 #include "export/sql_text.hpp"
 #include "export/svm_functions.hpp"
 #include "model/parts.hpp"
@@ -12,25 +15,12 @@
 namespace hingewood {
 namespace {
 
-/// A long chain goes in groups, since databases limit the depth of an expression.
-std::string joined(std::vector<std::string> parts, std::string_view by) {
-  constexpr std::size_t group = 64;
-  do {
-    std::vector<std::string> groups;
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-      if (index % group == 0) groups.emplace_back("(");
-      groups.back() += parts[index];
-      groups.back() += (index + 1) % group == 0 || index + 1 == parts.size() ? ")" : by;
-    }
-    parts = std::move(groups);
-  } while (parts.size() > 1);
-  return parts.front();
-}
-
 class FunctionWriter {
  public:
   explicit FunctionWriter(const Model& model)
-      : schema_(&model.schema()), steps_(&model.parts().preparation) {}
+      : schema_(&model.schema()),
+        steps_(&model.parts().preparation),
+        folds_(character_folds(*schema_)) {}
 
   /// With probabilities it is the log odds.
   std::string write(const SvmFunctions& svm, std::size_t index) {
@@ -46,26 +36,35 @@ class FunctionWriter {
       if (std::ranges::count(own, 0.0) == std::ssize(own)) continue;
       terms.push_back(numeric ? numeric_term(column, own[0]) : category_term(column, own));
     }
-    std::string sum = joined(std::move(terms), "\n    + ");
+    std::string sum = sql_joined(std::move(terms), "\n    + ");
     if (!function.calibration) return sum;
     return fmt::format("({} * {} + {})", sql_number(function.calibration->slope), sum,
                        sql_number(function.calibration->offset));
   }
 
-  /// The branch for rows that the model would refuse, if there can be any.
-  [[nodiscard]] std::string null_branch() const {
-    std::vector<std::string> tests;
-    tests.reserve(required_.size());
-    for (const std::size_t column : required_)
-      tests.push_back(sql_column(*schema_, column) + " IS NULL");
-    return tests.empty() ? "" : fmt::format("\n  WHEN {} THEN NULL", joined(tests, " OR "));
+  /// The branches for rows that cannot be read or that the model would refuse. They are two, since
+  /// only CASE promises not to try the second on a row of the first.
+  [[nodiscard]] std::string null_branches() const {
+    return sql_null_branch(unreadable_) + sql_null_branch(missing_);
   }
 
  private:
+  /// A double, or NULL.
+  std::string number(std::size_t column) {
+    if (has_levels(*schema_, column)) {
+      std::vector<double> ranks(schema_->features[column].notation.levels.size());
+      std::iota(ranks.begin(), ranks.end(), 0);
+      return by_category(sql_categories(*schema_, column, folds_), ranks, "NULL");
+    }
+    const auto [value, unreadable] = sql_numbers(*schema_, column, /*booleans=*/true);
+    unreadable_[column] = unreadable;
+    return value;
+  }
+
   std::string numeric_term(std::size_t column, double weight) {
-    std::string value = sql_column(*schema_, column);
+    std::string value = number(column);
     if (steps_->fills.empty()) {
-      required_.insert(column);
+      missing_[column] = value + " IS NULL";
     } else {
       value = fmt::format("COALESCE({}, {})", value, sql_number(steps_->fills[column]));
     }
@@ -80,26 +79,31 @@ class FunctionWriter {
 
   [[nodiscard]] std::string category_term(std::size_t column,
                                           std::span<const double> weights) const {
-    const std::vector<std::string>& categories = schema_->features[column].categories;
-    const std::string name = sql_column(*schema_, column);
-    // A column of numbers cannot be compared with the empty text.
-    const bool holds_text = std::ranges::any_of(
-        categories, [](const std::string& text) { return !text.empty() && !label_value(text); });
-    std::string text = "CASE";
-    for (std::size_t code = 0; code < categories.size(); ++code) {
-      if (weights[code] == 0) continue;
-      std::string test = fmt::format("{} = {}", name, sql_quoted(categories[code]));
-      if (categories[code].empty())
-        test = holds_text ? fmt::format("{} IS NULL OR {}", name, test)
-                          : fmt::format("{} IS NULL", name);
-      text += fmt::format(" WHEN {} THEN {}", test, sql_number(weights[code]));
+    const SqlCategories categories = sql_categories(*schema_, column, folds_);
+    std::string known = by_category(categories, weights, "0e0");
+    if (!schema_->features[column].categories.front().empty()) return known;
+    return fmt::format("CASE WHEN {} THEN {} ELSE {} END", categories.is_missing,
+                       sql_number(weights.front()), known);
+  }
+
+  static std::string by_category(const SqlCategories& categories, std::span<const double> values,
+                                 const std::string& otherwise) {
+    std::string branches;
+    for (std::size_t code = 0; code < values.size(); ++code) {
+      const std::string value = sql_number(values[code]);
+      if (value == otherwise) continue;
+      for (const std::string& literal : categories.literals[code])
+        branches += fmt::format(" WHEN {} THEN {}", literal, value);
     }
-    return text + " ELSE 0.0 END";
+    if (branches.empty()) return otherwise;
+    return fmt::format("CASE {}{} ELSE {} END", categories.key, branches, otherwise);
   }
 
   const Schema* schema_;
   const Preparation* steps_;
-  std::set<std::size_t> required_;
+  std::map<std::string, std::string> folds_;
+  SqlConditions unreadable_;
+  SqlConditions missing_;
 };
 
 void require_room(double bytes) {
@@ -121,7 +125,7 @@ std::vector<std::string> votes_of(const SvmFunctions& svm, std::span<const std::
   }
   std::vector<std::string> votes;
   votes.reserve(classes);
-  for (auto& own : terms) votes.push_back(joined(std::move(own), "\n    + "));
+  for (auto& own : terms) votes.push_back(sql_joined(std::move(own), "\n    + "));
   return votes;
 }
 
@@ -135,10 +139,23 @@ std::string highest(std::span<const std::string> scores, std::span<const std::st
     std::vector<std::string> tests;
     for (const std::string& other : scores.subspan(own + 1))
       tests.push_back(fmt::format("{} >= {}", scores[own], other));
-    text += fmt::format("\n  WHEN {} THEN {}", joined(std::move(tests), "\n    AND "),
+    text += fmt::format("\n  WHEN {} THEN {}", sql_joined(std::move(tests), "\n    AND "),
                         sql_quoted(labels[own]));
   }
   return fmt::format("{}\n  ELSE {}", text, sql_quoted(labels.back()));
+}
+
+/// The branches that turn the functions' values into the prediction.
+std::string outcome(const SvmFunctions& svm, std::span<const std::string> values,
+                    std::span<const std::string> labels) {
+  if (svm.rule == DecisionRule::value) return "\n  ELSE " + values.front();
+  if (labels.size() == 2) {
+    return fmt::format("\n  WHEN {} {} 0 THEN {}\n  ELSE {}", values.front(),
+                       svm.rule == DecisionRule::inlier ? ">=" : ">", sql_quoted(labels[1]),
+                       sql_quoted(labels[0]));
+  }
+  if (svm.rule == DecisionRule::votes) return highest(votes_of(svm, values, labels.size()), labels);
+  return highest(values, labels);
 }
 
 }  // namespace
@@ -162,18 +179,9 @@ std::string linear_to_sql(const Model& model) {
   values.reserve(svm.functions.size());
   for (std::size_t index = 0; index < svm.functions.size(); ++index)
     values.push_back(writer.write(svm, index));
-  if (svm.rule == DecisionRule::value) return values.front();
-
-  std::string branches;
-  if (labels.size() == 2) {
-    branches = fmt::format("\n  WHEN {} {} 0 THEN {}\n  ELSE {}", values.front(),
-                           svm.rule == DecisionRule::inlier ? ">=" : ">", sql_quoted(labels[1]),
-                           sql_quoted(labels[0]));
-  } else {
-    if (svm.rule == DecisionRule::votes) values = votes_of(svm, values, labels.size());
-    branches = highest(values, labels);
-  }
-  return fmt::format("CASE{}{}\nEND", writer.null_branch(), branches);
+  const std::string nulls = writer.null_branches();
+  if (svm.rule == DecisionRule::value && nulls.empty()) return values.front();
+  return fmt::format("CASE{}{}\nEND", nulls, outcome(svm, values, labels));
 }
 
 }  // namespace hingewood

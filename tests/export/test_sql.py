@@ -108,12 +108,17 @@ def test_one_tree_of_a_forest():
     assert select(model, rows, tree=3) == list(model.classes_[chosen])
 
 
-def test_a_date_column_gets_a_warning():
+def test_a_date_column_may_hold_days():
     frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=20), "y": [0] * 9 + [1] * 11})
     model = hingewood.train(frame, "y", "tree")
     days = pd.DataFrame({"day": (frame["day"] - pd.Timestamp(0)).dt.days})
-    with pytest.warns(UserWarning, match="'day' as days since 1970-01-01"):
-        assert_predicts(model, frame, select(model, days))
+    assert_predicts(model, frame, select(model, days))
+
+
+def test_a_bushy_tree_on_dates_fits_sqlites_parser():
+    X = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=256)})
+    model = hingewood.DecisionTreeRegressor().fit(X, range(256))
+    assert select(model, X) == list(range(256))
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,11 @@ class Graph:
         self._scope.node.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
+    def matches(self, texts: str, pattern: str) -> str:
+        """Only a graph that needs this operator asks for the later opset that has it."""
+        self._model.opset_import[0].version, self._model.ir_version = 20, 9
+        return self("RegexFullMatch", texts, pattern=pattern)
+
     def row_count(self, rows: str) -> str:
         return self("Shape", rows, end=1)
 
@@ -109,13 +114,13 @@ class Graph:
         """Replaces `start` by `step(turn, state)`, so many times."""
         turn, state = self._fresh("turn"), self._fresh("state")
         body = self._body(turn, {state: kind}, lambda: step(turn, state), kind)
-        return self("Loop", times, "", start, body=body)
+        return self("Loop", times, np.array(True), start, body=body)
 
     def columns(self, count: int, column: Callable[[str], str]) -> str:
         """The matrix whose columns are the vectors `column(turn)`."""
         turn = self._fresh("turn")
         body = self._body(turn, {}, lambda: column(turn), DOUBLE)
-        return self("Transpose", self("Loop", count, "", body=body), perm=[1, 0])
+        return self("Transpose", self("Loop", count, np.array(True), body=body), perm=[1, 0])
 
     def serialize(self) -> bytes:
         # Protobuf cannot even measure a message beyond its limit, so measure the parts.

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingewood._onnx.graph import DOUBLE, ML_DOMAIN, STRING, Graph
+from hingewood._onnx.categories import MISSING, category_codes
+from hingewood._onnx.graph import DOUBLE, STRING, Graph
 
 _ABOUT = {
     "number": "a number",
@@ -26,8 +27,10 @@ class Rows:
 def read_rows(graph: Graph, schema: dict[str, Any]) -> Rows:
     columns = schema["columns"]
     if columns:
-        cells = graph("Concat", *(_read_column(graph, column) for column in columns), axis=1)
-        counts = [len(column["categories"]) if _is_text(column) else 0 for column in columns]
+        cells = graph(
+            "Concat", *(_read_column(graph, column, schema) for column in columns), axis=1
+        )
+        counts = [len(column["categories"]) for column in columns]
     else:
         cells = graph.input("X", DOUBLE, schema["width"], "a row of numbers")
         counts = [0] * schema["width"]
@@ -70,20 +73,14 @@ def counted_in(column: dict[str, Any]) -> str:
     return _ABOUT[column["meaning"]] + unit
 
 
-def _is_text(column: dict[str, Any]) -> bool:
-    return bool(column["kind"] == "categorical")
-
-
-def _read_column(graph: Graph, column: dict[str, Any]) -> str:
-    if not _is_text(column):
-        return graph.input(column["name"], DOUBLE, 1, counted_in(column))
-    categories = column["categories"]
-    codes = graph(
-        "LabelEncoder",
-        graph.input(column["name"], STRING, 1, "a category"),
-        domain=ML_DOMAIN,
-        keys_strings=categories,
-        values_int64s=range(len(categories)),
-        default_int64=-1,
-    )
+def _read_column(graph: Graph, column: dict[str, Any], schema: dict[str, Any]) -> str:
+    if column["matching"] is None:
+        numbers = graph.input(column["name"], DOUBLE, 1, counted_in(column))
+        for mark in schema["missing_numbers"]:
+            numbers = graph("Where", graph("Equal", numbers, mark), np.nan, numbers)
+        return numbers
+    texts = graph.input(column["name"], STRING, 1, "a category")
+    codes = category_codes(graph, texts, column["matching"], schema["folds"])
+    if column["categories"][:1] == [""]:
+        codes = graph("Where", graph("Equal", codes, MISSING), 0, codes)
     return graph("Where", graph("Less", codes, 0), np.nan, graph("Cast", codes, to=DOUBLE))
