@@ -235,7 +235,7 @@ TEST(LinearDual, BoundsTheObjectiveInPlainLoops) {
       std::vector<double> upper;
       for (const double target : data.targets) {
         lower.push_back(regression || target < 0 ? -params.C : 0);
-        upper.push_back(regression || target > 0 ? params.C : 0);
+        upper.push_back(regression || target > 0 ? double{params.C} : 0);
       }
       const auto rows = first_rows(data.rows());
       const auto point = solve_linear_dual(
