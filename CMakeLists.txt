@@ -4,6 +4,7 @@ project(hingewood VERSION 0.1.0 LANGUAGES CXX)
 option(HINGEWOOD_BUILD_TESTS "Build the C++ tests and examples" OFF)
 option(HINGEWOOD_BUILD_PYTHON "Build the Python module" OFF)
 option(HINGEWOOD_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
+option(HINGEWOOD_CHECK_ODR "Fail the build if a type is defined twice; needs GCC" OFF)
 option(HINGEWOOD_DOWNLOAD "Download and build the libraries that are not installed" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -49,6 +50,10 @@ include(cmake/install.cmake)
 
 if(HINGEWOOD_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(HINGEWOOD_CHECK_ODR)
+  include(cmake/odr.cmake)
 endif()
 
 if(HINGEWOOD_BUILD_TESTS)

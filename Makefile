@@ -18,9 +18,9 @@ help:
 	@echo "make command   only build build/release/hingewood"
 	@echo "make python    also build the Python package, for $(BIN)/python"
 	@echo "make build     also build the tests"
-	@echo "make lint      run clang-format, clang-tidy, ruff, mypy and the layer check"
+	@echo "make lint      run clang-format, clang-tidy, ruff, mypy, and the checks of layers and types"
 	@echo "make format    format the C++ and Python files"
-	@echo "make sanitize  run the C++ tests under the address and undefined-behaviour sanitizers"
+	@echo "make sanitize  run the C++ tests and Ctrl-C under the address and undefined-behaviour sanitizers"
 	@echo "make fuzz      fuzz each reader for FUZZ_SECONDS under the same sanitizers"
 	@echo "make dist      build the source distribution and a self-contained wheel, in dist/"
 	@echo "make clean     remove what the other targets made"
@@ -47,7 +47,7 @@ command: system-packages
 
 configure: deps
 	cmake --preset release --log-level=NOTICE -DHINGEWOOD_BUILD_PYTHON=ON \
-	  -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	  -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
 
 python: configure
 	cmake --build --preset release --parallel $(JOBS) --target hingewood_cli hingewood_python
@@ -67,6 +67,7 @@ test: build
 
 lint: configure .venv/installed-lint
 	$(BIN)/python scripts/check_layers.py
+	$(BIN)/python scripts/check_types.py
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -75,7 +76,8 @@ lint: configure .venv/installed-lint
 	@echo clang-tidy
 	@# Without the precompiled headers, which are GCC's and would hide a missing include.
 	@mkdir -p build/lint
-	@sed 's/-Winvalid-pch -include [^ ]*cmake_pch.hxx//' build/release/compile_commands.json \
+	@sed 's/-Winvalid-pch -include [^ ]*cmake_pch.hxx//; s/-flto -ffat-lto-objects//' \
+	  build/release/compile_commands.json \
 	  > build/lint/compile_commands.json
 	@echo $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) $(BIN)/clang-tidy -p build/lint --quiet
 
@@ -88,9 +90,11 @@ configure-sanitize:
 	@sh scripts/system_packages.sh clang-19 libclang-rt-19-dev llvm-19
 	cmake --preset sanitize --log-level=NOTICE
 
-sanitize: configure-sanitize
-	cmake --build --preset sanitize --parallel $(JOBS) --target hingewood_tests
+sanitize: configure-sanitize .venv/installed-test
+	cmake --build --preset sanitize --parallel $(JOBS) --target hingewood_tests hingewood_cli
 	ctest --preset sanitize --parallel $(JOBS) --progress
+	HINGEWOOD_COMMAND="$(CURDIR)/build/sanitize/hingewood" $(BIN)/python -m pytest \
+	  tests/cli/test_command_interrupts.py
 
 # New inputs go to the first folder, so the project's own corpus stays small.
 fuzz: configure-sanitize

@@ -14,7 +14,10 @@ namespace hingewood {
 using Point = std::vector<double>;
 using Points = std::vector<Point>;
 
+// The library has a type of this name too.
+inline namespace plain {
 enum class Cells : std::uint8_t { normal, mostly_zero, pixels };
+}  // namespace plain
 
 inline Points random_points(std::size_t rows, std::size_t columns, Cells kind, unsigned seed) {
   std::mt19937 random(seed);
