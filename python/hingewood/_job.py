@@ -1,4 +1,4 @@
-"""Threads, progress and warnings for one call into the library."""
+"""Threads, progress, warnings and failure of one call into the library."""
 
 import os
 import sys
@@ -95,3 +95,14 @@ def reporting(verbose: object, title: str) -> Iterator[Progress | None]:
     finally:
         if progress is not None:
             progress.close()
+
+
+@contextmanager
+def unchanged_on_failure(estimator: object) -> Iterator[None]:
+    """Puts every attribute back if a fit raises, so that none is left from half of it."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException:
+        estimator.__dict__ = before
+        raise

@@ -12,6 +12,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from hingewood import _sklearn_private as private
 from hingewood._arrays import refuse_dask
 from hingewood._grid import Candidate, candidates_of
+from hingewood._job import unchanged_on_failure
 from hingewood._replay import needed_methods
 from hingewood._shared_search import SharedSearch
 
@@ -30,20 +31,26 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         """Scores every point of the grid on every fold, and refits the best.
 
         `params` go to the estimator's `fit`, except `groups`, which goes to the splitter.
+        `sample_weight` also weighs the scores. If it raises, the search stays as it was.
         """
+        with unchanged_on_failure(self):
+            self._search(X, y, params)
+        return self
+
+    def _search(self, X: Any, y: Any, params: dict[str, Any]) -> None:
         refuse_dask(X)
         refuse_dask(y)
         self.__dict__.pop("dask_mode_", None)
         if not private.AVAILABLE:
             candidates_of(self.estimator, self.param_grid)  # Refuses a bad grid.
             super().fit(X, y, **params)
-            return self
+            return
         self._validate_params()
         candidates = candidates_of(self.estimator, self.param_grid)
         scorer, refit_metric = self._get_scorers()
         if y is None or needed_methods(scorer) is None or not self._can_share(candidates):
             super().fit(X, y, **params)
-            return self
+            return
 
         X, y = indexable(X, y)
         routed = self._get_routed_params_for_fit(private._check_method_params(X, params=params))
@@ -62,7 +69,6 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         self._keep_outcomes(outcomes, candidates, scorer, refit_metric)
         if self.refit:
             self._refit(candidates[self.best_index_], search)
-        return self
 
     def _keep_outcomes(
         self,

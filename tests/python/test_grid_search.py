@@ -253,3 +253,50 @@ def test_ctrl_c(request) -> None:
     with pytest.raises(KeyboardInterrupt):
         search.fit(rows, labels)
     assert not hasattr(search, "cv_results_")
+
+
+@pytest.mark.parametrize(
+    ("estimator", "y", "scoring"),
+    [
+        (SVC, Y, None),
+        (SVC, Y == 0, "roc_auc"),
+        (SVC, Y, {"accuracy": "accuracy", "f1": "f1_macro"}),
+        (hw.SVR(tol=1e-8), VALUES, None),
+        (hw.SVR(tol=1e-8), VALUES, "neg_mean_absolute_error"),
+    ],
+)
+def test_weights_count_in_the_scores_of_shared_fits(deferred, estimator, y, scoring):
+    weights = np.random.default_rng(1).choice([0, 1, 30], len(y)).tolist()
+    refit = "f1" if isinstance(scoring, dict) else True
+    fit = {"sample_weight": weights}
+    compare(estimator, {"C": [0.01, 1]}, X, y, fit, scoring=scoring, refit=refit)
+    assert deferred == []
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "model",
+    [
+        hw.GridSearchCV(hw.SVC(), GRID),
+        hw.GridSearchCV(hw.SVC(), GRID, error_score="raise"),
+        hw.GridSearchCV(hw.SVC(), GRID, scoring=lambda model, X, y: model.score(X, y)),
+        hw.GridSearchCV(make_pipeline(StandardScaler(), hw.SVC()), {"svc__C": [0.01, 1]}),
+        hw.GridSearchCV(LogisticRegression(), {"C": [0.001, 1]}),
+        hw.SVC(),
+        hw.LinearSVR(warm_start=True),
+        hw.OneClassSVM(),
+        hw.DecisionTreeClassifier(),
+        hw.RandomForestClassifier(3),
+        hw.LandmarkFeatures(n_landmarks=5),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_failed_refit_changes_nothing(model):
+    model = clone(model).fit(FRAME.drop(columns="g"), Y)
+    before = dict(vars(model))
+    bad = X[::2, :4].copy()
+    bad[3, 1] = np.inf
+    with pytest.raises(ValueError, match="inf"):
+        model.fit(bad, Y[::2] % 2)
+    assert vars(model).keys() == before.keys()
+    assert all(vars(model)[name] is value for name, value in before.items())
