@@ -1,5 +1,6 @@
 #include "console.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -21,6 +22,13 @@ std::atomic<int> last_signal = SIGINT;
 void write_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
+
+void hold_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0)
+      open("/dev/null", number == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+}
 
 void catch_interrupts() {
   struct sigaction action = {};
@@ -69,11 +77,7 @@ void Console::warn(std::string_view message, WarningKind kind) {
 void Console::print(std::string_view text, const char* path) {
   erase_bar();
   OutputFile out(path, context());
-  try {
-    out.write(text);
-  } catch (const ClosedPipe&) {
-    return;  // The reader, such as head, has all that it wants.
-  }
+  out.write(text);
   out.commit();
 }
 

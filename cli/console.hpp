@@ -8,6 +8,10 @@
 
 namespace hingewood::cli {
 
+/// Fills the place of any standard stream that is closed, or the next file to be opened would take
+/// it. Reading the input or writing the output still fails.
+void hold_standard_streams();
+
 /// Makes Ctrl-C, and a request to terminate, cancel every context of a `Console`.
 void catch_interrupts();
 
@@ -31,7 +35,7 @@ class Console {
   /// Advice is given once.
   void warn(std::string_view message, WarningKind kind = WarningKind::general);
 
-  /// Throws if the text cannot be written.
+  /// Throws if the text cannot be written. A `ClosedPipe` ends the command, so save files first.
   void print(std::string_view text, const char* path = "-");
 
   void erase_bar();

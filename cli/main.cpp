@@ -4,7 +4,8 @@
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "hingewood/error.hpp"
+#include "hingewood/output_file.hpp"
+#include "paths.hpp"
 
 namespace {
 
@@ -15,10 +16,19 @@ constexpr int bad_usage = 2;
 
 int main(int count, char** words) {
   namespace cli = hingewood::cli;
+  cli::hold_standard_streams();
   cli::catch_interrupts();
+  bool pipes_model = false;
   try {
-    cli::run(cli::parse_arguments(count, words));
+    const cli::Arguments arguments = cli::parse_arguments(count, words);
+    pipes_model = cli::pipes_model(arguments);
+    cli::run(arguments);
     return 0;
+  } catch (const hingewood::ClosedPipe& error) {
+    // A reader such as head has all the results that it wants, but a part of a model is none.
+    if (!pipes_model) return 0;
+    cli::complain(error.what());
+    return bad_data;
   } catch (const hingewood::Cancelled&) {
     cli::complain("interrupted");
     return cli::interrupt_code();

@@ -59,6 +59,14 @@ int open_special(const fs::path& path, const Context& context) {
   }
 }
 
+/// A program that began with a standard stream closed would print into a file that took its place.
+int above_standard_streams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
 int create_beside(const fs::path& destination, fs::path& temporary) {
   for (int attempt = 0;; ++attempt) {
     fs::path path = destination.parent_path() / fmt::format(".hingewood-{}-{}", getpid(), attempt);
@@ -86,7 +94,12 @@ OutputFile::OutputFile(const fs::path& path, Context context)
     descriptor_ = create_beside(destination_, temporary_);
     if (descriptor_ >= 0) fchmod(descriptor_, status.st_mode & 0777);
   }
-  if (descriptor_ < 0) fail_to_write(name_);
+  descriptor_ = above_standard_streams(descriptor_);
+  if (descriptor_ >= 0) return;
+  const int cause = errno;
+  discard();
+  errno = cause;
+  fail_to_write(name_);
 }
 
 OutputFile::~OutputFile() { discard(); }

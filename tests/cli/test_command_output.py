@@ -111,7 +111,19 @@ def test_a_full_disk_is_named(command, model, words):
     [
         ("predict model.hw shapes.csv", 0),
         ("show model.hw", 0),
+        ("--help", 0),
+        ("inspect shapes.csv", 0),
+        ("evaluate model.hw shapes.csv", 0),
+        ("explain model.hw shapes.csv", 0),
+        ("explain model.hw shapes.csv -o /dev/stdout", 0),
+        ("explain model.hw shapes.csv --row 0", 0),
+        ("export model.hw --format json", 0),
+        ("report model.hw shapes.csv -o -", 0),
+        ("cv shapes.csv --target shape", 0),
+        ("train shapes.csv --target shape -o new.hw", 0),
+        ("compare shapes.csv --target shape --folds 2 -o new.hw --report -", 0),
         ("train shapes.csv --target shape -o -", 1),
+        ("train shapes.csv --target shape -o /dev/stdout", 1),
     ],
 )
 def test_a_closed_pipe_is_an_error_only_for_a_model(command, model, words, code):
@@ -119,4 +131,28 @@ def test_a_closed_pipe_is_an_error_only_for_a_model(command, model, words, code)
     os.close(reading)
     _, message = command.run(words, code, stdout=writing)
     os.close(writing)
-    assert bool(message) == bool(code)
+    assert ("cannot write" in message) == bool(code)
+    if "new.hw" in words:
+        command.run("show new.hw")
+
+
+def closing(*numbers):
+    return {"preexec_fn": lambda: [os.close(number) for number in numbers]}
+
+
+@pytest.mark.parametrize("closed", [(0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2)], ids=str)
+def test_no_file_takes_the_place_of_a_closed_stream(command, model, closed):
+    Path("new.csv").write_text("size,mass,colour\n1,2,purple\n")
+    expected, warning = command.run("predict model.hw new.csv")
+    assert "warning" in warning
+    command.run("predict model.hw new.csv -o out.csv", **closing(*closed))
+    assert Path("out.csv").read_text() == expected
+    if 1 not in closed:
+        assert command.run("predict model.hw new.csv", **closing(*closed))[0] == expected
+
+
+def test_a_closed_stream_is_an_error_if_it_is_needed(command, model):
+    words = "predict model.hw - -o out.csv"
+    assert "cannot read standard input" in command.error(words, 1, **closing(0))
+    assert not Path("out.csv").exists()
+    assert "cannot write standard output" in command.error("show model.hw", 1, **closing(1))
