@@ -14,7 +14,8 @@ _CHOSEN: ContextVar[dict[str, int] | None] = ContextVar("limits", default=None)
 def limits(**sizes: int) -> Iterator[None]:
     """Changes limits for this thread's calls, as in `with limits(classes=20_000): ...`.
 
-    They are `line_length`, `columns`, `categories`, `classes` and `decompressed_size`.
+    They are `line_length`, `columns`, `categories`, `classes`, `decompressed_size` and
+    `skipped_text`.
     """
     token = _CHOSEN.set(chosen_limits() | sizes)
     try:

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "hingewood/context.hpp"
 
 namespace hingewood {
 
-/// Throws "<what> is past the limit ...", with the limit's name and how to raise it.
+/// "<what> is past the limit ...", with the limit's name and how to raise it.
+std::string past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit);
+
 [[noreturn]] void fail_past_limit(std::string_view what, const Limits& limits,
                                   std::size_t Limits::* limit);
 

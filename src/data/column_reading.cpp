@@ -65,6 +65,32 @@ ColumnReading::ColumnReading(Column text, const ReadOptions& options, Place plac
     if (sorts_[category] != Sort::value || (values[0] && values[1])) continue;
     (meaning_ == Meaning::number ? evidence_.numbers : evidence_.dates)[values[0] ? 0 : 1] = true;
   }
+  doubts_points_ = meaning_ == Meaning::number && !evidence_.numbers[0] && !evidence_.numbers[1] &&
+                   points_may_part_thousands();
+}
+
+// Numbers with three decimals are common, so "1.787" is in doubt only beside bare hundreds, as in
+// "476". Those must lead up to it, or else too many cells have three decimals for that to be
+// chance.
+bool ColumnReading::points_may_part_thousands() const {
+  constexpr double usual_code = 999;  // For a missing value.
+  double highest_bare = 0;
+  double lowest_pointed = std::numeric_limits<double>::infinity();
+  std::size_t pointed = 0;
+  for (std::size_t category = 0; category < sorts_.size(); ++category) {
+    if (sorts_[category] != Sort::value) continue;
+    const CellReading& reading = readings_[category];
+    if (reading.needs_convention) return false;
+    const double size = std::abs(reading.values[0].value_or(0));
+    if (reading.is_ambiguous()) {
+      lowest_pointed = std::min(lowest_pointed, size);
+      ++pointed;
+    } else if (size != usual_code) {
+      highest_bare = std::max(highest_bare, size);
+    }
+  }
+  return highest_bare > 100 && highest_bare < 1000 &&
+         (highest_bare > 100 * lowest_pointed || pointed >= 10);
 }
 
 void ColumnReading::sort_categories() {
@@ -169,7 +195,7 @@ bool ColumnReading::is_plain() const {
 
 bool ColumnReading::is_undecided() const {
   return meaning_ == Meaning::number && !evidence_.numbers[0] && !evidence_.numbers[1] &&
-         std::ranges::any_of(readings_, &CellReading::needs_convention);
+         (doubts_points_ || std::ranges::any_of(readings_, &CellReading::needs_convention));
 }
 
 std::size_t ColumnReading::choose_convention(const Notation* trained,
@@ -188,7 +214,8 @@ std::size_t ColumnReading::choose_convention(const Notation* trained,
     std::optional<std::size_t> alone;
     if (trained != nullptr)
       alone = is_number ? convention_of(trained->decimal) : convention_of(trained->date_order);
-    if (!alone && !reading.needs_convention && (trained != nullptr || !has_own)) alone = 0;
+    const bool is_open = reading.needs_convention || (doubts_points_ && !shown);
+    if (!alone && !is_open && (trained != nullptr || !has_own)) alone = 0;
     choice = alone ? alone : shown;
     if (choice && !(own[0] && own[1]) && (!shown || shown == choice)) continue;
     const Notation plain = {.meaning = meaning_};
@@ -218,7 +245,8 @@ Column ColumnReading::numbers(const Notation* trained, const CellEvidence& file)
     values[category + 1] =
         reading.values[convention].value_or(reading.values[1 - convention].value_or(0));
     const bool differs = reading.values[0] != reading.values[1];
-    if (meaning_ == Meaning::number && differs && (reading.needs_convention || convention == 1))
+    if (meaning_ == Meaning::number && differs &&
+        (reading.needs_convention || doubts_points_ || convention == 1))
       notation.decimal = static_cast<Decimal>(convention + 1);
     if (meaning_ == Meaning::date && differs)
       notation.date_order = static_cast<DateOrder>(convention + 1);

@@ -43,7 +43,7 @@ class ColumnReading {
 
   [[nodiscard]] const CellEvidence& evidence() const { return evidence_; }
 
-  /// Whether only other columns can tell what its commas are.
+  /// Whether only other columns can tell what its commas or points are.
   [[nodiscard]] bool is_undecided() const;
 
   /// Throws at a cell that is no number, or could be two. `trained`, if given, is how training's
@@ -54,6 +54,7 @@ class ColumnReading {
   enum class Sort : std::uint8_t { missing, value, word };
 
   void sort_categories();
+  [[nodiscard]] bool points_may_part_thousands() const;
   [[nodiscard]] std::size_t choose_convention(const Notation* trained,
                                               const CellEvidence& file) const;
 
@@ -69,6 +70,7 @@ class ColumnReading {
   Meaning meaning_ = Meaning::number;
   std::string unit_;
   CellEvidence evidence_;
+  bool doubts_points_ = false;
 };
 
 /// Throws if a numeric column holds dates where training had numbers, or the like.

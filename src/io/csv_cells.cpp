@@ -1,6 +1,7 @@
 #include "io/csv_cells.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -23,6 +24,8 @@ std::optional<double> plain_number(std::string_view cell) {
   if (cell.empty() || std::ranges::count(usual_missing_words, cell) > 0) return missing;
   return std::nullopt;
 }
+
+constexpr std::uint32_t bit_of(std::size_t places) { return 1U << (places % 32); }
 
 /// Closes the gaps after the pieces that had fewer rows than room.
 template <class Value>
@@ -86,11 +89,14 @@ class CsvCells::PieceReader {
       if ((is_plain && read_plain_row()) || read_any_row())
         cells_->lines[row_++] = scanner_->line();
     }
+    places_.reserve(width);
+    for (const Output& output : outputs_) places_.push_back(output.places);
     outputs_ = {};
   }
 
   [[nodiscard]] std::size_t rows() const { return row_ - first_row_; }
   [[nodiscard]] bool has_text(std::size_t column) const { return has_text_[column]; }
+  [[nodiscard]] std::uint32_t places(std::size_t column) const { return places_[column]; }
 
   std::string error;
   std::size_t comments = 0;
@@ -100,6 +106,7 @@ class CsvCells::PieceReader {
   struct Output {
     double* numbers;
     std::string_view* texts;
+    std::uint32_t places = 0;
   };
 
   /// Most rows have no quotes and no padding, and parsing a number also finds its end.
@@ -111,15 +118,20 @@ class CsvCells::PieceReader {
     const char first = next[*next == '-' && next + 1 != end ? 1 : 0];
     if ((first < '0' || first > '9') && ((first | 0x20) < 'a' || (first | 0x20) > 'z'))
       return false;
-    for (const Output& output : outputs_) {
+    for (Output& output : outputs_) {
       if (&output != outputs_.data()) {
         if (next == end || *next != separator) return false;
         ++next;
       }
       if (output.numbers != nullptr) {
-        const auto [stop, status] = read_decimal(next, end, output.numbers[row_]);
+        std::size_t places = 0;
+        const auto [stop, status] = read_decimal(next, end, output.numbers[row_], places);
         if (status == std::errc::result_out_of_range) return false;
-        if (stop == next) output.numbers[row_] = missing;  // Empty, or else no separator follows.
+        if (stop == next) {
+          output.numbers[row_] = missing;  // Empty, or else no separator follows.
+        } else {
+          output.places |= bit_of(places);
+        }
         next = stop;
         continue;
       }
@@ -138,6 +150,11 @@ class CsvCells::PieceReader {
   bool read_any_row() {
     scanner_->next();
     const auto cells = scanner_->cells();
+    if (scanner_->width() > cells.size()) {
+      error =
+          too_wide(*cells_->file_, scanner_->line(), scanner_->width(), cells_->context_->limits);
+      return false;
+    }
     const std::size_t width = outputs_.size();
     std::size_t reach = cells.size();
     while (reach > 0 && unpadded(cells[reach - 1]).empty()) --reach;
@@ -177,6 +194,10 @@ class CsvCells::PieceReader {
         outputs_[column].texts[row_] = cells[column];
       } else if (const auto number = plain_number(cells[column])) {
         outputs_[column].numbers[row_] = *number;
+        const std::size_t point = cells[column].find('.');
+        if (!std::isnan(*number))
+          outputs_[column].places |=
+              bit_of(point == std::string_view::npos ? 0 : cells[column].size() - point - 1);
       } else {
         has_text_[column] = true;
       }
@@ -190,6 +211,7 @@ class CsvCells::PieceReader {
   std::size_t row_;
   std::vector<Output> outputs_;
   std::vector<bool> has_text_;
+  std::vector<std::uint32_t> places_;
 };
 
 CsvCells::CsvCells(std::vector<CsvPiece> pieces, const Dialect& dialect, std::vector<bool> as_text,
@@ -205,6 +227,17 @@ CsvCells::CsvCells(std::vector<CsvPiece> pieces, const Dialect& dialect, std::ve
   if (pieces_.size() > 1)
     as_text_ = CsvCells({pieces_.front()}, dialect, as_text_, file, context).as_text_;
   if (!read_pieces()) read_pieces();
+}
+
+bool CsvCells::may_hold_thousands(std::size_t column) const {
+  if (as_text_[column] || places_[column] != (bit_of(0) | bit_of(3))) return false;
+  bool has_hundreds = false;
+  for (const double number : numbers[column]) {
+    const double size = std::abs(number);
+    if (size >= 1000 || (size > 0 && size < 1)) return false;
+    has_hundreds = has_hundreds || (size > 100 && size == std::floor(size));
+  }
+  return has_hundreds;
 }
 
 bool CsvCells::read_pieces() {
@@ -238,12 +271,14 @@ bool CsvCells::read_pieces() {
   bool is_done = true;
   std::vector<std::size_t> counts;
   comments = 0;
+  places_.assign(width, 0);
   for (const PieceReader& reader : readers) {
     if (!reader.error.empty()) throw Error(reader.error);
     counts.push_back(reader.rows());
     if (comments == 0) first_comment = reader.first_comment;
     comments += reader.comments;
     for (std::size_t column = 0; column < width; ++column) {
+      places_[column] |= reader.places(column);
       if (!reader.has_text(column)) continue;
       as_text_[column] = true;
       is_done = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <span>
 #include <string>
@@ -35,6 +36,10 @@ class CsvCells {
 
   [[nodiscard]] bool is_text(std::size_t column) const { return as_text_[column]; }
 
+  /// Whether a column of numbers looks like "1.787" beside "476", so that only its text can tell
+  /// whether the points part thousands.
+  [[nodiscard]] bool may_hold_thousands(std::size_t column) const;
+
   std::vector<std::vector<double>> numbers;
   std::vector<std::vector<std::string_view>> texts;  ///< They last as long as this and the text.
   std::vector<std::size_t> lines;
@@ -49,6 +54,7 @@ class CsvCells {
   std::vector<CsvPiece> pieces_;
   Dialect dialect_;
   std::vector<bool> as_text_;
+  std::vector<std::uint32_t> places_;  ///< A bit for each count of decimals in the column.
   const std::string* file_;
   const Context* context_;
   std::vector<CsvScanner> scanners_;  ///< They hold the cells that had doubled quotes.

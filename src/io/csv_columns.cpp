@@ -51,7 +51,10 @@ CsvColumns::CsvColumns(std::vector<std::string> names, std::string file, const R
       if (Plan* plan = find(name)) plan->role = role;
     }
   };
-  if (!options.target.empty()) assign({&options.target, 1}, Role::target);
+  if (Plan* target = options.target.empty() ? nullptr : find(options.target)) {
+    target->role = Role::guessed;
+    target->is_target = true;
+  }
   assign(options.numeric, Role::numeric);
   assign(options.categorical, Role::categorical);
   for (const std::string& name : options.verbatim) {
@@ -114,7 +117,7 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
     const bool reads_commas = options_->decimal == Decimal::comma ||
                               (plan.trained && plan.trained->decimal == Decimal::comma);
     as_text.push_back(plan.is_copied || plan.role == Role::categorical ||
-                      plan.role == Role::target || reads_commas);
+                      (plan.is_target && plan.role == Role::guessed) || reads_commas);
   }
   const Place place = [&](std::size_t row) {
     return fmt::format("{}, line {}", file_, source.lines[row]);
@@ -122,16 +125,23 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
   std::optional<CsvCells> cells(std::in_place, pieces, dialect, as_text, file_, *context_);
   source.lines = std::move(cells->lines);
   if (source.lines.empty()) return {};
+  bool needs_text = false;
+  for (std::size_t index = 0; index < plans_.size() && !needs_text; ++index) {
+    const Plan& plan = plans_[index];
+    const bool is_settled = plan.trained && plan.trained->decimal != Decimal::automatic;
+    needs_text = plan.role != Role::unused && !is_settled && cells->may_hold_thousands(index);
+  }
   std::vector<Draft> drafts = draft(*cells, place);
 
-  // Where commas are about, "1.234" is in doubt, and "1.5" is evidence: they need their text.
+  // Where a mark is in doubt, so may "1.234" be, and "1.5" is evidence: they need their text.
   const auto casts_doubt = [](const Draft& each) {
     return each.reading && each.reading->has_only_values() &&
            (each.reading->evidence().numbers[1] || each.reading->is_undecided());
   };
   const auto is_plain = [](const Draft& each) { return !each.text; };
-  if (options_->decimal == Decimal::automatic && std::ranges::any_of(drafts, is_plain) &&
-      (evidence_.numbers[1] || std::ranges::any_of(drafts, casts_doubt))) {
+  if (needs_text ||
+      (options_->decimal == Decimal::automatic && std::ranges::any_of(drafts, is_plain) &&
+       (evidence_.numbers[1] || std::ranges::any_of(drafts, casts_doubt)))) {
     drafts.clear();
     cells.emplace(pieces, dialect, std::vector<bool>(plans_.size(), true), file_, *context_);
     drafts = draft(*cells, place);
@@ -163,12 +173,15 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
 
 Column CsvColumns::finish(Plan& plan, Draft& draft, const Place& place) {
   const Notation* trained = plan.trained ? &*plan.trained : nullptr;
-  const bool is_target = plan.role == Role::target;
+  const bool is_target = plan.is_target;
   bool is_numeric = !draft.text || plan.role == Role::numeric;
   if (draft.reading && !is_numeric) {
     // Labels keep their spelling, and only a target of quantities is worth a word about a slip.
-    is_numeric = (!is_target || draft.reading->looks_continuous(20)) &&
-                 draft.reading->is_numeric(*context_) && !(is_target && draft.reading->is_plain());
+    is_numeric =
+        (!is_target || draft.reading->looks_continuous(20)) && draft.reading->is_numeric(*context_);
+    // A target's numbers are read before they are kept as text, so that a doubt about them shows.
+    if (is_numeric && is_target && draft.reading->is_plain())
+      is_numeric = draft.reading->numbers(trained, evidence_).notation() != Notation{};
   }
   if (!is_numeric && draft.text) {
     if (plan.role != Role::unused &&
@@ -177,7 +190,7 @@ Column CsvColumns::finish(Plan& plan, Draft& draft, const Place& place) {
                                   draft.text->categories().size()),
                       context_->limits, &Limits::categories);
     }
-    const bool is_guess = draft.reading.has_value() && is_first_batch_;
+    const bool is_guess = (draft.reading || is_target) && is_first_batch_;
     if (draft.reading) plan.role = Role::categorical;
     if (!is_guess && (options_->letter_case != LetterCase::merge || options_->trained))
       return *draft.text;

@@ -29,7 +29,6 @@ class CsvColumns {
  private:
   enum class Role : std::uint8_t {
     guessed,
-    target,
     numeric,
     categorical,
     unused,  ///< By the model: plain numbers, or else text that is not looked into.
@@ -40,6 +39,7 @@ class CsvColumns {
     Role role = Role::guessed;
     std::optional<Notation> trained = std::nullopt;
     bool is_copied = false;
+    bool is_target = false;
   };
 
   struct Draft;

@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "core/fail.hpp"
-#include "core/limits.hpp"
 #include "data/spelling.hpp"
 #include "io/csv_header.hpp"
 #include "io/lines.hpp"
@@ -15,16 +14,17 @@ namespace {
 
 /// Whole lines from the start: a few hundred, or at least three if they are very long.
 std::string_view sample_text(TextInput& input) {
-  for (std::size_t bytes = std::size_t{1} << 16;; bytes *= 4) {
+  constexpr std::size_t least_bytes = std::size_t{1} << 16;
+  for (std::size_t bytes = least_bytes;; bytes *= 4) {
     const std::string_view held = input.fill(bytes);
     if (input.ended() && held.size() <= bytes) return held;
     const std::string_view text = held.substr(0, held.find_last_of("\r\n", bytes) + 1);
     std::size_t lines = 0;
     for (std::string_view rest = text; !rest.empty();) {
       const std::string_view line = take_line(rest);
-      lines += line.find_first_not_of(" \t,;|") != std::string_view::npos && !line.starts_with('#')
-                   ? 1
-                   : 0;
+      const bool is_filled =
+          line.size() > least_bytes || line.find_first_not_of(" \t,;|") != std::string_view::npos;
+      lines += is_filled && !line.starts_with('#') ? 1 : 0;
     }
     if (lines >= (bytes < (std::size_t{1} << 20) ? 200 : 3)) return text;
   }
@@ -158,8 +158,10 @@ bool starts_without_units(std::span<const SampleRow> body) {
 }
 
 Dialect choose_dialect(std::string_view text, std::size_t first_line, std::optional<char> separator,
-                       const ReadOptions& options) {
-  Dialect dialect = {.separator = separator.value_or(','), .has_comments = !options.skip_lines};
+                       const ReadOptions& options, const Limits& limits) {
+  Dialect dialect = {.separator = separator.value_or(','),
+                     .has_comments = !options.skip_lines,
+                     .most_cells = limits.columns};
   if (options.skip_lines) dialect.skipped = *options.skip_lines;
   // The one column that a model needs may well hold spaces or decimal commas.
   const bool is_one_column =
@@ -188,15 +190,16 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
   const std::string_view text = sample_text(input);
   CsvLayout layout = {
       .dialect = choose_dialect(text, first_line, options.separator ? options.separator : declared,
-                                options),
+                                options, context.limits),
       .names = {}};
   const auto rows = sample_rows(text, first_line, layout.dialect);
   if (std::ranges::all_of(rows, &SampleRow::is_comment)) {
     fail("{} is empty; give CSV, LIBSVM text or IDX with at least one row", file);
   }
-  if (const std::size_t width = usual_width(rows); width > context.limits.columns) {
-    fail_past_limit(fmt::format("{}, with {} columns,", file, width), context.limits,
-                    &Limits::columns);
+  const std::size_t usual = usual_width(rows);
+  for (const SampleRow& row : rows) {
+    if (row.width > context.limits.columns && (row.width == usual || row.width > row.cells.size()))
+      throw Error(too_wide(file, row.line, row.width, context.limits));
   }
   const TableStart start = find_start(rows, options);
   const SampleRow& first = rows[start.row];

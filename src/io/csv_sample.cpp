@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "data/cell_reading.hpp"
@@ -73,23 +74,28 @@ std::vector<SampleRow> sample_rows(std::string_view text, std::size_t first_line
   for (std::size_t begin = 0, count = 0;
        count < most_rows && rows.size() < most_comments && scanner.next();) {
     const std::size_t end = text.size() - scanner.rest().size();
+    if (scanner.sort() == CsvScanner::Sort::blank) {
+      begin = end;
+      continue;
+    }
     SampleRow row = {{},
                      scanner.line(),
                      scanner.next_line(),
                      std::exchange(begin, end),
                      end,
                      scanner.sort() == CsvScanner::Sort::comment,
-                     scanner.fault()};
-    CsvScanner comment(text.substr(row.begin, end - row.begin), 1,
-                       {dialect.separator, dialect.wide_gaps, false});
+                     scanner.fault(),
+                     scanner.width()};
+    std::optional<CsvScanner> comment;
     if (row.is_comment) {
-      comment = CsvScanner(comment.rest().substr(comment.rest().find_first_of("#`") + 1), 1,
-                           {dialect.separator, dialect.wide_gaps, false});
-      comment.next();
+      const std::string_view line = text.substr(row.begin, end - row.begin);
+      comment.emplace(line.substr(line.find_first_of("#`") + 1), 1,
+                      Dialect{dialect.separator, dialect.wide_gaps, false, {}, dialect.most_cells});
+      comment->next();
     }
-    for (const std::string_view cell : (row.is_comment ? comment : scanner).cells())
+    for (const std::string_view cell : (comment ? *comment : scanner).cells())
       row.cells.emplace_back(unpadded(cell));
-    if (row.filled() == 0 && row.fault.empty()) continue;
+    if (row.filled() == 0 && row.fault.empty() && row.width <= row.cells.size()) continue;
     count += row.is_comment ? 0 : 1;
     rows.push_back(std::move(row));
   }

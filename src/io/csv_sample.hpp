@@ -18,6 +18,7 @@ struct SampleRow {
   std::size_t end = 0;
   bool is_comment = false;  ///< Its cells are then those after the "# ".
   std::string fault;
+  std::size_t width = 0;  ///< As in `CsvScanner`.
 
   /// The cells that are not empty, and the cells up to the last of those.
   [[nodiscard]] std::size_t filled() const;

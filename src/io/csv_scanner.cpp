@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "data/spelling.hpp"
 #include "io/lines.hpp"
 
@@ -12,6 +13,7 @@ namespace hingewood {
 bool CsvScanner::next() {
   if (rest_.empty()) return false;
   cells_.clear();
+  unkept_ = 0;
   fault_.clear();
   line_ = next_line_++;
   skip_padding();
@@ -25,10 +27,28 @@ bool CsvScanner::next() {
     return true;
   }
   sort_ = rest_.empty() || is_line_end(rest_.front()) ? Sort::blank : Sort::cells;
+  constexpr std::size_t many_cells = std::size_t{1} << 16;
   do {
-    cells_.push_back(rest_.starts_with('"') ? quoted_cell() : plain_cell());
+    if (cells_.size() == many_cells && pass_if_too_wide()) break;
+    cells_.push_back(any_cell());
   } while (skip_separator());
   skip_line_end(rest_);
+  return true;
+}
+
+// A kept cell takes many times the byte that its separator does, so the rest are counted first.
+bool CsvScanner::pass_if_too_wide() {
+  CsvScanner ahead(rest_, next_line_, dialect_);
+  std::size_t count = 0;
+  do {
+    ahead.any_cell();
+    ahead.unescaped_.clear();
+    ++count;
+  } while (ahead.skip_separator());
+  if (cells_.size() + count <= dialect_.most_cells) return false;
+  unkept_ = count;
+  rest_ = ahead.rest_;
+  next_line_ = ahead.next_line_;
   return true;
 }
 
@@ -97,6 +117,12 @@ std::string_view CsvScanner::quoted_cell() {
   for (std::size_t index = 0; index < cell.size(); index += cell[index] == '"' ? 2 : 1)
     text += cell[index];
   return text;
+}
+
+std::string too_wide(const std::string& file, std::size_t line, std::size_t width,
+                     const Limits& limits) {
+  return past_limit(fmt::format("{}, line {}, with {} columns,", file, line, width), limits,
+                    &Limits::columns);
 }
 
 }  // namespace hingewood

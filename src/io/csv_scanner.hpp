@@ -19,6 +19,7 @@ struct Dialect {
   bool wide_gaps = false;
   bool has_comments = true;
   std::span<const LineRange> skipped = {};
+  std::size_t most_cells = Limits().columns;
 };
 
 /// Splits text into records as RFC 4180 does, with any line ending. Spaces around a cell are
@@ -45,6 +46,9 @@ class CsvScanner {
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   [[nodiscard]] Sort sort() const { return sort_; }
 
+  /// The record's count of cells. Of one that is far past `most_cells`, only the first are kept.
+  [[nodiscard]] std::size_t width() const { return cells_.size() + unkept_; }
+
   /// What is wrong with the record's quotes, starting with "column", or nothing.
   [[nodiscard]] const std::string& fault() const { return fault_; }
 
@@ -57,6 +61,8 @@ class CsvScanner {
  private:
   void skip_padding();
   bool skip_separator();
+  bool pass_if_too_wide();
+  std::string_view any_cell() { return rest_.starts_with('"') ? quoted_cell() : plain_cell(); }
   std::string_view plain_cell();
   std::string_view quoted_cell();
 
@@ -67,7 +73,12 @@ class CsvScanner {
   Sort sort_ = Sort::cells;
   std::string fault_;
   std::vector<std::string_view> cells_;
+  std::size_t unkept_ = 0;
   std::deque<std::string> unescaped_;  ///< A deque, since cells point into it as it grows.
 };
+
+/// The message for a record with more cells than the limit on columns.
+std::string too_wide(const std::string& file, std::size_t line, std::size_t width,
+                     const Limits& limits);
 
 }  // namespace hingewood

@@ -35,7 +35,7 @@ struct TableReader::State {
       fail<ParameterError>("--labels is for IDX images, which {} does not hold; leave it out",
                            file.name());
     }
-    TextInput& input = text.emplace(file, options.encoding, context);
+    TextInput& input = text.emplace(file, options, context);
     const bool is_libsvm =
         options.format == FileFormat::automatic
             ? !options.separator && !options.header && looks_like_libsvm(input, options)

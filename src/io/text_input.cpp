@@ -42,10 +42,11 @@ void require_text(std::string_view start, const std::string& file) {
 
 }  // namespace
 
-TextInput::TextInput(InputFile& file, const std::string& encoding, const Context& context)
+TextInput::TextInput(InputFile& file, const ReadOptions& options, const Context& context)
     : file_(&file),
       context_(&context),
-      encoding_(encoding.empty() ? wide_encoding(file.peek(4096)) : encoding) {
+      encoding_(options.encoding.empty() ? wide_encoding(file.peek(4096)) : options.encoding),
+      skipped_(!options.skip_lines) {
   if (encoding_.empty()) {
     require_text(file.peek(4096), file.name());
   } else {
@@ -74,6 +75,10 @@ void TextInput::make_room(std::size_t wanted) {
 }
 
 void TextInput::check_lines() {
+  if (skipped_.bytes() > context_->limits.skipped_text) {
+    fail_past_limit(name() + ": the size of its empty lines and comments", context_->limits,
+                    &Limits::skipped_text);
+  }
   const std::size_t limit = context_->limits.line_length;
   unchecked_ = std::min(unchecked_, end_ - begin_);
   while (unchecked_ > limit) {
@@ -96,6 +101,7 @@ std::string_view TextInput::fill(std::size_t bytes) {
         std::min({buffer_.size() - end_, step, std::max(bytes - (end_ - begin_), least_room)}));
     const std::size_t count = transcoder_ ? transcoder_->read(out) : file_->read(out);
     ended_ = transcoder_ ? count == 0 : count < out.size();
+    skipped_.add({out.data(), count});
     end_ += count;
     unchecked_ += count;
     check_lines();

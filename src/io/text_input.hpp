@@ -6,8 +6,10 @@
 #include <string_view>
 
 #include "core/buffer.hpp"
+#include "hingewood/reading.hpp"
 #include "io/encoding.hpp"
 #include "io/input_file.hpp"
+#include "io/skipped_text.hpp"
 
 namespace hingewood {
 
@@ -15,7 +17,7 @@ namespace hingewood {
 class TextInput {
  public:
   /// `file` and `context` must outlive it. Throws if the file is not text.
-  TextInput(InputFile& file, const std::string& encoding, const Context& context);
+  TextInput(InputFile& file, const ReadOptions& options, const Context& context);
 
   [[nodiscard]] const std::string& name() const { return file_->name(); }
 
@@ -25,7 +27,8 @@ class TextInput {
   [[nodiscard]] const std::string& encoding() const { return encoding_; }
 
   /// All the text held, which is at least `bytes` unless it reaches the end. It lasts until the
-  /// next call. Throws if a line is past the limit, or the text past the memory.
+  /// next call. Throws if a line or the skipped text is past its limit, or the text past the
+  /// memory.
   std::string_view fill(std::size_t bytes);
 
   /// Whether the text held reaches the end of the file.
@@ -42,6 +45,7 @@ class TextInput {
   const Context* context_;
   std::string encoding_;
   std::optional<Transcoder> transcoder_;
+  SkippedText skipped_;
   Buffer<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -1,7 +1,10 @@
+import gzip
 import os
 import pty
+import re
 import resource
 import signal
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +14,7 @@ TRAIN = "train shapes.csv --target shape -o model.hw"
 
 
 def files():
-    return {path.name: path.read_bytes() for path in Path().iterdir()}
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
 
 @pytest.mark.parametrize(
@@ -35,6 +38,8 @@ def files():
         (TRAIN + " --class-weight ball=2", 2, "'ball'"),
         ("predict model.hw shapes.csv --C 1", 2, "'--C'"),
         ("predict - -", 2, "only once"),
+        ("explain model.hw - --background -", 2, "only once"),
+        ("predict - /dev/stdin", 2, "only once"),
         (TRAIN + " --drop weight", 1, "no column 'weight'"),
         (TRAIN + " --impute false", 1, "shapes.csv, line 2, column 'size'"),
         (TRAIN + " --task regress", 1, "line 2, column 'shape': 'box' is not a number"),
@@ -63,6 +68,115 @@ def test_one_message_and_no_file_is_harmed(command, model, words, code, named):
     before = files()
     assert named in command.error(words, code)
     assert files() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "redirected"),
+    [
+        ("explain model.hw shapes.csv --background copy.csv -o copy.csv", {}),
+        ("explain model.hw shapes.csv --background copy.csv -o ./pictures/../copy.csv", {}),
+        ("explain model.hw shapes.csv --background - -o copy.csv", {"stdin": "copy.csv"}),
+        ("predict model.hw - -o copy.csv", {"stdin": "copy.csv"}),
+        ("predict model.hw /dev/stdin -o soft.csv", {"stdin": "copy.csv"}),
+        ("predict - shapes.csv -o model.hw", {"stdin": "model.hw"}),
+        ("predict model.hw soft.csv -o copy.csv", {}),
+        ("predict model.hw copy.csv -o hard.csv", {}),
+        ("predict model.hw copy.csv", {"stdout": "copy.csv"}),
+        ("predict model.hw -", {"stdin": "copy.csv", "stdout": "copy.csv"}),
+        ("evaluate model.hw shapes.csv --labels copy.csv", {"stdout": "copy.csv"}),
+        ("show model.hw", {"stdout": "model.hw"}),
+        ("export model.hw --format json -o model.hw", {}),
+        (f"{TRAIN} --warm-start model.hw", {"stdout": "model.hw"}),
+        ("train shapes.csv --labels copy.csv -o copy.csv", {}),
+        ("compare - --target shape --report copy.csv", {"stdin": "copy.csv"}),
+        ("compare shapes.csv --target shape -o new.hw --report dangling", {}),
+        ("compare shapes.csv --target shape -o - --report /dev/stdout", {}),
+        ("report model.hw copy.csv --figures pictures", {}),
+        ("report model.hw pictures/boundary.svg --figures pictures/", {}),
+        ("report model.hw shapes.csv --figures new -o new/boundary.svg", {}),
+        ("report model.hw shapes.csv --figures new/ -o new", {}),
+    ],
+)
+def test_no_output_takes_the_place_of_another_file(command, model, words, redirected):
+    Path("copy.csv").write_bytes(Path("shapes.csv").read_bytes())
+    Path("soft.csv").symlink_to("copy.csv")
+    Path("hard.csv").hardlink_to("copy.csv")
+    Path("dangling").symlink_to("new.hw")
+    Path("pictures").mkdir()
+    Path("pictures/boundary.svg").symlink_to("../copy.csv")
+    before = files()
+    with ExitStack() as stack:
+        streams = {
+            name: stack.enter_context(Path(path).open("rb" if name == "stdin" else "ab"))
+            for name, path in redirected.items()
+        }
+        with command.start(words, **streams) as process:
+            _, message = process.communicate(timeout=120)
+    assert process.returncode == 2
+    assert re.search("an input|the same file", message.decode())
+    assert files() == before
+
+
+def test_a_model_may_replace_the_one_that_it_started_from(command, shapes):
+    command.run(f"{TRAIN} --model forest --n-estimators 3")
+    command.run(f"{TRAIN} --model forest --n-estimators 5 --warm-start model.hw")
+    assert command.json("show model.hw")["trees"] == 5
+
+
+def little_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"\n", b" \t\r\n", b",,\n", b"# remark, long\n", b"#remark\n", b"# " + b"x" * 500_000 + b"\n"],
+    ids=lambda line: repr(line[:12]),
+)
+@pytest.mark.parametrize("start", [b"", b"size,mass,colour\n1,2,red\n", b"1 1:1\n0 2:1\n"])
+def test_gigabytes_of_lines_that_are_no_rows_are_refused_early(command, start, line):
+    member = gzip.compress(line * (2**22 // len(line)), 1)
+    Path("rows.gz").write_bytes(gzip.compress(start) + member * 512)
+    message = command.error("inspect rows.gz --threads 1", 1, preexec_fn=little_memory)
+    assert "past the limit skipped_text" in message
+
+
+def test_the_limit_on_skipped_text_can_be_changed(command):
+    Path("rows.csv").write_text("# remark\n" * 1000 + "a,b\n1,2\n")
+    words = "inspect rows.csv --limit skipped_text="
+    assert "limit skipped_text of 4000" in command.error(words + "4000", 1)
+    assert command.json(words + "9000")["rows"] == 1
+
+
+def test_a_row_now_and_then_does_not_lift_the_limit(command, model):
+    member = gzip.compress(b"1,2,red\n" + b"# remark\n" * 100_000)
+    rows = gzip.compress(b"size,mass,colour\n") + member * 60
+    for words in ("inspect -", "predict model.hw - -o out.csv"):
+        assert "past the limit skipped_text" in command.run(words, 1, stdin=rows)[1]
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "count", "rows"),
+    [
+        ("a,b\n1,2\n3,4\n", "," * 20 + "\r\n", 2**20, 2),
+        ("a,b\n", "#12," + "x" * 1000 + "\n", 20_000, 20_000),
+        ("a,b\n", "1,2\n# " + "x" * 1000 + "\n", 20_000, 20_000),
+    ],
+    ids=["a spreadsheet's empty rows", "rows that start with #", "a comment for each row"],
+)
+def test_what_is_only_large_is_read(command, head, line, count, rows):
+    Path("rows.csv").write_text(head + line * count)
+    assert command.json("inspect rows.csv")["rows"] == rows
+
+
+@pytest.mark.parametrize(
+    ("start", "cell", "line"),
+    [("", ",", 1), ("", "1;", 1), ("", "1 ", 1), ("a,b\n" + "1,2\n" * 50_000, ",", 50_002)],
+    ids=["commas", "semicolons", "spaces", "late"],
+)
+def test_a_line_of_millions_of_cells_gets_the_limit_on_columns(command, start, cell, line):
+    Path("rows.csv").write_text(start + cell * 17_000_000 + "1\n")
+    message = command.error("inspect rows.csv --threads 1", 1, preexec_fn=little_memory)
+    assert f"line {line}, with 17000001 columns, is past the limit columns" in message
 
 
 def test_a_bad_row_leaves_old_predictions(command, model):
