@@ -5,9 +5,58 @@
 
 #include "core/fail.hpp"
 #include "data/idle_columns.hpp"
+#include "data/near_names.hpp"
 #include "data/spelling.hpp"
 
 namespace hingewood {
+namespace {
+
+/// Chooses the columns that `earlier` learnt from, with their kinds, unless `options` name them.
+void keep_columns(const Schema& earlier, const Table& table, std::string_view target,
+                  TrainOptions& options, const Context& context) {
+  const ColumnRoles roles = column_roles(table, target, options);
+  const auto has = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  std::vector<std::string> wanted;
+  wanted.reserve(earlier.features.size());
+  for (const Feature& feature : earlier.features) wanted.push_back(feature.name);
+  const auto places = match_names(wanted, table.names());
+  std::vector<bool> is_kept(table.width());
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const auto place = places[index];
+    if (!place) {
+      fail("{} has no column {}, which the warm start learnt from; add it, or fit afresh",
+           table.title(), quote(wanted[index]));
+    }
+    is_kept[*place] = true;
+    const std::string& name = table.names()[*place];
+    if (has(roles.unused, name) || has(roles.categorical, name)) continue;
+    options.use.push_back(name);
+    if (earlier.features[index].kind == ColumnKind::categorical) {
+      options.categorical.push_back(name);
+    } else if (table.block() == nullptr && table.columns()[*place].kind() != ColumnKind::numeric) {
+      fail(
+          "column {0} holds text in {1}, and held numbers for the warm start; correct it, or give "
+          "--categorical {0}",
+          quote(name), table.title());
+    }
+  }
+  std::vector<std::string> novel;
+  for (std::size_t place = 0; place < table.width(); ++place) {
+    const std::string& name = table.names()[place];
+    if (is_kept[place] || has(roles.unused, name) || has(roles.vouched, name)) continue;
+    options.drop.push_back(name);
+    if (!has(earlier.table_columns, name)) novel.push_back(name);
+  }
+  if (!novel.empty()) {
+    context.warn(
+        fmt::format("left out {}, which the warm start did not learn from; --use keeps a column",
+                    quote_list(novel)));
+  }
+}
+
+}  // namespace
 
 std::string own_name(const Table& table, std::string_view name) {
   return name.empty() ? "" : table.names()[table.position(name)];
@@ -48,8 +97,13 @@ TrainOptions choose_columns(const Table& table, std::string_view target, const P
   options = with_own_names(table, target, std::move(options));
   const auto* svm = std::get_if<SvmParams>(&params);
   const bool holds_kernel = svm != nullptr && svm->kernel == Kernel::precomputed;
-  if (std::exchange(options.use_all, true) || holds_kernel || table.block() != nullptr)
+  if (std::exchange(options.use_all, true) || holds_kernel) return options;
+  if (const Model* start = options.warm_start;
+      start != nullptr && !start->schema().features.empty() && !table.names().empty()) {
+    keep_columns(start->schema(), table, target, options, context);
     return options;
+  }
+  if (table.block() != nullptr) return options;
 
   const ColumnRoles roles = column_roles(table, target, options);
   const Table features = table.without(roles.unused);

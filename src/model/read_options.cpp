@@ -1,14 +1,40 @@
+#include <algorithm>
+
 #include "hingewood/model.hpp"
+#include "io/csv_sample.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
+namespace {
+
+/// Settles what the reader might guess otherwise than it did for `earlier`.
+void read_as_before(ReadOptions& reading, const Schema& earlier, const TrainOptions& options) {
+  reading.missing = earlier.missing;
+  reading.not_missing = earlier.not_missing;
+  for (const Feature& feature : earlier.features) {
+    if (std::ranges::any_of(feature.categories, is_value))
+      reading.categorical.push_back(feature.name);
+    if (!feature.notation.unit.empty()) reading.numeric.push_back(feature.name);
+  }
+  for (const std::string& name : earlier.table_columns) {
+    const bool is_needed = std::ranges::count(earlier.features, name, &Feature::name) > 0 ||
+                           std::ranges::count(options.use, name) > 0 || name == earlier.target ||
+                           name == reading.target || name == options.weight;
+    if (!is_needed) reading.categorical.push_back(name);
+  }
+}
+
+}  // namespace
 
 ReadOptions read_options(std::string_view target, const TrainOptions& options) {
   ReadOptions reading = {.categorical = options.categorical, .target = std::string(target)};
   // Nothing is guessed about a dropped column, so nothing is said about it.
   reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
   if (!options.weight.empty()) reading.numeric.push_back(options.weight);
-  if (options.task == Task::regress && !target.empty()) reading.numeric.emplace_back(target);
+  // As `Model::read_options` will read it.
+  if (options.task != Task::automatic && !target.empty())
+    (options.task == Task::regress ? reading.numeric : reading.categorical).emplace_back(target);
+  if (options.warm_start != nullptr) read_as_before(reading, options.warm_start->schema(), options);
   return reading;
 }
 

@@ -9,6 +9,20 @@
 #include "data/spelling.hpp"
 
 namespace hingewood {
+namespace {
+
+void require_repeated_classes(const Table& table, const Classes& classes) {
+  const std::size_t count = classes.labels.size();
+  const auto rows = classes.codes.size() - std::ranges::count(classes.codes, Column::missing_code);
+  // A handful of rows may well be one example of each class.
+  if (count < 5 || 10 * count < 9 * rows) return;
+  fail(
+      "the target of {} has {} classes in {} rows, so there is nothing to learn from; give --task "
+      "regress if it holds quantities, or choose another column with --target",
+      table.title(), count, rows);
+}
+
+}  // namespace
 
 void check_params(const Params& params, Task task, const Model* warm_start) {
   validate(params);
@@ -117,8 +131,9 @@ void warn_of_identifiers(const Schema& schema, std::size_t rows,
 
 void require_finite_labels(const Table& table, const Classes& classes) {
   const auto is_number = [](const std::string& label) { return parse_cell(label).has_value(); };
-  if (classes.kind != LabelKind::text || !std::ranges::all_of(classes.labels, is_number)) return;
-  for (std::size_t row = 0; row < classes.codes.size(); ++row) {
+  const bool has_infinity =
+      classes.kind == LabelKind::text && std::ranges::all_of(classes.labels, is_number);
+  for (std::size_t row = 0; has_infinity && row < classes.codes.size(); ++row) {
     if (classes.codes[row] == Column::missing_code) continue;
     const std::string& label = classes.labels[static_cast<std::size_t>(classes.codes[row])];
     if (!label_value(label)) {
@@ -126,6 +141,7 @@ void require_finite_labels(const Table& table, const Classes& classes) {
            quote(label));
     }
   }
+  require_repeated_classes(table, classes);
 }
 
 void check_values(const Table& features, std::span<const double> values) {

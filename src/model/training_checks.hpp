@@ -22,7 +22,8 @@ double sum_weights(const Table& features, std::span<const double> weights);
 void check_classes(const Table& features, const Classes& target, std::span<const double> weights,
                    std::size_t fewest, const Context& context);
 
-/// Without this, "inf" among numbers would make all the labels text.
+/// Refuses a table's target if "inf" among numbers has made its labels text, or if nearly every row
+/// has a class of its own.
 void require_finite_labels(const Table& table, const Classes& classes);
 
 /// Such a column lets the model learn the rows by heart, and widens each of them greatly.

@@ -5,7 +5,11 @@ import datetime
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+
+import hingewood as hw
 
 MODELS = ["svm", "linear", "tree", "forest"]
 
@@ -155,3 +159,170 @@ def test_dates_and_times_are_shown_as_such(command, early, late, rule, threshold
     assert re.search(f" {threshold}\n", command.run("inspect rows.csv --target kind")[0])
     learnt(command, "--model linear")
     assert f"* when ({unit})\n" in command.run("show model.hw")[0]
+
+
+def zipf(count):
+    shares = 1 / np.arange(1, count + 1)
+    return shares / shares.sum()
+
+
+TARGETS = {
+    "sales": ("regress", lambda r: r.poisson(22 * r.random(300))),
+    "many sales": ("regress", lambda r: r.poisson(22 * r.random(5000))),
+    "few sales": ("regress", lambda r: r.poisson(8 * r.random(300))),
+    "large sales": ("regress", lambda r: r.poisson(100 * r.random(2000))),
+    "steady sales": ("regress", lambda r: r.poisson(9, 500)),
+    "often none": ("regress", lambda r: r.poisson(15, 1000) * (r.random(1000) < 0.5)),
+    "visits": ("regress", lambda r: r.negative_binomial(2, 0.3, 1000)),
+    "letters": ("classify", lambda r: r.integers(1, 27, 300)),
+    "digits": ("classify", lambda r: r.integers(0, 10, 100)),
+    "a sample of codes": ("classify", lambda r: r.integers(0, 200, 600)),
+    "uneven codes": ("classify", lambda r: r.choice(40, 2000, p=r.permutation(zipf(40)))),
+    "ranked codes": ("classify", lambda r: r.choice(50, 3000, p=zipf(50))),
+    "grades": ("classify", lambda r: 3 + r.binomial(6, 0.45, 2000)),
+}
+
+
+@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize("seed", range(3))
+def test_counts_are_regressed_and_codes_classified(command, name, seed):
+    task, draw = TARGETS[name]
+    y = draw(np.random.default_rng(seed))
+    write({"x": np.arange(len(y)) % 7, "y": y})
+    assert command.json("inspect rows.csv --target y")["task"] == task
+    tree = hw.train(pd.read_csv("rows.csv"), "y", "tree", ccp_alpha=0, max_depth=1)
+    assert hasattr(tree, "classes_") == (task == "classify")
+
+
+@pytest.mark.parametrize(
+    ("cells", "flags"),
+    [
+        ([f"name {row}" for row in range(40)], ""),
+        ([f"name {min(row, 37)}" for row in range(40)], ""),
+        (range(100, 112), ""),
+        ([row / 7 for row in range(40)], "--task classify"),
+    ],
+)
+def test_a_class_for_each_row_is_refused(command, cells, flags):
+    columns = {"x": [row % 7 for row in range(len(cells))], "y": cells}
+    write(columns)
+    for words in (
+        *(f"train --model {kind} -o model.hw" for kind in MODELS),
+        *("train --tune -o model.hw", "cv", "compare"),
+    ):
+        message = command.run(f"{words} rows.csv --target y {flags}", 1)[1]
+        assert "--task regress" in message
+        assert "another column" in message
+    with pytest.raises(ValueError, match="task regress"):
+        hw.train(pd.DataFrame(columns), "y", task="classify")
+
+
+def dotted(number):
+    return f"{number:,}".replace(",", ".")
+
+
+def test_every_command_doubts_a_target_with_points_beside_decimal_commas(command):
+    prices = [25_461 + 1013 * row for row in range(40)]
+    areas = [f"{50 + row},5" for row in range(40)]
+    write({"area": areas, "price": map(dotted, prices)}, delimiter=";")
+    write({"area": areas, "price": prices}, "clean.csv", delimiter=";")
+    train = "train --target price --model tree --ccp-alpha 0"
+    command.run(f"{train} clean.csv -o clean.hw")
+    for words in (
+        *(f"{train} -o model.hw", f"{train} --task regress -o model.hw", "cv --target price"),
+        *("inspect", "inspect --target price", "compare --target price", "evaluate clean.hw"),
+        *("explain --importance clean.hw", "report -o out.html clean.hw"),
+    ):
+        assert "'25.461' could be 25.461 or 25461" in command.error(f"{words} rows.csv", 1)
+    with pytest.raises(ValueError, match=r"could be 25\.461 or 25461"):
+        hw.train("rows.csv", "price")
+
+    command.run(f"{train} rows.csv --decimal comma -o model.hw")
+    assert command.json("evaluate model.hw rows.csv")["rmse"] == 0
+    assert command.json("evaluate model.hw clean.csv")["rmse"] == 0
+    assert hw.load("model.hw").predict("rows.csv").tolist() == prices
+
+
+def test_labels_that_look_like_quantities_keep_their_spelling(command):
+    write({"x": [0, 1, 2] * 5, "dose": ["0,5 mg", "1,5 mg", "2,5 mg"] * 5}, delimiter=";")
+    command.run("train rows.csv --target dose --task classify -o model.hw")
+    assert command.json("evaluate model.hw rows.csv")["accuracy"] == 1
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "amounts",
+    [[1787, 476, -88, 0, 4789, -3313], [250, 1000, 500, 2000], [*range(25_001, 25_012), 850]],
+    ids=str,
+)
+def test_points_that_may_part_thousands_are_in_doubt(command, amounts, quoting):
+    amounts = amounts * 4
+    others = {"kind": ["ab"[abs(amount) > 900] for amount in amounts]}
+    write({"sum": map(dotted, amounts)} | others, delimiter=";", quoting=quoting)
+    write({"sum": amounts} | others, "clean.csv")
+    train = "train --model tree --ccp-alpha 0 -o model.hw --target"
+    command.run(f"{train} kind clean.csv")
+    expected = command.run("predict model.hw clean.csv")[0]
+    for words in ("inspect", f"{train} kind", f"{train} sum --task regress", "predict model.hw"):
+        message = command.error(f"{words} rows.csv", 1)
+        assert re.search(r"column 'sum': '\d+\.\d{3}' could be .* give --decimal", message)
+    assert command.run("predict model.hw rows.csv --decimal comma")[0] == expected
+
+    for mark in ("comma", "point"):
+        command.run(f"{train} kind rows.csv --decimal {mark}")
+        assert command.run("predict model.hw rows.csv")[0] == expected
+        command.run(f"{train} sum rows.csv --decimal {mark} --task regress")
+        assert command.json("evaluate model.hw rows.csv")["rows"] == len(amounts)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": ["1.787", "4.760", "25.461", "476.000"]},
+        {"x": ["1.787", "476", "2.5", "3.125"]},
+        {"x": ["1.787", "476", "0.125", "3.125"]},
+        {"x": ["1.787", "476", "1200", "3.125"]},
+        {"x": ["1.787", "0", "-999", "3.125"]},
+        {"x": ["1.787", "100", "12", "3.125"]},
+        {"x": ["233", "246.264", "564", "126"]},
+        {"x": ["1.787", "476", "12", "3.125"], "z": ["0.5", "1.5", "0.5", "2"]},
+    ],
+    ids=str,
+)
+def test_three_decimals_are_not_in_doubt(command, columns):
+    write(columns | {"kind": "abab"})
+    tree = hw.train("rows.csv", "x", "tree", task="regress", ccp_alpha=0, min_samples_split=9)
+    assert tree.predict("rows.csv")[0] == pytest.approx(np.mean([float(x) for x in columns["x"]]))
+    assert command.json("train rows.csv --target kind -o model.hw")["columns"] == len(columns)
+    command.run("evaluate model.hw rows.csv")
+
+
+@pytest.mark.parametrize("kind", ["svm", "linear", "forest --n-estimators 20"])
+def test_a_warm_start_keeps_the_columns_and_their_kinds(command, kind):
+    columns = basic(60) | {
+        "state": ["xyz"[row % 3] for row in range(60)],
+        "count": [1 + row % 4 for row in range(60)],
+        "zone": [row % 5 for row in range(60)],
+        "id": range(60),
+        "order_id": range(100, 160),
+    }
+    write(columns)
+    flags = f"--model {kind} --weight count"
+    learnt(command, f"{flags} --drop state --categorical zone --use id")
+    before = command.json("show model.hw")["features"]
+    assert [feature["name"] for feature in before] == ["mass", "zone", "id"]
+    warm = f"--model {kind} --warm-start model.hw"
+    assert "left out" not in learnt(command, warm)[1]
+    assert command.json("show model.hw")["features"] == before
+
+    write(columns | {"extra": [row % 9 for row in range(60)]})
+    features, warnings = learnt(command, warm)
+    assert features == ["mass", "zone", "id"]
+    assert "left out 'extra'" in warnings
+    if "forest" not in kind:
+        assert learnt(command, f"{warm} --use state --drop id")[0] == ["mass", "state", "zone"]
+
+    del columns["zone"]
+    write(columns)
+    message = command.error(f"train rows.csv --target kind -o model.hw {warm}", 1)
+    assert "no column 'zone', which the warm start learnt from" in message
