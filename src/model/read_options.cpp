@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "data/schema.hpp"
 #include "hingewood/model.hpp"
 #include "io/csv_sample.hpp"
 #include "model/parts.hpp"
@@ -39,7 +40,7 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options) {
 }
 
 ReadOptions Model::read_options() const {
-  ReadOptions options = {.trained = {parts_, &parts_->schema}};
+  ReadOptions options = {.trained = std::make_shared<const Schema>(schema_for_reading(schema()))};
   if (training_rows() == 0 && schema().features.empty()) {
     // No width: the reader then keeps every index, for `open_rows`.
     options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});
