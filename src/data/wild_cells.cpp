@@ -129,7 +129,8 @@ WildCells find_wild_cells(const InputRows& input, std::span<const double> weight
   WildCells wild;
   if (std::ranges::all_of(usual, [](Interval each) { return each.high == infinity; })) return wild;
   for_each_cell([&](std::size_t row, std::size_t column, double value, double /*weight*/) {
-    if (value == 0 || !(value < usual[column].low || value > usual[column].high)) return;
+    const bool is_beyond = value < usual[column].low || value > usual[column].high;
+    if (value == 0 || !is_beyond) return;
     if (wild.rows.empty()) wild.first_column = column;
     if (wild.rows.empty() || wild.rows.back() != row) wild.rows.push_back(row);
   });

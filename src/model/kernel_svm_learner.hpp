@@ -15,7 +15,7 @@ void check_kernel_classes(std::size_t count);
 std::unique_ptr<const Predictor> kernel_predictor(KernelSvm svm, Task task, const SvmParams& params,
                                                   const Matrix& background = {});
 
-Learnt learn(const SvmParams& params, const Lesson& lesson, const Context& context);
+Learnt learn(const SvmParams& given, const Lesson& whole, const Context& context);
 
 std::unique_ptr<const Predictor> read_predictor(const SvmParams& params, ByteReader& in,
                                                 const ModelShape& shape);

@@ -13,7 +13,7 @@ std::vector<Sigmoid> own_probabilities(const Lesson& lesson, std::size_t functio
 std::unique_ptr<const Predictor> linear_predictor(LinearSvm svm, Task task, std::size_t classes,
                                                   const Matrix& background);
 
-Learnt learn(const LinearParams& params, const Lesson& lesson, const Context& context);
+Learnt learn(const LinearParams& given, const Lesson& whole, const Context& context);
 
 std::unique_ptr<const Predictor> read_predictor(const LinearParams& params, ByteReader& in,
                                                 const ModelShape& shape);
