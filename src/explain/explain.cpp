@@ -49,8 +49,8 @@ void explain_svm(const Model& model, const InputRows& input, const ExplainOption
                  Explanation& out, const Context& context) {
   refuse_precomputed(model);
   SvmGame game = {&model,
-                  prepared_rows(model, input, context),
-                  background_of(model, options.background, context),
+                  prepared_rows(model, input, context.without_progress()),
+                  background_of(model, options.background, context.without_progress()),
                   {},
                   options.decisions};
   const Schema& schema = model.schema();
@@ -65,8 +65,7 @@ void explain_svm(const Model& model, const InputRows& input, const ExplainOption
         others[cell] / static_cast<double>(game.background.rows());
   }
   const KernelSvm* svm = model.kernel_svm();
-  const bool counts_votes =
-      svm != nullptr && model.labels().size() > 2 && options.decisions == Decisions::per_class;
+  const bool counts_votes = game.counts_votes();
   if (svm == nullptr || (!counts_votes && svm->kernel.kind == Kernel::linear)) {
     out.method = "exact, each column's term of the equation";
     explain_linear(game, out);
@@ -156,15 +155,14 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
     out.feature_names.push_back(column_name(schema, column));
   out.base_values.resize(count);
   out.values.resize(input.rows() * schema.width * count);
-  const Context silent = context.without_progress();
   with_threads(context, [&] {
     if (model.trees().empty()) {
-      explain_svm(model, input, options, out, silent);
+      explain_svm(model, input, options, out, context);
       return;
     }
     check_cells(input, true, context);
     out.method = "exact, along the trees' paths";
-    explain_trees(model, input, out, silent);
+    explain_trees(model, input, out, context);
   });
   return out;
 }

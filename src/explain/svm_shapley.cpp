@@ -4,11 +4,14 @@
 #include <cmath>
 #include <map>
 
+#include "core/buffer.hpp"
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "explain/quadrature.hpp"
 #include "model/parts.hpp"
 #include "model/svm_predictor.hpp"
 #include "svm/expansion.hpp"
+#include "svm/one_vs_one.hpp"
 
 namespace hingewood {
 namespace {
@@ -93,16 +96,32 @@ class KernelGame {
 
 }  // namespace
 
+bool SvmGame::counts_votes() const {
+  return model->kernel_svm() != nullptr && model->labels().size() > 2 &&
+         decisions == Decisions::per_class;
+}
+
 std::vector<double> SvmGame::outputs(const Matrix& prepared, const Context& context) const {
-  const bool regresses = model->task() == Task::regress;
-  const Extras extras = {regresses ? Decisions::none : decisions};
-  Predictions out = allocate_predictions(model->parts(), prepared.rows(), extras);
   const auto& predictor = dynamic_cast<const SvmPredictor&>(*model->parts().predictor);
-  predictor.decide(
-      prepared.rows(),
-      [&](std::span<double> values) { predictor.decision_values(prepared, values, context); },
-      extras.decisions, {out.classes, out.values, out.decisions, out.probabilities}, context);
-  return std::move(regresses ? out.values : out.decisions);
+  const Context silent = context.without_progress();
+  const std::size_t functions = predictor.values_per_row();
+  const std::size_t count = counts_votes() ? model->labels().size() : functions;
+  std::vector<double> results(prepared.rows() * count);
+  if (!counts_votes()) {
+    predictor.decision_values(prepared, results, silent);
+    return results;
+  }
+  // Not by `predict`, which would also couple the pairs' probabilities.
+  parallel_blocks(prepared.rows(), 128, [&](std::size_t begin, std::size_t end) {
+    Buffer<double> pairs((end - begin) * functions);
+    const std::span values(pairs.data(), pairs.size());
+    predictor.decision_values(prepared.slice(begin, end), values, silent);
+    for (std::size_t row = begin; row < end; ++row) {
+      scores_from_pairs(values.subspan((row - begin) * functions, functions),
+                        std::span(results).subspan(row * count, count));
+    }
+  });
+  return results;
 }
 
 Contrasted::Contrasted(const SvmGame& game, std::size_t row, std::size_t other)
@@ -151,6 +170,7 @@ void explain_rbf(const SvmGame& game, Explanation& out, const Context& context) 
   const Expansion expansion = expand(svm);
   const std::size_t outputs = out.output_names.size();
   const std::size_t others = game.background.rows();
+  ProgressMeter progress(context, std::vector<double>(game.rows.rows(), 1));
   parallel_for(game.rows.rows(), [&](std::size_t row) {
     // For each background row: its players' raw columns, and their values by function.
     std::vector<std::vector<std::size_t>> columns(others);
@@ -182,6 +202,7 @@ void explain_rbf(const SvmGame& game, Explanation& out, const Context& context) 
             sums[other][cell] / static_cast<double>(others);
       }
     }
+    progress.update(row, 1);
   });
 }
 

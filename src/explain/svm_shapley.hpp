@@ -18,6 +18,9 @@ struct SvmGame {
   std::vector<std::size_t> owners;  ///< The raw column of each prepared one.
   Decisions decisions;
 
+  /// Whether the outputs are scores made from the decision functions of pairs of classes.
+  [[nodiscard]] bool counts_votes() const;
+
   /// The outputs for prepared rows.
   [[nodiscard]] std::vector<double> outputs(const Matrix& prepared, const Context& context) const;
 };
@@ -42,6 +45,7 @@ void explain_linear(const SvmGame& game, Explanation& out);
 void explain_rbf(const SvmGame& game, Explanation& out, const Context& context);
 
 /// For any outputs. It tries every subset of few columns, and else samples their orders.
+/// `out` has its base values.
 void explain_by_trial(const SvmGame& game, const ExplainOptions& options, Explanation& out,
                       const Context& context);
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "explain/quadrature.hpp"
 #include "model/tree_predictor.hpp"
 #include "tree/leaf_shares.hpp"
@@ -221,6 +222,7 @@ void explain_trees(const Model& model, const InputRows& input, Explanation& out,
       }
     }
   }
+  ProgressMeter progress(context, std::vector<double>(input.rows(), 1));
   parallel_for(input.rows(), [&](std::size_t row) {
     std::vector<double> cells(width);
     tree_rows(input, row, row + 1, context).read_row(0, cells);
@@ -229,6 +231,7 @@ void explain_trees(const Model& model, const InputRows& input, Explanation& out,
       TreeWalk(plan, rules.at(points(plan)), outputs)
           .add(cells, std::span(out.values).subspan(row * width * outputs, width * outputs));
     }
+    progress.update(row, 1);
   });
 }
 

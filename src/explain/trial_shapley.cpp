@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "core/random.hpp"
 #include "core/row_list.hpp"
 #include "explain/svm_shapley.hpp"
@@ -107,28 +108,123 @@ void add_sampled(const SvmGame& game, const Contrasted& pair, std::size_t draws,
   }
 }
 
+/// The orders that each row gets if the votes of many classes would make the usual work take
+/// minutes, and else zero. The work allowed is in proportion to `samples`.
+std::size_t rationed_orders(const SvmGame& game, std::size_t columns, std::size_t samples) {
+  constexpr std::size_t most_classes = 10;
+  constexpr double products_per_sample = 4e8;
+  constexpr double fewest_orders = 4;
+  const std::size_t classes = game.model->labels().size();
+  if (!game.counts_votes() || classes <= most_classes) return 0;
+  const KernelSvm& svm = *game.model->kernel_svm();
+  const std::size_t products =
+      svm.support_vectors.stored_count() + svm.coefficients.size() + (20 * svm.intercepts.size());
+  const double affordable = products_per_sample * static_cast<double>(samples) /
+                            (static_cast<double>(products) * static_cast<double>(game.rows.rows()));
+  const std::size_t usual =
+      columns <= most_enumerated ? game.background.rows() << columns : samples * columns;
+  if (static_cast<double>(usual) <= affordable) return 0;
+  const double orders =
+      std::min(affordable / static_cast<double>(columns + 1), static_cast<double>(samples));
+  return static_cast<std::size_t>(std::max(orders, fewest_orders));
+}
+
+/// Writes the mean over a few `orders`, each from another background row, and its variance.
+///
+/// How far that row's output is from the `base` is shared among the columns. On average it is
+/// nothing, and with it the values add up.
+void write_rationed(const SvmGame& game, std::size_t row, std::size_t orders, Random random,
+                    std::span<const double> base, std::span<double> values,
+                    std::span<double> variances, const Context& context) {
+  const std::size_t outputs = base.size();
+  const std::size_t width = values.size() / outputs;
+  const auto shuffle = [&](std::vector<std::size_t> list) {
+    for (std::size_t place = 1; place < list.size(); ++place)
+      std::swap(list[place], list[random.below(place + 1)]);
+    return list;
+  };
+  // A column that is the same in all these rows is no player.
+  std::vector<std::vector<std::size_t>> parts(width);
+  std::vector<double> own(game.owners.size());
+  std::vector<double> other(own.size());
+  std::vector<bool> differs(own.size());
+  game.rows.read_row(row, own);
+  const auto others = shuffle(first_rows(game.background.rows()));
+  for (const std::size_t each : others) {
+    game.background.read_row(each, other);
+    for (std::size_t column = 0; column < own.size(); ++column)
+      differs[column] = differs[column] || own[column] != other[column];
+  }
+  std::vector<std::size_t> players;
+  for (std::size_t column = 0; column < own.size(); ++column) {
+    if (!differs[column]) continue;
+    if (parts[game.owners[column]].empty()) players.push_back(game.owners[column]);
+    parts[game.owners[column]].push_back(column);
+  }
+  std::vector<std::vector<std::size_t>> joining(orders);
+  for (auto& order : joining) order = shuffle(players);
+
+  const std::size_t length = players.size() + 1;
+  const auto step = [&](std::size_t index, std::vector<double>& cells) {
+    if (index % length == 0) {
+      game.background.read_row(others[index / length % others.size()], cells);
+      return;
+    }
+    for (const std::size_t column : parts[joining[index / length][(index % length) - 1]])
+      cells[column] = own[column];
+  };
+  const auto results = outputs_along(game, own, orders * length, step, context);
+  const auto count = static_cast<double>(orders);
+  for (std::size_t order = 0; order < orders; ++order) {
+    const double* path = &results[order * length * outputs];
+    for (std::size_t cell = 0; cell < players.size() * outputs; ++cell) {
+      const std::size_t output = cell % outputs;
+      const double gain = path[cell + outputs] - path[cell] +
+                          ((path[output] - base[output]) / static_cast<double>(players.size()));
+      const std::size_t place = (joining[order][cell / outputs] * outputs) + output;
+      values[place] += gain / count;
+      variances[place] += gain * gain / count;
+    }
+  }
+  for (std::size_t place = 0; place < values.size(); ++place)
+    variances[place] =
+        std::max(variances[place] - (values[place] * values[place]), 0.0) / (count - 1);
+}
+
 }  // namespace
 
 void explain_by_trial(const SvmGame& game, const ExplainOptions& options, Explanation& out,
                       const Context& context) {
   const std::size_t size = out.feature_names.size() * out.output_names.size();
   const std::size_t others = game.background.rows();
-  const bool is_exact = out.feature_names.size() <= most_enumerated;
+  const std::size_t rationed = rationed_orders(game, out.feature_names.size(), options.samples);
+  const bool is_exact = rationed == 0 && out.feature_names.size() <= most_enumerated;
   const std::size_t draws = std::max<std::size_t>(block_count(options.samples, 2 * others), 2);
-  out.method =
-      is_exact ? "exact, over every subset of the columns"
-               : "estimated from " + std::to_string(2 * draws * others) + " orders of the columns";
+  const std::size_t orders = rationed > 0 ? rationed : 2 * draws * others;
+  out.method = is_exact ? "exact, over every subset of the columns"
+                        : "estimated from " + std::to_string(orders) + " orders of the columns";
+  if (rationed > 0 && rationed < options.samples) out.method += " (fewer rows would each get more)";
   out.errors.resize(is_exact ? 0 : out.values.size());
+  ProgressMeter progress(context, std::vector<double>(game.rows.rows(), 1));
   parallel_for(game.rows.rows(), [&](std::size_t row) {
     const auto values = std::span(out.values).subspan(row * size, size);
+    const auto variances =
+        is_exact ? std::span<double>() : std::span(out.errors).subspan(row * size, size);
+    if (rationed > 0) {
+      write_rationed(game, row, orders, Random(options.seed).branch(row), out.base_values, values,
+                     variances, context);
+      progress.update(row, 1);
+      return;
+    }
     for (std::size_t other = 0; other < others; ++other) {
       const Contrasted pair(game, row, other);
       if (is_exact) {
         add_all_subsets(game, pair, values, context);
       } else {
-        add_sampled(game, pair, draws, Random(options.seed).branch(other), values,
-                    std::span(out.errors).subspan(row * size, size), context);
+        add_sampled(game, pair, draws, Random(options.seed).branch(other), values, variances,
+                    context);
       }
+      progress.update(row, static_cast<double>(other + 1) / static_cast<double>(others));
     }
   });
   for (double& error : out.errors) error = std::sqrt(error);
