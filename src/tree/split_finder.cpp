@@ -47,7 +47,8 @@ bool SplitFinder::find(std::span<const Row> rows, double mass, std::size_t& cons
   reader_.enter(rows);
   if (subtree_) subtree_->enter(rows, reader_);
   node_size_ = rows.size();
-  contest.tie = 1e-12 * mass;
+  // Poisson's gains are of the targets' ratios, and have fewer digits where those are near 1.
+  contest.tie = (rules_->criterion == Criterion::poisson ? 1e-10 : 1e-12) * mass;
   contest.bar = -mass;  // Finite for the sake of the arithmetic, and below every gain.
   const double most = rules_->multiway ? mass : scorer_->most_gain(mass);
   if (rules_->shuffles_columns || !tries_all()) {

@@ -45,11 +45,15 @@ struct SquaredError {
 struct PoissonDeviance {
   static constexpr bool is_centred = false;
 
-  static double extra(double weight, double value) {
-    return value > 0 ? weight * value * std::log(value) : 0;
-  }
+  static double extra(double weight, double value) { return fit(weight, weight * value); }
+
+  /// The linear term cancels in every gain. With it, targets near the mean lose no digits, and so
+  /// rounding breaks no tie.
   static double fit(double weight, double sum) {
-    return sum > 0 && weight > 0 ? sum * std::log(sum / weight) : 0;
+    if (sum <= 0 || weight <= 0) return weight;
+    const double excess = sum - weight;
+    const bool is_near = std::abs(excess) < weight / 8;
+    return (sum * (is_near ? std::log1p(excess / weight) : std::log(sum / weight))) - excess;
   }
   static double mass(const ValueSums& side) { return side.extra - fit(side.weight, side.sum); }
 
