@@ -65,6 +65,9 @@ struct Tree {
   std::vector<NodeSummary> node_summaries;
   /// Each list is its length and then the rising codes that go opposite to missing values.
   std::vector<std::uint32_t> category_lists;
+  /// Zero unless a forest drew its rows by weight, and then a digest of the rates of all rows.
+  std::uint32_t rates_digest = 0;
+  bool drew_counts = false;  ///< Whether those rows were a table of counts.
 
   [[nodiscard]] std::span<const std::uint32_t> listed_categories(const TreeNode& node) const {
     const auto start = static_cast<std::size_t>(node.threshold);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,17 +19,22 @@ struct OutOfBagStep {
   double error = 0;
 };
 
-/// What a forest learnt by judging each row with the trees whose sample lacks it.
+/// What a forest learnt by judging each row with the trees whose sample lacks it. Scores count the
+/// rows' weights, but not `class_weight`.
 struct OutOfBagResults {
   /// With `oob_score`: accuracy or R^2, or NaN if no row was ever out of bag.
   std::optional<double> score = std::nullopt;
   /// With `oob_score`: each training row's probabilities or value, row-major, and NaN for a row
   /// that was never out of bag. A model file does not keep them.
   std::vector<double> predictions = {};
-  /// With `oob_importances`: how far a tree's score falls when each column is shuffled.
+  /// With `oob_importances`: how far the trees' balanced accuracy or R^2 falls when each column is
+  /// shuffled.
   std::vector<double> importances = {};
   /// With `oob_score`: the error at rising counts of trees, up to all of them.
   std::vector<OutOfBagStep> curve = {};
+  /// If the weights differ: how often a tree draws each training row on average, before
+  /// `max_samples`. A model file does not keep them.
+  std::vector<double> rates = {};
 };
 
 /// Empty for a single tree. It lives as long as any copy of the model.
@@ -53,8 +59,10 @@ DecisionPaths decision_paths(const Model& model, const Table& table, const Conte
 /// A copy of one of the trees as a model of its own.
 Model single_tree(const Model& model, std::size_t index);
 
-/// How often the sample of a forest's tree holds each training row.
-std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index);
+/// How often the sample of a forest's tree holds each training row. A forest that drew by weight
+/// and was then saved and loaded needs the `rates` of its `OutOfBagResults`.
+std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index,
+                                       std::span<const double> rates = {});
 
 /// The number of columns that `max_features` stands for.
 std::size_t columns_per_split(const Model& model);

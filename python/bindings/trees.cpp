@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "bindings.hpp"
 #include "convert.hpp"
@@ -79,6 +80,14 @@ nb::tuple paths(const Model& model, const Table& table, Job& job) {
                         to_array(std::move(found.tree_starts)));
 }
 
+/// A table that reads none of the caller's memory. Only a block does so.
+Table own_rows(const Table& table) {
+  if (table.block() == nullptr) return table;
+  std::vector<std::size_t> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  return table.take(rows);
+}
+
 }  // namespace
 
 void bind_trees(nb::module_& module) {
@@ -92,9 +101,11 @@ void bind_trees(nb::module_& module) {
   module.def("rules", [](const Model& model) { return to_str(rules(model)); });
   module.def("feature_importances",
              [](const Model& model) { return to_array(feature_importances(model)); });
-  module.def("tree_sample", [](const Model& model, std::size_t index) {
-    return to_array(tree_sample(model, index));
-  });
+  module.def("tree_sample",
+             [](const Model& model, std::size_t index, const InputVector<double>& rates) {
+               return to_array(tree_sample(model, index, to_span(rates)));
+             });
+  module.def("own_rows", &own_rows);
   module.def("pruning_path", [](const Model& model) {
     PruningPath path = pruning_path(first_tree(model));
     return nb::make_tuple(to_array(std::move(path.alphas)), to_array(std::move(path.impurities)));
@@ -102,7 +113,7 @@ void bind_trees(nb::module_& module) {
   module.def("out_of_bag_results", [](const Model& model) {
     const OutOfBagResults& results = out_of_bag_results(model);
     return nb::make_tuple(results.score, to_array(results.predictions),
-                          to_array(results.importances));
+                          to_array(results.importances), to_array(results.rates));
   });
 
   module.def("entropy", &entropy);

@@ -1,20 +1,24 @@
 """The fitted attributes and methods of forests."""
 
 from collections.abc import Callable, Iterator
+from inspect import signature
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import is_regressor
 
 from hingewood import _core
-from hingewood._base import Training, fitted
-from hingewood._labels import typed_params
+from hingewood._arrays import as_weights
+from hingewood._base import Features, Training, fitted
+from hingewood._job import warn
+from hingewood._labels import target_values, typed_params
 from hingewood._params import require_switch
 from hingewood._single_tree import SingleTree
 from hingewood._trees import TreeModel
 
-Metric = Callable[[Any, Any], float]
+Metric = Callable[..., float]
 
 
 class Forest(TreeModel):
@@ -25,16 +29,19 @@ class Forest(TreeModel):
     _training: Training | None
     _predictions: NDArray[np.float64]
     _importances: NDArray[np.float64]
+    _rates: NDArray[np.float64]
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grows the trees.
 
         `X` is an array, a sparse matrix or a data frame, which may have text columns and missing
-        values. Rows are drawn uniformly, and take their sample weights into the trees.
+        values. Rows are drawn in proportion to their sample weights times their class weights.
         """
+        if is_regressor(self) and y is not None:
+            y = target_values(y).copy()  # `oob_importances_` reads it later.
         super().fit(X, y, sample_weight)
         if callable(self.oob_score):
-            self.oob_score_ = self.oob_score(*self._out_of_bag_pair(y))
+            self.oob_score_ = self._own_score(y, sample_weight)
         return self
 
     def apply(self, X: Any) -> NDArray[np.int64]:
@@ -60,13 +67,14 @@ class Forest(TreeModel):
         """The rows that each tree drew, in rising order. They are made anew on each access."""
         self._require_fit()
         rows = np.arange(self._model.training_rows, dtype=np.int32)
-        return [rows.repeat(_core.tree_sample(self._model, index)) for index in range(len(self))]
+        samples = (_core.tree_sample(self._model, index, self._rates) for index in range(len(self)))
+        return [rows.repeat(counts) for counts in samples]
 
     @fitted
     def oob_importances_(self) -> NDArray[np.float64]:
-        """How far a tree's out-of-bag score falls on average when each column is shuffled.
+        """How far the trees' out-of-bag score falls when each column is shuffled.
 
-        It is computed on first access, from training data that must not have changed since.
+        It is computed on first access, from a copy of the training data that is kept until then.
         """
         if self._importances.size == 0:
             params = self._model.params()
@@ -112,8 +120,21 @@ class Forest(TreeModel):
         return tree
 
     def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The truth and the prediction for each row that was ever out of bag."""
+        """The truth and the prediction for each row."""
         raise NotImplementedError
+
+    def _own_score(self, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
+        """A callable `oob_score` on the rows that were ever out of bag."""
+        assert callable(self.oob_score)
+        truth, predicted = self._out_of_bag_pair(y)
+        judged = ~np.isnan(self._predictions.reshape(len(truth), -1)[:, 0])
+        weights = as_weights(sample_weight, len(truth))
+        if weights.size and "sample_weight" in signature(self.oob_score).parameters:
+            return self.oob_score(truth[judged], predicted[judged], sample_weight=weights[judged])
+        if weights.size and np.ptp(weights[weights > 0]) > 0:
+            message = "oob_score has no parameter sample_weight, so it counts each row once"
+            warn(f"{message}; give it one", UserWarning)
+        return self.oob_score(truth[judged], predicted[judged])
 
     def _kept_predictions(self) -> NDArray[np.float64]:
         if self._predictions.size == 0:
@@ -126,10 +147,31 @@ class Forest(TreeModel):
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)
         self._training = None
-        score, self._predictions, self._importances = _core.out_of_bag_results(model)
+        score, self._predictions, self._importances, self._rates = _core.out_of_bag_results(model)
         self.__dict__.pop("oob_score_", None)
         if score is not None:
             self.oob_score_ = score
+
+    def _fit(
+        self,
+        train: Callable[[_core.Table, _core.Fit, _core.Job], _core.Model],
+        features: Features,
+        sample_weight: ArrayLike | None,
+        params: _core.Params,
+        **attributes: Any,
+    ) -> Self:
+        earlier = vars(self).get("_model")
+        try:
+            return super()._fit(train, features, sample_weight, params, **attributes)
+        finally:  # A warning that is raised as an error comes after the model is adopted.
+            if vars(self).get("_model") is not earlier and self._training is not None:
+                # Copied only now, when the fit's own working memory is free again.
+                self._training = None
+                table, categorical = _core.own_rows(features.table), features.categorical
+                weights = as_weights(sample_weight, table.rows).copy()
+                self._training = lambda params, start, job: train(
+                    table, _core.Fit(params, weights, start, categorical), job
+                )
 
     def _keep_training(self, training: Training) -> None:
         if self._model.params().values()["bootstrap"]:

@@ -36,7 +36,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
     Attributes
     ----------
     oob_importances_ : ndarray
-        How far a tree's out-of-bag accuracy falls on average when each column is shuffled.
+        How far the trees' out-of-bag balanced accuracy falls when each column is shuffled.
     """
 
     _tree_kind = DecisionTreeClassifier
@@ -79,9 +79,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
 
     def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
         # As in scikit-learn, the metric sees positions in `classes_`.
-        probabilities = self.oob_decision_function_
-        judged = ~np.isnan(probabilities[:, 0])
-        return _labels.class_codes(y, self.classes_)[judged], probabilities[judged].argmax(axis=1)
+        return _labels.class_codes(y, self.classes_), self.oob_decision_function_.argmax(axis=1)
 
     def _member(self, index: int) -> SingleTree:
         tree = super()._member(index)
@@ -134,5 +132,4 @@ class RandomForestRegressor(Forest, Regressor):
         return self._kept_predictions()
 
     def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        judged = ~np.isnan(self.oob_prediction_)
-        return _labels.target_column(y)[judged], self.oob_prediction_[judged]
+        return _labels.target_column(y), self.oob_prediction_

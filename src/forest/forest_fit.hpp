@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include "hingewood/context.hpp"
@@ -13,12 +11,8 @@ namespace hingewood {
 
 /// Grows the trees from number `first` up to `n_estimators`. A tree depends only on the data, the
 /// parameters and its number. Errors are as for `fit_tree`. The data's weights already hold
-/// `class_weight`, unless that is balanced for each sample.
+/// `class_weight`.
 std::vector<Tree> fit_forest(const TreeData& data, const ForestParams& params, std::size_t first,
                              const Context& context);
-
-/// How often a tree's sample holds each row. Rows are drawn uniformly from those that have weight.
-std::vector<std::uint32_t> sample_counts(std::span<const double> weights,
-                                         const ForestParams& params, std::size_t tree);
 
 }  // namespace hingewood

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
+#include <utility>
 
-#include "forest/forest_fit.hpp"
 #include "forest/row_blocks.hpp"
+#include "forest/row_draws.hpp"
 
 namespace hingewood {
 namespace {
@@ -18,14 +19,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 class LeftOut {
  public:
   LeftOut() = default;
-  LeftOut(const TreeData& data, const ForestParams& params, std::size_t tree)
-      : words_(block_count(data.weights.size(), 64)) {
-    const auto counts = sample_counts(data.weights, params, tree);
-    for (std::size_t row = 0; row < counts.size(); ++row) {
-      const std::uint64_t is_out = (counts[row] == 0 ? 1U : 0U) & (data.weights[row] > 0 ? 1U : 0U);
-      words_[row / 64] |= is_out << (row % 64);
-    }
-  }
+  explicit LeftOut(std::vector<std::uint64_t> words) : words_(std::move(words)) {}
 
   /// Lists those in the block, and adds one to their counts of judges.
   std::span<const std::uint32_t> within(RowBlock& block, std::span<std::uint32_t> judges) const {
@@ -54,6 +48,8 @@ class ErrorCurve {
     for (std::size_t count = 1; count < trees; count += std::max<std::size_t>(count / 2, 1))
       steps_.push_back({count});
     steps_.push_back({trees});
+    for (std::size_t row = 0; row < data.weights.size(); ++row)
+      heaviest_ = std::max(heaviest_, data.sample_weight(row));
     if (data.class_count > 0) return;
     const auto [low, high] = std::ranges::minmax(data.values);
     if (std::isnormal(high - low)) range_ = high - low;
@@ -68,25 +64,29 @@ class ErrorCurve {
     Step part;
     for (std::size_t row = block.begin; row < block.begin + block.size; ++row) {
       if (judges[row] == 0) continue;
-      ++part.rows;
+      const auto weight =
+          static_cast<std::uint32_t>(std::ceil(data_->sample_weight(row) / heaviest_ * 0x1p31));
+      part.weight += weight;
       if (classes == 0) {
         const double error = ((sums[row] / judges[row]) - data_->values[row]) / range_;
-        part.errors += static_cast<std::uint64_t>(std::fmin(error * error, 1) * unit);
+        part.errors +=
+            __uint128_t{weight} * static_cast<std::uint64_t>(std::fmin(error * error, 1) * unit);
       } else {
         const auto own = sums.subspan(row * classes, classes);
-        part.errors += std::ranges::max_element(own) - own.begin() == data_->classes[row] ? 0 : 1;
+        part.errors +=
+            std::ranges::max_element(own) - own.begin() == data_->classes[row] ? 0 : weight;
       }
     }
     const std::scoped_lock lock(mutex_);
-    step->rows += part.rows;
+    step->weight += part.weight;
     step->errors += part.errors;
   }
 
   [[nodiscard]] std::vector<OutOfBagStep> finish() const {
     std::vector<OutOfBagStep> curve;
     for (const Step& step : steps_) {
-      if (step.rows == 0) continue;
-      const double mean = static_cast<double>(step.errors) / static_cast<double>(step.rows);
+      if (step.weight == 0) continue;
+      const double mean = static_cast<double>(step.errors) / static_cast<double>(step.weight);
       curve.push_back(
           {step.trees, data_->class_count > 0 ? mean : range_ * std::sqrt(mean / unit)});
     }
@@ -96,13 +96,14 @@ class ErrorCurve {
  private:
   struct Step {
     std::size_t trees = 0;
-    std::size_t rows = 0;
+    std::uint64_t weight = 0;
     __uint128_t errors = 0;
   };
 
   static constexpr double unit = 0x1p62;
 
   const TreeData* data_;
+  double heaviest_ = 0;
   double range_ = 1;
   std::vector<Step> steps_;
   std::mutex mutex_;
@@ -110,31 +111,43 @@ class ErrorCurve {
 
 double accuracy(const TreeData& data, std::span<const double> shares,
                 std::span<const std::size_t> rows) {
-  const auto hits = std::ranges::count_if(rows, [&](std::size_t row) {
+  double hits = 0;
+  double total = 0;
+  for (const std::size_t row : rows) {
     const auto own = shares.subspan(row * data.class_count, data.class_count);
-    return std::ranges::max_element(own) - own.begin() == data.classes[row];
-  });
-  return static_cast<double>(hits) / static_cast<double>(rows.size());
+    total += data.sample_weight(row);
+    if (std::ranges::max_element(own) - own.begin() == data.classes[row])
+      hits += data.sample_weight(row);
+  }
+  return hits / total;
 }
 
 double r_squared(const TreeData& data, std::span<const double> predictions,
                  std::span<const std::size_t> rows) {
-  // Measured from one of the values, equal values have a spread of exactly zero.
-  const double origin = data.values[rows.front()];
-  double mean = 0;
-  for (const std::size_t row : rows) mean += data.values[row] - origin;
-  mean /= static_cast<double>(rows.size());
   double error = 0;
-  double spread = 0;
-  for (const std::size_t row : rows) {
-    error += std::pow(data.values[row] - predictions[row], 2);
-    spread += std::pow(data.values[row] - origin - mean, 2);
-  }
+  for (const std::size_t row : rows)
+    error += data.sample_weight(row) * std::pow(data.values[row] - predictions[row], 2);
+  const double spread = squared_deviations(data, rows);
   if (spread == 0) return error == 0 ? 1 : 0;
   return 1 - (error / spread);
 }
 
 }  // namespace
+
+double squared_deviations(const TreeData& data, std::span<const std::size_t> rows) {
+  // Measured from one of the values, equal values have a spread of exactly zero.
+  const double origin = data.values[rows.front()];
+  double sum = 0;
+  double total = 0;
+  for (const std::size_t row : rows) {
+    sum += data.sample_weight(row) * (data.values[row] - origin);
+    total += data.sample_weight(row);
+  }
+  double spread = 0;
+  for (const std::size_t row : rows)
+    spread += data.sample_weight(row) * std::pow(data.values[row] - origin - (sum / total), 2);
+  return spread;
+}
 
 OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const ForestParams& params,
                     const Context& context) {
@@ -142,12 +155,13 @@ OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const For
   const std::size_t width = std::max<std::size_t>(data.class_count, 1);
   OutOfBag result = {.predictions = std::vector<double>(rows * width)};
   std::vector<std::uint32_t> judges(rows);
+  const RowDraws draws(data, params);
   ErrorCurve curve(data, trees.size());
   with_threads(context, [&] {
     std::vector<LeftOut> left_out(trees.size());
     parallel_for(trees.size(), [&](std::size_t tree) {
       context.throw_if_cancelled();
-      left_out[tree] = LeftOut(data, params, tree);
+      left_out[tree] = LeftOut(draws.left_out(trees[tree], tree));
     });
     const PackedTrees forest(trees, data.rows.columns(), params.voting);
     for_each_block(forest, data.rows, context, [&](RowBlock& block) {
@@ -167,7 +181,7 @@ OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const For
     }
     if (judges[row] > 0) {
       judged.push_back(row);
-    } else if (data.weights[row] > 0) {
+    } else if (data.sample_weight(row) > 0) {
       ++result.rows_never_out;
     }
   }

@@ -4,24 +4,31 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "forest/forest_fit.hpp"
 #include "forest/out_of_bag.hpp"
 #include "forest/packed_trees.hpp"
+#include "forest/row_draws.hpp"
 #include "tree/cell_at.hpp"
 #include "tree/leaf_shares.hpp"
 
 namespace hingewood {
 namespace {
 
-/// Apart from the streams that grew the tree.
-constexpr std::uint64_t shuffle_stream = 100;
-
 /// The loss of each row in each leaf: 1 for a wrong label, or the squared error.
+///
+/// A leaf's label is the class that it favours most, beside the tree as a whole. That is the best
+/// for balanced accuracy, and a rare class can have it without being a majority.
 class Losses {
  public:
   Losses(const Tree& tree, const TreeData& data) : tree_(&tree), data_(&data) {
     if (data.class_count == 0) return;
-    for (const auto shares : leaf_shares(tree)) labels_.push_back(leading_label(shares));
+    const auto leaves = leaf_shares(tree);
+    std::vector<double> totals(data.class_count);
+    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+      for (const auto& [label, share] : leaves[leaf])
+        totals[label] += share * tree.leaves[leaf].weight;
+    }
+    const auto lift = [&](const ClassShare& entry) { return entry.share / totals[entry.label]; };
+    for (const auto shares : leaves) labels_.push_back(std::ranges::max(shares, {}, lift).label);
   }
 
   [[nodiscard]] double of(std::size_t row, std::size_t node) const {
@@ -30,31 +37,20 @@ class Losses {
     return std::pow(data_->values[row] - tree_->leaf_summaries[leaf].value, 2);
   }
 
-  /// The total loss that takes one off the accuracy or R^2 of some rows.
-  [[nodiscard]] double unit(std::span<const std::size_t> rows) const {
-    const auto count = static_cast<double>(rows.size());
-    if (data_->class_count > 0 || rows.empty()) return count;
-    const double origin = data_->values[rows.front()];
-    double mean = 0;
-    for (const std::size_t row : rows) mean += (data_->values[row] - origin) / count;
-    double spread = 0;
-    for (const std::size_t row : rows) spread += std::pow(data_->values[row] - origin - mean, 2);
-    return spread;
-  }
-
  private:
   const Tree* tree_;
   const TreeData* data_;
   std::vector<std::uint32_t> labels_;
 };
 
-/// Adds how much one row's loss rises when each column in turn takes the donor's cell.
+/// Adds `weight` times how much one row's loss rises when each column in turn takes the donor's
+/// cell.
 ///
 /// Only a column on the row's path can matter, and only from the first split that then turns the
 /// other way, so the work does not grow with the number of columns.
 template <class View>
 void add_rises(const Tree& tree, const View& view, const Losses& losses, std::size_t row,
-               std::size_t donor, const ColumnSet& columns,
+               double weight, std::size_t donor, const ColumnSet& columns,
                std::vector<std::pair<std::size_t, std::size_t>>& detours, std::span<double> rises) {
   const auto child = [&](std::size_t node, std::size_t source) -> std::size_t {
     const TreeNode& split = tree.nodes[node];
@@ -76,65 +72,96 @@ void add_rises(const Tree& tree, const View& view, const Losses& losses, std::si
     while (!tree.nodes[other].is_leaf) {
       other = child(other, tree.nodes[other].column == column ? donor : row);
     }
-    rises[columns.place(column)] += losses.of(row, other) - loss;
+    rises[columns.place(column)] += weight * (losses.of(row, other) - loss);
   }
 }
 
-/// How far one tree's score falls for each column that it reads.
+using RowBits = std::vector<std::uint64_t>;
+
+bool holds(const RowBits& bits, std::size_t row) {
+  return ((bits[row / 64] >> (row % 64)) & 1U) != 0;
+}
+
+/// What a row's loss in one tree takes off the score. A heavy row is out of bag less often than a
+/// light one, so each row's part of the score is divided among the trees that judge it.
+std::vector<double> loss_weights(const TreeData& data, std::span<const RowBits> left_out) {
+  std::vector<double> judges(data.weights.size());
+  for (const RowBits& bits : left_out) {
+    for (std::size_t row = 0; row < judges.size(); ++row) judges[row] += holds(bits, row) ? 1 : 0;
+  }
+  std::vector<std::size_t> rows;
+  std::vector<double> totals(data.class_count);
+  for (std::size_t row = 0; row < judges.size(); ++row) {
+    if (judges[row] == 0) continue;
+    rows.push_back(row);
+    if (data.class_count > 0) totals[data.classes[row]] += data.sample_weight(row);
+  }
+  std::vector<double> weights(judges.size());
+  if (rows.empty()) return weights;
+  const auto classes =
+      static_cast<double>(std::ranges::count_if(totals, [](double total) { return total > 0; }));
+  const double spread = data.class_count > 0 ? 0 : squared_deviations(data, rows);
+  for (const std::size_t row : rows) {
+    const double unit = data.class_count > 0 ? classes * totals[data.classes[row]] : spread;
+    if (unit > 0) weights[row] = data.sample_weight(row) / unit / judges[row];
+  }
+  return weights;
+}
+
+/// One tree's part of the fall in the score, for each column that it reads.
 struct Falls {
-  bool has_score = false;
   std::vector<std::uint32_t> columns;
   std::vector<double> amounts;
 };
 
-Falls falls_of(const Tree& tree, std::size_t index, const TreeData& data,
-               const ForestParams& params, const Context& context) {
-  const auto counts = sample_counts(data.weights, params, index);
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < counts.size(); ++row) {
-    if (counts[row] == 0 && data.weights[row] > 0) rows.push_back(row);
-  }
+/// `ends` are the running sums of the sample weights, by which donors are drawn.
+Falls falls_of(const Tree& tree, const TreeData& data, const RowBits& left_out,
+               std::span<const double> weights, std::span<const double> ends, Random random,
+               const Context& context) {
   const Losses losses(tree, data);
-  const double unit = losses.unit(rows);
-  if (unit == 0) return {};
-
-  // Columns are shuffled one at a time, so one order serves them all.
-  auto donors = rows;
-  Random random = Random(static_cast<std::uint64_t>(params.tree.random_state))
-                      .branch(index)
-                      .branch(shuffle_stream);
-  for (std::size_t left = donors.size(); left > 1; --left) {
-    std::swap(donors[left - 1], donors[random.below(left)]);
-  }
   const ColumnSet columns(
       ColumnSet::read_by(tree.nodes, data.rows.columns(), [](const TreeNode&) { return true; }));
   std::vector<double> amounts(columns.size());
   std::vector<std::pair<std::size_t, std::size_t>> detours;
   data.rows.visit([&](const auto& view) {
-    for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (!holds(left_out, row)) continue;
       context.throw_if_cancelled();
-      add_rises(tree, view, losses, rows[turn], donors[turn], columns, detours, amounts);
+      // Columns are replaced one at a time, so one donor serves them all.
+      const auto donor =
+          std::upper_bound(ends.begin(), ends.end() - 1, random.fraction() * ends.back());
+      add_rises(tree, view, losses, row, weights[row],
+                static_cast<std::size_t>(donor - ends.begin()), columns, detours, amounts);
     }
   });
-  for (double& amount : amounts) amount /= unit;
-  return {true, {columns.members().begin(), columns.members().end()}, std::move(amounts)};
+  return {{columns.members().begin(), columns.members().end()}, std::move(amounts)};
 }
 
 }  // namespace
 
 std::vector<double> out_of_bag_importances(std::span<const Tree> trees, const TreeData& data,
                                            const ForestParams& params, const Context& context) {
+  std::vector<double> ends(data.weights.size());
+  double total = 0;
+  for (std::size_t row = 0; row < ends.size(); ++row) ends[row] = total += data.sample_weight(row);
+  const RowDraws draws(data, params);
+  std::vector<RowBits> left_out(trees.size());
   std::vector<Falls> falls(trees.size());
   with_threads(context, [&] {
     parallel_for(trees.size(), [&](std::size_t tree) {
-      falls[tree] = falls_of(trees[tree], tree, data, params, context);
+      context.throw_if_cancelled();
+      left_out[tree] = draws.left_out(trees[tree], tree);
+    });
+    const std::vector<double> weights = loss_weights(data, left_out);
+    parallel_for(trees.size(), [&](std::size_t tree) {
+      falls[tree] = falls_of(trees[tree], data, left_out[tree], weights, ends,
+                             tree_stream(params, tree, TreeStream::shuffles), context);
     });
   });
-  const auto scored = static_cast<double>(std::ranges::count_if(falls, &Falls::has_score));
   std::vector<double> importances(data.rows.columns());
   for (const Falls& fall : falls) {
     for (std::size_t place = 0; place < fall.columns.size(); ++place) {
-      importances[fall.columns[place]] += fall.amounts[place] / scored;
+      importances[fall.columns[place]] += fall.amounts[place];
     }
   }
   return importances;

@@ -3,7 +3,6 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "model/partition_plan.hpp"
-#include "model/row_prints.hpp"
 #include "model/tree_bytes.hpp"
 #include "model/tree_learner.hpp"
 #include "model/tree_predictor.hpp"
@@ -41,7 +40,6 @@ std::string grow_trees(const PartitionPlan& plan, const Examples& rows, std::siz
   ByteWriter out;
   with_lesson(plan, rows, context, [&](const Lesson& lesson) {
     const auto trees = grow_range(forest_params(plan), lesson, begin, end, context);
-    out.array<std::uint64_t>(sample_prints(*lesson.input, lesson.weights));
     out.number(begin);
     out.number(trees.size());
     for (const Tree& tree : trees) write_tree(out, tree);
@@ -54,11 +52,8 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
   const Model::Parts& model = plan.parts().model;
   const ForestParams& params = forest_params(plan);
   std::vector<Tree> trees;
-  std::vector<std::uint64_t> prints;
   for (const std::string& range : ranges) {
     ByteReader in(range, message_name);
-    const auto own = in.array<std::uint64_t>();
-    if (whole == nullptr || prints.empty()) prints.insert(prints.end(), own.begin(), own.end());
     in.require(in.number<std::size_t>() == trees.size(), "the ranges of trees are out of order");
     for (std::size_t left = in.count(1); left > 0; --left)
       trees.push_back(read_tree(in, model.schema.width, model.labels.size()));
@@ -82,7 +77,7 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
                                           model.schema.width, params.voting);
     });
   }
-  return plan.parts().assemble(std::move(predictor), prints);
+  return plan.parts().assemble(std::move(predictor), {});
 }
 
 }  // namespace hingewood

@@ -15,6 +15,11 @@ namespace {
 constexpr std::uint64_t most_32 = std::numeric_limits<std::uint32_t>::max();
 constexpr std::uint64_t most_whole = std::uint64_t{1} << 53U;
 
+// A tree's heading has these flags. Format 1 has only the first.
+constexpr std::uint64_t summaries_flag = 1;
+constexpr std::uint64_t rates_flag = 2;
+constexpr std::uint64_t counts_flag = 4;
+
 // A node starts with one whole number: these flags, and above them its rows or its column.
 constexpr std::uint64_t leaf_flag = 1;
 constexpr std::uint64_t pure_flag = 2;
@@ -131,7 +136,11 @@ class TreeReader {
                  "a tree's criterion does not suit the task");
     tree_.ccp_alpha = read_real(*in_);
     in_->require(tree_.ccp_alpha >= 0, "a tree's ccp_alpha is wrong");
-    const bool has_summaries = in_->flag();
+    const auto flags = in_->choice<std::uint8_t>(in_->version() < 2 ? 1 : 7);
+    const bool has_summaries = (flags & summaries_flag) != 0;
+    if ((flags & rates_flag) != 0) tree_.rates_digest = in_->number<std::uint32_t>();
+    tree_.drew_counts = (flags & counts_flag) != 0;
+    in_->require(tree_.rates_digest != 0 || flags <= summaries_flag, "a tree's sampling is wrong");
     in_->require(!has_summaries || tree_.class_count <= 2,
                  "a monotonic tree has more than two classes");
     return has_summaries;
@@ -259,7 +268,10 @@ class TreeReader {
 void write_tree(ByteWriter& out, const Tree& tree) {
   out.number(tree.criterion);
   write_real(out, tree.ccp_alpha);
-  out.number<std::uint8_t>(tree.node_summaries.empty() ? 0 : 1);
+  out.number(static_cast<std::uint8_t>(flag_if(!tree.node_summaries.empty(), summaries_flag) |
+                                       flag_if(tree.rates_digest != 0, rates_flag) |
+                                       flag_if(tree.drew_counts, counts_flag)));
+  if (tree.rates_digest != 0) out.number(tree.rates_digest);
   out.number(tree.nodes.size());
   std::span<const ClassShare> shares = tree.shares;
   for (std::size_t index = 0; index < tree.nodes.size(); ++index) {

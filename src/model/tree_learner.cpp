@@ -11,7 +11,9 @@
 #include "data/spelling.hpp"
 #include "forest/forest_fit.hpp"
 #include "forest/out_of_bag.hpp"
+#include "forest/row_draws.hpp"
 #include "model/tree_predictor.hpp"
+#include "tree/repeats.hpp"
 #include "tree/tree_fit.hpp"
 
 namespace hingewood {
@@ -20,7 +22,7 @@ namespace {
 /// A lesson as trees take it. It owns what `data` points to.
 class TreeLesson {
  public:
-  TreeLesson(const Lesson& lesson, bool weigh_classes, const Context& context)
+  TreeLesson(const Lesson& lesson, const Context& context)
       : weights_(lesson.weights.begin(), lesson.weights.end()) {
     if (lesson.task == Task::outliers) {
       fail<ParameterError>("trees and forests do not find outliers; use the model svm");
@@ -28,7 +30,8 @@ class TreeLesson {
     const InputRows& input = *lesson.input;
     check_cells(input, true, context);
     weights_.resize(input.rows(), 1);
-    if (weigh_classes && lesson.task == Task::classify) apply_class_weights(lesson);
+    const auto is_one = [](double factor) { return factor == 1; };
+    if (!std::ranges::all_of(lesson.class_weights, is_one)) apply_class_weights(lesson);
     if (has_categories(input.schema())) {
       category_counts_.reserve(input.schema().width);
       for (const Feature& feature : input.schema().features) {
@@ -40,7 +43,9 @@ class TreeLesson {
              .class_count = lesson.labels.size(),
              .classes = lesson.codes,
              .values = lesson.values,
-             .weights = weights_};
+             .weights = weights_,
+             .sample_weights = sample_weights_};
+    data_.is_counts = !lesson.weights.empty() && is_table_of_counts(data_);
   }
   TreeLesson(const TreeLesson&) = delete;
   TreeLesson& operator=(const TreeLesson&) = delete;
@@ -50,6 +55,7 @@ class TreeLesson {
 
  private:
   void apply_class_weights(const Lesson& lesson) {
+    sample_weights_ = weights_;
     for (std::size_t row = 0; row < weights_.size(); ++row) {
       weights_[row] *= lesson.class_weights[static_cast<std::size_t>(lesson.codes[row])];
     }
@@ -62,6 +68,7 @@ class TreeLesson {
   }
 
   std::vector<double> weights_;
+  std::vector<double> sample_weights_;
   std::vector<std::size_t> category_counts_;
   TreeData data_;
 };
@@ -86,7 +93,7 @@ bool same_columns(const Schema& earlier, const Schema& now) {
 
 /// Gives `forest`, which has its `weightless_rows`, the trees of the lesson's warm start.
 void take_over_trees(Forest& forest, const ForestParams& params, const Lesson& lesson,
-                     const Context& context) {
+                     const RowDraws& draws, const Context& context) {
   const Model& start = *lesson.start;
   const Forest& earlier = tree_predictor(start).forest();
   if (!same_columns(start.schema(), lesson.input->schema()) ||
@@ -101,12 +108,14 @@ void take_over_trees(Forest& forest, const ForestParams& params, const Lesson& l
     context.warn("a warm start without increasing n_estimators does not fit new trees");
   }
   const auto& before = std::get<ForestParams>(start.params());
-  forest.samples_known = earlier.samples_known && before.bootstrap == params.bootstrap &&
-                         before.tree.random_state == params.tree.random_state &&
-                         before.max_samples.rule == params.max_samples.rule &&
-                         before.max_samples.value == params.max_samples.value &&
-                         start.training_rows() == lesson.input->rows() &&
-                         earlier.weightless_rows == forest.weightless_rows;
+  forest.samples_known =
+      earlier.samples_known && before.bootstrap == params.bootstrap &&
+      before.tree.random_state == params.tree.random_state &&
+      before.max_samples.rule == params.max_samples.rule &&
+      before.max_samples.value == params.max_samples.value &&
+      start.training_rows() == lesson.input->rows() &&
+      earlier.weightless_rows == forest.weightless_rows &&
+      std::ranges::all_of(earlier.trees, [&](const Tree& tree) { return draws.knows(tree); });
   forest.trees = earlier.trees;
 }
 
@@ -135,24 +144,26 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const TreeData& da
 Forest grow_forest(const ForestParams& params, const Lesson& lesson, std::vector<Tree> first_trees,
                    const Context& context) {
   require_bootstrap(params);
-  const TreeLesson converted(lesson, !params.balance_each_sample, context);
+  const TreeLesson converted(lesson, context);
   const TreeData& data = converted.data();
   Forest forest = {std::move(first_trees)};
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] == 0) forest.weightless_rows.push_back(static_cast<std::uint32_t>(row));
   }
-  if (lesson.start != nullptr) take_over_trees(forest, params, lesson, context);
+  const RowDraws draws(data, params);
+  if (lesson.start != nullptr) take_over_trees(forest, params, lesson, draws, context);
   if (!forest.samples_known &&
       (params.oob_score.value_or(params.bootstrap) || params.oob_importances)) {
     fail<ParameterError>(
-        "out-of-bag results need the rows, random_state, bootstrap and max_samples of the warm "
-        "start; keep those, or set oob_score to false");
+        "out-of-bag results need the rows, weights, random_state, bootstrap and max_samples of the "
+        "warm start; keep those, or set oob_score to false");
   }
   if (std::cmp_less(forest.trees.size(), params.n_estimators)) {
     std::vector<Tree> grown = fit_forest(data, params, forest.trees.size(), context);
     std::ranges::move(grown, std::back_inserter(forest.trees));
   }
   forest.out_of_bag = judge_out_of_bag(forest.trees, data, params, context);
+  forest.out_of_bag.rates = draws.rates();
   return forest;
 }
 
@@ -163,7 +174,7 @@ Learnt learn(const TreeParams& params, const Lesson& lesson, const Context& cont
     fail<ParameterError>("a warm start does not apply to a single tree; leave it out");
   }
   Forest forest;
-  forest.trees.push_back(fit_tree(TreeLesson(lesson, true, context).data(), params, context));
+  forest.trees.push_back(fit_tree(TreeLesson(lesson, context).data(), params, context));
   return {{},
           std::make_unique<TreePredictor>(std::move(forest), lesson.input->schema().width,
                                           Voting::soft)};
@@ -177,8 +188,7 @@ std::vector<Tree> grow_range(ForestParams params, const Lesson& lesson, std::siz
                              std::size_t end, const Context& context) {
   require_bootstrap(params);
   params.n_estimators = static_cast<std::int64_t>(end);
-  return fit_forest(TreeLesson(lesson, !params.balance_each_sample, context).data(), params, begin,
-                    context);
+  return fit_forest(TreeLesson(lesson, context).data(), params, begin, context);
 }
 
 std::unique_ptr<const Predictor> complete_forest(std::vector<Tree> first_trees,

@@ -4,7 +4,7 @@
 #include "core/parallel.hpp"
 #include "data/memory_limit.hpp"
 #include "data/spelling.hpp"
-#include "forest/forest_fit.hpp"
+#include "forest/row_draws.hpp"
 #include "model/parts.hpp"
 #include "model/tree_predictor.hpp"
 #include "tree/growth_rules.hpp"
@@ -118,17 +118,27 @@ Model single_tree(const Model& model, std::size_t index) {
                    .tuning = nullptr}));
 }
 
-std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index) {
-  tree_at(model, index);
+std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index,
+                                       std::span<const double> rates) {
+  const Tree& tree = tree_at(model, index);
   const Forest& forest = tree_predictor(model).forest();
   const auto* params = std::get_if<ForestParams>(&model.params());
   if (params == nullptr) fail<ParameterError>("a single tree draws no sample; train a forest");
   if (!forest.samples_known) {
     fail("the samples are lost, since a warm start changed the rows or the sampling; fit afresh");
   }
+  if (tree.rates_digest != 0) {
+    if (rates.empty()) rates = forest.out_of_bag.rates;
+    if (rates_digest(rates) != tree.rates_digest) {
+      fail(
+          "the samples follow from the weight of each row, which a model file does not hold; read "
+          "them before saving, or from a pickle");
+    }
+    return weighted_sample(rates, tree.drew_counts, *params, index);
+  }
   std::vector<double> weights(model.training_rows(), 1);
   for (const std::uint32_t row : forest.weightless_rows) weights[row] = 0;
-  return sample_counts(weights, *params, index);
+  return uniform_sample(weights, *params, index);
 }
 
 std::size_t columns_per_split(const Model& model) {

@@ -7,9 +7,11 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "core/row_list.hpp"
 #include "tree/cell_at.hpp"
 #include "tree/node_sums.hpp"
 #include "tree/pruning.hpp"
+#include "tree/repeats.hpp"
 #include "tree/weakest_links.hpp"
 
 namespace hingewood {
@@ -28,56 +30,116 @@ struct Losses {
   }
 };
 
-/// The rows with weight, shuffled and then grouped by class, so that dealing them stratifies.
-std::vector<std::size_t> dealing_order(const TreeData& data, std::span<const double> weights,
-                                       Random random) {
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    if (weights[row] == 0) continue;
-    rows.push_back(row);
-    std::swap(rows.back(), rows[random.below(rows.size())]);
-  }
-  if (data.class_count > 0) {
-    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return data.classes[row]; });
-  }
-  return rows;
-}
+/// A row, and the part of its weight that a fold holds out.
+struct HeldRow {
+  std::size_t row;
+  double part;
+};
 
-/// It reads single cells, since a whole row of wide, sparse data would cost more than the walk.
-template <class View>
-std::size_t leaf_of_row(const Tree& tree, const View& view, std::size_t row) {
-  std::size_t index = 0;
-  while (!tree.nodes[index].is_leaf) {
-    const TreeNode& node = tree.nodes[index];
-    index = tree.goes_left(node, cell_at(view, row, node.column)) ? index + 1 : node.link;
+/// Deals the rows with weight to the folds, evenly by class and by weight.
+///
+/// Copies of a row go with it. A line in a table of counts is dealt as that many rows, and so is a
+/// row that far outweighs all but a few, since a single fold would make it the only one to matter.
+class Dealing {
+ public:
+  Dealing(const TreeData& data, std::span<const double> weights, Random random)
+      : data_(&data), weights_(weights), pieces_(weights.size(), 1), starts_(weights.size()) {
+    std::vector<double> joined(weights.size());
+    std::vector<double> given(weights.size());
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      joined[original(row)] += weights[row];
+      given[original(row)] += data.sample_weight(row);
+    }
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (joined[row] == 0) continue;
+      rows.push_back(row);
+      std::swap(rows.back(), rows[random.below(rows.size())]);
+    }
+    const double heaviest = std::ranges::max(joined);
+    std::vector<std::pair<std::int32_t, int>> strata(weights.size());
+    for (const std::size_t row : rows) {
+      // The factor keeps whole ratios, which rounding could move, off the bounds.
+      strata[row] = {data.class_count > 0 ? data.classes[row] : 0,
+                     std::ilogb(1.01 * joined[row] / heaviest)};
+    }
+    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return strata[row]; });
+
+    const double top = ordinary_top(gather(given, rows));
+    const double total = std::accumulate(joined.begin(), joined.end(), 0.0);
+    double dealt = 0;
+    std::size_t next = 0;
+    for (const std::size_t row : rows) {
+      if (data.is_counts) {
+        pieces_[row] = given[row];
+      } else if (given[row] > most_folds * top * 1.01) {
+        pieces_[row] = std::rint(given[row] / top);
+      }
+      starts_[row] = static_cast<std::uint8_t>(next);
+      next = (next + static_cast<std::size_t>(std::fmod(pieces_[row], most_folds))) % most_folds;
+      dealt += pieces_[row];
+      squared_shares_ += (joined[row] / total) * (joined[row] / total) / pieces_[row];
+    }
+    folds_ = static_cast<std::size_t>(std::min<double>(most_folds, dealt));
   }
-  return index;
-}
+
+  [[nodiscard]] std::size_t folds() const { return folds_; }
+
+  /// One over the effective number of rows.
+  [[nodiscard]] double squared_shares() const { return squared_shares_; }
+
+  [[nodiscard]] std::vector<HeldRow> held_out(std::size_t fold) const {
+    std::vector<HeldRow> held;
+    for (std::size_t row = 0; row < weights_.size(); ++row) {
+      const double pieces = pieces_[original(row)];
+      const auto before =
+          static_cast<double>((fold + most_folds - starts_[original(row)]) % most_folds);
+      if (weights_[row] > 0 && pieces > before)
+        held.push_back({row, std::ceil((pieces - before) / most_folds) / pieces});
+    }
+    return held;
+  }
+
+ private:
+  [[nodiscard]] std::size_t original(std::size_t row) const {
+    return data_->originals.empty() ? row : data_->originals[row];
+  }
+
+  const TreeData* data_;
+  std::span<const double> weights_;
+  std::vector<double> pieces_;
+  std::vector<std::uint8_t> starts_;  ///< The fold of a row's first piece.
+  std::size_t folds_ = 0;
+  double squared_shares_ = 0;
+};
 
 /// Scores held-out rows: by the Brier score, which unlike the error rate values a split that only
 /// changes the odds of a rare class; or by squared or absolute error.
 class Judge {
  public:
-  /// `rows` are those with weight.
-  Judge(const TreeData& data, std::span<const double> weights, std::span<const std::size_t> rows)
+  Judge(const TreeData& data, std::span<const double> weights)
       : data_(&data),
         weights_(weights),
         total_weight_(std::accumulate(weights.begin(), weights.end(), 0.0)) {
     if (data.class_count > 0) return;
-    const auto [low, high] =
-        std::ranges::minmax(rows, {}, [&](std::size_t row) { return data.values[row]; });
-    range_ = data.values[high] - data.values[low];
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (weights[row] == 0) continue;
+      low = std::min(low, data.values[row]);
+      high = std::max(high, data.values[row]);
+    }
+    range_ = high - low;
   }
-
-  [[nodiscard]] double share_of(std::size_t row) const { return weights_[row] / total_weight_; }
 
   /// For each node, the losses of the `rows` that reach it, if it were a leaf.
   [[nodiscard]] std::vector<Losses> node_losses(const Tree& tree,
-                                                std::span<const std::size_t> rows) const {
+                                                std::span<const HeldRow> rows) const {
     // Sorted by leaf, the rows below any node are next to each other.
     std::vector<std::pair<std::size_t, std::size_t>> arrivals;
     data_->rows.visit([&](const auto& view) {
-      for (const std::size_t row : rows) arrivals.emplace_back(leaf_of_row(tree, view, row), row);
+      for (std::size_t place = 0; place < rows.size(); ++place)
+        arrivals.emplace_back(leaf_of_row(tree, view, rows[place].row), place);
     });
     std::ranges::sort(arrivals);
 
@@ -93,12 +155,13 @@ class Judge {
         shares[label] = share;
         squared_shares += share * share;
       }
-      for (const auto& [leaf, row] : std::span(arrivals).subspan(begin, ends[node] - begin)) {
+      for (const auto& [leaf, place] : std::span(arrivals).subspan(begin, ends[node] - begin)) {
+        const auto [row, part] = rows[place];
         const double loss =
             tree.class_count > 0
                 ? 1 - (2 * shares[static_cast<std::size_t>(data_->classes[row])]) + squared_shares
                 : value_loss(tree.criterion, sums.summary.value, row);
-        losses[node].add({loss, loss * loss}, share_of(row));
+        losses[node].add({loss, loss * loss}, part * weights_[row] / total_weight_);
       }
       for (const ClassShare& entry : sums.shares) shares[entry.label] = 0;
     });
@@ -147,17 +210,14 @@ double cross_validated_alpha(const Tree& tree, const TreeData& data,
     trials[step] = std::sqrt(alphas[step]) * std::sqrt(alphas[step + 1]);
   }
 
-  const std::vector<std::size_t> rows = dealing_order(data, weights, Random(seed));
-  const Judge judge(data, weights, rows);
-  std::vector<std::vector<Losses>> steps(std::min(most_folds, rows.size()));
+  const Dealing dealing(data, weights, Random(seed));
+  const Judge judge(data, weights);
+  std::vector<std::vector<Losses>> steps(dealing.folds());
   parallel_for(steps.size(), [&](std::size_t fold) {
     context.throw_if_cancelled();
     std::vector<double> kept(weights.begin(), weights.end());
-    std::vector<std::size_t> held_out;
-    for (std::size_t place = fold; place < rows.size(); place += steps.size()) {
-      held_out.push_back(rows[place]);
-      kept[rows[place]] = 0;
-    }
+    const std::vector<HeldRow> held_out = dealing.held_out(fold);
+    for (const auto [row, part] : held_out) kept[row] *= 1 - part;
     const Tree grown = grow(kept);
     steps[fold] = loss_steps(grown, judge.node_losses(grown, held_out), trials);
   });
@@ -168,10 +228,8 @@ double cross_validated_alpha(const Tree& tree, const TreeData& data,
     for (const std::vector<Losses>& fold : steps) losses[trial].add(fold[trial]);
   }
   const Losses least = std::ranges::min(losses, {}, &Losses::sum);
-  double squared_shares = 0;  // One over the effective number of rows.
-  for (const std::size_t row : rows) squared_shares += judge.share_of(row) * judge.share_of(row);
   const double variance = std::max(least.squares - (least.sum * least.sum), 0.0);
-  const double limit = least.sum + std::sqrt(variance * squared_shares);
+  const double limit = least.sum + std::sqrt(variance * dealing.squared_shares());
   std::size_t chosen = alphas.size() - 1;
   while (losses[chosen].sum > limit) --chosen;
   return alphas[chosen];

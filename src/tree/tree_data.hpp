@@ -19,6 +19,15 @@ struct TreeData {
   std::span<const double> values = {};         ///< For each row, and finite, if there are none.
   /// One for each row, finite and not negative, with a sum above zero. Class weights are included.
   std::span<const double> weights = {};
+  /// Without the class weights. It may be empty if they are the same.
+  std::span<const double> sample_weights = {};
+  bool is_counts = false;  ///< Whether it `is_table_of_counts`.
+  /// As `originals` gives them, or empty if no row copies another.
+  std::span<const std::size_t> originals = {};
+
+  [[nodiscard]] double sample_weight(std::size_t row) const {
+    return sample_weights.empty() ? weights[row] : sample_weights[row];
+  }
 };
 
 }  // namespace hingewood

@@ -6,6 +6,8 @@
 #include "core/parallel.hpp"
 #include "core/row_list.hpp"
 #include "tree/grower.hpp"
+#include "tree/repeats.hpp"
+#include "tree/wild_targets.hpp"
 
 namespace hingewood {
 namespace {
@@ -58,8 +60,21 @@ Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& con
   with_threads(context, [&] {
     const CodedColumns columns(data, context);
     const Random random(static_cast<std::uint64_t>(params.random_state));
-    tree = grow_pruned_tree(data, columns, rules, params.ccp_alpha,
-                            {data.weights, coarse_columns_first(columns, data.weights), random},
+    const auto sample_of = [&](std::span<const double> weights) {
+      return TreeSample{weights, coarse_columns_first(columns, weights), random};
+    };
+    TreeData learnt = data;
+    std::vector<std::size_t> firsts;
+    std::vector<double> kept;
+    if (!params.ccp_alpha) {
+      learnt.originals = firsts = originals(data);
+      const auto grow = [&] {
+        return grow_tree(data, columns, rules, sample_of(data.weights), context);
+      };
+      kept = without_wild_targets(learnt, grow, context);
+      if (!kept.empty()) learnt.weights = kept;
+    }
+    tree = grow_pruned_tree(learnt, columns, rules, params.ccp_alpha, sample_of(learnt.weights),
                             context);
   });
   return tree;

@@ -7,6 +7,7 @@
 
 #include "core/random.hpp"
 #include "forest/forest_fit.hpp"
+#include "forest/row_draws.hpp"
 #include "support/plain_forest.hpp"
 
 namespace hingewood {
@@ -60,24 +61,26 @@ Sample mixed_sample(std::size_t class_count, std::size_t rows) {
 
 double plain_score(const Sample& sample, std::span<const std::size_t> rows,
                    std::span<const double> predictions) {
-  const auto count = static_cast<double>(rows.size());
+  double count = 0;
   double hits = 0;
   double mean = 0;
   double error = 0;
   double spread = 0;
-  for (const std::size_t row : rows) mean += sample.values[row] / count;
+  for (const std::size_t row : rows) count += sample.weights[row];
+  for (const std::size_t row : rows) mean += sample.weights[row] * sample.values[row] / count;
   for (const std::size_t row : rows) {
+    const double weight = sample.weights[row];
     const auto shares = predictions.subspan(row * sample.class_count, sample.class_count);
-    hits += std::ranges::max_element(shares) - shares.begin() == sample.classes[row] ? 1 : 0;
-    error += std::pow(sample.values[row] - predictions[row], 2);
-    spread += std::pow(sample.values[row] - mean, 2);
+    hits += std::ranges::max_element(shares) - shares.begin() == sample.classes[row] ? weight : 0;
+    error += weight * std::pow(sample.values[row] - predictions[row], 2);
+    spread += weight * std::pow(sample.values[row] - mean, 2);
   }
   return sample.class_count > 0 ? hits / count : 1 - (error / spread);
 }
 
 std::vector<std::size_t> left_out(const Sample& sample, const ForestParams& params,
                                   std::size_t tree) {
-  const auto counts = sample_counts(sample.weights, params, tree);
+  const auto counts = weighted_sample(RowDraws(sample.data(), params).rates(), false, params, tree);
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < counts.size(); ++row) {
     if (counts[row] == 0 && sample.weights[row] > 0) rows.push_back(row);
@@ -111,6 +114,9 @@ void expect_brute_force(const Sample& sample, const ForestParams& params) {
     const OutOfBag result = out_of_bag(trees, data, params, {.threads = threads});
     EXPECT_THAT(result.predictions, testing::Pointwise(testing::NanSensitiveDoubleEq(), means));
     EXPECT_NEAR(result.score, plain_score(sample, judged, means), 1e-12);
+    if (sample.class_count > 0) {
+      EXPECT_NEAR(result.curve.back().error, 1 - result.score, 1e-8);
+    }
     EXPECT_EQ(result.rows_never_out, never_out);
   }
 }
@@ -155,27 +161,55 @@ TEST(OutOfBagImportances, PutAWeakSignalAboveNoise) {
   EXPECT_NEAR(importances[1], 0, 0.03);
 }
 
-/// A shuffle gives a row each row's cell with equal chance, so this is the mean over all shuffles.
-double expected_fall(const Sample& sample, const Tree& tree, std::span<const std::size_t> rows,
-                     std::size_t column) {
-  const std::size_t width = std::max<std::size_t>(sample.class_count, 1);
-  const auto score_shifted = [&](std::size_t shift) {
-    std::vector<double> predictions(sample.weights.size() * width);
-    std::vector<double> cells(sample.columns);
-    for (std::size_t turn = 0; turn < rows.size(); ++turn) {
-      std::ranges::copy(sample.row(rows[turn]), cells.begin());
-      cells[column] = sample.row(rows[(turn + shift) % rows.size()])[column];
-      add_plain_vote(tree, cells, Voting::soft,
-                     std::span(predictions).subspan(rows[turn] * width, width));
-    }
-    return plain_score(sample, rows, predictions);
-  };
-  double total = 0;
-  for (std::size_t shift = 0; shift < rows.size(); ++shift) total += score_shifted(shift);
-  return score_shifted(0) - (total / static_cast<double>(rows.size()));
+/// The row's loss in a tree: 1 if the leaf favours another class most, or the squared error.
+double plain_loss(const Sample& sample, const Tree& tree, const NodeStatistics& nodes,
+                  std::size_t row, std::span<const double> cells) {
+  const std::size_t leaf = tree.leaf_of(cells);
+  if (sample.class_count == 0) return std::pow(sample.values[row] - nodes.values[leaf], 2);
+  std::vector<double> lifts(sample.class_count);
+  for (std::size_t label = 0; label < sample.class_count; ++label)
+    lifts[label] = nodes.values[(leaf * sample.class_count) + label] / nodes.values[label];
+  return std::ranges::max_element(lifts) - lifts.begin() == sample.classes[row] ? 0 : 1;
 }
 
-TEST(OutOfBagImportances, ApproachTheMeanOverAllShuffles) {
+/// The fall in balanced accuracy or R^2, as a mean over all donors and each row's judges.
+double expected_fall(const Sample& sample, std::span<const Tree> trees, const ForestParams& params,
+                     std::size_t column) {
+  const std::size_t count = sample.weights.size();
+  const double total = std::reduce(sample.weights.begin(), sample.weights.end());
+  std::vector<double> rises(count);
+  std::vector<double> judges(count);
+  for (std::size_t tree = 0; tree < trees.size(); ++tree) {
+    const NodeStatistics nodes = node_statistics(trees[tree]);
+    for (const std::size_t row : left_out(sample, params, tree)) {
+      ++judges[row];
+      std::vector cells(sample.row(row).begin(), sample.row(row).end());
+      rises[row] -= plain_loss(sample, trees[tree], nodes, row, cells);
+      for (std::size_t donor = 0; donor < count; ++donor) {
+        cells[column] = sample.row(donor)[column];
+        rises[row] +=
+            sample.weights[donor] / total * plain_loss(sample, trees[tree], nodes, row, cells);
+      }
+    }
+  }
+  const double mean =
+      std::inner_product(sample.weights.begin(), sample.weights.end(), sample.values.begin(), 0.0) /
+      total;
+  double fall = 0;
+  for (std::size_t row = 0; row < count; ++row) {
+    double unit = 0;
+    for (std::size_t other = 0; other < count; ++other) {
+      const bool is_alike = sample.classes[other] == sample.classes[row];
+      unit += sample.weights[other] *
+              (sample.class_count == 0 ? std::pow(sample.values[other] - mean, 2)
+                                       : static_cast<double>(is_alike ? sample.class_count : 0));
+    }
+    if (judges[row] > 0) fall += sample.weights[row] * rises[row] / judges[row] / unit;
+  }
+  return fall;
+}
+
+TEST(OutOfBagImportances, ApproachTheMeanOverAllDonors) {
   for (const std::size_t class_count : {0, 3}) {
     const Sample sample = mixed_sample(class_count, 240);
     const ForestParams params = {.n_estimators = 60, .tree = {.max_depth = 5, .ccp_alpha = 0}};
@@ -183,10 +217,7 @@ TEST(OutOfBagImportances, ApproachTheMeanOverAllShuffles) {
     const auto trees = fit_forest(data, params, 0, {});
     const auto importances = out_of_bag_importances(trees, data, params, {.threads = 1});
     for (std::size_t column = 0; column < 3; ++column) {
-      double expected = 0;
-      for (std::size_t tree = 0; tree < trees.size(); ++tree) {
-        expected += expected_fall(sample, trees[tree], left_out(sample, params, tree), column) / 60;
-      }
+      const double expected = expected_fall(sample, trees, params, column);
       EXPECT_NEAR(importances[column], expected, 0.02 + (0.05 * expected));
     }
     EXPECT_EQ(importances[3], 0);

@@ -74,7 +74,8 @@ def test_out_of_bag_results_follow_from_the_samples(kind):
     total, count = 0, 0
     for tree, sample in zip(forest, forest.estimators_samples_, strict=True):
         assert len(sample) == 200
-        assert tree.tree_.weighted_n_node_samples[0] == weights[sample].sum()
+        assert tree.tree_.weighted_n_node_samples[0] == 200
+        assert tree.tree_.n_node_samples[0] == len(set(sample))
         out = (~np.isin(np.arange(300), sample) & (weights > 0))[:, None]
         total, count = total + out * outputs(tree, X).reshape(300, -1), count + out
     expected = total / np.where(count > 0, count, np.nan)
@@ -85,10 +86,12 @@ def test_out_of_bag_results_follow_from_the_samples(kind):
     else:
         assert_allclose(forest.oob_prediction_, expected[:, 0])
         metric, predicted = metrics.r2_score, expected[:, 0]
-    score = metric(y[judged], predicted[judged])
+    score = metric(y[judged], predicted[judged], sample_weight=weights[judged])
     assert forest.oob_score_ == pytest.approx(score)
     with pytest.warns(UserWarning, match="every tree drew"):
-        forest.set_params(oob_score=lambda *pair: -metric(*pair)).fit(X, y, weights)
+        forest.set_params(
+            oob_score=lambda *pair, sample_weight: -metric(*pair, sample_weight=sample_weight)
+        ).fit(X, y, weights)
     assert forest.oob_score_ == pytest.approx(-score)
     assert not hasattr(forest.set_params(oob_score=False).fit(X, y), "oob_score_")
 
@@ -152,6 +155,8 @@ def test_a_file_and_a_pickle_keep_the_model(kind, tmp_path):
         assert copy.get_params() == model.get_params()
         assert_array_equal(outputs(copy, X), outputs(model, X))
         assert_array_equal(copy.feature_importances_, model.feature_importances_)
+        if kind in FORESTS:
+            assert_array_equal(copy.estimators_samples_, model.estimators_samples_)
 
 
 def test_what_is_kept_of_the_out_of_bag_results(tmp_path):
@@ -163,9 +168,9 @@ def test_what_is_kept_of_the_out_of_bag_results(tmp_path):
     assert_array_equal(pickled.oob_decision_function_, forest.oob_decision_function_)
     with pytest.raises(AttributeError, match="model file does not hold"):
         _ = loaded.oob_decision_function_
+    assert_array_equal(pickled.estimators_samples_, forest.estimators_samples_)
     for copy in (loaded, pickled):
         assert copy.oob_score_ == forest.oob_score_
-        assert_array_equal(copy.estimators_samples_, forest.estimators_samples_)
         with pytest.raises(AttributeError, match="needs the training data"):
             _ = copy.oob_importances_
     importances = forest.oob_importances_

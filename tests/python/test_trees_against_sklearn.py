@@ -163,7 +163,7 @@ def test_signature_extends_scikit_learns(kind):
 def expected_failures(estimator):
     if not getattr(estimator, "bootstrap", False):
         return {}
-    reason = "a repeated row is drawn more often, and a weighted one is not"
+    reason = "weights equal repeated rows only within the noise of the draws"
     return {
         f"check_sample_weight_equivalence_on_{rows}_data": reason for rows in ("dense", "sparse")
     }

@@ -60,8 +60,10 @@ TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
   for (const std::size_t classes : {2, 5}) {
     const Mixed table(classes);
     const auto grow = [&](double weight) {
-      return fit_forest(table.data(std::vector(table.points.size(), weight)), {.n_estimators = 4},
-                        0, {});
+      std::vector<double> weights(table.points.size());
+      for (std::size_t row = 0; row < weights.size(); ++row)
+        weights[row] = weight * static_cast<double>(row % 4);
+      return fit_forest(table.data(weights), {.n_estimators = 4, .bootstrap = false}, 0, {});
     };
     const auto whole = grow(1);
     const auto halves = grow(0.5);

@@ -22,6 +22,7 @@ class Grown(NamedTuple):
     warnings: list[str]
     # What a model's bytes leave out.
     out_of_bag_predictions: NDArray[np.float64]
+    rates: NDArray[np.float64]
     own_score: Any
 
 
@@ -62,7 +63,7 @@ def fit_forest(
                 progress(count / len(ranges))
         grown: Grown = joined.result()
     planned.result().adopt(forest, grown.model)
-    forest._predictions = grown.out_of_bag_predictions
+    forest._predictions, forest._rates = grown.out_of_bag_predictions, grown.rates
     if callable(forest.oob_score):
         forest.oob_score_ = grown.own_score
     forest._keep_training(_refuse_importances)
@@ -104,5 +105,5 @@ def _join(plan: Plan, ranges: list[bytes], whole: Block | None) -> Grown:
     plan.adopt(forest, model)
     score = None
     if whole is not None and callable(forest.oob_score):
-        score = forest.oob_score(*forest._out_of_bag_pair(whole.y))
-    return Grown(model, messages(job), forest._predictions, score)
+        score = forest._own_score(whole.y, whole.weights)
+    return Grown(model, messages(job), forest._predictions, forest._rates, score)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "hingewood/context.hpp"
+#include "hingewood/tree.hpp"
+#include "tree/tree_data.hpp"
+
+namespace hingewood {
+
+/// The weights without the few rows whose targets are wild, and a warning; or empty if none is.
+/// Such targets would swamp every loss, and whichever leaf holds one.
+///
+/// Those that the unpruned tree from `grow` puts together follow from the columns, and stay.
+/// The data has its `originals`.
+std::vector<double> without_wild_targets(const TreeData& data, FunctionRef<Tree()> grow,
+                                         const Context& context);
+
+}  // namespace hingewood
