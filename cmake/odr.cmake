@@ -12,9 +12,9 @@ endif()
 foreach(target ${odr_targets})
   # Each object also describes its types, and the programs are still linked from its machine code.
   target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+  list(APPEND odr_objects "$<FILTER:$<TARGET_OBJECTS:${target}>,EXCLUDE,[.]gch$>")
 endforeach()
 target_link_options(hingewood INTERFACE -fno-lto)
-list(TRANSFORM odr_targets REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE odr_objects)
 
 add_custom_command(OUTPUT odr.o
   COMMAND ${CMAKE_CXX_COMPILER} -r -flto -flinker-output=rel -flto-compression-level=0
