@@ -311,7 +311,7 @@ def test_a_warm_start_keeps_the_columns_and_their_kinds(command, kind):
     learnt(command, f"{flags} --drop state --categorical zone --use id")
     before = command.json("show model.hw")["features"]
     assert [feature["name"] for feature in before] == ["mass", "zone", "id"]
-    warm = f"--model {kind} --warm-start model.hw"
+    warm = f"{flags} --warm-start model.hw"
     assert "left out" not in learnt(command, warm)[1]
     assert command.json("show model.hw")["features"] == before
 
