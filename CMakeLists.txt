@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hingewood VERSION 0.1.0 LANGUAGES CXX)
+project(hingewood VERSION 0.2.0 LANGUAGES CXX)
 
 option(HINGEWOOD_BUILD_TESTS "Build the C++ tests and examples" OFF)
 option(HINGEWOOD_BUILD_PYTHON "Build the Python module" OFF)

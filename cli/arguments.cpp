@@ -86,7 +86,8 @@ void add_reading(CLI::App& command, Arguments& arguments) {
                                 "a whole number from 1, as in --limit classes=20000"));
   };
   add_value(command, "--limit", "NAME=N",
-            "line_length, columns, categories, classes or decompressed_size", set_limit)
+            "line_length, columns, categories, classes, decompressed_size or skipped_text",
+            set_limit)
       ->group(group)
       ->trigger_on_parse();
 }
@@ -188,6 +189,9 @@ void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
   add_text(command, "--task", "TASK", "classify, regress, outliers, or auto to infer it [auto]",
            pending.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
+  add_text(command, "--positive", "LABEL",
+           "The class that precision, recall and F1 speak of [1, yes, true, or else the rarer]",
+           arguments.training.positive);
   add_column_choices(command, arguments);
   add_whole<std::int64_t>(command, "--seed,--random-state",
                           "Seeds the folds and the held-out rows, and sets random_state [0]",
@@ -203,6 +207,16 @@ void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
             });
 }
 
+/// What the commands that score a model share.
+void add_truth(CLI::App& command, Arguments& arguments) {
+  add_value(command, "--weight", "COLUMN",
+            "The column of row weights, or '' for none [as in training]",
+            [&](const std::string& text) { arguments.scoring.weights.column = text; });
+  add_text(command, "--positive", "LABEL",
+           "The class that precision, recall and F1 speak of, or the outliers' label [the model's]",
+           arguments.scoring.positive);
+}
+
 void add_model(CLI::App& command, Pending& pending) {
   add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
            pending.model);
@@ -214,11 +228,13 @@ void add_scoring(CLI::App& command, Arguments& arguments, Pending& pending) {
             [&](const std::string& text) {
               arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
             });
-  add_value(command, "--metric", "NAME", "What to tune by, such as auroc or mae [accuracy or rmse]",
-            [&](const std::string& text) {
-              arguments.tuning.metric = parse_metric(text);
-              pending.search_flag = "--metric";
-            });
+  add_value(
+      command, "--metric", "NAME",
+      "What to tune by, such as f1 or mae [auroc for two classes, accuracy for more, or rmse]",
+      [&](const std::string& text) {
+        arguments.tuning.metric = parse_metric(text);
+        pending.search_flag = "--metric";
+      });
 }
 
 void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
@@ -284,8 +300,11 @@ void add_explain(CLI::App& app, Arguments& arguments) {
   add_text(command, "--effect", "COLUMN", "The mean output at each of a column's values",
            choices.effect)
       ->excludes(row, background, pairwise, importance);
-  command.get_option("--target")->needs(importance);
-  command.get_option("--labels")->needs(importance);
+  add_value(command, "--metric", "NAME", "What --importance scores by [auroc or r2]",
+            [&](const std::string& text) { choices.metric = parse_metric(text); });
+  add_truth(command, arguments);
+  for (const char* flag : {"--target", "--labels", "--metric", "--positive"})
+    command.get_option(flag)->needs(importance);
 }
 
 void add_report(CLI::App& app, Arguments& arguments) {
@@ -296,6 +315,7 @@ void add_report(CLI::App& app, Arguments& arguments) {
   add_text(command, "-o,--output", "FILE", "Where to save the page", arguments.output);
   add_text(command, "--figures", "FOLDER", "Save each figure there as an SVG file",
            choices.figures);
+  add_truth(command, arguments);
   add_columns(command, "--columns", "The two columns of the boundary", choices.columns);
   add_whole<std::size_t>(command, "--row", "The row of the waterfall, counted from 0 [0]",
                          choices.row);
@@ -369,8 +389,9 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_predict(app, arguments);
   add_explain(app, arguments);
   add_report(app, arguments);
-  add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
-              "penguins.hw test.csv", arguments);
+  add_truth(add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
+                        "penguins.hw test.csv", arguments),
+            arguments);
   add_cv(app, arguments, pending);
   add_compare(app, arguments, pending);
   add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);

@@ -31,6 +31,7 @@ struct ExplainChoices {
   std::string background;
   bool pairwise = false;
   bool importance = false;
+  std::optional<Metric> metric;
   std::string effect;
 };
 
@@ -58,6 +59,7 @@ struct Arguments {
   Params params;
   std::vector<std::string> given_params;
   TrainOptions training;
+  ScoreOptions scoring;
   std::optional<double> holdout;
   std::int64_t seed = 0;
   std::string warm_start;
@@ -81,6 +83,12 @@ struct Arguments {
 
 /// Throws `ParameterError` for bad usage.
 Arguments parse_arguments(int count, const char* const* words);
+
+inline void read_weights_as_numbers(ReadOptions& reading, const Model& model,
+                                    const Arguments& arguments) {
+  const std::string name = arguments.scoring.weights.column.value_or(model.weight_column());
+  if (!name.empty()) reading.numeric.push_back(name);
+}
 
 /// "--cache-size" for "cache_size".
 std::string flag_name(std::string parameter);

@@ -24,9 +24,10 @@ ReadOptions with_flags(ReadOptions options, const Arguments& arguments) {
   return options;
 }
 
-Table read_whole(const Arguments& arguments, Console& console) {
-  const ReadOptions reading =
-      with_flags(read_options(arguments.target, arguments.training), arguments);
+Table read_whole(const Arguments& arguments, Console& console, const Model* warm_start = nullptr) {
+  TrainOptions options = arguments.training;
+  options.warm_start = warm_start;
+  const ReadOptions reading = with_flags(read_options(arguments.target, options), arguments);
   Table table = read_table(arguments.data, reading, console.context());
   // The reader passes over a name that the file lacks.
   for (const std::string& name : reading.numeric) static_cast<void>(table.position(name));
@@ -46,16 +47,17 @@ void refuse_unused_flags(const Arguments& arguments, Task task) {
   }
 }
 
-Split hold_out(const Table& table, const Arguments& arguments, Task task) {
+std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& options,
+                                       const Arguments& arguments, Console& console) {
   const auto* svm = std::get_if<SvmParams>(&arguments.params);
   if (svm != nullptr && svm->kernel == Kernel::precomputed) {
     throw ParameterError(
         "--holdout does not apply to the precomputed kernel; evaluate on a file of its own");
   }
-  const auto seed = static_cast<std::uint64_t>(arguments.seed);
-  return task == Task::classify
-             ? stratified_holdout(table.target(arguments.target), *arguments.holdout, seed)
-             : random_holdout(table.rows(), *arguments.holdout, seed);
+  // Training says all that there is to say of the rows.
+  const Examples examples =
+      examples_of(table, arguments.target, arguments.params, options, console.context().quiet());
+  return hold_out(examples, arguments.holdout.value(), arguments.tuning.folds).held_out;
 }
 
 FoldOptions fold_options(const Table& table, const Arguments& arguments) {
@@ -90,16 +92,11 @@ Training fit(const Arguments& arguments, Console& console) {
   if (!arguments.warm_start.empty()) {
     options.warm_start = &earlier.emplace(Model::load(arguments.warm_start, console.context()));
   }
-  Table table = read_whole(arguments, console);
+  const Table table = read_whole(arguments, console, options.warm_start);
   options.task = choose_task(table, arguments.target, options);
   refuse_unused_flags(arguments, options.task);
   options = choose_columns(table, arguments.target, arguments.params, options, console.context());
-  std::optional<Table> held_out;
-  if (arguments.holdout) {
-    const Split split = hold_out(table, arguments, options.task);
-    held_out = table.take(split.held_out);
-    table = table.take(split.training);
-  }
+  if (arguments.holdout) options.held_out = held_out_rows(table, options, arguments, console);
 
   const auto start = std::chrono::steady_clock::now();
   Training training = {
@@ -107,9 +104,9 @@ Training fit(const Arguments& arguments, Console& console) {
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
       .task_inferred = arguments.training.task == Task::automatic,
       .saved_to = arguments.output};
-  if (held_out) {
-    training.holdout =
-        evaluate(training.model, *held_out, arguments.target, console.context("Scoring"));
+  if (arguments.holdout) {
+    training.holdout = evaluate(training.model, table.take(options.held_out), arguments.target,
+                                console.context("Scoring"));
   }
   return training;
 }
@@ -178,19 +175,16 @@ void run_predict(const Arguments& arguments, Console& console) {
     if (out.is_terminal()) console.erase_bar();
     csv.write(rows.source().verbatim, predictions);
   };
-  try {
-    predict_file(model, file, extras, write, console.context("Predicting"));
-  } catch (const ClosedPipe&) {
-    return;  // The reader, such as head, has all that it wants.
-  }
+  predict_file(model, file, extras, write, console.context("Predicting"));
   out.commit();
 }
 
 void run_evaluate(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
   const DataFile file = {arguments.data, with_flags({}, arguments)};
-  console.print(
-      render(evaluate_file(model, file, arguments.target, console.context("Scoring")), arguments));
+  console.print(render(
+      evaluate_file(model, file, arguments.target, arguments.scoring, console.context("Scoring")),
+      arguments));
 }
 
 void run_export(const Arguments& arguments, Console& console) {

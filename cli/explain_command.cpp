@@ -151,29 +151,36 @@ std::string one_row_text(const Model& model, const Table& table, const Explanati
 
 std::string importance_text(const Model& model, const Table& table, const Arguments& arguments,
                             const Context& context) {
-  auto importances = permutation_importance(model, table, {arguments.target}, context);
+  auto importances = permutation_importance(model, table,
+                                            {.target = arguments.target,
+                                             .metric = arguments.explaining.metric,
+                                             .scoring = arguments.scoring},
+                                            context);
   std::ranges::stable_sort(importances, std::greater(), &Importance::mean);
   Json columns = Json::array();
-  const bool regresses = model.task() == Task::regress;
-  TextRows rows = {{"Column",
-                    model.task() == Task::outliers
-                        ? "Verdicts changed"
-                        : (regresses ? "Fall in R2" : "Fall in accuracy"),
-                    "Spread"}};
+  const std::optional<Metric> metric = importances.front().metric;
+  const std::string title =
+      metric ? fmt::format("{} in {}", is_loss(*metric) ? "Rise" : "Fall",
+                           *metric == Metric::accuracy ? "accuracy" : metric_title(*metric))
+             : "Verdicts changed";
+  TextRows rows = {{"Column", title, "Standard error"}};
   for (const Importance& each : importances) {
     columns.push_back({{"name", each.name}, {"importance", each.mean}, {"spread", each.spread}});
     rows.push_back(
         {each.name, fmt::format("{:.4f}", each.mean), fmt::format("{:.4f}", each.spread)});
   }
-  return arguments.json ? dump({{"rows", table.rows()}, {"columns", columns}})
+  return arguments.json ? dump({{"rows", table.rows()},
+                                {"metric", metric ? Json(metric_name(*metric)) : Json()},
+                                {"columns", columns}})
                         : "With each column shuffled, on " + with_commas(table.rows()) +
                               " rows:\n" + listing(rows, 1);
 }
 
 std::string effect_text(const Model& model, const Table& table, const Arguments& arguments,
                         const Context& context) {
-  const Effect effect = partial_dependence(
-      model, table, find_column(model.schema(), arguments.explaining.effect), 20, context);
+  const Effect effect =
+      partial_dependence(model, table, find_column(model.schema(), arguments.explaining.effect), 20,
+                         arguments.scoring.weights, context);
   const std::size_t outputs = effect.output_names.size();
   if (arguments.json)
     return dump({{"name", effect.name},
@@ -205,6 +212,8 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
     (model.task() == Task::regress ? reading.numeric : reading.categorical)
         .push_back(arguments.target.empty() ? model.schema().target : arguments.target);
   }
+  if (choices.importance || !choices.effect.empty())
+    read_weights_as_numbers(reading, model, arguments);
   Table table = read_table(arguments.data, reading, console.context());
   const char* output = arguments.output.empty() ? "-" : arguments.output.c_str();
   if (choices.importance || !choices.effect.empty()) {
@@ -225,7 +234,7 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
       explain(model, table,
               {background ? &*background : nullptr,
                choices.pairwise ? Decisions::pairwise : Decisions::per_class},
-              console.context());
+              console.context("Explaining"));
 
   Context warned = console.context();
   warned.on_warning = nullptr;

@@ -15,6 +15,13 @@ Json number(double value) { return std::isinf(value) ? Json(to_text(value)) : Js
 
 Json number(std::optional<double> value) { return value ? number(*value) : Json(); }
 
+/// A sum of weights, which is written as a count where it is one.
+Json weight(double sum) {
+  return sum == std::floor(sum) && sum < 0x1p53 ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json describe_value(const ParamValue& held) {
   return std::visit(
       []<class Value>(const Value& value) -> Json {
@@ -108,6 +115,10 @@ Json describe(const Model& model) {
                  {"columns", model.schema().width},
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
+  if (const auto positive = model.positive_class()) {
+    object["positive"] = model.labels()[*positive];
+    object["threshold"] = number(model.threshold());
+  }
   if (const KernelSvm* svm = model.kernel_svm()) {
     object["approximate"] = svm->has_landmarks;
     object[svm->has_landmarks ? "landmarks" : "support_vectors"] = svm->support_vectors.rows();
@@ -128,17 +139,26 @@ Json describe(const Model& model) {
 
 Json describe(const Evaluation& evaluation) {
   Json object = {{"rows", evaluation.rows}};
+  if (!evaluation.weight_column.empty()) {
+    object["weight_column"] = evaluation.weight_column;
+    object["weight"] = weight(evaluation.weight);
+  }
   if (evaluation.regression) {
     object["rmse"] = number(evaluation.regression->rmse);
     object["mae"] = number(evaluation.regression->mae);
     object["r2"] = number(evaluation.regression->r2);
   }
-  if (evaluation.outliers) object["outliers"] = *evaluation.outliers;
+  if (evaluation.outliers) object["outliers"] = weight(*evaluation.outliers);
+  if (!evaluation.outlier_label.empty()) object["outlier_label"] = evaluation.outlier_label;
   if (!evaluation.labels.empty()) {
     object["accuracy"] = evaluation.accuracy;
     object["auroc"] = number(evaluation.auroc);
     object["labels"] = evaluation.labels;
-    object["confusion"] = evaluation.confusion;
+    if (evaluation.positive) object["positive"] = evaluation.labels[*evaluation.positive];
+    for (const std::vector<double>& sums : evaluation.confusion) {
+      Json& line = object["confusion"].emplace_back();
+      for (const double sum : sums) line.push_back(weight(sum));
+    }
   }
   for (const Score& score : evaluation.scores) {
     const std::string name(metric_name(score.metric));
@@ -181,7 +201,7 @@ Json describe(const ColumnSummary& column) {
   return {{"name", column.name},
           {"kind", numeric ? "numeric" : "categorical"},
           {"notation", column.notation.describe()},
-          {"left_out", column.left_out.empty() ? Json() : Json(column.left_out)},
+          {"left_out", text_or_null(column.left_out)},
           {"missing", column.missing},
           {"conditional_entropy", number(column.conditional_entropy)},
           {"information_gain", number(column.information_gain)},
@@ -246,13 +266,16 @@ std::string as_json(const Contest& contest) {
                {"folds", comparison.folds},
                {"winner", comparison.contenders[comparison.winner].name},
                {"at_chance", comparison.at_chance},
+               {"threshold", number(comparison.winning_model().threshold())},
+               {"holdout", describe(comparison.evaluation)},
                {"remarks", comparison.remarks},
                {"models", std::move(models)}});
 }
 
 std::string as_json(const Model& model) {
   Json object = describe(model);
-  object["target"] = model.schema().target.empty() ? Json() : Json(model.schema().target);
+  object["target"] = text_or_null(model.schema().target);
+  object["weight_column"] = text_or_null(model.weight_column());
   Json features = Json::array();
   for (const Feature& feature : model.schema().features) features.push_back(describe(feature));
   object["features"] = features;

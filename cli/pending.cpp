@@ -41,6 +41,9 @@ void settle(Pending pending, Arguments& arguments) {
     throw ParameterError(
         fmt::format("{} applies to a search; add --tune, or leave it out", pending.search_flag));
   }
+  if (command == Command::explain && arguments.scoring.weights.column &&
+      !arguments.explaining.importance && arguments.explaining.effect.empty())
+    throw ParameterError("--weight applies to --importance and --effect; add one, or leave it out");
   if (arguments.tune && !arguments.warm_start.empty())
     throw ParameterError("--warm-start does not apply to a search; leave it out");
   if (arguments.tune || command == Command::compare) move_time_limit(pending, arguments);

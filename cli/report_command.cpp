@@ -18,11 +18,13 @@ void run_report(const Arguments& arguments, const ReadOptions& flags, Console& c
   const std::string& target = arguments.target.empty() ? model.schema().target : arguments.target;
   if (!target.empty())
     (model.task() == Task::regress ? reading.numeric : reading.categorical).push_back(target);
+  read_weights_as_numbers(reading, model, arguments);
   const Table table = read_table(arguments.data, reading, console.context());
   const ReportOptions options = {.target = arguments.target,
                                  .columns = choices.columns,
                                  .row = choices.row,
-                                 .seed = static_cast<std::uint64_t>(arguments.seed)};
+                                 .seed = static_cast<std::uint64_t>(arguments.seed),
+                                 .scoring = arguments.scoring};
   const Report made = report(model, table, options, console.context("Reporting"));
 
   std::string text;

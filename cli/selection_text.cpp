@@ -49,8 +49,16 @@ std::string score_listing(const Evaluation& evaluation) {
   }
   std::string text = listing(rows, 1);
   const std::vector<std::string>& labels = evaluation.labels;
-  if (labels.size() == 2)
-    text += fmt::format("Precision, recall and F1 are those of '{}'.\n", printable(labels[1]));
+  if (evaluation.positive) {
+    text += fmt::format("Precision, recall and F1 are those of '{}'.\n",
+                        printable(labels[*evaluation.positive]));
+  }
+  if (!evaluation.outlier_label.empty()) {
+    text += fmt::format("The true outliers are the rows labelled '{}'.\n",
+                        printable(evaluation.outlier_label));
+  }
+  if (!evaluation.weight_column.empty())
+    text += fmt::format("The rows are weighted by '{}'.\n", printable(evaluation.weight_column));
   if (!labels.empty() && !evaluation.auroc)
     text += "AUROC is undefined, since the rows are all of one class.\n";
   if (evaluation.regression && !evaluation.regression->r2)
@@ -65,11 +73,18 @@ std::string confusion_listing(const Evaluation& evaluation) {
   for (std::size_t index = 0; index < evaluation.labels.size(); ++index) {
     rows.front().push_back(evaluation.labels[index]);
     rows.push_back({evaluation.labels[index]});
-    for (const std::size_t count : evaluation.confusion[index]) {
-      rows.back().push_back(with_commas(count));
-    }
+    for (const double sum : evaluation.confusion[index]) rows.back().push_back(weight_text(sum));
   }
   return listing(rows, 1);
+}
+
+TextRows rule_summary(const Model& model) {
+  const auto positive = model.positive_class();
+  if (!positive) return {};
+  TextRows rows = {{"Positive", model.labels()[*positive]}};
+  if (const auto threshold = model.threshold())
+    rows[0][1] += fmt::format(", predicted from a probability of {:.3g}", *threshold);
+  return rows;
 }
 
 TextRows tuning_summary(const Model& model) {
@@ -148,6 +163,7 @@ std::string as_text(const Contest& contest) {
                            with_commas(comparison.winning_model().used_rows()), comparison.folds,
                            with_commas(comparison.rows.held_out.size()))},
       {"Winner", winner.name + ", the best on the folds"}};
+  std::ranges::move(rule_summary(comparison.winning_model()), std::back_inserter(facts));
   if (!contest.saved_to.empty())
     facts.push_back({"Saved to", contest.saved_to + ", fitted again on all the rows"});
   std::string text = align(facts, 2) + listing(rows, 2);

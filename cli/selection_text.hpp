@@ -18,4 +18,7 @@ TextRows tuning_summary(const Model& model);
 std::string advice_paragraph(const Model& model);
 std::string trial_listing(const Model& model);
 
+/// The positive class and any threshold.
+TextRows rule_summary(const Model& model);
+
 }  // namespace hingewood::cli

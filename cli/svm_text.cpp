@@ -95,6 +95,7 @@ std::string term_unit(const Term& term, const Schema& schema) {
   const Notation& notation = schema.features[term.column].notation;
   if (notation.meaning == Meaning::date) return "days since 1970-01-01";
   if (notation.meaning == Meaning::time) return "hours";
+  if (!notation.levels.empty()) return "levels above " + notation.levels.front();
   return notation.unit == "%" ? "1 for 100%" : notation.unit;
 }
 

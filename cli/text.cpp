@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "hingewood/tree_model.hpp"
 #include "results.hpp"
@@ -20,19 +19,16 @@ void append(TextRows& rows, const TextRows& more) {
 }
 
 std::string changed_params(const Params& params) {
-  const auto defaults = describe_params(default_params(model_name(params)));
-  const auto lines = describe_params(params);
   const auto unused = unused_params(params, Task::automatic);
   std::vector<std::string> items;
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const ParamInfo& line = lines[index];
-    if (line.value == defaults[index].value ||
-        std::ranges::count(unused, line.name, &UnusedParam::name) > 0)
-      continue;
+  for (const ParamInfo& line : describe_params(params)) {
+    if (line.is_default || std::ranges::count(unused, line.name, &UnusedParam::name) > 0) continue;
     // Where a whole number is a count, the share 1.0 needs its point.
     const bool share =
         line.value == ParamValue(1.0) && line.allowed.find("a count") != std::string::npos;
-    items.push_back(line.name + " " + (share ? "1.0" : to_text(line.value)));
+    const auto* real = std::get_if<double>(&line.value);
+    const std::string text = real == nullptr ? to_text(line.value) : fmt::format("{:.6g}", *real);
+    items.push_back(line.name + " " + (share ? "1.0" : text));
   }
   return items.empty() ? "default parameters" : join(items);
 }
@@ -53,16 +49,18 @@ TextRows summary(const Model& model, bool task_inferred) {
                                     model.has_probabilities() ? " with probabilities" : "")};
   }
   if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
+  append(rows, rule_summary(model));
+  if (!model.weight_column().empty()) rows.push_back({"Weighted by", model.weight_column()});
   append(rows, svm_summary(model));
   append(rows, tree_summary(model));
   append(rows, tuning_summary(model));
   return rows;
 }
 
-std::string share(std::size_t count, std::size_t rows) {
-  return fmt::format("{:.3f}% ({} of {} rows)",
-                     100 * static_cast<double>(count) / static_cast<double>(rows),
-                     with_commas(count), with_commas(rows));
+std::string share(double part, const Evaluation& evaluation) {
+  return fmt::format("{:.3f}% ({} of {} {})", 100 * part / evaluation.weight, weight_text(part),
+                     weight_text(evaluation.weight),
+                     evaluation.weight_column.empty() ? "rows" : "by weight");
 }
 
 /// The headline figures, under names for a whole file or for held-out rows.
@@ -77,13 +75,20 @@ TextRows scores(const Evaluation& evaluation, bool held_out) {
                                                      : "undefined, since the target is constant"}};
   }
   if (evaluation.outliers) {
-    rows.push_back({held_out ? "Held-out outliers" : "Outliers",
-                    share(*evaluation.outliers, evaluation.rows)});
+    rows.push_back(
+        {held_out ? "Held-out outliers" : "Outliers", share(*evaluation.outliers, evaluation)});
   }
   if (!evaluation.labels.empty()) {
-    const auto right = std::llround(evaluation.accuracy * static_cast<double>(evaluation.rows));
-    rows.push_back({held_out ? "Held-out accuracy" : "Accuracy",
-                    share(static_cast<std::size_t>(right), evaluation.rows)});
+    double right = 0;
+    for (std::size_t index = 0; index < evaluation.labels.size(); ++index)
+      right += evaluation.confusion[index][index];
+    rows.push_back({held_out ? "Held-out accuracy" : "Accuracy", share(right, evaluation)});
+  }
+  // Accuracy says little of a rare class.
+  for (const Metric metric : {Metric::recall, Metric::precision}) {
+    if (!held_out || !evaluation.positive) break;
+    rows.push_back({fmt::format("Held-out {}", metric_name(metric)),
+                    fmt::format("{:.3f}%", 100 * find_score(evaluation.scores, metric)->value)});
   }
   return rows;
 }

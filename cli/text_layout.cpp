@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace hingewood::cli {
 namespace {
@@ -20,6 +21,12 @@ std::string with_commas(std::size_t count) {
     text.insert(position - 3, 1, ',');
   }
   return text;
+}
+
+std::string weight_text(double weight) {
+  return weight == std::floor(weight) && weight < 1e15
+             ? with_commas(static_cast<std::size_t>(weight))
+             : fmt::format("{:.6g}", weight);
 }
 
 std::string join(const std::vector<std::string>& items, std::size_t width) {

@@ -12,6 +12,9 @@ namespace hingewood::cli {
 /// "60,000".
 std::string with_commas(std::size_t count);
 
+/// As `with_commas` for a whole number, and else to six digits.
+std::string weight_text(double weight);
+
 /// Joins items with commas. Once the text is `width` long, it counts the rest.
 std::string join(const std::vector<std::string>& items, std::size_t width = std::string::npos);
 

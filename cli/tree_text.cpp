@@ -30,6 +30,7 @@ TextRows tree_summary(const Model& model) {
         classifies ? fmt::format("{:.3f}%", 100 * *score) : fmt::format("{:.4f}", *score);
     rows.push_back({classifies ? "Out-of-bag accuracy" : "Out-of-bag R2",
                     std::isnan(*score) ? "undefined, since too few rows were out of bag" : figure});
+    if (model.threshold()) rows.back()[1] += ", before the threshold";
   }
   return rows;
 }

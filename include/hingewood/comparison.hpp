@@ -11,7 +11,7 @@
 namespace hingewood {
 
 struct CompareOptions {
-  std::optional<Metric> metric = std::nullopt;  ///< By default accuracy or RMSE.
+  std::optional<Metric> metric = std::nullopt;  ///< As in `TuneOptions`.
   /// Its seed also chooses the held-out rows and seeds the models. Groups are held out whole.
   FoldOptions folds = {};
   double holdout = 0.25;  ///< The share of the rows that no tuning sees.
@@ -38,7 +38,9 @@ struct Comparison {
   std::vector<Contender> contenders = {};  ///< linear, svm, tree and forest.
   /// The best by cross-validation, so that its held-out score had no part in the choice.
   std::size_t winner = 0;
-  bool at_chance = false;  ///< The winner's held-out score is within noise of the baseline.
+  /// The held-out rows do not show the winner to beat the baseline, and are not too few to tell.
+  bool at_chance = false;
+  Evaluation evaluation = {};             ///< Of the winner, on the held-out rows.
   std::vector<std::string> remarks = {};  ///< What to make of it, in plain sentences.
 
   /// The winner as it was scored: it has not seen `rows.held_out`.
@@ -50,7 +52,7 @@ struct Comparison {
 Comparison compare(const Examples& examples, const CompareOptions& options = {},
                    const Context& context = {});
 
-/// The winner's parameters fitted on all the examples, with the record of its search.
+/// The winner's parameters fitted on all the examples, with its threshold and its search.
 Model refit_winner(const Examples& examples, const Comparison& comparison,
                    const Context& context = {});
 

@@ -21,11 +21,16 @@ struct FoldOptions {
 /// Numbers the values of a column for `FoldOptions::groups`. Throws if one is missing.
 std::vector<std::int32_t> groups_of(const Table& table, std::string_view column);
 
-/// Deals the rows with weight to folds, each class as evenly as the groups allow. Without groups, a
+/// Deals the rows with weight to folds, each class's weight as evenly as it can. Without groups, a
 /// class's only row is never held out. A seed gives the same folds on every platform.
 /// Warns of classes smaller than the fold count. Throws if there are too few rows or groups.
 std::vector<Split> make_folds(const Examples& examples, const FoldOptions& options = {},
                               const Context& context = {});
+
+/// Holds out about `fraction` of the rows with weight: of each class, heavy and light rows alike,
+/// or in whole groups, of which it leaves enough for the folds. Throws as `stratified_holdout`
+/// does.
+Split hold_out(const Examples& examples, double fraction, const FoldOptions& options = {});
 
 struct CrossValidation {
   std::size_t folds = 0;
@@ -33,8 +38,8 @@ struct CrossValidation {
   Evaluation evaluation = {};
 };
 
-/// Scores `params` on each fold, with encoding, imputation and scaling fitted on the others. Every
-/// held-out row counts once, whatever its weight. Throws if a fit fails.
+/// Scores `params` on each fold, with encoding, imputation and scaling fitted on the others.
+/// Throws if a fit fails.
 CrossValidation cross_validate(const Examples& examples, const Params& params = {},
                                const FoldOptions& options = {}, const Context& context = {});
 

@@ -23,6 +23,8 @@ struct Examples {
   std::string target = {};
   Notation target_notation = {};
   std::vector<std::string> table_columns = {};
+  std::string positive = {};       ///< As in `TrainOptions`.
+  std::string weight_column = {};  ///< Where `weights` came from, or empty.
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"
 
 /// Why a model decides as it does, in the columns, units and categories of the raw data.
@@ -36,6 +38,7 @@ struct ExplainOptions {
   /// For a kernel SVM of more than two classes. Only the pairs' values are sums over the kernel.
   Decisions decisions = Decisions::per_class;
   /// Where values are estimated: the orders of the columns tried for each row, and their seed.
+  /// With over ten classes many rows get fewer, down to 4 each.
   std::size_t samples = 256;
   std::uint64_t seed = 0;
 };
@@ -75,8 +78,9 @@ std::vector<std::vector<Influence>> influential_rows(const Model& model, const T
 struct Importance {
   std::size_t column;
   std::string name;
-  double mean;  ///< The fall in accuracy or R^2; for an outlier detector, the verdicts that change.
-  double spread;  ///< Its standard deviation over the repeats.
+  double mean;    ///< How much worse `metric` gets; without one, the share of verdicts that change.
+  double spread;  ///< Its standard error, for the luck of the rows and of the shuffles.
+  std::optional<Metric> metric = std::nullopt;
 };
 
 struct ImportanceOptions {
@@ -84,6 +88,9 @@ struct ImportanceOptions {
   std::size_t repeats = 5;
   std::uint64_t seed = 0;
   const Column* truth = nullptr;  ///< The target itself, if the table lacks it.
+  /// By default AUROC, which sees a rare class, or R^2. An outlier detector takes none.
+  std::optional<Metric> metric = std::nullopt;
+  ScoreOptions scoring = {};
 };
 
 /// How much worse the model does on these rows when each column is shuffled, in the order of the
@@ -106,6 +113,12 @@ struct Effect {
 /// Partial dependence on the schema's `column`, at up to `most_points` quantiles, or as many of
 /// the commonest categories.
 Effect partial_dependence(const Model& model, const Table& table, std::size_t column,
-                          std::size_t most_points = 20, const Context& context = {});
+                          std::size_t most_points, const Weights& weights,
+                          const Context& context = {});
+
+inline Effect partial_dependence(const Model& model, const Table& table, std::size_t column,
+                                 std::size_t most_points = 20, const Context& context = {}) {
+  return partial_dependence(model, table, column, most_points, Weights(), context);
+}
 
 }  // namespace hingewood

@@ -39,3 +39,4 @@
 #include "hingewood/tree_params.hpp"
 #include "hingewood/tuning.hpp"
 #include "hingewood/version.hpp"
+#include "hingewood/weights.hpp"

@@ -11,23 +11,27 @@
 #include "hingewood/context.hpp"
 #include "hingewood/model.hpp"
 #include "hingewood/table.hpp"
+#include "hingewood/weights.hpp"
 
 namespace hingewood {
 
-/// Counts of rows: `confusion[true class][predicted class]`.
-using Confusion = std::vector<std::vector<std::size_t>>;
+// Wherever `weights` is taken, it is empty or has one of 0 or more for each row.
+
+/// The weight of the rows: `confusion[true class][predicted class]`.
+using Confusion = std::vector<std::vector<double>>;
 
 /// Throws unless the lists are equally long and every class is from 0 up to `class_count`.
 Confusion confusion_matrix(std::span<const std::int32_t> truth,
-                           std::span<const std::int32_t> predicted, std::size_t class_count);
+                           std::span<const std::int32_t> predicted, std::size_t class_count,
+                           std::span<const double> weights = {});
 
-/// The share of rows on the diagonal; NaN if there are no rows.
+/// The share of the weight on the diagonal; NaN if there is none.
 double accuracy(const Confusion& confusion);
 
 /// The chance that a row of class `positive` scores above a row of another class; a tie counts
 /// half. Empty unless there are rows of both. Throws unless each row has a score that is not NaN.
 std::optional<double> auroc(std::span<const std::int32_t> truth, std::span<const double> scores,
-                            std::int32_t positive);
+                            std::int32_t positive, std::span<const double> weights = {});
 
 /// Rows that score `threshold` or more are called positive.
 struct CurvePoint {
@@ -40,13 +44,15 @@ struct CurvePoint {
 /// The ROC and the precision-recall curve of class `positive` against the rest: a point at an
 /// infinite threshold, then one for each distinct score, falling. Empty and throws as `auroc` does.
 std::vector<CurvePoint> threshold_curve(std::span<const std::int32_t> truth,
-                                        std::span<const double> scores, std::int32_t positive);
+                                        std::span<const double> scores, std::int32_t positive,
+                                        std::span<const double> weights = {});
 
 /// Each step of recall times its precision, without interpolation. Empty and throws as `auroc`.
 std::optional<double> average_precision(std::span<const std::int32_t> truth,
-                                        std::span<const double> scores, std::int32_t positive);
+                                        std::span<const double> scores, std::int32_t positive,
+                                        std::span<const double> weights = {});
 
-/// With two classes, those from `precision` to `average_precision` are the second class's. With
+/// With two classes, those from `precision` to `average_precision` are the positive class's. With
 /// more they are the plain mean of each class against the rest.
 enum class Metric : std::uint8_t {
   accuracy,
@@ -98,13 +104,32 @@ struct Score {
   double spread = 0;
 };
 
+/// What predictions are scored against.
+struct Truth {
+  /// To classify. A class from `class_count` on is one that the model lacks.
+  std::vector<std::int32_t> classes = {};
+  std::size_t class_count = 0;
+  std::int32_t positive = 1;         ///< Of two classes.
+  std::vector<double> values = {};   ///< To regress, in place of the above.
+  std::vector<double> weights = {};  ///< A row with a weight of 0 is not scored.
+
+  [[nodiscard]] std::size_t rows() const { return classes.size() + values.size(); }
+
+  /// A copy of the listed rows.
+  [[nodiscard]] Truth take(std::span<const std::size_t> listed) const;
+};
+
 /// Every metric that these rows define, in the order of `Metric`. Ranking uses the per-class
-/// decision values, or else the probabilities. A true class from `class_count` on is one that the
-/// model lacks. Throws unless there are rows, each with a prediction.
+/// decision values, or else the probabilities. Throws unless each row has a prediction, and some
+/// have weight.
+std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions,
+                              const Context& context = {});
+
+/// `all_scores` for rows that count once. Of two classes the second is positive.
 std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
                                 std::size_t class_count, const Context& context = {});
 
-/// RMSE, MAE and, unless the truth is constant, R2. Throws as `class_scores` does.
+/// Likewise: RMSE, MAE and, unless the truth is constant, R2.
 std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted);
 
 /// Null if `scores` lacks the metric.
@@ -124,9 +149,12 @@ std::vector<double> slack(const Model& model, const Table& table,
 
 struct Evaluation {
   std::size_t rows = 0;       ///< Those that were scored.
+  double weight = 0;          ///< Of them all.
+  std::string weight_column;  ///< Where their weights came from, or empty.
   std::vector<Score> scores;  ///< Every metric that the rows define, in the order of `Metric`.
   std::optional<RegressionScores> regression;
-  std::optional<std::size_t> outliers;  ///< How many of the rows an outlier detector rejects.
+  std::optional<double> outliers;  ///< The weight of the rows that an outlier detector rejects.
+  std::string outlier_label;       ///< What the rows call a true outlier, if any is one.
 
   // The rest is for rows with true classes, and otherwise `labels` is empty.
   double accuracy = 0;
@@ -135,13 +163,27 @@ struct Evaluation {
   std::optional<double> auroc;
   /// The model's labels, then any that only these rows have. They index `confusion`.
   std::vector<std::string> labels;
+  std::optional<std::int32_t> positive;  ///< An index into `labels`, for a model of two classes.
   Confusion confusion;
 };
 
+struct ScoreOptions {
+  Weights weights = {};
+  /// The label of the positive class, in place of the model's. For an outlier detector it is the
+  /// label that marks the outliers.
+  std::string positive = {};
+};
+
 /// Scores a model on labelled rows. An empty `target` means the labels that came with LIBSVM or IDX
-/// data, or else the column that was the target in training. An outlier detector needs no labels;
-/// it is scored by any that are 1 and -1, or "inlier" and "outlier".
-Evaluation evaluate(const Model& model, const Table& table, std::string_view target = {},
-                    const Context& context = {});
+/// data, or else the column that was the target in training. An outlier detector needs no labels,
+/// and is scored by any two: -1 or "outlier" beside 1 or "inlier", and else the rarer, is an
+/// outlier.
+Evaluation evaluate(const Model& model, const Table& table, std::string_view target,
+                    const ScoreOptions& options, const Context& context = {});
+
+inline Evaluation evaluate(const Model& model, const Table& table, std::string_view target = {},
+                           const Context& context = {}) {
+  return evaluate(model, table, target, ScoreOptions(), context);
+}
 
 }  // namespace hingewood

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -108,8 +109,21 @@ class Model {
   /// The factor that `class_weight` put on each class: scikit-learn's `class_weight_`.
   [[nodiscard]] std::span<const double> class_weights() const;
 
-  /// If so, the predicted class is the most probable one.
+  /// Of two classes, the one that precision, recall, F1 and the threshold speak of. Empty for other
+  /// models, and if the model's file does not say.
+  [[nodiscard]] std::optional<std::int32_t> positive_class() const;
+
+  /// If so, `class_for` gives the predicted class.
   [[nodiscard]] bool has_probabilities() const;
+
+  /// The probability from which a row gets the positive class, if a search has set one.
+  [[nodiscard]] std::optional<double> threshold() const;
+
+  /// The class for a row with these probabilities: by the threshold, or else the most probable.
+  [[nodiscard]] std::int32_t class_for(std::span<const double> probabilities) const;
+
+  /// The column that weighed the training rows, or empty.
+  [[nodiscard]] const std::string& weight_column() const;
 
   /// One for each decision function of an SVM.
   [[nodiscard]] std::span<const FitReport> reports() const;
@@ -141,6 +155,10 @@ struct TrainOptions {
   /// Columns to learn from although they look like identifiers or free text, or are empty.
   std::vector<std::string> use = {};
   bool use_all = false;  ///< As if `use` named every column.
+  /// The label of the positive one of two classes. By default it is the one that says so (1, yes or
+  /// true), and else the rarer.
+  std::string positive = {};
+  std::vector<std::size_t> held_out = {};  ///< Rows to keep from the model: they get no weight.
 };
 
 /// The options with each column under its own name, and with those that `train` would leave out

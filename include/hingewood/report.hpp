@@ -27,6 +27,7 @@ struct ReportOptions {
   std::vector<std::string> columns = {};
   std::size_t row = 0;     ///< The row of the waterfall, from 0.
   std::uint64_t seed = 0;  ///< Chooses the samples of large data.
+  ScoreOptions scoring = {};
 };
 
 /// A model in words and pictures. docs/report.md describes it.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "hingewood/table.hpp"
@@ -16,8 +17,9 @@ struct Split {
 
 /// Holds out about `fraction` of each class, but never its last row nor a row with no label.
 /// A seed gives the same split on every platform. Throws unless 0 < `fraction` < 1, or if no row
-/// would be held out.
-Split stratified_holdout(const Column& target, double fraction, std::uint64_t seed);
+/// would be held out. With `weights`, one for each row, it takes heavy and light rows alike.
+Split stratified_holdout(const Column& target, double fraction, std::uint64_t seed,
+                         std::span<const double> weights = {});
 
 /// The same without regard to classes.
 Split random_holdout(std::size_t rows, double fraction, std::uint64_t seed);

@@ -27,8 +27,13 @@ using PredictionSink = std::function<void(const Table& rows, const Predictions& 
 void predict_file(const Model& model, const DataFile& file, const Extras& extras,
                   const PredictionSink& sink, const Context& context = {});
 
-/// As `evaluate`. Of each row it keeps only the class and the scores that AUROC needs.
-Evaluation evaluate_file(const Model& model, const DataFile& file, std::string_view target = {},
-                         const Context& context = {});
+/// As `evaluate`. Of each row it keeps only the truth, the weight and the predictions.
+Evaluation evaluate_file(const Model& model, const DataFile& file, std::string_view target,
+                         const ScoreOptions& options, const Context& context = {});
+
+inline Evaluation evaluate_file(const Model& model, const DataFile& file,
+                                std::string_view target = {}, const Context& context = {}) {
+  return evaluate_file(model, file, target, ScoreOptions(), context);
+}
 
 }  // namespace hingewood

@@ -25,7 +25,8 @@ struct TuneOptions {
   /// Every combination is tried, and nothing else. If it is empty, the search finds its own ranges.
   std::vector<GridAxis> grid = {};
   std::vector<std::string> fixed = {};  ///< Parameters that keep the value that they were given.
-  std::optional<Metric> metric = std::nullopt;  ///< By default accuracy or RMSE.
+  /// By default AUROC for two classes, accuracy for more, and RMSE; docs/tuning.md has exceptions.
+  std::optional<Metric> metric = std::nullopt;
   FoldOptions folds = {};
   /// Whether a forest is scored out of bag, where it has bags and the rows have no groups.
   bool out_of_bag = true;
@@ -44,9 +45,10 @@ struct Trial {
 
 enum class Verdict : std::uint8_t {
   sound,
-  overfits,   ///< It scores far better on its training rows than on others.
-  underfits,  ///< It is weak even on its training rows.
-  chance,     ///< It is within noise of the baseline.
+  overfits,      ///< It scores far better on its training rows than on others.
+  underfits,     ///< It is weak even on its training rows.
+  chance,        ///< It is within noise of the baseline.
+  too_few_rows,  ///< It is within noise of the baseline, but so would a good model be.
 };
 
 /// The record of a search. It holds no times, so that a model's bytes can be reproduced.
@@ -75,6 +77,8 @@ void check_tuning(const Params& params, Task task, const TuneOptions& options);
 
 /// Searches around `params`, and fits the best point on all the rows. It refuses as `check_tuning`
 /// does before any fitting. A point that fails gets a warning; it throws only if all of them do.
+/// Unless the metric scores labels, a model of two classes gets probabilities, and a threshold if
+/// the most probable class would miss most rows of either.
 Model tune(const Examples& examples, const Params& params = {}, const TuneOptions& options = {},
            const Context& context = {});
 

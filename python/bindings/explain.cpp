@@ -36,10 +36,14 @@ nb::list influences(const Model& model, const Table& table, std::size_t count, J
 }
 
 nb::list importances(const Model& model, const Table& table, const Column* truth,
-                     std::size_t repeats, std::uint64_t seed, Job& job) {
+                     std::size_t repeats, std::uint64_t seed, std::optional<std::string> metric,
+                     const InputVector<double>& weights, Job& job) {
+  ImportanceOptions options = {"", repeats, seed, truth};
+  if (metric) options.metric = parse_metric(*metric);
+  options.scoring.weights.values = to_vector(weights);
   nb::list list;
   for (const Importance& each : job.run([&](const Context& context) {
-         return permutation_importance(model, table, {"", repeats, seed, truth}, context);
+         return permutation_importance(model, table, options, context);
        })) {
     list.append(nb::make_tuple(to_str(each.name), each.mean, each.spread));
   }
@@ -47,9 +51,11 @@ nb::list importances(const Model& model, const Table& table, const Column* truth
 }
 
 nb::tuple effect(const Model& model, const Table& table, const std::string& column,
-                 std::size_t points, Job& job) {
+                 std::size_t points, const InputVector<double>& weights, Job& job) {
+  const Weights given = {.values = to_vector(weights)};
   Effect found = job.run([&](const Context& context) {
-    return partial_dependence(model, table, find_column(model.schema(), column), points, context);
+    return partial_dependence(model, table, find_column(model.schema(), column), points, given,
+                              context);
   });
   return nb::make_tuple(
       to_list(found.points), to_array(std::move(found.numbers)),
@@ -65,7 +71,7 @@ void bind_explain(nb::module_& module) {
   module.def("path_sentences", &sentences);
   module.def("influential_rows", &influences);
   module.def("permutation_importance", &importances, nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg(), nb::arg(), nb::arg());
+             nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("partial_dependence", &effect);
   module.def("column_name", [](const Model& model, std::size_t column) {
     return to_str(column_name(model.schema(), column));

@@ -124,9 +124,12 @@ void bind_model(nb::module_& module) {
              return std::vector(model.reports().begin(), model.reports().end());
            })
       .def("report", [](const Model& model) { return combine(model.reports()); })
-      // Without the target, whose column may hold anything when rows are only predicted.
+      // The target's column may hold anything when rows are only predicted.
       .def("read_options",
-           [](const Model& model) { return ReadOptions{.trained = model.read_options().trained}; })
+           [](const Model& model, bool labelled) {
+             return labelled ? model.read_options()
+                             : ReadOptions{.trained = model.read_options().trained};
+           })
       .def("params", [](const Model& model) { return BoxedParams{model.params()}; })
       .def("features", &features)
       .def("labels", [](const Model& model) { return to_list(model.labels()); })
@@ -139,6 +142,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("width", [](const Model& model) { return model.schema().width; })
       .def_prop_ro("training_rows", &Model::training_rows)
       .def_prop_ro("label_kind", &Model::label_kind)
+      .def_prop_ro("positive_class", &Model::positive_class)
+      .def_prop_ro("threshold", &Model::threshold)
       .def_prop_ro("has_probabilities", &Model::has_probabilities)
       .def_prop_ro("linear_svm", &Model::linear_svm)
       .def_prop_ro("kernel_svm", &Model::kernel_svm);

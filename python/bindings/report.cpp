@@ -32,13 +32,18 @@ void bind_report(nb::module_& module) {
   module.def(
       "report",
       [](const Model& model, const Table& table, const std::optional<Column>& truth,
-         const std::vector<std::string>& columns, std::size_t row, std::uint64_t seed, Job& job) {
-        const ReportOptions options = {
-            .truth = truth, .columns = columns, .row = row, .seed = seed};
+         const std::vector<std::string>& columns, std::size_t row, std::uint64_t seed,
+         const InputVector<double>& weights, const std::string& positive, Job& job) {
+        const ReportOptions options = {.truth = truth,
+                                       .columns = columns,
+                                       .row = row,
+                                       .seed = seed,
+                                       .scoring = {{.values = to_vector(weights)}, positive}};
         return job.run(
             [&](const Context& context) { return report(model, table, options, context); });
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+      nb::arg());
 }
 
 }  // namespace hingewood::python

@@ -58,9 +58,10 @@ void bind_training(nb::module_& module) {
   nb::class_<TrainOptions>(module, "TrainOptions")
       .def("__init__", [](TrainOptions* self, std::string_view task, std::string weight,
                           std::vector<std::string> drop, std::vector<std::string> categorical,
-                          std::vector<std::string> use) {
-        new (self) TrainOptions{parse_task(task),       std::move(weight), std::move(drop),
-                                std::move(categorical), nullptr,           std::move(use)};
+                          std::vector<std::string> use, std::string positive) {
+        new (self) TrainOptions{
+            parse_task(task), std::move(weight), std::move(drop), std::move(categorical),
+            nullptr,          std::move(use),    false,           std::move(positive)};
       });
   nb::class_<Fit>(module, "Fit")
       .def(

@@ -32,6 +32,7 @@ _PICKLED = {
     "sparse_coef": "_sparse_coef",
     "oob_predictions": "_predictions",
     "oob_importances": "_importances",
+    "row_rates": "_rates",
 }
 _NOT_PICKLED = ("_model", "_attributes", "_training", "_fitted_break_ties")
 
@@ -181,12 +182,13 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
 
         with self._training_job() as job:
             model = training(params, vars(self).get("_model") if self.warm_start else None, job)
-        self._adopt(model, features.names, by_name=False)
+        issue_warnings(job)  # A filter may make one an error.
+        by_name = bool(features.names) and features.names == list(self._kept_columns())
+        self._adopt(model, features.names, by_name)
         self._keep_labels(features.labels)
         self._keep_training(training)
         self._keep_source(features.source)
         self.__dict__.update(attributes)
-        issue_warnings(job)
         return self
 
     def _keep_labels(self, labels: Sequence[Any]) -> None:
@@ -229,8 +231,16 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 
+    def _kept_columns(self) -> dict[str, list[str] | None]:
+        """A model from `train` or `load` keeps its columns in a warm start, as in the command."""
+        return self._model.features() if self.warm_start and vars(self).get("_by_name") else {}
+
     def _training_features(self, X: Any) -> Features:
         frame = _frames.as_frame(X)
+        columns = self._kept_columns()
+        if frame is not None and columns and columns.keys() <= set(frame.columns):
+            kept = tuple(name for name, categories in columns.items() if categories)
+            return Features(_frames.named_table(frame, columns), list(columns), categorical=kept)
         names = _frames.feature_names(frame)
         if frame is None:
             return Features(_core.Table(as_matrix(X), names), names)
@@ -266,7 +276,7 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         if isinstance(X, str | PathLike):
             X = DataFile(X, {})
         if isinstance(X, DataFile):
-            return X.read(self._model.read_options(), self.n_jobs)
+            return X.read(self._model.read_options(X.labelled), self.n_jobs)
         frame = _frames.as_frame(X)
         if frame is None:
             table = _core.Table(as_matrix(X), [])

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core
-from hingewood._labels import class_codes
+from hingewood._arrays import as_weights
+from hingewood._labels import truth_column
 
 Floats = NDArray[np.float64]
 Value = TypeVar("Value")
@@ -32,7 +33,7 @@ class Explanation:
 class Importances(NamedTuple):
     feature_names: list[str]
     importances_mean: Floats
-    importances_std: Floats
+    importances_std: Floats  # Standard errors, for the luck of the rows and of the shuffles.
 
 
 class Effect(NamedTuple):
@@ -80,27 +81,40 @@ class Explainer:
         return self._apply(X, run)
 
     def permutation_importance(
-        self, X: Any, y: ArrayLike | None = None, n_repeats: int = 5, random_state: int = 0
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        n_repeats: int = 5,
+        random_state: int = 0,
+        *,
+        metric: str | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Importances:
-        """The fall in accuracy or R^2 when each column is shuffled. Give held-out rows."""
+        """How much worse `metric` gets when each column is shuffled. Give held-out rows.
+
+        By default that is AUROC or R^2, or the share of an outlier detector's verdicts that change.
+        """
 
         def run(table: _core.Table, job: _core.Job) -> Importances:
             model = self._model
-            if y is None:
-                truth = None
-            elif model.task == "classify":
-                codes = class_codes(y, vars(self)["classes_"])
-                truth = _core.Column.categorical("y", codes, model.labels())
-            else:
-                numbers = np.ascontiguousarray(y, float).ravel()
-                truth = _core.Column.numeric("y", numbers, _core.Meaning.number)
-            found = _core.permutation_importance(model, table, truth, n_repeats, random_state, job)
+            truth = None if y is None else truth_column(model, y)
+            weights = as_weights(sample_weight, table.rows)
+            found = _core.permutation_importance(
+                model, table, truth, n_repeats, random_state, metric, weights, job
+            )
             names, means, spreads = zip(*found, strict=True)
             return Importances(list(names), np.array(means), np.array(spreads))
 
         return self._apply(X, run)
 
-    def partial_dependence(self, X: Any, column: str | int, n_points: int = 20) -> Effect:
+    def partial_dependence(
+        self,
+        X: Any,
+        column: str | int,
+        n_points: int = 20,
+        *,
+        sample_weight: ArrayLike | None = None,
+    ) -> Effect:
         """The mean output over `X` with a column, by name or place, set to each of some values."""
 
         def run(table: _core.Table, job: _core.Job) -> Effect:
@@ -108,6 +122,7 @@ class Explainer:
             if not isinstance(column, str) and not 0 <= column < model.width:
                 raise _core.ParameterError(f"column is {column}; give 0 to {model.width - 1}")
             name = column if isinstance(column, str) else _core.column_name(model, column)
-            return Effect(*_core.partial_dependence(model, table, name, n_points, job))
+            weights = as_weights(sample_weight, table.rows)
+            return Effect(*_core.partial_dependence(model, table, name, n_points, weights, job))
 
         return self._apply(X, run)

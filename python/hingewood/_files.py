@@ -17,6 +17,7 @@ READ_SETTINGS = _core.read_settings()
 class DataFile:
     path: str | PathLike[str]
     settings: Mapping[str, Any]
+    labelled: bool = False  # Whether the model's target is read too.
 
     def read(self, options: _core.ReadOptions, n_jobs: int | None) -> _core.Table:
         """The whole file, read with the settings added to `options`."""

@@ -12,7 +12,7 @@ from sklearn.base import is_regressor
 from hingewood import _core
 from hingewood._arrays import as_weights
 from hingewood._base import Features, Training, fitted
-from hingewood._job import warn
+from hingewood._job import unchanged_on_failure, warn
 from hingewood._labels import target_values, typed_params
 from hingewood._params import require_switch
 from hingewood._single_tree import SingleTree
@@ -39,9 +39,10 @@ class Forest(TreeModel):
         """
         if is_regressor(self) and y is not None:
             y = target_values(y).copy()  # `oob_importances_` reads it later.
-        super().fit(X, y, sample_weight)
-        if callable(self.oob_score):
-            self.oob_score_ = self._own_score(y, sample_weight)
+        with unchanged_on_failure(self):
+            super().fit(X, y, sample_weight)
+            if callable(self.oob_score):
+                self.oob_score_ = self._own_score(y, sample_weight)
         return self
 
     def apply(self, X: Any) -> NDArray[np.int64]:

@@ -147,3 +147,11 @@ def typed_params(model: _core.Model) -> dict[str, Any]:
         typed = dict(zip(model.labels(), model_classes(model).tolist(), strict=True))
         values["class_weight"] = {typed.get(label, label): each for label, each in weights.items()}
     return values
+
+
+def truth_column(model: _core.Model, y: ArrayLike) -> _core.Column:
+    """The labels or values that a model is scored by."""
+    if model.task != "regress":
+        codes, labels = number_outcomes("y", y)
+        return _core.Column.categorical("y", codes, list(map(str, labels)))
+    return _core.Column.numeric("y", target_values(y), _core.Meaning.number)

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from numpy.typing import ArrayLike
 
 from hingewood import _core
+from hingewood._arrays import as_weights
 from hingewood._files import DataFile, with_settings
 from hingewood._job import new_job
-from hingewood._labels import number_outcomes, target_values
+from hingewood._labels import truth_column
 
 Value = TypeVar("Value")
 
@@ -71,13 +72,16 @@ class Reporter:
         columns: Sequence[str | int] = (),
         row: int = 0,
         random_state: int = 0,
+        sample_weight: ArrayLike | None = None,
+        positive: object = None,
         **reading: Any,
     ) -> Report:
         """Scores and explains the model on `X` and `y`, which it should not have been fitted on.
 
         A data file that holds the target needs no `y`, nor does an outlier detector. `columns`
         are the two of the boundary, by name or place, and `row` is that of the waterfall.
-        `random_state` chooses the samples of large data.
+        `random_state` chooses the samples of large data. `positive` takes the place of the model's
+        positive class, or is the label of an outlier.
         """
         for name, value in {"row": row, "random_state": random_state}.items():
             if not isinstance(value, Integral) or not 0 <= value < 2**63:
@@ -89,19 +93,19 @@ class Reporter:
             model = self._model
             if y is None and model.task != "outliers" and not is_file:
                 raise _core.Error("y is None; give each row's true label or value")
-            truth = None if y is None else _truth(model, y)
+            truth = None if y is None else truth_column(model, y)
             names = [_column_name(model, column) for column in columns]
-            return Report(_core.report(model, table, truth, names, row, random_state, job))
+            weights = as_weights(sample_weight, table.rows)
+            label = "" if positive is None else str(positive)
+            return Report(
+                _core.report(model, table, truth, names, row, random_state, weights, label, job)
+            )
 
         is_file = isinstance(X, str | PathLike | DataFile)
-        return self._apply(with_settings(X, reading), run)
-
-
-def _truth(model: _core.Model, y: ArrayLike) -> _core.Column:
-    if model.task != "regress":
-        codes, labels = number_outcomes("y", y)
-        return _core.Column.categorical("y", codes, list(map(str, labels)))
-    return _core.Column.numeric("y", target_values(y), _core.Meaning.number)
+        rows = with_settings(X, reading)
+        if y is None and isinstance(X, str | PathLike):
+            rows = DataFile(X, reading, labelled=True)
+        return self._apply(rows, run)
 
 
 def _column_name(model: _core.Model, column: str | int) -> str:

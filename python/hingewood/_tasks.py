@@ -50,7 +50,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @_if_probabilities
     def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
-        """The probability of each of `classes_`. The highest is the class that `predict` gives."""
+        """The probability of each of `classes_`. Without a `threshold_`, the highest wins."""
         self._require_fit()
         if not self._model.has_probabilities:
             raise NotFittedError("the model was fitted without probabilities; fit it again")
@@ -67,6 +67,17 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def class_weight_(self) -> NDArray[np.float64]:
         """The factor that `class_weight` put on each class."""
         return self._model.class_weights()
+
+    @fitted
+    def positive_(self) -> Any:
+        """Of two classes, the one that metrics and `threshold_` speak of, and else None."""
+        index = self._model.positive_class
+        return None if index is None else self.classes_[index]
+
+    @fitted
+    def threshold_(self) -> float | None:
+        """The probability from which `predict` gives `positive_`, if tuning has set one."""
+        return self._model.threshold
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)

@@ -22,6 +22,7 @@ def train(
     *,
     task: str = "auto",
     weight: str | None = None,
+    positive: object = None,
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     use: str | Sequence[str] = (),
@@ -40,6 +41,7 @@ def train(
     and IDX images need the file of their `labels`. `weight`, `drop` and `categorical` name columns.
     Identifiers and free text are left out with a warning, unless `use` names them. A path also
     takes the reader's settings, such as `separator=";"`, and `limits` changes limits by name.
+    Of two classes, `positive` is the one that precision, recall and F1 speak of.
 
     The model, the task and `nu` choose the estimator. `params` are its own, but with the
     command's defaults: an SVM scales and imputes, a tree is pruned, a forest is scored out of bag.
@@ -62,7 +64,8 @@ def train(
     group = _name("group", group)
     groups = [group] if group else []
     unused, drop = drop, drop + groups
-    options = _core.TrainOptions(task, weight, drop, categorical, use)
+    label = "" if positive is None else str(positive)
+    options = _core.TrainOptions(task, weight, drop, categorical, use, label)
     sizes = limit_sizes(limits)
     reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
     with_settings(data, reading)  # Refuses them unless the data is a file.
@@ -86,7 +89,7 @@ def train(
         )
 
     task = _core.choose_task(table, target, options)
-    options = _core.TrainOptions(task, weight, drop, categorical, use)
+    options = _core.TrainOptions(task, weight, drop, categorical, use, label)
     # Other defaults follow these.
     leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
     estimator = estimator_for(model, task, defaults | leading)

@@ -61,11 +61,15 @@ std::string Cells::spell(std::size_t column, double value) const {
 }
 
 std::vector<double> commonest(std::span<const double> codes, std::size_t most) {
-  std::map<double, std::size_t> counts;
+  Histogram counts;
   for (const double code : codes) ++counts[code];
+  return commonest(counts, most);
+}
+
+std::vector<double> commonest(const Histogram& counts, std::size_t most) {
   std::vector<double> order(counts.size());
   std::ranges::transform(counts, order.begin(), [](const auto& entry) { return entry.first; });
-  std::ranges::stable_sort(order, std::greater(), [&](double code) { return counts[code]; });
+  std::ranges::stable_sort(order, std::greater(), [&](double code) { return counts.at(code); });
   order.resize(std::min(order.size(), most));
   return order;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,7 +30,11 @@ struct Cells {
   std::vector<double> values;  ///< Row-major.
 };
 
+/// Each distinct value, rising, with the weight of its rows.
+using Histogram = std::map<double, double>;
+
 /// Up to `most` of the distinct codes, from the commonest. A tie goes to the lower code.
+std::vector<double> commonest(const Histogram& counts, std::size_t most);
 std::vector<double> commonest(std::span<const double> codes, std::size_t most);
 
 }  // namespace hingewood

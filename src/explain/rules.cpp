@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/order_statistics.hpp"
 #include "data/spelling.hpp"
 #include "hingewood/printable.hpp"
 #include "hingewood/tree_model.hpp"
@@ -33,11 +32,12 @@ int digits_for(std::span<const double> values) {
 /// Says what the rows that reach a node are like.
 class Outcomes {
  public:
-  Outcomes(const Tree& tree, std::span<const std::string> labels)
-      : tree_(&tree),
-        labels_(labels),
+  Outcomes(const Model& model, const Tree& tree)
+      : model_(&model),
+        tree_(&tree),
+        labels_(model.labels()),
         statistics_(node_statistics(tree)),
-        digits_(labels.empty() ? digits_for(statistics_.values) : 0) {}
+        digits_(labels_.empty() ? digits_for(statistics_.values) : 0) {}
 
   [[nodiscard]] std::string of(std::size_t node) const {
     const std::string rows = counted(statistics_.rows[node], "row");
@@ -52,11 +52,12 @@ class Outcomes {
       listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels_[label]),
                             shares[label]);
     }
-    const std::size_t best = place_of_highest(shares);
+    const std::int32_t best = model_->class_for(shares);
     return fmt::format(" -> {} ({}; {})", printable(labels_[best]), rows, listed);
   }
 
  private:
+  const Model* model_;
   const Tree* tree_;
   std::span<const std::string> labels_;
   NodeStatistics statistics_;
@@ -70,7 +71,7 @@ std::string rules(const Model& model) {
   if (!std::holds_alternative<TreeParams>(model.params())) {
     fail<ParameterError>("a forest has no one set of rules; take a tree of it with single_tree");
   }
-  const Outcomes outcomes(tree, model.labels());
+  const Outcomes outcomes(model, tree);
   if (tree.nodes.front().is_leaf) return "all rows" + outcomes.of(0) + "\n";
 
   const BranchNamer namer(tree, model.schema());

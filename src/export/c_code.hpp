@@ -42,11 +42,11 @@ inline constexpr std::string_view label = R"(
 static inline const char *@_label(int index) { return index < 0 ? NULL : @_labels[index]; }
 )";
 
-inline constexpr std::string_view most_probable = R"(
-static inline int @_predict(const double *row) {
+inline constexpr std::string_view by_probability = R"(
+static inline int @_predict(const double *row) {{
   $_SCRATCH double probabilities[$_CLASSES];
-  return @_probabilities(row, probabilities) ? @_highest(probabilities) : -1;
-}
+  return @_probabilities(row, probabilities) ? {} : -1;
+}}
 )";
 
 // Trees

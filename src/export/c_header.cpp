@@ -98,6 +98,16 @@ void write_texts(const Model& model, CWriter& out) {
   out.code(c_code::highest);
 }
 
+void write_probable_class(const Model& model, CWriter& out) {
+  std::string choice = "@_highest(probabilities)";
+  if (const auto threshold = model.threshold()) {
+    const std::int32_t positive = model.positive_class().value_or(1);
+    choice =
+        fmt::format("(probabilities[{0}] >= {1} ? {0} : {2})", positive, *threshold, 1 - positive);
+  }
+  out.code(fmt::format(c_code::by_probability, choice));
+}
+
 void write_trees(const Model& model, CWriter& out, const Context& context) {
   const auto* forest = std::get_if<ForestParams>(&model.params());
   const bool votes_hard = forest != nullptr && forest->voting == Voting::hard;
@@ -155,7 +165,7 @@ void write_trees(const Model& model, CWriter& out, const Context& context) {
   out.array("int32_t", "share_labels", shares, &ClassShare::label);
   out.array("double", "shares", shares, &ClassShare::share);
   out.code(c_code::tree_shares);
-  out.code(c_code::most_probable);
+  write_probable_class(model, out);
 }
 
 void write_preparation(const Model& model, CWriter& out) {
@@ -236,7 +246,7 @@ void write_decisions(const SvmFunctions& svm, CWriter& out) {
   out.code(fmt::format(c_code::decisions_closing, value));
 }
 
-void write_probabilities(const SvmFunctions& svm, CWriter& out) {
+void write_probabilities(const Model& model, const SvmFunctions& svm, CWriter& out) {
   out.array("double", "slopes", svm.functions,
             [](const auto& own) { return own.calibration->slope; });
   out.array("double", "offsets", svm.functions,
@@ -248,34 +258,34 @@ void write_probabilities(const SvmFunctions& svm, CWriter& out) {
     out.code(svm.scheme == Scheme::pairs ? c_code::coupled_pairs : c_code::against_rest);
   }
   out.code(c_code::probabilities_closing);
-  out.code(c_code::most_probable);
+  write_probable_class(model, out);
 }
 
-void write_rule(const SvmFunctions& svm, CWriter& out) {
+void write_rule(const Model& model, const SvmFunctions& svm, CWriter& out) {
   const auto choose = [&](std::string_view choice) {
     out.code(fmt::format(c_code::choose, choice));
   };
   switch (svm.rule) {
-    case DecisionRule::value:
+    case SvmOutput::value:
       return out.code(c_code::value);
-    case DecisionRule::inlier:
+    case SvmOutput::inlier:
       return choose("values[0] >= 0");
-    case DecisionRule::sign:
+    case SvmOutput::sign:
       return choose("values[0] > 0");
-    case DecisionRule::highest:
+    case SvmOutput::highest:
       return choose("@_highest(values)");
-    case DecisionRule::votes:
-    case DecisionRule::scores:
+    case SvmOutput::votes:
+    case SvmOutput::scores:
       out.code(c_code::elect);
-      return choose(svm.rule == DecisionRule::scores ? "@_elect(values, 1)" : "@_elect(values, 0)");
-    case DecisionRule::probability:
-      return write_probabilities(svm, out);
+      return choose(svm.rule == SvmOutput::scores ? "@_elect(values, 1)" : "@_elect(values, 0)");
+    case SvmOutput::probability:
+      return write_probabilities(model, svm, out);
   }
 }
 
 void warn_of_stack(const SvmFunctions& svm, std::size_t classes, const Context& context) {
   constexpr std::size_t roomy_bytes = 1 << 18;
-  const bool couples = svm.rule == DecisionRule::probability && svm.scheme == Scheme::pairs;
+  const bool couples = svm.rule == SvmOutput::probability && svm.scheme == Scheme::pairs;
   const std::size_t bytes =
       sizeof(double) * ((svm.vectors.columns() * (svm.vectors.is_sparse() ? 2 : 1)) +
                         svm.functions.size() + (couples ? 2 * classes * classes : 0));
@@ -296,7 +306,7 @@ void write_svm(const Model& model, CWriter& out, const Context& context) {
   write_vectors(svm.vectors, out, context);
   write_terms(svm, out);
   write_decisions(svm, out);
-  write_rule(svm, out);
+  write_rule(model, svm, out);
 }
 
 }  // namespace

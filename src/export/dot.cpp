@@ -1,7 +1,6 @@
 #include <vector>
 
 #include "core/fail.hpp"
-#include "core/order_statistics.hpp"
 #include "core/xml_printable.hpp"
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
@@ -41,7 +40,7 @@ std::string node_line(const Model& model, const NodeStatistics& statistics, std:
     return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, spell(statistics.values[node]), rows);
   }
   const auto shares = std::span(statistics.values).subspan(node * labels.size(), labels.size());
-  const std::size_t best = place_of_highest(shares);
+  const auto best = static_cast<std::size_t>(model.class_for(shares));
   constexpr std::size_t colours = 12;  // Of the scheme set312.
   return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
                      escaped(labels[best]), 100 * shares[best], rows, 1 + (best % colours));

@@ -10,6 +10,7 @@
 #include "export/formats.hpp"
 #include "export/spellings.hpp"
 #include "export/svm_functions.hpp"
+#include "model/background.hpp"
 #include "model/parts.hpp"
 #include "tree/leaf_shares.hpp"
 #include "tree/node_sums.hpp"
@@ -134,7 +135,6 @@ Json describe_svm(const Model& model) {
   Json functions = Json::array();
   for (std::size_t index = 0; index < svm.functions.size(); ++index)
     functions.push_back(describe(svm.functions[index], model.reports()[index]));
-  const auto& predictor = dynamic_cast<const SvmPredictor&>(*model.parts().predictor);
   return {{"rule", name_of(svm.rule, {"value", "inlier", "sign", "votes", "scores", "highest",
                                       "probability"})},
           {"scheme", name_of(svm.scheme, {"pairs", "rest"})},
@@ -142,7 +142,8 @@ Json describe_svm(const Model& model) {
           {"approximate", model.kernel_svm() != nullptr && model.kernel_svm()->has_landmarks},
           {"vectors", describe(svm.vectors)},
           {"functions", std::move(functions)},
-          {"background", describe(predictor.background())}};
+          {"background",
+           describe(dynamic_cast<const SavedBackground&>(*model.parts().predictor).means)}};
 }
 
 Json describe_leaves(const Tree& tree) {
@@ -233,6 +234,8 @@ std::string to_json(const Model& model, const Context& context) {
       {"labels", parts.labels},
       {"label_kind", name_of(parts.label_kind, {"integer", "real", "boolean", "text"})},
       {"class_weights", parts.class_weights},
+      {"positive", parts.rule.positive ? Json(*parts.rule.positive) : Json()},
+      {"threshold", parts.rule.threshold ? Json(*parts.rule.threshold) : Json()},
       {"svm", model.trees().empty() ? describe_svm(model) : Json()}};
   std::string text = "{";
   for (const auto& [key, value] : head.items())

@@ -233,9 +233,10 @@ Contents contents_of(const Model& model, const Context& context) {
     contents.classes.push_back(classes == 2 ? 1 - label : label);
   contents.calibration = svm == nullptr ? model.linear_svm()->calibration : svm->calibration;
   if (contents.calibration.size() == 1) {
-    // With the boundary at even odds, svm-predict gives the most probable class without -b 1 too.
+    // With the model's own boundary at zero, svm-predict gives its classes without -b 1.
     Sigmoid& sigmoid = contents.calibration.front();
-    intercept += std::exchange(sigmoid.offset, 0) / sigmoid.slope;
+    const double boundary = model.parts().rule.boundary();
+    intercept += (std::exchange(sigmoid.offset, boundary) - boundary) / sigmoid.slope;
   }
   return contents;
 }
@@ -306,6 +307,11 @@ void warn_of_rows(const Model& model, Kernel kernel, const Context& context) {
 }
 
 void warn_of_votes(const Model& model, const Context& context) {
+  if (model.threshold()) {
+    context.warn(
+        "run svm-predict without -b 1 for the model's labels; with it, it gives the model's "
+        "probabilities but the likelier class");
+  }
   if (model.labels().size() <= 2) return;
   if (model.kernel_svm() == nullptr) {
     if (!model.has_probabilities()) return;

@@ -147,14 +147,16 @@ std::string highest(std::span<const std::string> scores, std::span<const std::st
 
 /// The branches that turn the functions' values into the prediction.
 std::string outcome(const SvmFunctions& svm, std::span<const std::string> values,
-                    std::span<const std::string> labels) {
-  if (svm.rule == DecisionRule::value) return "\n  ELSE " + values.front();
+                    const Model& model) {
+  const auto labels = model.labels();
+  if (svm.rule == SvmOutput::value) return "\n  ELSE " + values.front();
   if (labels.size() == 2) {
-    return fmt::format("\n  WHEN {} {} 0 THEN {}\n  ELSE {}", values.front(),
-                       svm.rule == DecisionRule::inlier ? ">=" : ">", sql_quoted(labels[1]),
-                       sql_quoted(labels[0]));
+    return fmt::format("\n  WHEN {} {} {} THEN {}\n  ELSE {}", values.front(),
+                       svm.rule == SvmOutput::inlier ? ">=" : ">",
+                       model.threshold() ? sql_number(model.parts().rule.boundary()) : "0",
+                       sql_quoted(labels[1]), sql_quoted(labels[0]));
   }
-  if (svm.rule == DecisionRule::votes) return highest(votes_of(svm, values, labels.size()), labels);
+  if (svm.rule == SvmOutput::votes) return highest(votes_of(svm, values, labels.size()), labels);
   return highest(values, labels);
 }
 
@@ -168,11 +170,11 @@ std::string linear_to_sql(const Model& model) {
         "export as c, or train the model linear");
   }
   const auto labels = model.labels();
-  if (labels.size() > 2 && svm.scheme == Scheme::pairs && svm.rule != DecisionRule::votes) {
+  if (labels.size() > 2 && svm.scheme == Scheme::pairs && svm.rule != SvmOutput::votes) {
     fail<ParameterError>(
         "sql cannot combine pairs of classes with {}; export as c, or train "
         "the model linear",
-        svm.rule == DecisionRule::scores ? "break_ties" : "probability");
+        svm.rule == SvmOutput::scores ? "break_ties" : "probability");
   }
   FunctionWriter writer(model);
   std::vector<std::string> values;
@@ -180,8 +182,8 @@ std::string linear_to_sql(const Model& model) {
   for (std::size_t index = 0; index < svm.functions.size(); ++index)
     values.push_back(writer.write(svm, index));
   const std::string nulls = writer.null_branches();
-  if (svm.rule == DecisionRule::value && nulls.empty()) return values.front();
-  return fmt::format("CASE{}{}\nEND", nulls, outcome(svm, values, labels));
+  if (svm.rule == SvmOutput::value && nulls.empty()) return values.front();
+  return fmt::format("CASE{}{}\nEND", nulls, outcome(svm, values, model));
 }
 
 }  // namespace hingewood

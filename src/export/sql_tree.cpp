@@ -29,7 +29,7 @@ class TreeWriter {
       const TreeNode& node = tree_->nodes[index];
       if (node.is_leaf) {
         constants_[index] = tree_->class_count == 0 ? tree_->leaf_summaries[node.link].value
-                                                    : leading_label(shares[node.link]);
+                                                    : label_of(shares[node.link]);
       } else if (constants_[index + 1] && constants_[index + 1] == constants_[node.link]) {
         constants_[index] = constants_[node.link];
       } else {
@@ -59,6 +59,12 @@ class TreeWriter {
   }
 
  private:
+  [[nodiscard]] std::int32_t label_of(std::span<const ClassShare> shares) const {
+    std::vector<double> probabilities(tree_->class_count);
+    for (const auto& [label, share] : shares) probabilities[label] = share;
+    return model_->class_for(probabilities);
+  }
+
   /// Returns the node that takes the other rows. A child that would nest too deep gives its own
   /// branches to this CASE, each after the conditions that lead to it.
   std::size_t write_branches(std::size_t index, const std::string& path, const std::string& indent,

@@ -9,14 +9,14 @@
 namespace hingewood {
 namespace {
 
-DecisionRule rule_of(const Model& model) {
-  if (model.task() == Task::regress) return DecisionRule::value;
-  if (model.task() == Task::outliers) return DecisionRule::inlier;
-  if (model.has_probabilities()) return DecisionRule::probability;
-  if (model.labels().size() == 2) return DecisionRule::sign;
+SvmOutput rule_of(const Model& model) {
+  if (model.task() == Task::regress) return SvmOutput::value;
+  if (model.task() == Task::outliers) return SvmOutput::inlier;
+  if (model.has_probabilities()) return SvmOutput::probability;
+  if (model.labels().size() == 2) return SvmOutput::sign;
   const auto* params = std::get_if<SvmParams>(&model.params());
-  if (params == nullptr) return DecisionRule::highest;
-  return params->break_ties ? DecisionRule::scores : DecisionRule::votes;
+  if (params == nullptr) return SvmOutput::highest;
+  return params->break_ties ? SvmOutput::scores : SvmOutput::votes;
 }
 
 /// The functions are linear in a row of kernel values.

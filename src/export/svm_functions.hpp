@@ -11,7 +11,7 @@
 namespace hingewood {
 
 /// How decision values become a prediction; docs/export.md defines each.
-enum class DecisionRule : std::uint8_t { value, inlier, sign, votes, scores, highest, probability };
+enum class SvmOutput : std::uint8_t { value, inlier, sign, votes, scores, highest, probability };
 
 /// f(x) = intercept + the sum of coefficient K(vector, x), for a prepared row x.
 struct SvmFunction {
@@ -24,7 +24,7 @@ struct SvmFunction {
 
 /// Every kind of SVM in one form.
 struct SvmFunctions {
-  DecisionRule rule = DecisionRule::value;
+  SvmOutput rule = SvmOutput::value;
   Scheme scheme = Scheme::pairs;
   /// Without one, K is the dot product, and function i is vector i with the coefficient 1.
   std::optional<KernelFunction> kernel = {};

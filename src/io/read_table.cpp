@@ -3,6 +3,7 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "data/schema.hpp"
 #include "hingewood/reading.hpp"
 #include "io/csv.hpp"
 #include "io/idx.hpp"
@@ -25,6 +26,8 @@ struct TableReader::State {
         context(std::move(given)),
         batch_bytes(std::clamp<std::size_t>(bytes, 1, RowReader::everything)),
         file(path, context) {
+    if (options.trained)
+      options.trained = std::make_shared<const Schema>(schema_for_reading(*options.trained));
     const bool is_stated = options.format != FileFormat::automatic || !options.encoding.empty();
     if (!is_stated && looks_like_idx(file)) {
       refuse_table_settings("IDX");

@@ -94,6 +94,11 @@ ColumnRoles column_roles(const Table& table, std::string_view target, const Trai
 
 TrainOptions choose_columns(const Table& table, std::string_view target, const Params& params,
                             TrainOptions options, const Context& context) {
+  if (const Model* start = options.warm_start;
+      start != nullptr && options.weight.empty() &&
+      std::ranges::count(options.drop, start->weight_column()) == 0 &&
+      std::ranges::count(table.names(), start->weight_column()) > 0)
+    options.weight = start->weight_column();
   options = with_own_names(table, target, std::move(options));
   const auto* svm = std::get_if<SvmParams>(&params);
   const bool holds_kernel = svm != nullptr && svm->kernel == Kernel::precomputed;

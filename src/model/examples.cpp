@@ -8,9 +8,11 @@
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "model/column_choice.hpp"
+#include "model/decision_rule.hpp"
 #include "model/task.hpp"
 #include "model/train.hpp"
 #include "model/training_checks.hpp"
+#include "model/wild_targets.hpp"
 
 namespace hingewood {
 namespace {
@@ -43,7 +45,7 @@ void read_target(Examples& examples, const Column& target, const Context& contex
   check_sizes(examples.features, target.rows(), examples.weights);
   if (examples.task == Task::classify) {
     examples.classes = find_classes(target);
-    require_finite_labels(examples.features, examples.classes);
+    check_labels(examples.features, examples.classes);
     leave_out_missing(
         examples, examples.classes.codes,
         [](std::int32_t code) { return code == Column::missing_code; }, context);
@@ -58,6 +60,7 @@ void read_target(Examples& examples, const Column& target, const Context& contex
 
 Task choose_task(const Table& table, std::string_view target, const TrainOptions& options) {
   if (options.task != Task::automatic) return options.task;
+  if (options.warm_start != nullptr) return options.warm_start->task();
   return infer_task(find_classes(table.target(target)));
 }
 
@@ -75,8 +78,21 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
   if (!chosen.weight.empty()) {
     const Column weights = as_numeric(table.column(chosen.weight), table);
     examples.weights.assign(weights.numbers().begin(), weights.numbers().end());
+    examples.weight_column = chosen.weight;
   }
   if (task != Task::outliers) read_target(examples, table.target(target), context);
+  // Named now, so that every part of the rows has the same one.
+  const Classes& classes = examples.classes;
+  if (const auto positive =
+          choose_positive({classes.labels, classes.codes, examples.weights}, options.positive))
+    examples.positive = classes.labels[*positive];
+  warn_of_wild_targets(examples, context);
+  for (const std::size_t row : options.held_out) {
+    if (row >= table.rows())
+      fail<ParameterError>("held_out lists row {}; count from 0 up to {}", row, table.rows() - 1);
+    examples.weights.resize(table.rows(), 1);
+    examples.weights[row] = 0;
+  }
   return examples;
 }
 

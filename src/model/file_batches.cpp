@@ -21,13 +21,15 @@ double expected_bytes(const std::filesystem::path& path) {
   return std::max(size, unpacked);
 }
 
-ReadOptions options_for(const Model& model, ReadOptions options, const std::string& target) {
+ReadOptions options_for(const Model& model, ReadOptions options, const std::string& target,
+                        const std::string& weight) {
   options.trained = model.read_options().trained;
   const std::string& own = model.schema().target;
   std::erase(options.numeric, own);
   std::erase(options.categorical, own);
   if (!target.empty())
     (model.task() == Task::regress ? options.numeric : options.categorical).push_back(target);
+  if (!weight.empty()) options.numeric.push_back(weight);
   return options;
 }
 
@@ -43,13 +45,14 @@ void require_columns(const Table& table, std::span<const std::string> names,
 }  // namespace
 
 void for_each_batch(const Model& model, const DataFile& file, const std::string& target,
+                    const std::string& weight,
                     FunctionRef<void(const Table&, const Context&)> visit, const Context& context) {
   std::unordered_set<std::string> told;
   Context reading = context.without_progress();
   reading.on_warning = [&](std::string_view message, WarningKind kind) {
     if (told.emplace(message).second) context.warn(message, kind);
   };
-  TableReader reader(file.path, options_for(model, file.options, target), reading,
+  TableReader reader(file.path, options_for(model, file.options, target, weight), reading,
                      file.batch_bytes);
 
   const double bytes = context.on_progress ? expected_bytes(file.path) : 0;
@@ -76,7 +79,7 @@ void predict_file(const Model& model, const DataFile& file, const Extras& extras
     if (rows.width() > model.schema().width) kept = file.options.verbatim;
     sink(rows, predict_batch(model, rows, kept, extras, surprises, working));
   };
-  for_each_batch(model, file, "", predict, context);
+  for_each_batch(model, file, "", "", predict, context);
   surprises.warn(context);
 }
 

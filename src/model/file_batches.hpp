@@ -15,9 +15,11 @@ Predictions predict_batch(const Model& model, const Table& table,
                           std::span<const std::string> foreign, const Extras& extras,
                           Surprises& surprises, const Context& context);
 
-/// Reads the file as the model's columns, and the `target`, if any, as its labels or values. The
-/// context that comes with a batch reports its progress as a share of the file's.
+/// Reads the file as the model's columns, and the `target`, if any, as its labels or values, and
+/// any `weight` column as numbers. The context that comes with a batch reports its progress as a
+/// share of the file's.
 void for_each_batch(const Model& model, const DataFile& file, const std::string& target,
+                    const std::string& weight,
                     FunctionRef<void(const Table&, const Context&)> visit, const Context& context);
 
 }  // namespace hingewood

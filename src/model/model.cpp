@@ -41,7 +41,9 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
                           const Context& context, std::span<const double> outside = {}) {
   const std::size_t rows = input.rows();
   const std::size_t batch = batch_rows(parts, input);
-  Predictions predictions = allocate_predictions(parts, rows, extras);
+  const bool has_threshold = parts.rule.threshold.has_value();
+  Predictions predictions =
+      allocate_predictions(parts, rows, {extras.decisions, extras.probabilities || has_threshold});
   // The learner would start its progress afresh with each batch.
   const Context silent = context.without_progress();
   with_threads(context, [&] {
@@ -61,6 +63,11 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
       }
     }
   });
+  for (std::size_t row = 0; row < rows && has_threshold; ++row) {
+    predictions.classes[row] =
+        parts.rule.class_for(std::span(predictions.probabilities).subspan(2 * row, 2));
+  }
+  if (!extras.probabilities) predictions.probabilities = {};
   return predictions;
 }
 
@@ -128,6 +135,16 @@ std::span<const std::string> Model::labels() const { return parts_->labels; }
 LabelKind Model::label_kind() const { return parts_->label_kind; }
 std::span<const double> Model::class_weights() const { return parts_->class_weights; }
 bool Model::has_probabilities() const { return parts_->predictor->has_probabilities(); }
+std::optional<std::int32_t> Model::positive_class() const { return parts_->rule.positive; }
+
+std::optional<double> Model::threshold() const { return parts_->rule.threshold; }
+
+std::int32_t Model::class_for(std::span<const double> probabilities) const {
+  return parts_->rule.class_for(probabilities);
+}
+
+const std::string& Model::weight_column() const { return parts_->weight_column; }
+
 std::span<const FitReport> Model::reports() const { return parts_->predictor->reports(); }
 std::vector<Contrast> Model::contrasts() const { return parts_->predictor->contrasts(); }
 const LinearSvm* Model::linear_svm() const { return parts_->predictor->linear_svm(); }

@@ -122,14 +122,25 @@ Model parse(std::string_view bytes, std::string_view file) {
                             parts->labels.size(), &parts->schema};
   parts->predictor = std::visit(
       [&](const auto& chosen) { return read_predictor(chosen, in, shape); }, parts->params);
+  if (in.is_at("RULE")) {
+    in.require(parts->task == Task::classify && parts->labels.size() == 2,
+               "only one of two classes can be positive");
+    in.section("RULE", [&](ByteReader& part) {
+      parts->rule = read_rule(part, parts->predictor->has_probabilities());
+    });
+  }
+  if (in.is_at("WGHT"))
+    in.section("WGHT", [&](ByteReader& part) { parts->weight_column = part.text(); });
   if (in.is_at("TUNE")) {
     in.section("TUNE", [&](ByteReader& part) {
       parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
     });
   }
-  if (in.is_at("SEEN")) {
-    in.section("SEEN", [&](ByteReader& part) { parts->row_prints = part.array<std::uint64_t>(); });
-  }
+  if (in.is_at("DGST"))
+    in.section("DGST", [&](ByteReader& part) { parts->digest = part.number<std::uint64_t>(); });
+  // Format 1 ends with hashes of training rows. They are dropped, as they confirm a guess at one.
+  if (constexpr std::string_view hashes = "SEEN"; in.version() == 1 && in.is_at(hashes))
+    in.section(hashes, [](ByteReader& part) { part.array<std::uint64_t>(); });
   in.require_end();
   return Model(std::move(parts));
 }
@@ -146,9 +157,10 @@ std::string Model::to_bytes() const {
   out.section("TRGT", [&] { write_target(out, *parts_); });
   if (parts_->idle_rows > 0) out.section("IDLE", [&] { out.number(parts_->idle_rows); });
   parts_->predictor->write(out);
+  if (parts_->rule.positive) out.section("RULE", [&] { write_rule(out, parts_->rule); });
+  if (!parts_->weight_column.empty()) out.section("WGHT", [&] { out.text(parts_->weight_column); });
   if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
-  if (!parts_->row_prints.empty())
-    out.section("SEEN", [&] { out.array<std::uint64_t>(parts_->row_prints); });
+  if (const auto digest = parts_->digest) out.section("DGST", [&] { out.number(*digest); });
   out.number(checksum(out.bytes()));
   return std::move(out).finish();
 }

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "model/partition_plan.hpp"
+#include "model/table_digest.hpp"
 #include "model/tree_bytes.hpp"
 #include "model/tree_learner.hpp"
 #include "model/tree_predictor.hpp"
@@ -63,9 +64,11 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
     fail("the ranges hold {} trees, but n_estimators is {}; grow each tree once", trees.size(),
          params.n_estimators);
   std::shared_ptr<const Predictor> predictor;
+  std::optional<std::uint64_t> digest;
   if (whole != nullptr) {
     with_lesson(plan, *whole, context, [&](const Lesson& lesson) {
       predictor = complete_forest(std::move(trees), params, lesson, context);
+      digest = table_digest(*lesson.input, context);
     });
   } else if (params.oob_score.value_or(false) || params.oob_importances) {
     fail<ParameterError>(
@@ -77,7 +80,7 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
                                           model.schema.width, params.voting);
     });
   }
-  return plan.parts().assemble(std::move(predictor), {});
+  return plan.parts().assemble(std::move(predictor), digest);
 }
 
 }  // namespace hingewood

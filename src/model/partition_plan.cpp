@@ -13,7 +13,6 @@
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "model/kernel_svm_learner.hpp"
-#include "model/row_prints.hpp"
 #include "model/schema_bytes.hpp"
 #include "model/target_scale.hpp"
 #include "model/train.hpp"
@@ -266,10 +265,10 @@ std::vector<std::int32_t> PartitionPlan::Parts::codes_of(const Classes& own) con
 }
 
 Model PartitionPlan::Parts::assemble(std::shared_ptr<const Predictor> predictor,
-                                     std::span<const std::uint64_t> prints) const {
+                                     std::optional<std::uint64_t> digest) const {
   auto parts = std::make_shared<Model::Parts>(model);
   parts->predictor = std::move(predictor);
-  parts->row_prints = gather(prints, spread_sample(first_rows(prints.size()), most_prints));
+  parts->digest = digest;
   return Model(std::move(parts));
 }
 

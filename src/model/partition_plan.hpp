@@ -17,7 +17,7 @@ struct PartitionSize {
 };
 
 struct PartitionPlan::Parts {
-  Model::Parts model;  ///< Without its predictor and its prints.
+  Model::Parts model;  ///< Without its predictor and its digest.
   std::vector<PartitionSize> sizes;
   std::vector<double> class_totals;  ///< The weight of each class's rows.
   TargetBounds bounds;
@@ -27,9 +27,8 @@ struct PartitionPlan::Parts {
   /// Each row's class as the model numbers it.
   [[nodiscard]] std::vector<std::int32_t> codes_of(const Classes& own) const;
 
-  /// `prints` may be more than a model keeps.
   [[nodiscard]] Model assemble(std::shared_ptr<const Predictor> predictor,
-                               std::span<const std::uint64_t> prints) const;
+                               std::optional<std::uint64_t> digest) const;
 };
 
 /// What a `ByteReader` calls the bytes of another step.

@@ -12,7 +12,7 @@
 #include "model/linear_svm_learner.hpp"
 #include "model/matrix_bytes.hpp"
 #include "model/partition_plan.hpp"
-#include "model/row_prints.hpp"
+#include "model/table_digest.hpp"
 #include "model/training_checks.hpp"
 #include "svm/kernel_function.hpp"
 #include "svm/landmark_choice.hpp"
@@ -41,7 +41,7 @@ struct Sample {
   std::vector<Candidate> candidates;
   Matrix rows;  ///< Of the candidates.
   RowPool background;
-  std::vector<std::uint64_t> prints;
+  std::uint64_t digest = 0;
 };
 
 std::string to_bytes(const Sample& sample) {
@@ -51,7 +51,7 @@ std::string to_bytes(const Sample& sample) {
   write_matrix(out, sample.rows);
   write_matrix(out, sample.background.rows);
   out.array<double>(sample.background.weights);
-  out.array<std::uint64_t>(sample.prints);
+  out.number(sample.digest);
   return std::move(out).finish();
 }
 
@@ -62,7 +62,7 @@ Sample read_sample(std::string_view bytes) {
           read_records<Candidate>(in),
           read_matrix(in),
           {read_matrix(in), in.array<double>()},
-          in.array<std::uint64_t>()};
+          in.number<std::uint64_t>()};
 }
 
 template <class Value>
@@ -135,7 +135,7 @@ std::string sample_partition(const PartitionPlan& plan, const Examples& partitio
     if (scale == Scaling::none && before.weight == 0)
       warn_of_uneven_scales(input, weights, context);
     sample.background = pool_rows(rows, weights, background_count(plan), weight / all.weight);
-    sample.prints = sample_prints(input, weights);
+    sample.digest = table_digest(input, context);
     if (params == nullptr) return;
     sample.cells = cell_spread(*params, rows, weights);
     sample.candidates = draw_candidates(rows.rows(), weights, before.rows, *params);
@@ -157,7 +157,7 @@ std::string merge_samples(const PartitionPlan& plan, std::span<const std::string
     const Sample own = read_sample(bytes);
     all.cells.add(own.cells);
     all.candidates.insert(all.candidates.end(), own.candidates.begin(), own.candidates.end());
-    all.prints.insert(all.prints.end(), own.prints.begin(), own.prints.end());
+    all.digest += own.digest;
     rows.push_back(own.rows);
     backgrounds.push_back(own.background.rows);
     std::ranges::copy(own.background.weights, std::back_inserter(all.background.weights));
@@ -169,7 +169,6 @@ std::string merge_samples(const PartitionPlan& plan, std::span<const std::string
   all.candidates = gather(all.candidates, kept);
   all.rows = stack(rows).take(kept);
   all.background.rows = stack(backgrounds);
-  all.prints = gather(all.prints, spread_sample(first_rows(all.prints.size()), most_prints));
   return to_bytes(all);
 }
 
@@ -282,7 +281,7 @@ Model SvmRounds::finish(const Context& context) {
     return plan.assemble(
         kernel_predictor(state.landmarks->finish(), model.task, std::get<SvmParams>(model.params),
                          state.basis.background.rows),
-        state.basis.prints);
+        state.basis.digest);
   }
   LinearSvm svm = state.rounds->finish();
   if (std::get<LinearParams>(model.params).loss == Loss::log) {
@@ -296,7 +295,7 @@ Model SvmRounds::finish(const Context& context) {
   }
   return plan.assemble(linear_predictor(std::move(svm), model.task, model.labels.size(),
                                         state.basis.background.rows),
-                       state.basis.prints);
+                       state.basis.digest);
 }
 
 }  // namespace hingewood

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "data/preparation.hpp"
 #include "hingewood/model.hpp"
+#include "model/decision_rule.hpp"
 #include "model/predictor.hpp"
 
 namespace hingewood {
@@ -25,8 +27,10 @@ struct Model::Parts {
   LabelKind label_kind = LabelKind::text;
   std::vector<double> class_weights;
   std::shared_ptr<const Predictor> predictor;
-  std::shared_ptr<const Tuning> tuning;        ///< Null unless a search chose the parameters.
-  std::vector<std::uint64_t> row_prints = {};  ///< See row_prints.hpp. A file may have none.
+  DecisionRule rule = {};
+  std::string weight_column = {};
+  std::optional<std::uint64_t> digest = std::nullopt;  ///< See table_digest.hpp.
+  std::shared_ptr<const Tuning> tuning;  ///< Null unless a search chose the parameters.
 };
 
 /// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "data/schema.hpp"
 #include "hingewood/model.hpp"
 #include "io/csv_sample.hpp"
 #include "model/parts.hpp"
@@ -8,8 +7,10 @@
 namespace hingewood {
 namespace {
 
-/// Settles what the reader might guess otherwise than it did for `earlier`.
-void read_as_before(ReadOptions& reading, const Schema& earlier, const TrainOptions& options) {
+/// Settles what the reader might guess otherwise than it did for `start`.
+void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions& options) {
+  const Schema& earlier = start.schema();
+  const std::string& weight = options.weight.empty() ? start.weight_column() : options.weight;
   reading.missing = earlier.missing;
   reading.not_missing = earlier.not_missing;
   for (const Feature& feature : earlier.features) {
@@ -20,7 +21,7 @@ void read_as_before(ReadOptions& reading, const Schema& earlier, const TrainOpti
   for (const std::string& name : earlier.table_columns) {
     const bool is_needed = std::ranges::count(earlier.features, name, &Feature::name) > 0 ||
                            std::ranges::count(options.use, name) > 0 || name == earlier.target ||
-                           name == reading.target || name == options.weight;
+                           name == reading.target || name == weight;
     if (!is_needed) reading.categorical.push_back(name);
   }
 }
@@ -32,15 +33,17 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options) {
   // Nothing is guessed about a dropped column, so nothing is said about it.
   reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
   if (!options.weight.empty()) reading.numeric.push_back(options.weight);
+  const bool inherits = options.task == Task::automatic && options.warm_start != nullptr;
+  const Task task = inherits ? options.warm_start->task() : options.task;
   // As `Model::read_options` will read it.
-  if (options.task != Task::automatic && !target.empty())
-    (options.task == Task::regress ? reading.numeric : reading.categorical).emplace_back(target);
-  if (options.warm_start != nullptr) read_as_before(reading, options.warm_start->schema(), options);
+  if (task != Task::automatic && !target.empty())
+    (task == Task::regress ? reading.numeric : reading.categorical).emplace_back(target);
+  if (options.warm_start != nullptr) read_as_before(reading, *options.warm_start, options);
   return reading;
 }
 
 ReadOptions Model::read_options() const {
-  ReadOptions options = {.trained = std::make_shared<const Schema>(schema_for_reading(schema()))};
+  ReadOptions options = {.trained = {parts_, &parts_->schema}};
   if (training_rows() == 0 && schema().features.empty()) {
     // No width: the reader then keeps every index, for `open_rows`.
     options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});

@@ -8,7 +8,7 @@
 #include "model/kernel_svm_learner.hpp"
 #include "model/linear_svm_learner.hpp"
 #include "model/parts.hpp"
-#include "model/row_prints.hpp"
+#include "model/table_digest.hpp"
 #include "model/training_checks.hpp"
 #include "model/tree_learner.hpp"
 
@@ -26,6 +26,8 @@ struct Request {
   std::span<const std::string> vouched = {};  ///< Columns that need no warning.
   const SharedKernel* kernel = nullptr;
   PathMemory* memory = nullptr;
+  std::string_view positive = {};
+  std::string_view weight_column = {};
 };
 
 const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
@@ -39,6 +41,7 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   parts.training_rows = features.rows();
   parts.idle_rows = static_cast<std::size_t>(std::ranges::count(request.options.weights, 0.0));
   parts.schema = fit_schema(features, request.options.categorical, request.options.weights);
+  parts.weight_column = request.weight_column;
   parts.schema.target = request.target_name;
   parts.schema.target_notation = request.target_notation;
   parts.schema.table_columns = {request.table_columns.begin(), request.table_columns.end()};
@@ -46,7 +49,6 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   warn_of_identifiers(parts.schema, features.rows(), request.vouched, context);
   // The only categories unseen here are those of rows without weight, which need no warning.
   const InputRows input(features, parts.schema, {.cancel = context.cancel});
-  parts.row_prints = sample_prints(input, request.options.weights);
   lesson.input = &input;
   lesson.kernel = request.kernel;
   lesson.memory = request.memory;
@@ -54,6 +56,8 @@ Model fit(const Request& request, Lesson lesson, Model::Parts parts, const Conte
   lesson.start = request.options.warm_start;
   lesson.class_weights = parts.class_weights;
   with_threads(context, [&] {
+    // A fold's model, which has a memory, is never reported on.
+    if (request.memory == nullptr) parts.digest = table_digest(input, context);
     Learnt learnt = std::visit([&](const auto& chosen) { return learn(chosen, lesson, context); },
                                parts.params);
     parts.preparation = std::move(learnt.preparation);
@@ -67,7 +71,8 @@ Model fit_classes(const Request& request, const Classes& target, const Context& 
   const std::span<const double> weights = request.options.weights;
   check_weights(*request.features, weights);
   Model::Parts parts;
-  settle_classes(parts, *request.features, target, weights, *request.params, context);
+  settle_classes(parts, *request.features, target, weights, *request.params, context,
+                 request.positive);
   return fit(request, {.task = Task::classify, .labels = target.labels, .codes = target.codes},
              std::move(parts), context);
 }
@@ -89,10 +94,12 @@ Model fit_boundary(const Request& request, const Context& context) {
 }  // namespace
 
 void settle_classes(Model::Parts& parts, const Table& features, const Classes& target,
-                    std::span<const double> weights, const Params& params, const Context& context) {
+                    std::span<const double> weights, const Params& params, const Context& context,
+                    std::string_view positive) {
   check_classes(features, target, weights, fewest_classes(params), context);
   parts.labels = target.labels;
   parts.label_kind = target.kind;
+  parts.rule.positive = choose_positive({target.labels, target.codes, weights}, positive);
   parts.class_weights = std::visit(
       [&](const auto& chosen) {
         return class_weight_factors(class_weight_of(chosen),
@@ -112,7 +119,9 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
                            .table_columns = examples.table_columns,
                            .vouched = examples.vouched,
                            .kernel = choices.kernel,
-                           .memory = choices.memory};
+                           .memory = choices.memory,
+                           .positive = examples.positive,
+                           .weight_column = examples.weight_column};
   if (examples.task == Task::outliers) return fit_boundary(request, context);
   const bool regresses = examples.task == Task::regress;
   check_sizes(examples.features, regresses ? examples.values.size() : examples.classes.codes.size(),

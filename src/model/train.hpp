@@ -13,16 +13,17 @@ struct SharedKernel;
 struct FitChoices {
   std::span<const double> weights = {};  ///< In place of the examples' own.
   const Model* warm_start = nullptr;
-  const SharedKernel* kernel = nullptr;
-  PathMemory* memory = nullptr;  ///< Of fits that differ only in C.  ///< Used if it suits the fit.
+  const SharedKernel* kernel = nullptr;  ///< Used if it suits the fit.
+  PathMemory* memory = nullptr;          ///< Of fits that differ only in C.
 };
 
 /// Fills in the classes or the values, as the task asks.
 void read_target(Examples& examples, const Column& target, const Context& context);
 
-/// Checks the classes, and fills in the labels and the class weights.
+/// Checks the classes, and fills in the labels, the positive class and the class weights.
 void settle_classes(Model::Parts& parts, const Table& features, const Classes& target,
-                    std::span<const double> weights, const Params& params, const Context& context);
+                    std::span<const double> weights, const Params& params, const Context& context,
+                    std::string_view positive = {});
 
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
                    const Context& context);

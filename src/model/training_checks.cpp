@@ -27,13 +27,12 @@ void require_repeated_classes(const Table& table, const Classes& classes) {
 void check_params(const Params& params, Task task, const Model* warm_start) {
   validate(params);
   const auto lines = describe_params(params);
-  const auto defaults = describe_params(default_params(model_name(params)));
   // As in scikit-learn, one grid may set the coefficients of several kernels.
   const auto tolerated = unused_params(params, Task::automatic);
   for (const UnusedParam& unused : unused_params(params, task)) {
     if (std::ranges::count(tolerated, unused.name, &UnusedParam::name) > 0) continue;
     const auto index = std::ranges::find(lines, unused.name, &ParamInfo::name) - lines.begin();
-    if (lines[index].value != defaults[index].value) {
+    if (!lines[index].is_default) {
       fail<ParameterError>("{} does not apply to {}; leave it out", unused.name, unused.setting);
     }
   }
@@ -129,7 +128,7 @@ void warn_of_identifiers(const Schema& schema, std::size_t rows,
   }
 }
 
-void require_finite_labels(const Table& table, const Classes& classes) {
+void check_labels(const Table& table, const Classes& classes) {
   const auto is_number = [](const std::string& label) { return parse_cell(label).has_value(); };
   const bool has_infinity =
       classes.kind == LabelKind::text && std::ranges::all_of(classes.labels, is_number);

@@ -24,7 +24,7 @@ void check_classes(const Table& features, const Classes& target, std::span<const
 
 /// Refuses a table's target if "inf" among numbers has made its labels text, or if nearly every row
 /// has a class of its own.
-void require_finite_labels(const Table& table, const Classes& classes);
+void check_labels(const Table& table, const Classes& classes);
 
 /// Such a column lets the model learn the rows by heart, and widens each of them greatly.
 void warn_of_identifiers(const Schema& schema, std::size_t rows,

@@ -85,10 +85,11 @@ void require_bootstrap(const ForestParams& params) {
 
 bool same_columns(const Schema& earlier, const Schema& now) {
   return earlier.width == now.width && earlier.first_index == now.first_index &&
-         std::ranges::equal(earlier.features, now.features,
-                            [](const auto& left, const auto& right) {
-                              return left.name == right.name && left.categories == right.categories;
-                            });
+         std::ranges::equal(
+             earlier.features, now.features, [](const auto& left, const auto& right) {
+               return left.name == right.name && left.categories == right.categories &&
+                      left.notation.levels == right.notation.levels;
+             });
 }
 
 /// Gives `forest`, which has its `weightless_rows`, the trees of the lesson's warm start.

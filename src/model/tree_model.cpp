@@ -103,6 +103,8 @@ DecisionPaths decision_paths(const Model& model, const Table& table, const Conte
 Model single_tree(const Model& model, std::size_t index) {
   const Tree& tree = tree_at(model, index);
   const Model::Parts& whole = model.parts();
+  // A forest's threshold suits only the mean of its trees.
+  const bool is_forest = std::holds_alternative<ForestParams>(whole.params);
   return Model(std::make_shared<const Model::Parts>(
       Model::Parts{.task = whole.task,
                    .params = own_params(model, tree),
@@ -115,6 +117,9 @@ Model single_tree(const Model& model, std::size_t index) {
                    .class_weights = whole.class_weights,
                    .predictor = std::make_unique<TreePredictor>(Forest{.trees = {tree}},
                                                                 whole.schema.width, Voting::soft),
+                   .rule = {whole.rule.positive, is_forest ? std::nullopt : whole.rule.threshold},
+                   .weight_column = whole.weight_column,
+                   .digest = whole.digest,
                    .tuning = nullptr}));
 }
 

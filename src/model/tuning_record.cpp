@@ -9,9 +9,10 @@
 
 namespace hingewood {
 
-Model with_tuning(const Model& model, Tuning tuning) {
+Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold) {
   auto parts = std::make_shared<Model::Parts>(model.parts());
   parts->tuning = std::make_shared<const Tuning>(std::move(tuning));
+  parts->rule.threshold = threshold;
   return Model(std::move(parts));
 }
 
@@ -65,7 +66,7 @@ Tuning read_tuning(ByteReader& in, const Params& params, Task task) {
   tuning.timed_out = in.flag();
   tuning.baseline = in.number<double>();
   tuning.training_score = in.number<double>();
-  tuning.verdict = in.choice(Verdict::chance);
+  tuning.verdict = in.choice(Verdict::too_few_rows);
   tuning.advice = in.text();
   return tuning;
 }

@@ -6,8 +6,8 @@
 /// The record of a search, as a model and its file keep it.
 namespace hingewood {
 
-/// The same model with this record.
-Model with_tuning(const Model& model, Tuning tuning);
+/// The same model with this record, and the threshold that the search chose.
+Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold);
 
 void write_tuning(ByteWriter& out, const Tuning& tuning);
 

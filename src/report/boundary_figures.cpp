@@ -74,7 +74,8 @@ std::vector<double> largest_slack(const Scene& scene) {
   classes.reserve(largest.size());
   // A row of an unknown class is crossed, whatever its slack.
   for (const std::size_t row : scene.numbers)
-    classes.push_back(study.classes[row] % static_cast<std::int32_t>(study.model->labels().size()));
+    classes.push_back(study.truth.classes[row] %
+                      static_cast<std::int32_t>(study.model->labels().size()));
   const auto all = slack(*study.model, scene.table, classes, study.context);
   const std::size_t width = all.size() / largest.size();
   for (std::size_t row = 0; row < largest.size(); ++row)
@@ -100,7 +101,7 @@ std::size_t draw_rows(const Scene& scene, const Plot& plot,
       continue;
     }
     const std::int32_t predicted = study.predictions.classes[row];
-    const std::int32_t label = study.classes.empty() ? predicted : study.classes[row];
+    const std::int32_t label = study.truth.classes.empty() ? predicted : study.truth.classes[row];
     svg.symbol(*point, Symbol::marker, colour(study.colour_of(label)), study.colour_of(label));
     // A support vector on the margin misses it by the solver's tolerance.
     if (label != predicted || slacks[index] > 0.01)
@@ -163,7 +164,7 @@ void add_boundary(const Scene& scene, const std::array<Direction, 2>& directions
   if (has_margins) keys.push_back({"margin", Symbol::dashes, std::string(muted)});
   if (has_rings) keys.push_back({"support vector", Symbol::ring, std::string(muted)});
   if (has_margins) keys.push_back({"inside the margin", Symbol::dot});
-  if (!study.classes.empty()) keys.push_back({"misclassified", Symbol::cross});
+  if (!study.truth.classes.empty()) keys.push_back({"misclassified", Symbol::cross});
   bottom = svg.legend(svg.legend(bottom, study.class_keys(Symbol::marker)), keys);
   add_figure(out, "boundary",
              study.task() == Task::outliers ? "The frontier" : "The decision boundary", caption,
@@ -200,7 +201,7 @@ void add_tube(const Scene& scene, const Direction& direction, Report& out) {
       predict_slice(*study.model, scene.typical, {&direction.column, 1}, cells, study.context)
           .values;
   const auto error = [&](std::size_t index) {
-    return study.values[rows[index]] - study.predictions.values[rows[index]];
+    return study.truth.values[rows[index]] - study.predictions.values[rows[index]];
   };
   for (std::size_t index = 0; index < rows.size(); ++index) heights[steps + index] += error(index);
   const std::optional<double> epsilon = epsilon_of(*study.model);

@@ -22,11 +22,9 @@ void add_importance_bars(const Study& study, Report& out) {
     names.push_back(column.name);
     extent.insert(extent.end(), {column.mean - column.spread, column.mean + column.spread});
   }
-  const bool is_share =
-      ranking.shuffled ? study.task() != Task::regress : !study.model->trees().empty();
   Svg svg;
   const Lanes lanes(svg, names,
-                    axis_around(ranking.measure, extent, {.unit = is_share ? "%" : ""}, 4));
+                    axis_around(ranking.measure, extent, {.unit = ranking.is_share ? "%" : ""}, 4));
   for (std::size_t lane = 0; lane < shown.size(); ++lane) {
     lanes.bar(svg, lane, 0, shown[lane].mean, colour(4));
     lanes.whisker(svg, lane, shown[lane].mean - shown[lane].spread,
@@ -150,14 +148,15 @@ void add_importance_figures(const Study& study, Report& out) {
 void add_effect_figures(const Study& study, Report& out) {
   constexpr std::size_t most_effects = 4;
   constexpr std::size_t points = 16;
-  const Table rows = study.sample_table(
-      std::clamp<std::size_t>(study.affordable_rows() / (most_effects * points), 20, 500));
+  const std::size_t most_rows =
+      std::clamp<std::size_t>(study.affordable_rows() / (most_effects * points), 20, 500);
+  const Table rows = study.sample_table(most_rows);
   std::vector<Effect> effects;
   std::vector<double> extent;
   for (const Importance& column : study.ranking.columns) {
     if (effects.size() == most_effects || (column.mean <= 0 && !effects.empty())) break;
-    const Effect& effect = effects.emplace_back(
-        partial_dependence(*study.model, rows, column.column, points, study.context));
+    const Effect& effect = effects.emplace_back(partial_dependence(
+        *study.model, rows, column.column, points, study.sample_weights(most_rows), study.context));
     const std::size_t count = effect.output_names.size();
     for (const std::size_t output : drawn_outputs(study, count)) {
       for (std::size_t cell = output; cell < effect.values.size(); cell += count)

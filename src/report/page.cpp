@@ -55,13 +55,14 @@ std::string score_table(const Study& study) {
         text(score.baseline));
   }
   html += "</table>\n";
-  if (study.classes.empty()) return html;
+  if (study.truth.classes.empty()) return html;
   const auto labels = study.model->labels();
   return html + fmt::format(
                     "<p class=\"note\">The baseline ignores the columns. Precision, recall and F1 "
                     "are {}.</p>\n",
-                    labels.size() == 2 ? "those of the class " + escaped(labels[1])
-                                       : "means over the classes");
+                    labels.size() == 2
+                        ? "those of the class " + escaped(labels[study.truth.positive])
+                        : "means over the classes");
 }
 
 void Sections::close(std::string_view heading, double done, std::string_view lead) {

@@ -78,6 +78,13 @@ Axis make_axis(std::string title, double low, double high, const Notation& notat
   const bool percent = notation.unit == "%";
   if (!notation.unit.empty() && !percent) title += " (" + notation.unit + ")";
   Axis axis = {std::move(title), low, high};
+  if (!notation.levels.empty()) {
+    const double last = std::min(high, static_cast<double>(notation.levels.size() - 1));
+    const auto step = static_cast<int>(std::ceil((high - low) / tick_count));
+    for (auto rank = static_cast<int>(std::ceil(std::max(low, 0.0))); rank <= last; rank += step)
+      axis.ticks.push_back({static_cast<double>(rank), notation.spell(rank)});
+    return axis;
+  }
   const bool is_instant = notation.meaning != Meaning::number && largest < 2e6;
   if (is_instant && notation.meaning == Meaning::date && high - low > 70) {
     axis.ticks = calendar_ticks(low, high);
@@ -112,6 +119,7 @@ Axis axis_around(std::string title, std::span<const double> values, const Notati
 
 std::string value_text(double value, const Notation& notation, int digits) {
   if (std::isnan(value)) return "missing";
+  if (!notation.levels.empty()) return notation.spell(std::round(value));
   if (notation.meaning != Meaning::number && std::abs(value) < 2e6) {
     const bool is_date = notation.meaning == Meaning::date;
     const double exact = std::round(value * (is_date ? 1440 : 60));

@@ -20,19 +20,26 @@ using drawing::count_text;
 
 /// Whether a sample of a regressor's rows has one target, and so no R^2.
 bool is_constant(const Study& study, std::size_t rows) {
-  if (study.values.empty()) return false;
-  const auto values = gather(study.values, study.sample(rows));
+  if (study.truth.values.empty()) return false;
+  const auto values = gather(study.truth.values, study.sample(rows));
   return !values.empty() && std::ranges::count(values, values.front()) == std::ssize(values);
 }
 
 std::vector<Importance> shuffled_importances(const Study& study, std::size_t rows,
                                              std::size_t repeats) {
   const auto chosen = study.sample(rows);
-  const auto truth =
-      study.task() == Task::outliers ? std::nullopt : std::optional(study.truth->take(chosen));
-  return permutation_importance(*study.model, study.rows.take(chosen),
-                                {"", repeats, study.seed, truth ? &*truth : nullptr},
-                                study.context);
+  const Truth truth = study.truth.take(chosen);
+  const Column column = study.task() == Task::regress
+                            ? Column::numeric("", truth.values)
+                            : Column::categorical("", truth.classes, study.labels);
+  const bool is_binary = study.task() == Task::classify && truth.class_count == 2;
+  return permutation_importance(
+      *study.model, study.rows.take(chosen),
+      {.repeats = repeats,
+       .seed = study.seed,
+       .truth = study.task() == Task::outliers ? nullptr : &column,
+       .scoring = {{.values = truth.weights}, is_binary ? study.labels[truth.positive] : ""}},
+      study.context);
 }
 
 /// Each column's weight times its standard deviation, as a root mean square over the functions.
@@ -81,6 +88,7 @@ Ranking rank_by_model(const Study& study) {
   const KernelSvm* svm = study.model->kernel_svm();
   const bool has_trees = !study.model->trees().empty();
   ranking.measure = has_trees ? "Share of the impurity removed" : "Weight × standard deviation";
+  ranking.is_share = has_trees;
   ranking.method = has_trees
                        ? "Each column's share of the impurity that the splits remove."
                        : "The size of each column's weight, times the column's standard deviation.";
@@ -113,16 +121,20 @@ Ranking rank_columns(const Study& study) {
       is_constant(study, rows)) {
     ranking = rank_by_model(study);
   } else {
-    const std::string_view what = study.task() == Task::regress ? "R²" : "accuracy";
-    const bool detects = study.task() == Task::outliers;
+    std::vector<Importance> columns = shuffled_importances(study, rows, repeats);
+    const std::optional<Metric> metric = columns.front().metric;
+    const bool detects = !metric;
+    const std::string_view what =
+        metric == Metric::r2 ? "R²" : (metric == Metric::auroc ? "AUROC" : "accuracy");
     ranking = {
-        shuffled_importances(study, rows, repeats),
+        std::move(columns),
         detects ? "Share of verdicts that change" : fmt::format("Fall in {} when shuffled", what),
-        fmt::format("{} when one column is shuffled among {}: the mean and standard deviation of "
-                    "{} shuffles. Columns that stand in for each other can both look unimportant.",
-                    detects ? "How many verdicts change" : fmt::format("How far {} falls", what),
-                    count_text(std::min(rows, study.rows.rows()), "row"), repeats),
-        true};
+        fmt::format(
+            "{} when one column is shuffled among {}: the mean of {} shuffles, and its "
+            "standard error. Columns that stand in for each other can both look unimportant.",
+            detects ? "How many verdicts change" : fmt::format("How far {} falls", what),
+            count_text(std::min(rows, study.rows.rows()), "row"), repeats),
+        detects || metric == Metric::accuracy};
   }
   std::ranges::stable_sort(ranking.columns, std::greater(), &Importance::mean);
   return ranking;

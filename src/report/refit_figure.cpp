@@ -22,12 +22,13 @@ struct Miniature {
         return along.axis.share(along.place(scene.cell(index, along.column), row));
       };
       const Point place = {share(directions[0]), share(directions[1])};
-      const std::size_t look = study.classes.empty() ? 0 : study.colour_of(study.classes[row]);
+      const std::size_t look =
+          study.truth.classes.empty() ? 0 : study.colour_of(study.truth.classes[row]);
       if (std::isnan(place.x + place.y) || look == colour_count) continue;
       cells.insert(cells.end(), {place.x, place.y});
       weights.push_back(weights.size() % 3 == 2 ? 0 : 1);
-      if (!study.values.empty()) {
-        targets.push_back(study.values[row]);
+      if (!study.truth.values.empty()) {
+        targets.push_back(study.truth.values[row]);
         continue;
       }
       if (std::ranges::count(colours, look) == 0) {

@@ -1,8 +1,10 @@
 #include "hingewood/report.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/pick.hpp"
 #include "data/spelling.hpp"
 #include "report/figures.hpp"
 #include "report/page.hpp"
@@ -64,6 +66,11 @@ Report complete(Report out, const Model& model, const Table& table, const Report
       is_sampled ? fmt::format("a random sample of {} of the", count_text(study.rows.rows(), ""))
                  : "all",
       count_text(study.usable_rows, "row")));
+  if (std::ranges::count(study.truth.weights, 1.0) < std::ssize(study.truth.weights)) {
+    out.notes.push_back(fmt::format(
+        "Scores, counts, importances and effects take each row as often as its weight{} says.",
+        study.weight_column.empty() ? "" : " in " + drawing::shortened(study.weight_column, 400)));
+  }
   add_score_figures(study, out);
   sections.close("How good it is", 0.15, score_table(study));
 
@@ -139,8 +146,9 @@ Report report(const Examples& examples, const Comparison& comparison, const Cont
   out.notes.emplace_back(
       "The rest of the page is about the winner as it was scored, before any refit on all rows. "
       "Row numbers count the held-out rows.");
-  return complete(std::move(out), winner, examples.features.take(rows), {.truth = truth.take(rows)},
-                  context);
+  return complete(
+      std::move(out), winner, examples.features.take(rows),
+      {.truth = truth.take(rows), .scoring = {{.values = pick(examples.weights, rows)}}}, context);
 }
 
 }  // namespace hingewood

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "metrics/scores.hpp"
 #include "report/figures.hpp"
 #include "report/plot.hpp"
 
@@ -12,10 +13,15 @@ namespace {
 
 using namespace drawing;
 
+std::string weight_text(double weight, bool with_commas) {
+  if (weight != std::floor(weight) || weight >= 1e9) return number_text(weight, 3);
+  const auto count = static_cast<std::size_t>(weight);
+  return with_commas ? count_text(count, "") : std::to_string(count);
+}
+
 void add_confusion(const Study& study, Report& out) {
   constexpr std::size_t most_classes = 30;
-  std::vector<std::size_t> sizes(study.labels.size());
-  for (const std::int32_t label : study.classes) ++sizes[label];
+  const std::vector<double> sizes = study.class_sizes();
   std::vector<std::size_t> shown(sizes.size());
   std::iota(shown.begin(), shown.end(), 0);
   std::ranges::stable_sort(shown, std::greater(), [&](std::size_t label) { return sizes[label]; });
@@ -24,17 +30,15 @@ void add_confusion(const Study& study, Report& out) {
 
   HeatMap map = {"Predicted class", "True class"};
   for (const std::size_t label : shown) {
-    std::vector<std::size_t> counts(sizes.size());
-    for (std::size_t row = 0; row < study.classes.size(); ++row) {
-      if (static_cast<std::size_t>(study.classes[row]) == label)
-        ++counts[study.predictions.classes[row]];
+    std::vector<double> counts(sizes.size());
+    for (std::size_t row = 0; row < study.truth.classes.size(); ++row) {
+      if (static_cast<std::size_t>(study.truth.classes[row]) == label)
+        counts[study.predictions.classes[row]] += study.truth.weights[row];
     }
     map.rows.push_back(study.labels[label]);
     for (const std::size_t predicted : shown) {
-      map.shares.push_back(static_cast<double>(counts[predicted]) /
-                           static_cast<double>(sizes[label]));
-      map.texts.push_back(shown.size() > 6 ? std::to_string(counts[predicted])
-                                           : count_text(counts[predicted], ""));
+      map.shares.push_back(counts[predicted] / sizes[label]);
+      map.texts.push_back(weight_text(counts[predicted], shown.size() <= 6));
     }
   }
   map.columns = map.rows;
@@ -65,21 +69,18 @@ void add_threshold_curve(const Study& study, bool is_roc, Report& out) {
                   make_axis(is_roc ? "True positive rate" : "Precision", -0.01, 1.01, percent));
   Svg svg;
   const double bottom = plot.draw_axes(svg);
-  const auto& all = study.predictions.decisions.empty() ? study.predictions.probabilities
-                                                        : study.predictions.decisions;
-  const std::size_t rows = study.classes.size();
-  const std::size_t width = all.size() / rows;
-  const bool is_binary = study.model->labels().size() == 2;
+  const Truth& truth = study.truth;
+  const bool is_binary = truth.class_count == 2;
   std::vector<Key> keys;
-  std::vector<double> scores(rows);
-  for (const std::int32_t label : is_binary ? std::vector{1} : study.coloured) {
-    for (std::size_t row = 0; row < rows; ++row)
-      scores[row] = all[(row * width) + (width == 1 ? 0 : label)];
-    const auto area = is_roc ? auroc(study.classes, scores, label)
-                             : average_precision(study.classes, scores, label);
+  double share = 0;
+  for (const std::int32_t label : is_binary ? std::vector{truth.positive} : study.coloured) {
+    const std::vector<double> scores = ranks_of(study.predictions, label);
+    const auto area =
+        (is_roc ? auroc : average_precision)(truth.classes, scores, label, truth.weights);
     if (!area) continue;
     std::vector<Point> points;
-    for (const CurvePoint& point : threshold_curve(study.classes, scores, label)) {
+    for (const CurvePoint& point : threshold_curve(truth.classes, scores, label, truth.weights)) {
+      share = point.precision;  // The last point takes every row.
       if (!is_roc && std::isinf(point.threshold)) continue;
       // Precision steps, as average precision counts it.
       if (!is_roc)
@@ -98,8 +99,6 @@ void add_threshold_curve(const Study& study, bool is_roc, Report& out) {
   }
   if (keys.empty()) return;
   if (is_roc || is_binary) {
-    const double share =
-        static_cast<double>(std::ranges::count(study.classes, 1)) / static_cast<double>(rows);
     svg.line(plot.at(0, is_roc ? 0 : share), plot.at(1, is_roc ? 1 : share), {muted, 1, true});
     keys.push_back({"guessing", Symbol::dashes, std::string(muted)});
   }
@@ -119,7 +118,7 @@ void add_errors(const Study& study, bool as_residuals, Report& out) {
   std::vector<double> up;
   for (const std::size_t row : study.sample(1500)) {
     across.push_back(study.predictions.values[row]);
-    up.push_back(study.values[row] - (as_residuals ? across.back() : 0));
+    up.push_back(study.truth.values[row] - (as_residuals ? across.back() : 0));
   }
   std::vector<double> span = up;
   span.push_back(as_residuals ? 0 : up.front());
@@ -153,9 +152,10 @@ void add_verdicts(const Study& study, Report& out) {
   const double step = std::max(std::max(high, 0.0) - std::min(low, 0.0), 1e-300) / (bins - 2);
   const double first = std::floor(std::min(low, 0.0) / step);
   std::vector<double> counts(bins);
-  for (const double value : decisions)
-    ++counts[static_cast<std::size_t>(
-        std::clamp(std::floor(value / step) - first, 0.0, bins - 1.0))];
+  for (std::size_t row = 0; row < decisions.size(); ++row) {
+    const double bin = std::clamp(std::floor(decisions[row] / step) - first, 0.0, bins - 1.0);
+    counts[static_cast<std::size_t>(bin)] += study.truth.weights[row];
+  }
   const Plot plot(make_axis("Decision value", first * step, (first + bins) * step),
                   make_axis("Rows", 0, std::max(std::ranges::max(counts) * 1.05, 5.0)), 200);
   Svg svg;
@@ -181,10 +181,10 @@ std::string score_text(Metric metric, double value, const Notation& target) {
 
 void add_score_figures(const Study& study, Report& out) {
   if (study.task() == Task::outliers) add_verdicts(study, out);
-  if (!study.classes.empty()) add_confusion(study, out);
+  if (!study.truth.classes.empty()) add_confusion(study, out);
   for (const bool first : {true, false}) {
-    if (!study.classes.empty()) add_threshold_curve(study, first, out);
-    if (!study.values.empty()) add_errors(study, !first, out);
+    if (!study.truth.classes.empty()) add_threshold_curve(study, first, out);
+    if (!study.truth.values.empty()) add_errors(study, !first, out);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/random.hpp"
 #include "data/schema.hpp"
+#include "metrics/scores.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -48,6 +49,8 @@ Field lead(const Surface& surface, std::int32_t label) {
       if (other != static_cast<std::size_t>(label))
         value = std::min(value, own[label] - own[other]);
     }
+    if (const auto threshold = surface.model->threshold())
+      value = own[label] - (label == surface.model->positive_class() ? *threshold : 1 - *threshold);
     // A tree's probabilities jump, so there is nothing to interpolate.
     if (!surface.model->trees().empty()) value = grid.classes[point] == label ? 1 : -1;
   }
@@ -144,14 +147,7 @@ Predictions predict_slice(const Model& model, const Cells& typical,
       for (std::size_t index = 0; index < columns.size(); ++index)
         batch.at(batch.rows() - 1, columns[index]) = cells[next + index];
     }
-    const Predictions some = model.predict_rows(batch.table(), extras, context);
-    const auto append = [&](auto list) {
-      (all.*list).insert((all.*list).end(), (some.*list).begin(), (some.*list).end());
-    };
-    append(&Predictions::classes);
-    append(&Predictions::values);
-    append(&Predictions::decisions);
-    append(&Predictions::probabilities);
+    append(all, model.predict_rows(batch.table(), extras, context));
   }
   return all;
 }

@@ -21,7 +21,7 @@ struct Ranking {
   std::vector<Importance> columns = {};
   std::string measure = {};  ///< An axis title.
   std::string method = {};   ///< A sentence.
-  bool shuffled = false;
+  bool is_share = false;     ///< Whether the measure is one, and so is drawn in percent.
 };
 
 /// What the summary and the figures share: the scored rows and what the model makes of them.
@@ -47,7 +47,11 @@ struct Study {
   [[nodiscard]] std::vector<std::size_t> sample(std::size_t most) const {
     return sample_of(rows.rows(), most, seed);
   }
+  [[nodiscard]] Weights sample_weights(std::size_t most) const;
   [[nodiscard]] Table sample_table(std::size_t most) const { return rows.take(sample(most)); }
+
+  /// The weight of the scored rows of each of `labels`.
+  [[nodiscard]] std::vector<double> class_sizes() const;
 
   /// The index of a class's colour. Those that are not `coloured` share the one past the last.
   [[nodiscard]] std::size_t colour_of(std::int32_t label) const;
@@ -56,13 +60,12 @@ struct Study {
   const Model* model;
   Context context;  ///< Without progress or warnings.
   std::uint64_t seed;
-  Table features;                      ///< Every row that was given.
-  Table rows;                          ///< Those that are scored.
-  std::size_t usable_rows = 0;         ///< Those with a label, of which `rows` may be a sample.
-  std::optional<Column> truth;         ///< Of `rows`. An outlier detector may have none.
-  std::vector<std::string> labels;     ///< The model's, then one for any that it lacks.
-  std::vector<std::int32_t> classes;   ///< Each row's true index into `labels`, if it has one.
-  std::vector<double> values;          ///< A regressor's true values.
+  Table features;                   ///< Every row that was given.
+  Table rows;                       ///< Those that are scored.
+  std::size_t usable_rows = 0;      ///< Those with a label, of which `rows` may be a sample.
+  Truth truth;                      ///< Of `rows`. An outlier detector's may have only weights.
+  std::vector<std::string> labels;  ///< The model's, then one for any that it lacks.
+  std::string weight_column;
   std::vector<std::int32_t> coloured;  ///< The commonest classes, rising.
   Predictions predictions;
   std::vector<Score> scores;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "metrics/intervals.hpp"
+#include "metrics/scores.hpp"
 #include "model/parts.hpp"
-#include "model/row_prints.hpp"
+#include "model/table_digest.hpp"
 #include "report/figures.hpp"
 
 namespace hingewood {
@@ -69,9 +71,12 @@ void add_quality(const Study& study, Report& out) {
   const std::string rows = count_text(study.rows.rows(), "row");
   if (study.task() == Task::outliers) {
     const auto count = static_cast<std::size_t>(std::ranges::count(study.predictions.classes, 0));
-    out.summary.push_back(fmt::format(
-        "It takes {} of {} ({}) for outliers.", count_text(count, ""), rows,
-        percent_text(static_cast<double>(count) / static_cast<double>(study.rows.rows()))));
+    Moments rejected;
+    const RowWeights weights = normalised(study.truth.weights, study.rows.rows());
+    for (std::size_t row = 0; row < weights.size(); ++row)
+      rejected.add(study.predictions.classes[row] == 0 ? 1 : 0, weights[row]);
+    out.summary.push_back(fmt::format("It takes {} of {} ({}) for outliers.", count_text(count, ""),
+                                      rows, percent_text(rejected.mean())));
   }
   if (study.scores.empty()) return;
   const bool regresses = study.task() == Task::regress;
@@ -86,13 +91,37 @@ void add_quality(const Study& study, Report& out) {
                                    text(score.interval->high))
                      : "",
       regresses ? "the mean" : "the commonest class", text(score.baseline)));
-  const Interval range = score.interval.value_or(Interval{score.value, score.value});
-  if (regresses ? range.high >= score.baseline : range.low <= score.baseline) {
-    out.warnings.push_back(
-        fmt::format("These rows do not show its {} to be better than guessing. Try tuning it, "
-                    "another kind of model, or more rows.",
-                    regresses ? "error" : "accuracy"));
+  if (study.truth.class_count == 2) {
+    out.summary.back() += fmt::format(
+        " It finds {} of the class {} (recall), and {} of its calls of that class are right "
+        "(precision).",
+        percent_text(find_score(study.scores, Metric::recall)->value),
+        shortened(study.labels[study.truth.positive], 300),
+        percent_text(find_score(study.scores, Metric::precision)->value));
+    if (const auto threshold = study.model->threshold()) {
+      out.summary.back() +=
+          fmt::format(" It predicts {} from a probability of {}.",
+                      shortened(study.labels[study.model->positive_class().value_or(1)], 300),
+                      percent_text(*threshold));
+    }
   }
+  const auto beats_guessing = [](const Score* own) {
+    if (own == nullptr) return false;
+    const Interval range = own->interval.value_or(Interval{own->value, own->value});
+    return gain(own->metric, is_loss(own->metric) ? range.high : range.low, own->baseline) > 0;
+  };
+  // Finding a rare class may well cost some accuracy.
+  if (beats_guessing(&score) || beats_guessing(find_score(study.scores, Metric::balanced_accuracy)))
+    return;
+  const Score* area = find_score(study.scores, Metric::auroc);
+  out.warnings.push_back(
+      beats_guessing(area)
+          ? fmt::format("It ranks the rows better than guessing, with an AUROC of {}, but its "
+                        "labels do not show that. Tune it, or set class_weight.",
+                        metric_text(Metric::auroc, area->value))
+          : fmt::format("These rows do not show its {} to be better than guessing. Try tuning it, "
+                        "another kind of model, or more rows.",
+                        regresses ? "error" : "accuracy"));
 }
 
 void add_drivers(const Study& study, Report& out) {
@@ -134,26 +163,19 @@ void add_proof(const Model& model, Report& out) {
 }
 
 void warn_of_training_rows(const Study& study, Report& out) {
-  const std::vector<std::uint64_t>& prints = study.model->parts().row_prints;
-  if (prints.empty()) {
-    out.notes.emplace_back(
-        "The model has no record of its training rows, so it cannot tell whether these are among "
-        "them.");
+  const std::optional<std::uint64_t> digest = study.model->parts().digest;
+  const InputRows input(study.features, study.schema(), study.context);
+  if (!digest || *digest != table_digest(input, study.context)) {
+    out.notes.push_back(fmt::format(
+        "{}. The model keeps no trace of single rows, so it cannot tell whether some of these were "
+        "among them.",
+        digest ? "This table is not that of the training rows"
+               : "There is no record of the training rows"));
     return;
   }
-  const std::size_t found =
-      count_prints(prints, InputRows(study.features, study.schema(), study.context), study.context);
-  const double trained = static_cast<double>(study.model->used_rows()) *
-                         static_cast<double>(found) / static_cast<double>(prints.size());
-  // A few rows are alike by chance in much real data.
-  if (found < std::min<std::size_t>(prints.size(), 3) ||
-      trained < 0.1 * static_cast<double>(study.features.rows()))
-    return;
   out.warnings.insert(out.warnings.begin(),
-                      fmt::format("The model is scored on training rows, or on copies of them: {} "
-                                  "of the {} that it keeps a fingerprint of are in this data. "
-                                  "The scores may flatter it; report on rows that were held out.",
-                                  found, prints.size()));
+                      "The model is scored on training rows: this is the table that it was trained "
+                      "from. The scores may flatter it; report on rows that were held out.");
 }
 
 }  // namespace

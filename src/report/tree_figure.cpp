@@ -86,8 +86,8 @@ class TreePainter {
                        colour(index));
       bar.left += by_colour[index] * bar.width;
     }
-    const auto best = std::ranges::max_element(shares);
-    return fmt::format("{} ({})", study_->labels[best - shares.begin()], percent_text(*best));
+    const std::int32_t best = study_->model->class_for(shares);
+    return fmt::format("{} ({})", study_->labels[best], percent_text(shares[best]));
   }
 
   /// Returns where the node and all that hangs from it end.

@@ -8,12 +8,15 @@
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
+#include "data/spelling.hpp"
+#include "metrics/intervals.hpp"
+#include "model/truth_reader.hpp"
 #include "model/tuning_record.hpp"
 #include "select/dealing.hpp"
 #include "select/grid.hpp"
-#include "select/intervals.hpp"
 #include "select/judge.hpp"
 #include "select/row_scores.hpp"
+#include "select/verdict.hpp"
 
 namespace hingewood {
 namespace {
@@ -26,80 +29,71 @@ Examples take(const Examples& examples, const Rows& rows) {
   part.classes.codes = pick(examples.classes.codes, rows);
   part.values = pick(examples.values, rows);
   part.weights = pick(examples.weights, rows);
+  // A part may have another rarer class.
+  if (examples.classes.labels.size() == 2)
+    part.positive = examples.classes.labels[truth_of(examples).positive];
   return part;
 }
 
 /// The held-out rows, which score each model and tell a real lead from luck.
 class Exam {
  public:
-  Exam(const Examples& examples, const Rows& rows, std::span<const std::int32_t> groups,
-       Metric metric)
-      : examples_(take(examples, rows)), metric_(metric) {
+  Exam(const Examples& examples, const Rows& rows, std::span<const std::int32_t> groups)
+      : examples_(take(examples, rows)), truth_(truth_of(examples_)) {
+    constexpr std::size_t most_blocks = 40;
     std::map<std::size_t, std::size_t> units;
-    for (const std::size_t row : rows) {
-      const std::size_t unit = groups.empty() ? row : static_cast<std::size_t>(groups[row]);
-      blocks_.push_back(units.try_emplace(unit, units.size()).first->second % most_blocks);
+    const RowWeights whole = normalised(truth_.weights, rows.size());
+    weightings_ = {whole};
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+      const std::size_t unit =
+          groups.empty() ? place : static_cast<std::size_t>(groups[rows[place]]);
+      const std::size_t block = units.try_emplace(unit, units.size()).first->second % most_blocks;
+      if (block + 1 == weightings_.size()) weightings_.push_back(whole);
+      weightings_[block + 1][place] = 0;
     }
-    block_count_ = std::min(units.size(), most_blocks);
   }
 
-  /// The score on all the rows, then with each block of them left out.
-  struct Result {
-    Score whole;
-    std::vector<std::optional<Score>> parts = {};
-  };
+  /// The score on all the rows, then with each block of them left out. A group stays in one block.
+  using Result = std::vector<std::optional<Score>>;
 
-  [[nodiscard]] Result sit(const Model& model, const Context& context) const {
-    const Predictions all = model.predict_rows(examples_.features, scoring_extras(model), context);
-    const auto without = [&](std::size_t block) {
-      Rows rows;
-      for (std::size_t row = 0; row < blocks_.size(); ++row) {
-        if (blocks_[row] != block) rows.push_back(row);
-      }
-      const Predictions part = {pick(all.classes, rows), pick(all.values, rows),
-                                pick(all.decisions, rows, all.decisions_per_row),
-                                all.decisions_per_row,
-                                pick(all.probabilities, rows, model.labels().size())};
-      return score_rows(metric_, examples_, rows, part, context);
-    };
-    const std::optional<Score> whole = without(most_blocks);
-    if (!whole) {
-      fail(
-          "the held-out rows are too few or too alike to give {}; hold out more, or use another "
-          "metric",
-          metric_name(metric_));
-    }
-    Result result = {*whole};
-    for (std::size_t block = 0; block < block_count_; ++block)
-      result.parts.push_back(without(block));
+  [[nodiscard]] Result sit(const Model& model, Metric metric, const Context& context) const {
+    return scores_under(metric, truth_, predict(model, context), weightings_, context);
+  }
+
+  [[nodiscard]] Evaluation evaluate(const Model& model, const Context& context) const {
+    Evaluation result =
+        evaluation_of(truth_, predict(model, context), examples_.classes.labels, context);
+    result.weight_column = examples_.weight_column;
     return result;
   }
 
-  /// Whether `leader` beats this `figure` of `other` by more than luck, by a paired jackknife.
-  [[nodiscard]] bool is_clear(const Result& leader, const Result& other,
-                              double Score::* figure) const {
-    Moments leads;
-    for (std::size_t block = 0; block < block_count_; ++block) {
-      const std::optional<Score>& own = leader.parts[block];
-      const std::optional<Score>& rival = other.parts[block];
-      if (own && rival) leads.add(own->value - (*rival).*figure);
-    }
-    if (leads.count() < 2) return false;
-    const auto freedom = static_cast<double>(leads.count() - 1);
-    // Close to Student's 97.5% point, from a few degrees of freedom up.
-    const double reach = normal_95 + (2.4 / freedom) + (3 / (freedom * freedom));
-    return gain(metric_, leader.whole.value, other.whole.*figure) >
-           reach * freedom * leads.standard_error();
+ private:
+  [[nodiscard]] Predictions predict(const Model& model, const Context& context) const {
+    return model.predict_rows(examples_.features, scoring_extras(model), context);
   }
 
- private:
-  static constexpr std::size_t most_blocks = 40;
-
   Examples examples_;
-  Metric metric_;
-  Rows blocks_;  ///< Of each row. A group stays in one.
-  std::size_t block_count_ = 0;
+  Truth truth_;
+  std::vector<RowWeights> weightings_;
 };
+
+/// Whether `leader` beats this `figure` of `other` by more than luck, by a paired jackknife.
+bool is_clear(const Exam::Result& leader, const Exam::Result& other, double Score::* figure) {
+  std::optional<double> whole;
+  Moments leads;
+  for (std::size_t index = 0; index < leader.size(); ++index) {
+    const std::optional<Score>& own = leader[index];
+    const std::optional<Score>& rival = other[index];
+    if (!own || !rival) continue;
+    const double lead = gain(own->metric, own->value, (*rival).*figure);
+    if (index == 0) whole = lead;
+    if (index > 0) leads.add(lead);
+  }
+  const double freedom = leads.count() - 1;
+  // Close to Student's 97.5% point, from a few degrees of freedom up.
+  return freedom >= 1 && whole > (normal_95 + (2.4 / freedom) + (3 / (freedom * freedom))) *
+                                     leads.jackknife_error();
+}
 
 Params contender_params(std::string_view name, Metric metric, std::uint64_t seed) {
   Params params = default_params(name);
@@ -115,23 +109,58 @@ double score_on_folds(const Model& model, const Judge& judge, const Context& con
   if (tuning.folds > 0) return tuning.trials[tuning.best].score;
   ForestParams forest = std::get<ForestParams>(model.params());
   forest.oob_score = false;
-  const Params params = forest;
-  const Outcome outcome =
-      judge.score({&params, 1}, std::numeric_limits<double>::infinity(), context).front();
+  const Outcome outcome = judge.score(forest, context);
   if (!outcome.error.empty()) throw Error(outcome.error);
   return outcome.score.value;
 }
 
+/// What the winner's labels do with the positive class.
+std::string labels_remark(const Evaluation& evaluation, std::int32_t positive) {
+  const auto percent = [&](Metric metric) {
+    return 100 * find_score(evaluation.scores, metric)->value;
+  };
+  return fmt::format(
+      "On the held-out rows the winner finds {0:.0f}% of the class {1} (recall), and {2:.0f}% of "
+      "the rows that it calls {1} are so (precision). Its accuracy is {3:.1f}%, against {4:.1f}% "
+      "for always guessing the commonest class.",
+      percent(Metric::recall), quote(evaluation.labels[positive]), percent(Metric::precision),
+      percent(Metric::accuracy), 100 * find_score(evaluation.scores, Metric::accuracy)->baseline);
+}
+
+/// For a winner whose held-out score does not clearly beat the baseline. It settles `at_chance`.
+std::string doubt_remark(Comparison& comparison, const Exam& exam, const Context& context) {
+  const Model& winner = comparison.winning_model();
+  const Score& score = comparison.contenders[comparison.winner].held_out;
+  const std::string figures = fmt::format(
+      "its {} on the held-out rows is within noise of the baseline's {}",
+      metric_text(score.metric, score.value), metric_text(score.metric, score.baseline));
+  if (score.metric <= Metric::f1) {
+    const Exam::Result ranked = exam.sit(winner, Metric::auroc, context);
+    if (const auto& area = ranked.front(); area && is_clear(ranked, ranked, &Score::baseline)) {
+      return fmt::format(
+          "The best model ranks the rows well, with an AUROC of {}, but {}. Compare by auroc or "
+          "balanced_accuracy.",
+          metric_text(Metric::auroc, area->value), figures);
+    }
+  }
+  constexpr double some_skill = 0.2;
+  const Verdict verdict = tuning_of(winner)->verdict;
+  if (verdict == Verdict::too_few_rows ||
+      (verdict != Verdict::chance &&
+       skill(score.metric, score.value, score.baseline) >= some_skill))
+    return fmt::format("Too few rows to tell how good the best model is: {}. Add rows.", figures);
+  comparison.at_chance = true;
+  return fmt::format(
+      "The best model is no better than chance: {}, or worse. Check the target, or add rows or "
+      "more telling columns.",
+      figures);
+}
+
 std::vector<std::string> remarks_on(const Comparison& comparison) {
   const Contender& winner = comparison.contenders[comparison.winner];
-  const auto text = [&](double value) { return metric_text(comparison.metric, value); };
-  if (comparison.at_chance) {
-    return {fmt::format(
-        "The best model is no better than chance: its {} on the held-out rows is within noise of "
-        "the baseline's {}, or worse. Check the target, or add rows or more telling columns.",
-        text(winner.held_out.value), text(winner.held_out.baseline))};
-  }
   std::vector<std::string> remarks;
+  if (const auto positive = comparison.evaluation.positive)
+    remarks.push_back(labels_remark(comparison.evaluation, *positive));
   for (const Contender& other : comparison.contenders) {
     if (&other == &winner || !other.within_noise || !other.model) continue;
     const bool is_ahead = gain(comparison.metric, other.held_out.value, winner.held_out.value) > 0;
@@ -152,8 +181,7 @@ std::vector<std::string> remarks_on(const Comparison& comparison) {
   return remarks;
 }
 
-void choose_winner(Comparison& comparison, const Exam& exam,
-                   std::span<const Exam::Result> results) {
+void choose_winner(Comparison& comparison, std::span<const Exam::Result> results) {
   std::vector<Contender>& all = comparison.contenders;
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Contender& best = all[comparison.winner];
@@ -164,10 +192,8 @@ void choose_winner(Comparison& comparison, const Exam& exam,
   if (!all[comparison.winner].model) fail("every model failed; the first: {}", all.front().error);
   const Exam::Result& winner = results[comparison.winner];
   for (std::size_t index = 0; index < all.size(); ++index) {
-    all[index].within_noise =
-        all[index].model && !exam.is_clear(winner, results[index], &Score::value);
+    all[index].within_noise = all[index].model && !is_clear(winner, results[index], &Score::value);
   }
-  comparison.at_chance = !exam.is_clear(winner, winner, &Score::baseline);
 }
 
 }  // namespace
@@ -176,12 +202,13 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
                    const Context& context) {
   const Deadline deadline(options.time_limit);
   check_time_limit(options.time_limit);
-  Comparison comparison = {.metric = settle_metric(options.metric, examples.task),
-                           .folds = options.folds.count,
+  check_metric(options.metric, examples.task);
+  check_examples(examples, options.folds);
+  Comparison comparison = {.folds = options.folds.count,
                            .rows = hold_out(examples, options.holdout, options.folds)};
   const Examples seen = take(examples, comparison.rows.training);
-  const Exam exam(examples, comparison.rows.held_out, options.folds.groups, comparison.metric);
-  TuneOptions tuning = {.metric = comparison.metric, .folds = options.folds};
+  const Exam exam(examples, comparison.rows.held_out, options.folds.groups);
+  TuneOptions tuning = {.folds = options.folds};
   tuning.folds.groups = pick(options.folds.groups, comparison.rows.training);
 
   // Each search would repeat what is said of the rows.
@@ -191,7 +218,12 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
     if (kind == WarningKind::advice) return;  // A comparison takes no parameters.
     if (given.emplace(message).second) context.warn(message, kind);
   };
-  const Judge judge = {&seen, comparison.metric, make_folds(seen, tuning.folds, once)};
+  std::vector<Split> folds = make_folds(seen, tuning.folds, once);
+  comparison.metric = options.metric.value_or(default_metric(examples, {&comparison.rows, 1}));
+  if (!options.metric && comparison.metric == Metric::auroc)
+    comparison.metric = default_metric(seen, folds);
+  tuning.metric = comparison.metric;
+  const Judge judge = {&seen, comparison.metric, std::move(folds)};
   const std::vector<std::string> names = {"linear", "svm", "tree", "forest"};
   const auto count = static_cast<double>(names.size());
   std::vector<Exam::Result> results(names.size());
@@ -206,8 +238,15 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
                tuning, stretch(once, done / count, (done + 1) / count));
       contender.cross_validated = score_on_folds(model, judge, silenced(context));
       contender.seconds = watch.seconds();
-      results[index] = exam.sit(model, silenced(context));
-      contender.held_out = results[index].whole;
+      results[index] = exam.sit(model, comparison.metric, silenced(context));
+      const std::optional<Score>& held_out = results[index].front();
+      if (!held_out) {
+        fail(
+            "the held-out rows are too few or too alike to give {}; hold out more, or use another "
+            "metric",
+            metric_name(comparison.metric));
+      }
+      contender.held_out = *held_out;
       contender.bytes = model.to_bytes().size();
       contender.model = model;
     } catch (const Error& error) {
@@ -215,18 +254,27 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
       contender.error = error.what();
     }
   }
-  choose_winner(comparison, exam, results);
+  choose_winner(comparison, results);
   for (const Contender& contender : comparison.contenders) {
     if (!contender.model)
       context.warn(fmt::format("the {} model failed: {}", contender.name, contender.error));
   }
-  comparison.remarks = remarks_on(comparison);
+  comparison.evaluation = exam.evaluate(comparison.winning_model(), silenced(context));
+  const Exam::Result& won = results[comparison.winner];
+  comparison.remarks = is_clear(won, won, &Score::baseline)
+                           ? remarks_on(comparison)
+                           : std::vector{doubt_remark(comparison, exam, silenced(context))};
   return comparison;
 }
 
 Model refit_winner(const Examples& examples, const Comparison& comparison, const Context& context) {
   const Model& winner = comparison.winning_model();
-  return with_tuning(train(examples, winner.params(), context), *tuning_of(winner));
+  const Model model = train(examples, winner.params(), context);
+  const Tuning& tuning = *tuning_of(winner);
+  const bool has_new_leaves = std::holds_alternative<TreeParams>(model.params());
+  return with_tuning(model, tuning,
+                     has_new_leaves ? choose_threshold(model, tuning, examples, {}, context.quiet())
+                                    : winner.threshold());
 }
 
 }  // namespace hingewood

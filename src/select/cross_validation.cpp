@@ -1,13 +1,11 @@
 #include "hingewood/cross_validation.hpp"
 
-#include <map>
 #include <set>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "hingewood/cross_fit.hpp"
 #include "model/training_checks.hpp"
-#include "select/regression_tally.hpp"
 #include "select/row_scores.hpp"
 
 namespace hingewood {
@@ -38,34 +36,29 @@ CrossValidation cross_validate(const Examples& examples, const Params& params,
       [&](FoldFit fit) { std::swap(fits[fit.fold], fit); }, context);
   pass_on_complaints(fits, context);
 
-  Evaluation result;
-  const bool classifies = examples.task == Task::classify;
-  std::map<Metric, std::vector<Score>> by_metric;
-  std::vector<std::int32_t> all_truth;
-  std::vector<std::int32_t> all_predicted;
+  const Truth truth = truth_of(examples);
+  std::vector<std::size_t> rows;
+  Predictions pooled;
   for (const FoldFit& fit : fits) {
-    const std::vector<std::size_t>& rows = folds[fit.fold].held_out;
-    const auto truth = pick(examples.classes.codes, rows);
-    const std::vector<Score> scores =
-        classifies ? class_scores(truth, fit.held_out, examples.classes.labels.size(), context)
-                   : value_scores(pick(examples.values, rows), fit.held_out.values);
-    for (const Score& score : scores) by_metric[score.metric].push_back(score);
-    result.rows += rows.size();
-    all_truth.insert(all_truth.end(), truth.begin(), truth.end());
-    all_predicted.insert(all_predicted.end(), fit.held_out.classes.begin(),
-                         fit.held_out.classes.end());
+    rows.insert(rows.end(), folds[fit.fold].held_out.begin(), folds[fit.fold].held_out.end());
+    append(pooled, fit.held_out);
   }
-  for (const auto& [metric, scores] : by_metric) {
-    const Score& mean = result.scores.emplace_back(mean_of_folds(scores));
-    if (metric == Metric::accuracy) result.accuracy = mean.value;
-    if (metric == Metric::auroc) result.auroc = mean.value;
+  // The baselines stay those of all the rows: a small fold's own would be flattered.
+  Evaluation result = evaluation_of(truth.take(rows), pooled, examples.classes.labels, context);
+  result.weight_column = examples.weight_column;
+  std::vector<Score> means;
+  for (const Score& whole : result.scores) {
+    std::vector<FoldScore> scores;
+    for (const FoldFit& fit : fits) {
+      const Truth own = truth.take(folds[fit.fold].held_out);
+      if (const auto score = score_fold(whole.metric, own, fit.held_out, context))
+        scores.push_back(*score);
+    }
+    if (!scores.empty()) means.emplace_back(mean_of_folds(scores)).baseline = whole.baseline;
   }
-  if (classifies) {
-    result.labels = examples.classes.labels;
-    result.confusion = confusion_matrix(all_truth, all_predicted, result.labels.size());
-  } else {
-    result.regression = regression_values(result.scores);
-  }
+  result.scores = std::move(means);
+  result.auroc.reset();
+  fill_headlines(result);
   return {folds.size(), std::move(result)};
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/fail.hpp"
 #include "core/random.hpp"
+#include "core/shuffle.hpp"
 #include "data/spelling.hpp"
 #include "model/training_checks.hpp"
 #include "select/row_scores.hpp"
@@ -19,13 +20,6 @@ namespace {
 using Rows = std::vector<std::size_t>;
 
 constexpr std::size_t no_fold = -1;
-
-/// `std::shuffle` differs between platforms.
-template <class Item>
-void shuffle(std::vector<Item>& items, Random& random) {
-  for (std::size_t left = items.size(); left > 1; --left)
-    std::swap(items[left - 1], items[random.below(left)]);
-}
 
 /// A regression's rows are all of one class.
 std::size_t class_of(const Examples& examples, std::size_t row) {
@@ -56,9 +50,15 @@ Rows deal_rows(const Examples& examples, const FoldOptions& options) {
   Rows folds(examples.features.rows(), no_fold);
   Random random(options.seed);
   std::size_t dealt = 0;  // Runs on from class to class, so that the folds are equally large.
-  for (Rows& rows : rows_by_class(examples)) {
+  std::vector<Rows> classes = rows_by_class(examples);
+  sort_by_first_row(classes);
+  for (Rows& rows : classes) {
     if (rows.size() < 2) continue;
     shuffle(rows, random);
+    // Each run of similar weights has one row for every fold.
+    const bool is_sorted = sort_by_weight(rows, examples.weights);
+    for (std::size_t run = 0; is_sorted && run < rows.size(); run += options.count)
+      shuffle(std::span(rows).subspan(run, std::min(options.count, rows.size() - run)), random);
     for (const std::size_t row : rows) folds[row] = dealt++ % options.count;
   }
   if (dealt < options.count) {
@@ -75,16 +75,23 @@ Rows deal_groups(const Examples& examples, const FoldOptions& options) {
     fail("{} has {} to deal, too few for {} folds; give more groups, or fewer folds",
          examples.features.title(), counted(groups.size(), "group"), options.count);
   }
-  std::ranges::stable_sort(groups, std::greater(), [](const Rows& rows) { return rows.size(); });
-  const std::vector<Rows> classes = rows_by_class(examples);
+  const RowWeights weights = normalised(examples.weights, examples.features.rows());
+  const auto weight_of = [&](const Rows& rows) {
+    double sum = 0;
+    for (const std::size_t row : rows) sum += weights[row];
+    return sum;
+  };
+  std::ranges::stable_sort(groups, std::greater(), weight_of);
+  std::vector<double> classes;
+  std::ranges::transform(rows_by_class(examples), std::back_inserter(classes), weight_of);
   const auto share_of = [&](std::size_t row) {
-    return 1 / static_cast<double>(classes[class_of(examples, row)].size());
+    return weights[row] / classes[class_of(examples, row)];
   };
   std::vector shares(options.count, std::vector<double>(classes.size()));
-  Rows sizes(options.count);
+  std::vector<double> sizes(options.count);
   Rows folds(examples.features.rows(), no_fold);
   for (const Rows& rows : groups) {
-    std::vector<std::pair<double, std::size_t>> loads;
+    std::vector<std::pair<double, double>> loads;
     for (std::size_t fold = 0; fold < options.count; ++fold) {
       double overlap = 0;
       for (const std::size_t row : rows)
@@ -92,7 +99,7 @@ Rows deal_groups(const Examples& examples, const FoldOptions& options) {
       loads.emplace_back(overlap, sizes[fold]);
     }
     const auto fold = static_cast<std::size_t>(std::ranges::min_element(loads) - loads.begin());
-    sizes[fold] += rows.size();
+    sizes[fold] += weight_of(rows);
     for (const std::size_t row : rows) {
       folds[row] = fold;
       shares[fold][class_of(examples, row)] += share_of(row);
@@ -173,13 +180,19 @@ std::vector<Split> make_folds(const Examples& examples, const FoldOptions& optio
 }
 
 Split hold_out(const Examples& examples, double fraction, const FoldOptions& options) {
-  check_examples(examples, options);
+  if (examples.task == Task::outliers && options.groups.empty()) {
+    check_sizes(examples.features, examples.features.rows(), examples.weights);
+    check_weights(examples.features, examples.weights);
+  } else {
+    check_examples(examples, options);
+  }
   std::vector<std::int32_t> codes(examples.features.rows(), Column::missing_code);
   for (const std::size_t row : rows_with_weight(examples))
     codes[row] = static_cast<std::int32_t>(class_of(examples, row));
   const auto labels =
       examples.task == Task::classify ? examples.classes.labels : std::vector<std::string>{"all"};
-  Split by_row = stratified_holdout(Column::categorical("", codes, labels), fraction, options.seed);
+  Split by_row = stratified_holdout(Column::categorical("", codes, labels), fraction, options.seed,
+                                    examples.weights);
   if (options.groups.empty()) return by_row;
 
   const std::vector<Rows> groups = shuffled_groups(examples, options);

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/pick.hpp"
 #include "data/spelling.hpp"
 #include "model/training_checks.hpp"
+#include "model/wild_targets.hpp"
 #include "select/ladders.hpp"
 
 namespace hingewood {
@@ -41,12 +43,6 @@ void refuse_idle_axis(const GridAxis& axis, std::span<const Params> candidates, 
     setting = found->setting;
   }
   fail<ParameterError>("{} does not apply to {}; take it out of the grid", axis.name, setting);
-}
-
-bool gives_probabilities(const Params& params) {
-  if (const auto* svm = std::get_if<SvmParams>(&params)) return svm->probability;
-  const auto* linear = std::get_if<LinearParams>(&params);
-  return linear == nullptr || linear->probability || linear->loss == Loss::log;
 }
 
 }  // namespace
@@ -82,16 +78,33 @@ std::vector<Params> grid_candidates(const Params& params, std::span<const GridAx
   return candidates;
 }
 
-Metric settle_metric(std::optional<Metric> chosen, Task task) {
-  const Metric usual = task == Task::regress ? Metric::rmse : Metric::accuracy;
-  const Metric metric = chosen.value_or(usual);
+bool gives_probabilities(const Params& params) {
+  if (const auto* svm = std::get_if<SvmParams>(&params)) return svm->probability;
+  const auto* linear = std::get_if<LinearParams>(&params);
+  return linear == nullptr || linear->probability || linear->loss == Loss::log;
+}
+
+void check_metric(std::optional<Metric> metric, Task task) {
   if (task == Task::outliers)
     fail<ParameterError>("the task outliers has no target to tune by; use classify or regress");
-  if (task != Task::automatic && metric_task(metric) != task) {
+  if (metric && task != Task::automatic && metric_task(*metric) != task) {
     fail<ParameterError>("the metric {} does not fit the task {}; use one such as {}",
-                         metric_name(metric), task_name(task), metric_name(usual));
+                         metric_name(*metric), task_name(task),
+                         task == Task::regress ? "rmse" : "accuracy");
   }
-  return metric;
+}
+
+Metric default_metric(const Examples& examples, std::span<const Split> folds) {
+  // One wild target would decide a squared error by itself.
+  if (examples.task == Task::regress)
+    return wild_targets(examples).empty() ? Metric::rmse : Metric::mae;
+  if (examples.classes.labels.size() != 2) return Metric::accuracy;
+  const auto has_both = [&](const Split& fold) {
+    const auto [low, high] = std::ranges::minmax(pick(examples.classes.codes, fold.held_out));
+    return low < high;
+  };
+  return 2 * std::ranges::count_if(folds, has_both) >= std::ssize(folds) ? Metric::auroc
+                                                                         : Metric::accuracy;
 }
 
 void check_time_limit(double seconds) {
@@ -100,14 +113,14 @@ void check_time_limit(double seconds) {
 }
 
 void check_tuning(const Params& params, Task task, const TuneOptions& options) {
-  const Metric metric = settle_metric(options.metric, task);
+  check_metric(options.metric, task);
   check_time_limit(options.time_limit);
   check_axes(options);
   const std::vector<Params> candidates = grid_candidates(params, options.grid);
   for (const GridAxis& axis : options.grid) refuse_idle_axis(axis, candidates, task);
   for (const Params& candidate : candidates) {
     check_params(candidate, task, nullptr);
-    if (metric == Metric::log_loss && task != Task::regress && !gives_probabilities(candidate))
+    if (options.metric == Metric::log_loss && !gives_probabilities(candidate))
       fail<ParameterError>("the metric log_loss needs probabilities; set probability to true");
   }
   if (options.grid.empty() && tunable_names(params, task, options.fixed).empty()) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hingewood/tuning.hpp"
+#include "select/threshold.hpp"
 
 namespace hingewood {
 
@@ -15,6 +16,7 @@ struct Outcome {
   Score score = {};
   double noise = 0;  ///< The standard error of its lead over the baseline.
   bool converged = true;
+  std::vector<Cuts> cuts = {};  ///< Of the folds that have them, unless the metric scores labels.
 };
 
 /// Scores candidates by one metric: on the folds or, if there are none, out of bag.
@@ -25,6 +27,9 @@ struct Judge {
 
   [[nodiscard]] std::vector<Outcome> score(std::span<const Params> candidates, double time_limit,
                                            const Context& context) const;
+
+  /// One candidate, with no time limit.
+  [[nodiscard]] Outcome score(const Params& candidate, const Context& context) const;
 };
 
 }  // namespace hingewood

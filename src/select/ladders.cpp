@@ -7,6 +7,8 @@
 #include <numeric>
 
 #include "data/target_spread.hpp"
+#include "select/row_scores.hpp"
+#include "tree/wild_targets.hpp"
 
 namespace hingewood {
 namespace {
@@ -78,6 +80,10 @@ Ladder epsilon_ladder(const Examples& examples) {
 
 /// From an alpha that leaves only the root, down to none.
 Ladder pruning_ladder(const Examples& examples, TreeParams params, const Context& context) {
+  // Only the tree's own cross-validation leaves wild targets out.
+  std::vector<double> sorted = pick(examples.values, rows_with_weight(examples));
+  std::ranges::sort(sorted);
+  if (ordinary_part(sorted).size() < sorted.size()) return {"ccp_alpha", {"cv"}};
   params.ccp_alpha = 0;
   std::vector<double> alphas =
       pruning_path(train(examples, params, context).trees().front()).alphas;

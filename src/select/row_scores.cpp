@@ -1,9 +1,10 @@
 #include "select/row_scores.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "select/class_scores.hpp"
-#include "select/intervals.hpp"
+#include "metrics/intervals.hpp"
+#include "model/decision_rule.hpp"
 
 namespace hingewood {
 
@@ -15,34 +16,34 @@ std::vector<std::size_t> rows_with_weight(const Examples& examples) {
   return rows;
 }
 
-Extras scoring_extras(const Model& model) {
-  if (model.task() == Task::regress) return {};
-  return {model.trees().empty() ? Decisions::per_class : Decisions::none,
-          model.has_probabilities()};
+Truth truth_of(const Examples& examples) {
+  if (examples.task == Task::regress)
+    return {.values = examples.values, .weights = examples.weights};
+  const Classes& classes = examples.classes;
+  const auto positive =
+      choose_positive({classes.labels, classes.codes, examples.weights}, examples.positive);
+  return {classes.codes, classes.labels.size(), positive.value_or(1), {}, examples.weights};
 }
 
-std::optional<Score> score_rows(Metric metric, const Examples& examples,
-                                std::span<const std::size_t> rows, const Predictions& predictions,
-                                const Context& context) {
-  if (rows.empty()) return std::nullopt;
-  if (examples.task == Task::regress) {
-    const auto scores = value_scores(pick(examples.values, rows), predictions.values);
-    const Score* score = find_score(scores, metric);
-    return score == nullptr ? std::nullopt : std::optional(*score);
-  }
-  const auto truth = pick(examples.classes.codes, rows);
-  return class_score(metric, evidence_of(truth, predictions, examples.classes.labels.size()),
-                     context);
+std::optional<FoldScore> score_fold(Metric metric, const Truth& fold,
+                                    const Predictions& predictions, const Context& context) {
+  const auto score = score_of(metric, fold, predictions, context);
+  if (!score) return std::nullopt;
+  const std::vector<double>& weights = fold.weights;
+  return FoldScore{*score, weights.empty() ? 1
+                                           : std::reduce(weights.begin(), weights.end()) /
+                                                 static_cast<double>(weights.size())};
 }
 
-Score mean_of_folds(std::span<const Score> folds) {
-  Score mean = {folds.front().metric};
+Score mean_of_folds(std::span<const FoldScore> folds) {
+  const double heaviest = std::ranges::max(folds, {}, &FoldScore::weight).weight;
+  Score mean = {folds.front().score.metric};
   Moments values;
   Moments baselines;
-  for (const Score& fold : folds) {
-    mean.folds.push_back(fold.value);
-    values.add(fold.value);
-    baselines.add(fold.baseline);
+  for (const auto& [score, weight] : folds) {
+    mean.folds.push_back(score.value);
+    values.add(score.value, weight / heaviest);
+    baselines.add(score.baseline, weight / heaviest);
   }
   mean.value = values.mean();
   mean.spread = values.deviation();

@@ -5,44 +5,30 @@
 #include <span>
 #include <vector>
 
+#include "core/pick.hpp"
 #include "hingewood/examples.hpp"
-#include "hingewood/metrics.hpp"
+#include "metrics/scores.hpp"
 
 /// Scores of predictions for some rows of the examples.
 namespace hingewood {
 
-/// The items at these places, where an item is `width` entries of `list`. An empty list stays so.
-template <class Value>
-std::vector<Value> pick(const std::vector<Value>& list, std::span<const std::size_t> places,
-                        std::size_t width = 1) {
-  std::vector<Value> picked;
-  if (list.empty()) return picked;
-  picked.reserve(places.size() * width);
-  for (const std::size_t place : places) {
-    for (const Value& value : std::span(list).subspan(place * width, width))
-      picked.push_back(value);
-  }
-  return picked;
-}
-
 /// The rows that have weight, and so a target.
 std::vector<std::size_t> rows_with_weight(const Examples& examples);
 
-/// All that this model's scores can use.
-Extras scoring_extras(const Model& model);
+Truth truth_of(const Examples& examples);
 
-/// Empty if the rows do not define the metric.
-std::optional<Score> score_rows(Metric metric, const Examples& examples,
-                                std::span<const std::size_t> rows, const Predictions& predictions,
-                                const Context& context);
+/// One metric's score on one fold.
+struct FoldScore {
+  Score score;
+  double weight = 1;  ///< What the fold counts for: the mean weight of its rows.
+};
+
+/// Empty if the fold does not define the metric.
+std::optional<FoldScore> score_fold(Metric metric, const Truth& fold,
+                                    const Predictions& predictions, const Context& context);
 
 /// Joins one metric's scores on several folds, of which there is at least one.
-Score mean_of_folds(std::span<const Score> folds);
-
-/// How much better `score` is than `other`.
-inline double gain(Metric metric, double score, double other) {
-  return is_loss(metric) ? other - score : score - other;
-}
+Score mean_of_folds(std::span<const FoldScore> folds);
 
 /// The caller's threads, limits and cancellation, without its callbacks.
 inline Context silenced(const Context& context) {

@@ -7,6 +7,7 @@
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
+#include "model/truth_reader.hpp"
 #include "model/tuning_record.hpp"
 #include "select/dealing.hpp"
 #include "select/grid.hpp"
@@ -58,9 +59,10 @@ class Search {
 
   [[nodiscard]] const Outcome& best_outcome() const { return best_outcome_; }
 
-  Model refit() {
+  Model refit(bool calibrates) {
     const Examples& examples = *judge_.examples;
-    const Params& params = best_.value();
+    Params params = best_.value();
+    if (calibrates && !gives_probabilities(params)) set_param(params, "probability", true);
     for (const Trial& trial : tuning_.trials) {
       if (trial.error.empty()) continue;
       context_->warn(fmt::format("the search went on without {}: {}", trial_text(tuning_, trial),
@@ -73,13 +75,15 @@ class Search {
     const Context quiet = silenced(*context_);
     const Predictions predictions = model.predict_rows(
         rows.size() == examples.features.rows() ? examples.features : examples.features.take(rows),
-        scoring_extras(model), quiet);
+        scoring_extras(model, tuning_.metric), quiet);
     // The folds defined the metric, so all their rows together do.
-    tuning_.training_score =
-        score_rows(tuning_.metric, examples, rows, predictions, quiet).value_or(Score{}).value;
-    tuning_.baseline = best_outcome_.score.baseline;
-    pass_verdict(tuning_, params, best_outcome_.noise);
-    return with_tuning(model, tuning_);
+    const Score own = score_of(tuning_.metric, truth_of(examples).take(rows), predictions, quiet)
+                          .value_or(Score{});
+    tuning_.training_score = own.value;
+    tuning_.baseline = own.baseline;
+    pass_verdict(tuning_, best_.value(), best_outcome_, judge_, quiet);
+    return with_tuning(model, tuning_,
+                       choose_threshold(model, tuning_, examples, best_outcome_.cuts, quiet));
   }
 
  private:
@@ -217,9 +221,10 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
   const Deadline deadline(options.time_limit);
   check_tuning(params, examples.task, options);
   check_examples(examples, options.folds);
-  Judge judge = {&examples, settle_metric(options.metric, examples.task), {}};
-  if (!is_scored_out_of_bag(params, options))
-    judge.folds = make_folds(examples, options.folds, context);
+  std::vector<Split> folds;
+  if (!is_scored_out_of_bag(params, options)) folds = make_folds(examples, options.folds, context);
+  const Metric metric = options.metric ? *options.metric : default_metric(examples, folds);
+  Judge judge = {&examples, metric, std::move(folds)};
 
   std::vector<std::string> names;
   std::vector<Ladder> ladders;
@@ -236,7 +241,11 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
   } else {
     climb(search, params, ladders);
   }
-  return search.refit();
+  // A ranking says nothing of where the boundary lies, so the labels come from probabilities.
+  return search.refit(examples.classes.labels.size() == 2 &&
+                      (!options.metric || is_ranking(metric)) &&
+                      std::ranges::count(options.fixed, "probability") == 0 &&
+                      std::ranges::count(options.grid, "probability", &GridAxis::name) == 0);
 }
 
 }  // namespace hingewood

@@ -66,10 +66,14 @@ std::vector<std::size_t> ExpansionEvaluator<Real>::evaluate(const Matrix& matrix
     panel.pack(coded, picks, *kernels_);
     sums.assign(functions * width, 0);
     kernels_->panel_sums(vectors_.view(), terms, panel.view(), sums.data());
-    for (std::size_t lane = 0; lane < picks.size(); ++lane) {
-      double* values = &out[rows[picks[lane]] * functions];
-      for (std::size_t function = 0; function < functions; ++function) {
-        values[function] = (scale_ * sums[(function * width) + lane]) + intercepts[function];
+    // In strips, so that the sums of thousands of pairs are turned within the cache.
+    constexpr std::size_t strip = 64;
+    for (std::size_t begin = 0; begin < functions; begin += strip) {
+      const std::size_t end = std::min(begin + strip, functions);
+      for (std::size_t lane = 0; lane < picks.size(); ++lane) {
+        double* values = &out[rows[picks[lane]] * functions];
+        for (std::size_t function = begin; function < end; ++function)
+          values[function] = (scale_ * sums[(function * width) + lane]) + intercepts[function];
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/order_statistics.hpp"
 
@@ -19,24 +20,25 @@ std::vector<ClassPair> class_pairs(std::size_t class_count) {
 
 namespace {
 
-/// Calls `visit(first class, second class, value)` for each pair.
-template <class Visit>
-void for_each_pair(std::span<const double> pair_values, std::size_t class_count, Visit visit) {
-  auto value = pair_values.begin();
-  for (std::size_t first = 0; first < class_count; ++first) {
-    for (std::size_t second = first + 1; second < class_count; ++second) {
-      visit(first, second, *value++);
-    }
+/// Adds `of_first(value)` to the first class of each pair, and `of_second(value)` to the other.
+void add_pairs(std::span<const double> pair_values, std::span<double> sums, auto of_first,
+               auto of_second) {
+  for (std::size_t first = 0; first < sums.size(); ++first) {
+    const auto later = sums.subspan(first + 1);
+    // Apart from the first class's running sum, the second loop takes whole vectors.
+    double sum = sums[first];
+    for (std::size_t pair = 0; pair < later.size(); ++pair) sum += of_first(pair_values[pair]);
+    sums[first] = sum;
+    for (std::size_t pair = 0; pair < later.size(); ++pair)
+      later[pair] += of_second(pair_values[pair]);
+    pair_values = pair_values.subspan(later.size());
   }
 }
 
-template <class Count>
-void count_votes(std::span<const double> pair_values, std::span<Count> votes) {
-  for_each_pair(pair_values, votes.size(),
-                [&](std::size_t first, std::size_t second, double value) {
-                  votes[first] += static_cast<Count>(value > 0);
-                  votes[second] += static_cast<Count>(value <= 0);
-                });
+void count_votes(std::span<const double> pair_values, std::span<double> votes) {
+  add_pairs(
+      pair_values, votes, [](double value) { return static_cast<double>(value > 0); },
+      [](double value) { return value <= 0 ? 1.0 : 0.0; });
 }
 
 }  // namespace
@@ -49,18 +51,14 @@ std::int32_t elect_class(std::span<const double> pair_values, std::size_t class_
     scores_from_pairs(pair_values, scores);
     return place_of_highest<std::int32_t>(scores);
   }
-  std::vector<std::size_t> votes(class_count);
+  std::vector<double> votes(class_count);
   count_votes(pair_values, std::span(votes));
   return place_of_highest<std::int32_t>(votes);
 }
 
 void scores_from_pairs(std::span<const double> pair_values, std::span<double> scores) {
   std::ranges::fill(scores, 0.0);
-  for_each_pair(pair_values, scores.size(),
-                [&](std::size_t first, std::size_t second, double value) {
-                  scores[first] += value;
-                  scores[second] -= value;
-                });
+  add_pairs(pair_values, scores, std::identity(), std::negate());
   for (double& score : scores) score /= 3 * (std::abs(score) + 1);
   count_votes(pair_values, scores);
 }

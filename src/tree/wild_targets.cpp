@@ -13,34 +13,6 @@
 namespace hingewood {
 namespace {
 
-/// What is left of the `sorted` targets without the few that lie beyond them by over twice their
-/// range, and whose squared errors would matter beside theirs.
-std::span<const double> ordinary_part(std::span<const double> sorted) {
-  std::size_t low = few_of(sorted.size());
-  std::size_t high = sorted.size() - 1 - low;
-  const auto core = sorted.subspan(low, high + 1 - low);
-  const double middle = core[core.size() / 2];
-  double squares = 0;
-  for (const double value : core) squares += (value - middle) * (value - middle);
-  const auto admit = [&](double value, double edge) {
-    const double square = (value - middle) * (value - middle);
-    const bool is_ordinary =
-        std::abs(value - edge) <= 2 * (sorted[high] - sorted[low]) || square < squares / 20;
-    if (is_ordinary) squares += square;
-    return is_ordinary;
-  };
-  if (squares == 0) return sorted;
-  for (;;) {
-    if (low > 0 && admit(sorted[low - 1], sorted[low])) {
-      --low;
-    } else if (high + 1 < sorted.size() && admit(sorted[high + 1], sorted[high])) {
-      ++high;
-    } else {
-      return sorted.subspan(low, high + 1 - low);
-    }
-  }
-}
-
 /// For each of the `rows`, whether it is below a node that has three or more wild rows and no
 /// other.
 std::vector<bool> in_wild_nodes(const Tree& tree, const TreeData& data, RowList rows,
@@ -68,14 +40,41 @@ std::vector<bool> in_wild_nodes(const Tree& tree, const TreeData& data, RowList 
 
 }  // namespace
 
+std::span<const double> ordinary_part(std::span<const double> sorted) {
+  constexpr std::size_t fewest_rows = 30;  // With fewer, wide gaps come by chance.
+  if (sorted.size() < fewest_rows) return sorted;
+  std::size_t low = few_of(sorted.size());
+  std::size_t high = sorted.size() - 1 - low;
+  const auto core = sorted.subspan(low, high + 1 - low);
+  const double middle = core[core.size() / 2];
+  double squares = 0;
+  for (const double value : core) squares += (value - middle) * (value - middle);
+  const auto admit = [&](double value, double edge) {
+    const double square = (value - middle) * (value - middle);
+    const bool is_ordinary =
+        std::abs(value - edge) <= 2 * (sorted[high] - sorted[low]) || square < squares / 20;
+    if (is_ordinary) squares += square;
+    return is_ordinary;
+  };
+  if (squares == 0) return sorted;
+  for (;;) {
+    if (low > 0 && admit(sorted[low - 1], sorted[low])) {
+      --low;
+    } else if (high + 1 < sorted.size() && admit(sorted[high + 1], sorted[high])) {
+      ++high;
+    } else {
+      return sorted.subspan(low, high + 1 - low);
+    }
+  }
+}
+
 std::vector<double> without_wild_targets(const TreeData& data, FunctionRef<Tree()> grow,
                                          const Context& context) {
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < data.values.size(); ++row) {
     if (data.weights[row] > 0 && data.originals[row] == row) rows.push_back(row);
   }
-  constexpr std::size_t fewest_rows = 30;  // With fewer, wide gaps come by chance.
-  if (data.class_count > 0 || data.is_counts || rows.size() < fewest_rows) return {};
+  if (data.class_count > 0 || data.is_counts) return {};
   auto sorted = gather(data.values, rows);
   std::ranges::sort(sorted);
   const auto ordinary = ordinary_part(sorted);

@@ -9,6 +9,10 @@
 
 namespace hingewood {
 
+/// What is left of the `sorted` targets without the few that lie beyond them by over twice their
+/// range, and whose squared errors would matter beside theirs.
+std::span<const double> ordinary_part(std::span<const double> sorted);
+
 /// The weights without the few rows whose targets are wild, and a warning; or empty if none is.
 /// Such targets would swamp every loss, and whichever leaf holds one.
 ///

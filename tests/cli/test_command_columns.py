@@ -311,7 +311,7 @@ def test_a_warm_start_keeps_the_columns_and_their_kinds(command, kind):
     learnt(command, f"{flags} --drop state --categorical zone --use id")
     before = command.json("show model.hw")["features"]
     assert [feature["name"] for feature in before] == ["mass", "zone", "id"]
-    warm = f"{flags} --warm-start model.hw"
+    warm = f"--model {kind} --warm-start model.hw"
     assert "left out" not in learnt(command, warm)[1]
     assert command.json("show model.hw")["features"] == before
 
@@ -326,3 +326,32 @@ def test_a_warm_start_keeps_the_columns_and_their_kinds(command, kind):
     write(columns)
     message = command.error(f"train rows.csv --target kind -o model.hw {warm}", 1)
     assert "no column 'zone', which the warm start learnt from" in message
+
+
+def test_a_warm_start_reads_the_file_and_takes_the_task_as_before(command):
+    zones = [["007", "07", "none"][row % 3] for row in range(30)]
+    write({"zone": zones, "kind": [row % 3 for row in range(30)], "note": ["1,234"] * 30})
+    forest = "--model forest --n-estimators"
+    learnt(command, f"{forest} 20 --task regress --categorical zone --missing none --drop note")
+    assert learnt(command, f"{forest} 30 --warm-start model.hw") == (["zone"], "")
+    assert command.json("show model.hw")["task"] == "regress"
+
+
+@pytest.mark.parametrize("kind", ["svm", "linear", "forest"])
+def test_a_warm_refit_in_python_keeps_the_columns_of_train(kind):
+    frame = pd.DataFrame(basic(60) | {"state": ["x", "y", "z"] * 20, "zone": [1, 2, 3, 4] * 15})
+    model = hw.train(frame, "kind", kind, drop="state", categorical="zone", warm_start=True)
+    before = model._model.features()
+    for trees in (110, 120):
+        if kind == "forest":
+            model.set_params(n_estimators=trees)
+        model.fit(frame.drop(columns="kind"), frame.kind)
+        assert model._model.features() == before
+
+
+def test_a_report_in_python_reads_the_target_as_training_did(command):
+    prices = [dotted(25_461 + 1013 * row) for row in range(40)]
+    write({"area": [f"{50 + row},5" for row in range(40)], "price": prices}, delimiter=";")
+    model = hw.train("rows.csv", "price", "tree", decimal="comma")
+    expected = model.report("rows.csv", [int(price.replace(".", "")) for price in prices])
+    assert model.report("rows.csv").summary == expected.summary

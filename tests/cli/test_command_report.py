@@ -115,7 +115,9 @@ def test_the_summary_agrees_with_evaluate_and_warns_of_training_rows(command, mo
     accuracy = command.json("evaluate model.hw shapes.csv")["accuracy"]
     assert f"On 120 rows its accuracy is {accuracy:.2%}" in out
     assert "scored on training rows" in err
-    assert "120 of the 120" in Path("report.html").read_text(encoding="utf-8")
+    assert "the table that it was trained from" in Path("report.html").read_text(encoding="utf-8")
+    command.run("train shapes.csv --target shape --holdout 0.25 -o part.hw")
+    assert "scored on training rows" in command.run("report part.hw shapes.csv -o report.html")[1]
 
 
 def test_threads_do_not_change_a_report(command, tables):

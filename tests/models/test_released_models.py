@@ -98,6 +98,13 @@ def test_what_only_a_pickle_holds(folder):
     assert estimators["linear_svc"].coef_.format == "csr"
 
 
+@each_model
+def test_saving_it_again_keeps_its_predictions_and_no_hashes(folder, name, entry, tmp_path):
+    hingewood.load(folder / f"{name}.hw").save(tmp_path / "again.hw")
+    check(hingewood.load(tmp_path / "again.hw"), folder, entry)
+    assert "SEEN" not in sections(tmp_path / "again.hw")
+
+
 def test_a_new_pickle_names_nothing_private():
     estimators, others = unpickled(FOLDERS[-1])
     for estimator in [*estimators.values(), *(other[0] for other in others)]:

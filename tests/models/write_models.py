@@ -80,11 +80,15 @@ def from_tables():
     subprocess.run(
         ["hingewood", *words.split(), "--oob-importances", "-o", "training.hw"], check=True
     )
+    rare = mixed(X).assign(rare=X[:, 0] > np.quantile(X[:, 0], 0.8), count=weights)
+    rare = pd.concat([rare] * 3 + [rare.assign(rare=False)] * 4)
+    rare["colour"] = pd.Categorical(rare["colour"], ["red", "green", "blue"], ordered=True)
     tree = {"categorical_split": "multiway", "ccp_alpha": 0}
     return {
         "categories": hw.train("training.csv", "shape"),
         "multiway": hw.train("training.csv", "shape", "tree", **tree),
         "tuned": hw.train("training.csv", "shape", "linear", grid={"C": [0.1, 1]}),
+        "threshold": hw.train(rare, "rare", "linear", weight="count", grid={"C": [0.1, 1]}),
         "out_of_bag": hw.load("training.hw"),
     }
 
@@ -99,6 +103,8 @@ def record(model, rows):
     found = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
     if "predict_proba" in found:
         assert (np.diff(np.sort(found["predict_proba"]))[:, -1] > CLEAR).all()
+    if getattr(model, "threshold_", None):
+        assert (abs(found["predict_proba"][:, 1] - model.threshold_) > CLEAR).all()
     if "decision_function" in found:
         scores = model._decision_values(rows, pairwise=True)
         assert (abs(scores) > CLEAR).all()

@@ -300,3 +300,18 @@ def test_a_failed_refit_changes_nothing(model):
         model.fit(bad, Y[::2] % 2)
     assert vars(model).keys() == before.keys()
     assert all(vars(model)[name] is value for name, value in before.items())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("model", "change", "error"),
+    [
+        (hw.SVC(), {"max_iter": 1}, ConvergenceWarning),
+        (hw.RandomForestClassifier(50), {"oob_score": lambda *_: 1 / 0}, ZeroDivisionError),
+    ],
+)
+def test_a_refit_that_fails_at_its_end_changes_nothing(model, change, error):
+    expected = model.fit(X, Y).predict(X)
+    with pytest.raises(error):
+        model.set_params(**change).fit(X[:, :3], Y % 2)
+    np.testing.assert_array_equal(model.predict(X), expected)

@@ -7,7 +7,14 @@ import pytest
 from scipy import sparse
 
 import hingewood
-from hingewood import SVC, SVR, LinearSVC, OneClassSVM, RandomForestClassifier
+from hingewood import (
+    SVC,
+    SVR,
+    DecisionTreeClassifier,
+    LinearSVC,
+    OneClassSVM,
+    RandomForestClassifier,
+)
 
 
 def problem(seed, rows=120):
@@ -81,9 +88,21 @@ def test_the_out_of_bag_curve_ends_at_the_score_and_is_saved(tmp_path):
 def test_training_rows_are_noticed_in_any_order_and_form():
     X, y = problem(0, 2000)
     model = LinearSVC().fit(X, y)
-    some = np.random.default_rng(0).permutation(2000)[:500]
+    order = np.random.default_rng(0).permutation(2000)
     with pytest.warns(UserWarning, match="scored on training rows"):
-        model.report(sparse.csr_array(X[some].astype(np.float32)), y[some])
+        model.report(sparse.csr_array(X[order].astype(np.float32)), y[order])
+
+
+def test_nothing_confirms_a_guess_at_a_training_row():
+    X, y = problem(0, 300)
+    model = DecisionTreeClassifier(max_depth=1).fit(X, y)
+    assert not [line for line in model.report(X[1:], y[1:]).warnings if "training rows" in line]
+    # A column that the stump does not use leaves a trace only in the digest and the checksum.
+    X[:, 1 - min(model.tree_.feature[0], 1)] += 0.5
+    other = DecisionTreeClassifier(max_depth=1).fit(X, y)
+    first, second = (each.__getstate__()["hingewood_fit"]["model"] for each in (model, other))
+    assert first[:-12] == second[:-12]
+    assert first[-12:-4] != second[-12:-4]
 
 
 def test_large_data_is_sampled_and_the_page_says_so():

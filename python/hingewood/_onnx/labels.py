@@ -14,6 +14,15 @@ def highest(graph: Graph, scores: str) -> str:
     return graph("ArgMax", scores, axis=1, keepdims=0)
 
 
+def class_for(graph: Graph, chances: str, description: dict[str, Any]) -> str:
+    """By the model's threshold, or else the most probable."""
+    positive, threshold = description["positive"], description["threshold"]
+    if threshold is None:
+        return highest(graph, chances)
+    own = graph("Gather", chances, positive, axis=1)
+    return graph("Where", graph("GreaterOrEqual", own, threshold), positive, 1 - positive)
+
+
 def add_label(graph: Graph, positions: str, description: dict[str, Any]) -> None:
     labels = _typed(description["labels"], description["label_kind"])
     kind = helper.np_dtype_to_tensor_dtype(labels.dtype)

@@ -8,7 +8,7 @@ from scipy import sparse
 from hingewood._onnx.graph import DOUBLE, INT64, Graph
 from hingewood._onnx.inputs import Rows, prepare
 from hingewood._onnx.kernels import decision_values
-from hingewood._onnx.labels import add_label, highest
+from hingewood._onnx.labels import add_label, class_for, highest
 from hingewood._onnx.matrices import products
 from hingewood._onnx.probabilities import probabilities
 
@@ -30,7 +30,7 @@ def add_svm(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
     votes, scores = _tally(graph, values, svm["functions"], classes) if tallied else (values,) * 2
     if rule == "probability":
         chances = probabilities(graph, values, svm, classes)
-        add_label(graph, highest(graph, chances), description)
+        add_label(graph, class_for(graph, chances, description), description)
         graph.output("probabilities", chances, width=classes)
     elif rule == "sign":
         add_label(graph, graph("Cast", graph("Greater", values, 0.0), to=INT64), description)

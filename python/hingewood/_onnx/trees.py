@@ -11,7 +11,7 @@ import numpy as np
 
 from hingewood._onnx.graph import DOUBLE, INT32, INT64, ML_DOMAIN, Graph, require_room
 from hingewood._onnx.inputs import Rows
-from hingewood._onnx.labels import add_label, highest
+from hingewood._onnx.labels import add_label, class_for
 from hingewood._onnx.nodes import Nodes, leaf_shares, leaf_values
 
 
@@ -42,7 +42,7 @@ def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
             table[position, label] = share
     places = np.array(outcomes, np.int32)
     chances = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
-    add_label(graph, highest(graph, chances), description)
+    add_label(graph, class_for(graph, chances, description), description)
     graph.output("probabilities", chances, width=classes)
 
 

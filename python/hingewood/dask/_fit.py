@@ -9,6 +9,7 @@ from hingewood import _core
 from hingewood import _sklearn_private as private
 from hingewood._base import Estimator
 from hingewood._grid import candidates_of
+from hingewood._job import unchanged_on_failure
 from hingewood._svm import Svm
 from hingewood.dask._blocks import delayed_blocks
 from hingewood.dask._cluster import Cluster
@@ -65,10 +66,11 @@ def fit(
     cluster = Cluster(client or _current_client())
     parts = cluster.parts(cluster.client.compute(blocks))
     whole = cluster.fits_each_worker(parts) if mode == "auto" else mode == "whole"
-    if isinstance(estimator, GridSearchCV):
-        fit_search(cluster, estimator, candidates, parts, whole)
-    else:
-        fit_parts(cluster, estimator, recipes[0], parts, whole)
+    with unchanged_on_failure(estimator):
+        if isinstance(estimator, GridSearchCV):
+            fit_search(cluster, estimator, candidates, parts, whole)
+        else:
+            fit_parts(cluster, estimator, recipes[0], parts, whole)
     return estimator
 
 

@@ -1,0 +1,148 @@
+#include "metrics/scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/pick.hpp"
+
+namespace hingewood {
+namespace {
+
+void check_predictions(const Truth& truth, const Predictions& predictions) {
+  const std::size_t rows = truth.rows();
+  const std::size_t given =
+      truth.classes.empty() ? predictions.values.size() : predictions.classes.size();
+  if (rows == 0 || given != rows)
+    fail("there are {} predictions for {} rows; give one for each, and at least one", given, rows);
+  if (truth.classes.empty()) return;
+  const std::size_t count = truth.class_count;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (truth.classes[row] < 0 || static_cast<std::size_t>(predictions.classes[row]) >= count) {
+      fail("row {} has the classes {} and {}; number them from 0 up to {}", row, truth.classes[row],
+           predictions.classes[row], count);
+    }
+  }
+  if (truth.positive != 0 && truth.positive != 1)
+    fail("the positive class is {}; give 0 or 1", truth.positive);
+  const auto fits = [&](const std::vector<double>& list, std::size_t width) {
+    return list.empty() || list.size() == rows * width;
+  };
+  if (!fits(predictions.decisions, count == 2 ? 1 : count) ||
+      !fits(predictions.probabilities, count)) {
+    fail(
+        "the decision values or probabilities do not suit {} rows of {} classes; predict with "
+        "per-class decisions",
+        rows, count);
+  }
+}
+
+}  // namespace
+
+Truth Truth::take(std::span<const std::size_t> listed) const {
+  return {pick(classes, listed), class_count, positive, pick(values, listed),
+          pick(weights, listed)};
+}
+
+RowWeights normalised(std::span<const double> weights, std::size_t rows) {
+  RowWeights scaled(weights.begin(), weights.end());
+  if (!weights.empty() && weights.size() != rows)
+    fail("there are {} weights for {} rows; give one for each row", weights.size(), rows);
+  if (!std::ranges::all_of(weights, [](double each) { return each >= 0 && std::isfinite(each); }))
+    fail("a weight is negative or not finite; give weights of 0 or more");
+  const double most = weights.empty() ? 0 : std::ranges::max(weights);
+  const double unit = most > 0 ? std::ldexp(1.0, std::ilogb(most)) : 1;
+  for (double& weight : scaled) weight /= unit;
+  scaled.resize(rows, 1);
+  return scaled;
+}
+
+std::vector<std::optional<Score>> scores_under(Metric metric, const Truth& truth,
+                                               const Predictions& predictions,
+                                               std::span<const RowWeights> weightings,
+                                               const Context& context) {
+  check_predictions(truth, predictions);
+  std::vector<std::optional<Score>> scores(weightings.size());
+  if (truth.classes.empty() != (metric_task(metric) == Task::regress)) return scores;
+  if (is_ranking(metric)) return ranking_scores(metric, truth, predictions, weightings, context);
+  std::ranges::transform(weightings, scores.begin(), [&](const RowWeights& weights) {
+    if (std::ranges::max(weights) == 0) return std::optional<Score>();
+    if (metric == Metric::log_loss) return log_loss(truth, predictions, weights);
+    return (truth.classes.empty() ? value_score : label_score)(metric, truth, predictions, weights);
+  });
+  return scores;
+}
+
+std::optional<Score> score_of(Metric metric, const Truth& truth, const Predictions& predictions,
+                              const Context& context) {
+  const RowWeights weights = normalised(truth.weights, truth.rows());
+  return scores_under(metric, truth, predictions, {&weights, 1}, context).front();
+}
+
+std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions,
+                              const Context& context) {
+  std::vector<Score> scores;
+  for (int index = 0; index <= static_cast<int>(Metric::r2); ++index) {
+    if (const auto score = score_of(static_cast<Metric>(index), truth, predictions, context))
+      scores.push_back(*score);
+  }
+  if (scores.empty()) fail("every weight is zero; give some rows a weight above 0");
+  return scores;
+}
+
+std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
+                                std::size_t class_count, const Context& context) {
+  return all_scores({{truth.begin(), truth.end()}, class_count}, predictions, context);
+}
+
+std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted) {
+  Predictions predictions;
+  predictions.values.assign(predicted.begin(), predicted.end());
+  return all_scores({.values = {truth.begin(), truth.end()}}, predictions);
+}
+
+Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
+                         std::vector<std::string> labels, const Context& context) {
+  Evaluation result;
+  const std::vector<double>& weights = truth.weights;
+  result.rows = predictions.classes.size() + predictions.values.size() -
+                static_cast<std::size_t>(std::ranges::count(weights, 0.0));
+  result.weight = weights.empty() ? static_cast<double>(result.rows)
+                                  : std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (truth.rows() == 0) return result;
+  result.scores = all_scores(truth, predictions, context);
+  fill_headlines(result);
+  if (truth.classes.empty()) return result;
+  result.labels = std::move(labels);
+  result.confusion =
+      confusion_matrix(truth.classes, predictions.classes, result.labels.size(), weights);
+  if (truth.class_count == 2) result.positive = truth.positive;
+  return result;
+}
+
+void fill_headlines(Evaluation& evaluation) {
+  RegressionScores errors;
+  for (const Score& score : evaluation.scores) {
+    if (score.metric == Metric::accuracy) evaluation.accuracy = score.value;
+    if (score.metric == Metric::auroc) evaluation.auroc = score.value;
+    if (score.metric == Metric::rmse) errors.rmse = score.value;
+    if (score.metric == Metric::mae) errors.mae = score.value;
+    if (score.metric == Metric::r2) errors.r2 = score.value;
+  }
+  if (find_score(evaluation.scores, Metric::rmse) != nullptr) evaluation.regression = errors;
+}
+
+void append(Predictions& predictions, const Predictions& more) {
+  const auto extend = [&](auto list) {
+    (predictions.*list).insert((predictions.*list).end(), (more.*list).begin(), (more.*list).end());
+  };
+  extend(&Predictions::classes);
+  extend(&Predictions::values);
+  extend(&Predictions::decisions);
+  extend(&Predictions::probabilities);
+  predictions.decisions_per_row = more.decisions_per_row;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hingewood/metrics.hpp"
+
+namespace hingewood {
+
+/// A weight for each row, of a size whose square is safe.
+using RowWeights = std::vector<double>;
+
+/// `weights`, or else ones, times a power of two. Throws unless they suit so many rows.
+RowWeights normalised(std::span<const double> weights, std::size_t rows);
+
+/// The metric under each set of weights, in place of the truth's; the rows are ranked only once.
+/// A score is empty if the rows or the predictions do not define it.
+std::vector<std::optional<Score>> scores_under(Metric metric, const Truth& truth,
+                                               const Predictions& predictions,
+                                               std::span<const RowWeights> weightings,
+                                               const Context& context);
+
+/// Under the truth's own weights.
+std::optional<Score> score_of(Metric metric, const Truth& truth, const Predictions& predictions,
+                              const Context& context);
+
+/// `labels` names every class of the truth.
+Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
+                         std::vector<std::string> labels, const Context& context);
+
+/// Copies the values of the scores to the members that repeat them.
+void fill_headlines(Evaluation& evaluation);
+
+/// Whether the metric judges the order of the rows, and so needs no labels.
+inline bool is_ranking(Metric metric) {
+  return metric == Metric::auroc || metric == Metric::average_precision;
+}
+
+/// How much better `score` is than `other`.
+inline double gain(Metric metric, double score, double other) {
+  return is_loss(metric) ? other - score : score - other;
+}
+
+/// How strongly each row is taken for the class: its decision value, or else its probability.
+std::vector<double> ranks_of(const Predictions& predictions, std::int32_t label);
+
+/// Adds the rows of `more`.
+void append(Predictions& predictions, const Predictions& more);
+
+// The parts of `scores_under`.
+std::optional<Score> label_score(Metric metric, const Truth& truth, const Predictions& predictions,
+                                 const RowWeights& weights);
+std::optional<Score> log_loss(const Truth& truth, const Predictions& predictions,
+                              const RowWeights& weights);
+std::optional<Score> value_score(Metric metric, const Truth& truth, const Predictions& predictions,
+                                 const RowWeights& weights);
+std::vector<std::optional<Score>> ranking_scores(Metric metric, const Truth& truth,
+                                                 const Predictions& predictions,
+                                                 std::span<const RowWeights> weightings,
+                                                 const Context& context);
+
+/// The plain mean of each class's score. Errors on `separate` rows partly cancel, and others may
+/// all lean one way.
+std::optional<Score> mean_of_classes(std::span<const Score> scores, bool separate);
+
+}  // namespace hingewood
