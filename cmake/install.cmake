@@ -15,7 +15,7 @@ install(TARGETS hingewood EXPORT hingewood-targets)
 install(DIRECTORY include/hingewood TYPE INCLUDE)
 install(EXPORT hingewood-targets NAMESPACE hingewood:: DESTINATION ${package_folder})
 
-write_basic_package_version_file(hingewood-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(hingewood-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/hingewood-config.cmake.in hingewood-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/hingewood-config.cmake
   ${PROJECT_BINARY_DIR}/hingewood-config-version.cmake DESTINATION ${package_folder})

@@ -70,11 +70,12 @@ def test_a_column_equals_its_text_in_a_file(case, tmp_path):
         model = hingewood.train(source, "y")
         assert_array_equal(model.predict(frame), expected)
         assert_array_equal(model.predict(path), expected)
-    fitted = SVR(scale="auto", impute=True).fit(frame[["x"]], Y)
+    settings = {"C": model.C, "epsilon": model.epsilon, "scale": "auto", "impute": True}
+    fitted = SVR(**settings).fit(frame[["x"]], Y)
     assert_array_equal(fitted.predict(frame), fitted.predict(frame[["x"]]))
     if "boolean" in case:  # These are numbers to fit, as in scikit-learn.
         numbers = np.array(values, dtype=float)[:, None]
-        expected = SVR(scale="auto", impute=True).fit(numbers, Y).predict(numbers)
+        expected = SVR(**settings).fit(numbers, Y).predict(numbers)
     assert_array_equal(fitted.predict(frame[["x"]]), expected)
 
 

@@ -95,11 +95,11 @@ def test_training_rows_are_noticed_in_any_order_and_form():
 
 def test_nothing_confirms_a_guess_at_a_training_row():
     X, y = problem(0, 300)
-    model = DecisionTreeClassifier(max_depth=1).fit(X, y)
+    model = DecisionTreeClassifier(max_depth=1, random_state=0).fit(X, y)
     assert not [line for line in model.report(X[1:], y[1:]).warnings if "training rows" in line]
     # A column that the stump does not use leaves a trace only in the digest and the checksum.
     X[:, 1 - min(model.tree_.feature[0], 1)] += 0.5
-    other = DecisionTreeClassifier(max_depth=1).fit(X, y)
+    other = DecisionTreeClassifier(max_depth=1, random_state=0).fit(X, y)
     first, second = (each.__getstate__()["hingewood_fit"]["model"] for each in (model, other))
     assert first[:-12] == second[:-12]
     assert first[-12:-4] != second[-12:-4]
