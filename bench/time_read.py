@@ -15,7 +15,7 @@ Reader = Callable[[str], int]
 def hingewood_reader(threads: int) -> Reader:
     # Here, since the peers lack it; and not by name, so that the type checker sees the calls.
     from hingewood import _core
-    from hingewood._job import new_job
+    from hingewood._inputs.job import new_job
 
     options = _core.read_options("", _core.TrainOptions("auto", "", [], [], [], ""))
     return lambda path: _core.read_table(path, options, new_job(threads)).rows

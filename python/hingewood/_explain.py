@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core
-from hingewood._arrays import as_weights
-from hingewood._labels import truth_column
+from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.labels import truth_column
 
 Floats = NDArray[np.float64]
 Value = TypeVar("Value")

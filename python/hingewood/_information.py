@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from hingewood import _core
-from hingewood._labels import number_outcomes
+from hingewood._inputs.labels import number_outcomes
 
 
 def entropy(y: ArrayLike) -> float:

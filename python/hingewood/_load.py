@@ -4,9 +4,9 @@ from os import PathLike
 from typing import Any
 
 from hingewood import _core
-from hingewood._base import Estimator
-from hingewood._job import issue_warnings, new_job
-from hingewood._labels import typed_params
+from hingewood._estimator.base import Estimator
+from hingewood._inputs.job import issue_warnings, new_job
+from hingewood._inputs.labels import typed_params
 from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor

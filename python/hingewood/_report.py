@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from numpy.typing import ArrayLike
 
 from hingewood import _core
-from hingewood._arrays import as_weights
-from hingewood._files import DataFile, with_settings
-from hingewood._job import new_job
-from hingewood._labels import truth_column
+from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.files import DataFile, with_settings
+from hingewood._inputs.job import new_job
+from hingewood._inputs.labels import truth_column
 
 Value = TypeVar("Value")
 

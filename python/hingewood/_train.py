@@ -7,11 +7,12 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from hingewood import _core, _frames, _limits
-from hingewood._files import READ_SETTINGS, DataFile, limit_sizes, with_settings
-from hingewood._job import issue_warnings
+from hingewood import _core, _limits
+from hingewood._inputs import frames
+from hingewood._inputs.files import READ_SETTINGS, DataFile, limit_sizes, with_settings
+from hingewood._inputs.job import issue_warnings
+from hingewood._inputs.params import require_switch
 from hingewood._load import estimator_for, estimator_of
-from hingewood._params import require_switch
 from hingewood._tuning import search_options
 
 
@@ -70,13 +71,11 @@ def train(
     reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
     with_settings(data, reading)  # Refuses them unless the data is a file.
 
-    frame = _frames.as_frame(data)
+    frame = frames.as_frame(data)
     if frame is not None:
         if labels is not None:
             raise _core.ParameterError("labels is for IDX files; name a frame's target column")
-        table = _frames.training_table(
-            frame, as_text=[target, *categorical, *groups], unused=unused
-        )
+        table = frames.training_table(frame, as_text=[target, *categorical, *groups], unused=unused)
     elif isinstance(data, str | PathLike):
         read_options = _core.read_options(target, options)
         if labels is not None:

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from hingewood import _core
-from hingewood._params import library_params
+from hingewood._inputs.params import library_params
 
 USUAL_FOLDS = 5
 

@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from hingewood import _core, _pickling
-from hingewood._arrays import as_matrix, as_weights, from_copy
-from hingewood._job import new_job
-from hingewood._params import library_params, require_switch, seed_of
+from hingewood import _core
+from hingewood._estimator import pickling
+from hingewood._inputs.arrays import as_matrix, as_weights, from_copy
+from hingewood._inputs.job import new_job
+from hingewood._inputs.params import library_params, require_switch, seed_of
 
 __all__ = ["LandmarkFeatures"]
 
@@ -135,10 +136,10 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         if state.pop("_map", None) is None:
             return state
         recipe = state.pop("_recipe")
-        return _pickling.packed(state, {"map": recipe})
+        return pickling.packed(state, {"map": recipe})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, fit = _pickling.unpacked(type(self), state)
+        attributes, fit = pickling.unpacked(type(self), state)
         super().__setstate__(attributes)
         if fit is not None:
             self._map, self._recipe = _library_map(fit["map"], new_job()), fit["map"]

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import _safe_indexing
 
-from hingewood import _core, _labels
-from hingewood._arrays import as_weights
+from hingewood import _core
+from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.labels import target_column
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,6 @@ def _block(index: int, X: Any, y: Any, weights: Any) -> Block:
     rows = X.drop(columns=named) if named else X
     return Block(
         rows.tocsr() if sparse.issparse(rows) else rows,
-        _labels.target_column(y),
+        target_column(y),
         None if weights is None else as_weights(weights, len(y)),
     )

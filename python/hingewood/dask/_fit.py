@@ -6,16 +6,16 @@ import sklearn
 from distributed import get_client
 
 from hingewood import _core
-from hingewood import _sklearn_private as private
-from hingewood._base import Estimator
-from hingewood._grid import candidates_of
-from hingewood._job import unchanged_on_failure
-from hingewood._svm import Svm
+from hingewood._estimator.base import Estimator
+from hingewood._inputs.job import unchanged_on_failure
 from hingewood.dask._blocks import delayed_blocks
 from hingewood.dask._cluster import Cluster
 from hingewood.dask._learner import fit_parts, recipe_for
 from hingewood.dask._search import fit_search
 from hingewood.model_selection import GridSearchCV
+from hingewood.model_selection import _sklearn_private as private
+from hingewood.model_selection._grid import candidates_of
+from hingewood.svm._base import Svm
 
 Fitted = TypeVar("Fitted", bound=Estimator | GridSearchCV)
 

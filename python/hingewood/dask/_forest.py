@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from hingewood import _core
-from hingewood._forest import Forest
-from hingewood._job import new_job, reporting, warn
+from hingewood._inputs.job import new_job, reporting, warn
 from hingewood.dask._blocks import Block, join
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._plan import Plan, Recipe, make_plan, messages, settle, survey_block
+from hingewood.ensemble._forest import Forest
 
 
 class Grown(NamedTuple):

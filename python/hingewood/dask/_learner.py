@@ -3,12 +3,12 @@
 from typing import Any
 
 from hingewood import _core
-from hingewood._base import Estimator
-from hingewood._forest import Forest
+from hingewood._estimator.base import Estimator
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._forest import fit_forest
 from hingewood.dask._plan import Recipe
 from hingewood.dask._svm import fit_svm
+from hingewood.ensemble._forest import Forest
 
 
 def recipe_for(estimator: Any) -> Recipe:

@@ -8,12 +8,14 @@ from distributed import get_worker
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from hingewood import _core, _frames, _labels
-from hingewood._base import Estimator
-from hingewood._job import new_job
+from hingewood import _core
+from hingewood._estimator.base import Estimator
+from hingewood._estimator.tasks import Classifier, Regressor
+from hingewood._inputs import frames
+from hingewood._inputs.job import new_job
+from hingewood._inputs.labels import find_classes, spelled_class_weight, target_values
+from hingewood._inputs.params import library_params
 from hingewood._limits import chosen_limits, limits
-from hingewood._params import library_params
-from hingewood._tasks import Classifier, Regressor
 from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
 
@@ -57,9 +59,9 @@ class Recipe:
         features = self.estimator._training_features(block.X)
         classes, target, values = None, None, np.empty(0)
         if isinstance(self.estimator, Classifier):
-            classes, target = _labels.find_classes(block.y)
+            classes, target = find_classes(block.y)
         else:
-            values = _labels.target_values(block.y)
+            values = target_values(block.y)
         weights = np.empty(0) if block.weights is None else block.weights
         rows = _core.Partition(features.table, target, values, weights, features.categorical)
         return rows, features.names, classes
@@ -73,7 +75,7 @@ class Plan:
     def open(self, job: _core.Job | None = None) -> _core.Plan:
         """The library's plan, which does not pickle. Its warnings go to `job`."""
         classes = self.survey.classes
-        target = None if classes is None else _labels.find_classes(classes)[1]
+        target = None if classes is None else find_classes(classes)[1]
         return _core.Plan(
             self.survey.message, self.recipe.params(), target, job or self.recipe.job()
         )
@@ -100,12 +102,12 @@ def survey_block(block: Block, number: int | None, recipe: Recipe) -> Survey:
     with naming_partition(number):
         rows, names, classes = recipe.read(block)
         message = _core.survey_partition(rows, recipe.params(), recipe.job())
-        return Survey(message, names, classes, _frames.other_labels(_frames.as_frame(block.X)))
+        return Survey(message, names, classes, frames.other_labels(frames.as_frame(block.X)))
 
 
 def _merge(surveys: list[Survey]) -> Survey:
     labels = [survey.classes for survey in surveys if survey.classes is not None]
-    classes = _labels.find_classes(np.concatenate(labels))[0] if labels else None
+    classes = find_classes(np.concatenate(labels))[0] if labels else None
     message = _core.merge_surveys([survey.message for survey in surveys])
     return Survey(message, surveys[0].names, classes, surveys[0].labels)
 
@@ -113,7 +115,7 @@ def _merge(surveys: list[Survey]) -> Survey:
 def settle(recipe: Recipe, survey: Survey) -> Plan:
     estimator = recipe.estimator
     if isinstance(estimator, Classifier) and survey.classes is not None:
-        class_weight = _labels.spelled_class_weight(estimator.class_weight, survey.classes)
+        class_weight = spelled_class_weight(estimator.class_weight, survey.classes)
         recipe = replace(recipe, values=recipe.values | {"class_weight": class_weight})
     return Plan(recipe, survey)
 

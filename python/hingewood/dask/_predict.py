@@ -9,10 +9,10 @@ import pandas as pd
 from dask.delayed import delayed
 
 from hingewood import _core
-from hingewood._base import Estimator
-from hingewood._forest import Forest
-from hingewood._tasks import Classifier, Regressor
+from hingewood._estimator.base import Estimator
+from hingewood._estimator.tasks import Classifier, Regressor
 from hingewood.dask._blocks import whole_rows
+from hingewood.ensemble._forest import Forest
 
 
 def predict(estimator: Any, X: Any) -> Any:

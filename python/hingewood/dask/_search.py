@@ -15,13 +15,13 @@ from sklearn import get_config
 from sklearn.base import clone
 
 from hingewood import _core
-from hingewood import _sklearn_private as private
-from hingewood._grid import Candidate
-from hingewood._replay import needed_methods
 from hingewood.dask._blocks import Block, join
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._learner import fit_parts, recipe_for
 from hingewood.model_selection import GridSearchCV
+from hingewood.model_selection import _sklearn_private as private
+from hingewood.model_selection._grid import Candidate
+from hingewood.model_selection._scoring import needed_methods
 
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core
-from hingewood._base import Estimator
-from hingewood._job import issue_warnings, new_job, reporting, warn
+from hingewood._estimator.base import Estimator
+from hingewood._inputs.job import issue_warnings, new_job, reporting, warn
 from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
 from hingewood.dask._plan import Plan, Recipe, make_plan, messages

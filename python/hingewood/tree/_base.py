@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from hingewood import _core
-from hingewood._arrays import csr
-from hingewood._base import Estimator, Features, fitted
-from hingewood._categories import with_categories
-from hingewood._files import with_settings
-from hingewood._job import warn
-from hingewood._params import seed_of
-from hingewood._tasks import Classifier
+from hingewood._estimator.base import Estimator, Features, fitted
+from hingewood._estimator.tasks import Classifier
+from hingewood._inputs.arrays import csr
+from hingewood._inputs.files import with_settings
+from hingewood._inputs.job import warn
+from hingewood._inputs.params import seed_of
+from hingewood.tree._categories import with_categories
 
 Columns = float | str | None
 

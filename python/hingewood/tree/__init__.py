@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from hingewood._labels import ClassWeight
-from hingewood._single_tree import SingleTree
-from hingewood._tasks import Regressor
-from hingewood._trees import Columns, TreeClassifier
+from hingewood._estimator.tasks import Regressor
+from hingewood._inputs.labels import ClassWeight
+from hingewood.tree._base import Columns, TreeClassifier
+from hingewood.tree._single import SingleTree
 
 __all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
 

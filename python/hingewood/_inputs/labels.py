@@ -10,8 +10,8 @@ from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from hingewood import _core
-from hingewood._arrays import refuse_dask
 from hingewood._core import LabelKind
+from hingewood._inputs.arrays import refuse_dask
 
 ClassWeight = Mapping[Any, float] | str | None
 

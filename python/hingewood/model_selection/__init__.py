@@ -9,12 +9,12 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 
-from hingewood import _sklearn_private as private
-from hingewood._arrays import refuse_dask
-from hingewood._grid import Candidate, candidates_of
-from hingewood._job import unchanged_on_failure
-from hingewood._replay import needed_methods
-from hingewood._shared_search import SharedSearch
+from hingewood._inputs.arrays import refuse_dask
+from hingewood._inputs.job import unchanged_on_failure
+from hingewood.model_selection import _sklearn_private as private
+from hingewood.model_selection._grid import Candidate, candidates_of
+from hingewood.model_selection._scoring import needed_methods
+from hingewood.model_selection._shared_search import SharedSearch
 
 __all__ = ["GridSearchCV"]
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hingewood import _core, _frames
-from hingewood._arrays import as_matrix
-from hingewood._base import Features
+from hingewood import _core
+from hingewood._estimator.base import Features
+from hingewood._inputs import frames
+from hingewood._inputs.arrays import as_matrix
 
 
 def with_categories(features: Features, X: Any, choice: Any) -> Features:
@@ -18,7 +19,7 @@ def with_categories(features: Features, X: Any, choice: Any) -> Features:
     if positions and sparse.issparse(X):
         raise _core.ParameterError("categorical_features needs dense rows; call X.toarray()")
     table, names = features.table, features.names
-    frame = _frames.as_frame(X)
+    frame = frames.as_frame(X)
     if frame is not None:
         names = [str(name) for name in frame.columns]
     if positions and not features.names:
@@ -27,7 +28,7 @@ def with_categories(features: Features, X: Any, choice: Any) -> Features:
             names = [f"x[{position}]" for position in range(table.width)]
             table = _core.Table(as_matrix(X), names)
         else:
-            table = _frames.positional_table(frame, names)
+            table = frames.positional_table(frame, names)
     chosen = tuple(names[position] for position in positions)
     for name in table.text_columns():
         if name not in chosen:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core
-from hingewood._arrays import as_matrix, csr, from_copy
-from hingewood._base import Features, fitted
-from hingewood._files import with_settings
-from hingewood._svm import Svm, SvmClassifier
+from hingewood._estimator.base import Features, fitted
+from hingewood._inputs.arrays import as_matrix, csr, from_copy
+from hingewood._inputs.files import with_settings
+from hingewood.svm._base import Svm, SvmClassifier
 
 
 class KernelSvm(Svm):

@@ -74,7 +74,7 @@ def test_every_parameter_of_the_library_has_an_estimator(model):
 
 
 def test_package_and_library_have_one_version():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())
     assert hingewood.__version__ == project["project"]["version"]
 
 

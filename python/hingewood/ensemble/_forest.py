@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_regressor
 
 from hingewood import _core
-from hingewood._arrays import as_weights
-from hingewood._base import Features, Training, fitted
-from hingewood._job import unchanged_on_failure, warn
-from hingewood._labels import target_values, typed_params
-from hingewood._params import require_switch
-from hingewood._single_tree import SingleTree
-from hingewood._trees import TreeModel
+from hingewood._estimator.base import Features, Training, fitted
+from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.job import unchanged_on_failure, warn
+from hingewood._inputs.labels import target_values, typed_params
+from hingewood._inputs.params import require_switch
+from hingewood.tree._base import TreeModel
+from hingewood.tree._single import SingleTree
 
 Metric = Callable[..., float]
 

@@ -18,14 +18,15 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from hingewood import _core, _labels
-from hingewood import _sklearn_private as private
-from hingewood._arrays import as_weights
-from hingewood._grid import Candidate
-from hingewood._job import new_job, warn
-from hingewood._replay import Replay, Truth, needed_methods
-from hingewood._tasks import Classifier, Regressor
-from hingewood._trees import TreeModel
+from hingewood import _core
+from hingewood._estimator.tasks import Classifier, Regressor
+from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.job import new_job, warn
+from hingewood._inputs.labels import find_classes, spelled_class_weight, target_column
+from hingewood.model_selection import _sklearn_private as private
+from hingewood.model_selection._grid import Candidate
+from hingewood.model_selection._scoring import Replay, Truth, needed_methods
+from hingewood.tree._base import TreeModel
 
 Rows = NDArray[np.intp]
 # By candidate and fold, each as scikit-learn's `_fit_and_score` returns it.
@@ -165,10 +166,10 @@ class SharedSearch:
         weights = as_weights(
             self.fit_params.get(candidate.weight_name), private._num_samples(self.X)
         )
-        target = _labels.target_column(self.y)[batch.origins]
+        target = target_column(self.y)[batch.origins]
         task, classes, coded, values = "outliers", None, None, np.empty(0)
         if isinstance(learner, Classifier):
-            classes, coded = _labels.find_classes(target)
+            classes, coded = find_classes(target)
             task, target = "classify", np.searchsorted(classes, target)
         elif isinstance(learner, Regressor):
             task = "regress"
@@ -219,7 +220,7 @@ class SharedSearch:
 def _library_params(learner: Any, classes: Any) -> _core.Params:
     replaced = {}
     if classes is not None:
-        replaced["class_weight"] = _labels.spelled_class_weight(learner.class_weight, classes)
+        replaced["class_weight"] = spelled_class_weight(learner.class_weight, classes)
     params: _core.Params = learner._library_params(**replaced)
     return params
 

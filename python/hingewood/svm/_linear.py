@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core
-from hingewood._arrays import csr
-from hingewood._base import fitted
-from hingewood._files import with_settings
-from hingewood._svm import Svm, SvmClassifier
+from hingewood._estimator.base import fitted
+from hingewood._inputs.arrays import csr
+from hingewood._inputs.files import with_settings
+from hingewood.svm._base import Svm, SvmClassifier
 
 
 class LinearSvm(Svm):

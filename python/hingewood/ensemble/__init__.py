@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hingewood import _labels
-from hingewood._base import fitted
-from hingewood._forest import Forest, Metric
-from hingewood._labels import ClassWeight
-from hingewood._single_tree import SingleTree
-from hingewood._tasks import Regressor
-from hingewood._trees import Columns, TreeClassifier
+from hingewood._estimator.base import fitted
+from hingewood._estimator.tasks import Regressor
+from hingewood._inputs.labels import ClassWeight, class_codes, target_column
+from hingewood.ensemble._forest import Forest, Metric
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from hingewood.tree._base import Columns, TreeClassifier
+from hingewood.tree._single import SingleTree
 
 __all__ = ["RandomForestClassifier", "RandomForestRegressor"]
 
@@ -79,7 +78,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
 
     def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
         # As in scikit-learn, the metric sees positions in `classes_`.
-        return _labels.class_codes(y, self.classes_), self.oob_decision_function_.argmax(axis=1)
+        return class_codes(y, self.classes_), self.oob_decision_function_.argmax(axis=1)
 
     def _member(self, index: int) -> SingleTree:
         tree = super()._member(index)
@@ -132,4 +131,4 @@ class RandomForestRegressor(Forest, Regressor):
         return self._kept_predictions()
 
     def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        return _labels.target_column(y), self.oob_prediction_
+        return target_column(y), self.oob_prediction_

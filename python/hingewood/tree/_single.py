@@ -8,9 +8,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import Bunch
 
 from hingewood import _core
-from hingewood._base import fitted
+from hingewood._estimator.base import fitted
 from hingewood._tree_arrays import TreeArrays
-from hingewood._trees import TreeModel
+from hingewood.tree._base import TreeModel
 
 
 class SingleTree(TreeModel):

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Literal, overload
 
 from hingewood import _core
-from hingewood._job import issue_warnings, new_job
+from hingewood._inputs.job import issue_warnings, new_job
 
 TextFormat = Literal["json", "dot", "sql", "c", "libsvm"]
 Path = str | PathLike[str] | None

@@ -9,9 +9,15 @@ from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from hingewood import _core, _labels
-from hingewood._base import Estimator, fitted
-from hingewood._files import with_settings
+from hingewood import _core
+from hingewood._estimator.base import Estimator, fitted
+from hingewood._inputs.files import with_settings
+from hingewood._inputs.labels import (
+    find_classes,
+    model_classes,
+    spelled_class_weight,
+    target_values,
+)
 
 Method = TypeVar("Method")
 
@@ -33,8 +39,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """
         features = self._training_features(X)
         self._require_target(y)
-        classes, target = _labels.find_classes(y)
-        class_weight = _labels.spelled_class_weight(self.class_weight, classes)
+        classes, target = find_classes(y)
+        class_weight = spelled_class_weight(self.class_weight, classes)
         params = self._library_params(class_weight=class_weight)
         train = partial(_core.train_classifier, target)
         return self._fit(train, features, sample_weight, params, classes_=classes)
@@ -81,7 +87,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)
-        self.classes_ = _labels.model_classes(model)
+        self.classes_ = model_classes(model)
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -93,7 +99,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """
         features = self._training_features(X)
         self._require_target(y)
-        train = partial(_core.train_regressor, _labels.target_values(y))
+        train = partial(_core.train_regressor, target_values(y))
         return self._fit(train, features, sample_weight, self._library_params())
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:

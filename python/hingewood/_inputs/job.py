@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from hingewood import _core
 from hingewood._limits import current_limits
 
-_PACKAGE_FOLDER = f"{Path(__file__).parent}{os.sep}"
+_PACKAGE_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
 _MOST_THREADS = 2**31 - 1
 
 

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hingewood import _core, _labels
-from hingewood._arrays import flat_if_single
-from hingewood._base import Estimator, fitted
-from hingewood._files import with_settings
-from hingewood._tasks import Classifier, OutlierDetector
+from hingewood import _core
+from hingewood._estimator.base import Estimator, fitted
+from hingewood._estimator.tasks import Classifier, OutlierDetector
+from hingewood._inputs.arrays import flat_if_single
+from hingewood._inputs.files import with_settings
+from hingewood._inputs.labels import class_codes
 
 
 class Svm(Estimator):
@@ -61,7 +62,7 @@ class SvmClassifier(Classifier, Svm):
         gives 0 to the rows of other classes.
         """
         self._require_fit()
-        codes = _labels.class_codes(y, self.classes_)
+        codes = class_codes(y, self.classes_)
         return flat_if_single(
             self._apply(X, lambda table, job: self._model.slack(table, codes, job))
         )

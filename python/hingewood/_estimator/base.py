@@ -11,13 +11,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
-from hingewood import _core, _frames, _pickling
-from hingewood._arrays import as_matrix, as_weights, few_as_floats
+from hingewood import _core
+from hingewood._estimator import pickling
+from hingewood._estimator.export import Exporter
 from hingewood._explain import Explainer
-from hingewood._export import Exporter
-from hingewood._files import DataFile
-from hingewood._job import issue_warnings, new_job, reporting_job
-from hingewood._params import library_params, require_switch, seed_of
+from hingewood._inputs import frames
+from hingewood._inputs.arrays import as_matrix, as_weights, few_as_floats
+from hingewood._inputs.files import DataFile
+from hingewood._inputs.job import issue_warnings, new_job, reporting_job
+from hingewood._inputs.params import library_params, require_switch, seed_of
 from hingewood._report import Reporter
 
 Value = TypeVar("Value")
@@ -111,10 +113,10 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         fit = {key: state.pop(name) for key, name in _PICKLED.items() if name in state}
         for name in _NOT_PICKLED:
             state.pop(name, None)
-        return _pickling.packed(state, {"model": self._model.to_bytes()} | fit)
+        return pickling.packed(state, {"model": self._model.to_bytes()} | fit)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, fit = _pickling.unpacked(type(self), state)
+        attributes, fit = pickling.unpacked(type(self), state)
         if fit is not None:
             self._adopt(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
             del self.n_features_in_  # With a callable kernel there may be none.
@@ -236,16 +238,16 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         return self._model.features() if self.warm_start and vars(self).get("_by_name") else {}
 
     def _training_features(self, X: Any) -> Features:
-        frame = _frames.as_frame(X)
+        frame = frames.as_frame(X)
         columns = self._kept_columns()
         if frame is not None and columns and columns.keys() <= set(frame.columns):
             kept = tuple(name for name, categories in columns.items() if categories)
-            return Features(_frames.named_table(frame, columns), list(columns), categorical=kept)
-        names = _frames.feature_names(frame)
+            return Features(frames.named_table(frame, columns), list(columns), categorical=kept)
+        names = frames.feature_names(frame)
         if frame is None:
             return Features(_core.Table(as_matrix(X), names), names)
-        table = _frames.positional_table(frame, names)
-        return Features(table, names, labels=_frames.other_labels(frame))
+        table = frames.positional_table(frame, names)
+        return Features(table, names, labels=frames.other_labels(frame))
 
     def _apply(self, X: Any, call: Callable[[_core.Table, _core.Job], Value]) -> Value:
         """Returns `call` on the rows of `X`, and issues the library's warnings."""
@@ -277,7 +279,7 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             X = DataFile(X, {})
         if isinstance(X, DataFile):
             return X.read(self._model.read_options(X.labelled), self.n_jobs)
-        frame = _frames.as_frame(X)
+        frame = frames.as_frame(X)
         if frame is None:
             table = _core.Table(as_matrix(X), [])
             plain = table.width == self.n_features_in_ and "feature_names_in_" not in vars(self)
@@ -291,13 +293,13 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             return table
         features = self._model.features()
         if not self._by_name:
-            frame = _frames.in_training_order(frame, vars(self).get("_column_labels", ()))
+            frame = frames.in_training_order(frame, vars(self).get("_column_labels", ()))
             # scikit-learn's checks want an error for the columns of training in another order.
             if "feature_names_in_" in vars(self) and features.keys() < set(frame.columns):
-                return _frames.named_table(frame, features)
+                return frames.named_table(frame, features)
             validate_data(self, frame.to_native(), reset=False, skip_check_array=True)
-            return _frames.positional_table(frame, list(features))
+            return frames.positional_table(frame, list(features))
         if features and not features.keys().isdisjoint(map(str, frame.columns)):
-            return _frames.named_table(frame, features)
-        _frames.refuse_shuffled(frame)
-        return _frames.positional_table(frame, _frames.feature_names(frame))
+            return frames.named_table(frame, features)
+        frames.refuse_shuffled(frame)
+        return frames.positional_table(frame, frames.feature_names(frame))

@@ -9,7 +9,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
 
 from hingewood import _core, ensemble, svm, tree
-from hingewood._base import Estimator
+from hingewood._estimator.base import Estimator
 
 _OUR_MODULES = {module.__name__ for module in (ensemble, svm, tree)}
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 import hingewood as hw
 
-RELEASED = Path(__file__).parents[1] / "models" / "format-1"
+RELEASED = Path(__file__).parents[2] / "models" / "format-1"
 
 
 def kept(model, name="background"):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from hingewood._kernel_svm import KernelClassifier, KernelSvm
-from hingewood._labels import ClassWeight
-from hingewood._linear_svm import LinearClassifier, LinearSvm
-from hingewood._svm import SvmOutlierDetector
-from hingewood._tasks import Regressor
+from hingewood._estimator.tasks import Regressor
+from hingewood._inputs.labels import ClassWeight
+from hingewood.svm._base import SvmOutlierDetector
+from hingewood.svm._kernel import KernelClassifier, KernelSvm
+from hingewood.svm._linear import LinearClassifier, LinearSvm
 
 __all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM"]
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import r2_score
 
-from hingewood import _sklearn_private as private
-from hingewood._arrays import flat_if_single
-from hingewood._tasks import Classifier, OutlierDetector
+from hingewood._estimator.tasks import Classifier, OutlierDetector
+from hingewood._inputs.arrays import flat_if_single
+from hingewood.model_selection import _sklearn_private as private
 
 
 class Truth(NamedTuple):

@@ -8,8 +8,9 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from hingewood import _core, _times
-from hingewood._arrays import as_matrix, refuse_dask
+from hingewood import _core
+from hingewood._inputs.arrays import as_matrix, refuse_dask
+from hingewood._inputs.times import as_numbers
 
 Frame = nw.DataFrame[Any]
 Series = nw.Series[Any]
@@ -132,7 +133,7 @@ def _column(name: str, series: Series, as_text: bool = False) -> _core.Column:
     if series.null_count() == len(series):
         return _missing_column(name, len(series))
     if dtype.is_temporal() or dtype == nw.Object:
-        times = _times.as_numbers(series.drop_nulls().to_numpy())
+        times = as_numbers(series.drop_nulls().to_numpy())
         if times is not None:
             return _numeric_column(name, series, *times)
     if not (is_text(series) or dtype.is_numeric() or dtype in (nw.Boolean, nw.Object)):

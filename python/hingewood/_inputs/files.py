@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from hingewood import _core
-from hingewood._job import issue_warnings, new_job
+from hingewood._inputs.job import issue_warnings, new_job
 from hingewood._limits import limits
 
 # Whether each setting takes a list.

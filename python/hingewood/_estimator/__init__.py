@@ -1,0 +1,1 @@
+"""The base classes of every estimator. They know the tasks, but no kind of model."""

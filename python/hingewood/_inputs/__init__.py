@@ -1,0 +1,1 @@
+"""Turns what a caller passes (rows, labels, parameters, `n_jobs`) into the library's objects."""
