@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -33,7 +34,7 @@ class Explanation:
 class Importances(NamedTuple):
     feature_names: list[str]
     importances_mean: Floats
-    importances_std: Floats  # Standard errors, for the luck of the rows and of the shuffles.
+    importances_std: Floats  # Standard errors, over both the rows and the shuffles.
 
 
 class Effect(NamedTuple):
@@ -47,8 +48,16 @@ class Explainer:
     """A part of `Estimator`."""
 
     _model: _core.Model
-    _apply: Callable[[Any, Callable[[_core.Table, _core.Job], Value]], Value]
+    _apply: Callable[[Any, Callable[[_core.Model, _core.Table, _core.Job], Value]], Value]
     _prediction_table: Callable[[Any], _core.Table]
+
+    def _is_pairwise(self) -> bool:
+        """Whether `decision_function` has a column for each pair of classes."""
+        return False
+
+    def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
+        """The `paths` and the `influential_rows` of an `Explanation`."""
+        return None, None
 
     def explain(self, X: Any, background: Any = None) -> Explanation:
         """Each column's part in `decision_function`, a tree's `predict_proba`, or `predict`.
@@ -56,17 +65,13 @@ class Explainer:
         For an SVM, `background` holds rows to compare with, in place of those that it stored.
         """
 
-        def run(table: _core.Table, job: _core.Job) -> Explanation:
-            model = self._model
+        def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Explanation:
             others = None if background is None else self._prediction_table(background)
-            pairwise = getattr(self, "decision_function_shape", None) == "ovo"
             values, errors, base, names, outputs, method = _core.shapley_values(
-                model, table, others, pairwise, job
+                model, table, others, self._is_pairwise(), job
             )
             tail = (len(outputs),) if len(outputs) > 1 else ()
             shape = (table.rows, len(names), *tail)
-            svm = model.kernel_svm
-            has_vectors = svm is not None and not svm.has_landmarks and model.training_rows > 0
             return Explanation(
                 values.reshape(shape),
                 np.tile(base, table.rows).reshape(table.rows, *tail),
@@ -74,8 +79,7 @@ class Explainer:
                 outputs,
                 method,
                 errors.reshape(shape) if errors.size else None,
-                _core.path_sentences(model, table, job) if hasattr(self, "rules") else None,
-                _core.influential_rows(model, table, 5, job) if has_vectors else None,
+                *self._explain_rows(table, job),
             )
 
         return self._apply(X, run)
@@ -92,11 +96,10 @@ class Explainer:
     ) -> Importances:
         """How much worse `metric` gets when each column is shuffled. Give held-out rows.
 
-        By default that is AUROC or R^2, or the share of an outlier detector's verdicts that change.
+        By default that is AUROC or R^2, or the share of an outlier detector's labels that change.
         """
 
-        def run(table: _core.Table, job: _core.Job) -> Importances:
-            model = self._model
+        def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Importances:
             truth = None if y is None else truth_column(model, y)
             weights = as_weights(sample_weight, table.rows)
             found = _core.permutation_importance(
@@ -117,12 +120,18 @@ class Explainer:
     ) -> Effect:
         """The mean output over `X` with a column, by name or place, set to each of some values."""
 
-        def run(table: _core.Table, job: _core.Job) -> Effect:
-            model = self._model
-            if not isinstance(column, str) and not 0 <= column < model.width:
-                raise _core.ParameterError(f"column is {column}; give 0 to {model.width - 1}")
-            name = column if isinstance(column, str) else _core.column_name(model, column)
+        def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Effect:
+            name = column_name(model, column, f"column is {column}; give")
             weights = as_weights(sample_weight, table.rows)
             return Effect(*_core.partial_dependence(model, table, name, n_points, weights, job))
 
         return self._apply(X, run)
+
+
+def column_name(model: _core.Model, column: str | int, complaint: str) -> str:
+    """`complaint` starts the message for a position that is out of range."""
+    if isinstance(column, str):
+        return column
+    if not isinstance(column, Integral) or not 0 <= column < model.width:
+        raise _core.ParameterError(f"{complaint} 0 to {model.width - 1}")
+    return _core.column_name(model, column)

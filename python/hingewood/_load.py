@@ -3,26 +3,15 @@
 from os import PathLike
 from typing import Any
 
-from hingewood import _core
+from hingewood import _core, ensemble, svm, tree
 from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import issue_warnings, new_job
 from hingewood._inputs.labels import typed_params
-from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
-from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
-from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-# By model and task. Of several, the last is the one that nu chooses.
-_ESTIMATORS: dict[tuple[str, str], list[type[Estimator]]] = {
-    ("svm", "classify"): [SVC, NuSVC],
-    ("svm", "regress"): [SVR, NuSVR],
-    ("svm", "outliers"): [OneClassSVM],
-    ("linear", "classify"): [LinearSVC],
-    ("linear", "regress"): [LinearSVR],
-    ("tree", "classify"): [DecisionTreeClassifier],
-    ("tree", "regress"): [DecisionTreeRegressor],
-    ("forest", "classify"): [RandomForestClassifier],
-    ("forest", "regress"): [RandomForestRegressor],
-}
+# Of two for the same model and task, the later is the one that nu chooses.
+_ESTIMATORS: list[type[Estimator]] = [
+    getattr(package, name) for package in (svm, tree, ensemble) for name in package.__all__
+]
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -48,8 +37,9 @@ def estimator_of(model: _core.Model) -> Estimator:
 
 def estimator_for(model: str, task: str, values: dict[str, Any]) -> Estimator:
     """The estimator for the library's parameter `values`."""
-    if (model, task) not in _ESTIMATORS:
+    classes = [each for each in _ESTIMATORS if (each._model_name, each._task) == (model, task)]
+    if not classes:
         raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
-    estimator = _ESTIMATORS[model, task][0 if values.get("nu") is None else -1]()
+    estimator = classes[0 if values.get("nu") is None else -1]()
     estimator._take_library_params(values)
     return estimator

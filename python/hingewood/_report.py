@@ -1,20 +1,19 @@
 """A fitted estimator in words and pictures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from hingewood import _core
+from hingewood._explain import Explainer, column_name
 from hingewood._inputs.arrays import as_weights
 from hingewood._inputs.files import DataFile, with_settings
 from hingewood._inputs.job import new_job
 from hingewood._inputs.labels import truth_column
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -32,37 +31,34 @@ class Figure:
 class Report:
     """A summary, warnings and figures by name. A notebook shows it whole."""
 
-    def __init__(self, made: _core.Report) -> None:
-        self._made = made
-        self.summary = made.summary()
-        self.warnings = made.warnings()
-        self.figures = {name: Figure(*parts) for name, *parts in made.figures()}
+    def __init__(self, report: _core.Report) -> None:
+        self._report = report
+        self.summary = report.summary()
+        self.warnings = report.warnings()
+        self.figures = {name: Figure(*parts) for name, *parts in report.figures()}
 
     def html(self) -> str:
         """A page that needs no other file."""
-        return self._made.html()
+        return self._report.html()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes `html()`."""
-        self._made.save(path, new_job())
+        self._report.save(path, new_job())
 
     def save_figures(self, folder: str | PathLike[str]) -> None:
         """Writes NAME.svg for each figure."""
-        self._made.save_figures(folder, new_job())
+        self._report.save_figures(folder, new_job())
 
     def _repr_html_(self) -> str:
-        return self._made.element()
+        return self._report.element()
 
     def __repr__(self) -> str:
         warnings = [f"Warning. {warning}" for warning in self.warnings]
         return "\n".join([*self.summary, *warnings, f"Figures: {', '.join(self.figures)}"])
 
 
-class Reporter:
+class Reporter(Explainer):
     """A part of `Estimator`."""
-
-    _model: _core.Model
-    _apply: Callable[[Any, Callable[[_core.Table, _core.Job], Value]], Value]
 
     def report(
         self,
@@ -89,12 +85,14 @@ class Reporter:
         if isinstance(columns, str):
             raise _core.ParameterError(f"columns is {columns!r}; give a list of two")
 
-        def run(table: _core.Table, job: _core.Job) -> Report:
-            model = self._model
+        def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Report:
             if y is None and model.task != "outliers" and not is_file:
                 raise _core.Error("y is None; give each row's true label or value")
             truth = None if y is None else truth_column(model, y)
-            names = [_column_name(model, column) for column in columns]
+            names = [
+                column_name(model, each, f"columns holds {each!r}; give names, or")
+                for each in columns
+            ]
             weights = as_weights(sample_weight, table.rows)
             label = "" if positive is None else str(positive)
             return Report(
@@ -106,13 +104,3 @@ class Reporter:
         if y is None and isinstance(X, str | PathLike):
             rows = DataFile(X, reading, labelled=True)
         return self._apply(rows, run)
-
-
-def _column_name(model: _core.Model, column: str | int) -> str:
-    if isinstance(column, str):
-        return column
-    if not isinstance(column, Integral) or not 0 <= column < model.width:
-        raise _core.ParameterError(
-            f"columns holds {column!r}; give names, or 0 to {model.width - 1}"
-        )
-    return _core.column_name(model, column)

@@ -1,6 +1,8 @@
 """Training as the command does it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any
 
@@ -11,9 +13,10 @@ from hingewood import _core, _limits
 from hingewood._inputs import frames
 from hingewood._inputs.files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._inputs.job import issue_warnings
-from hingewood._inputs.params import require_switch
+from hingewood._inputs.params import library_params, require_switch
 from hingewood._load import estimator_for, estimator_of
-from hingewood._tuning import search_options
+
+_DEFAULT_FOLDS = 5
 
 
 def train(
@@ -100,26 +103,23 @@ def train(
             raise _core.ParameterError(f"train does not take a callable {name}; call fit(X, y)")
     if "categorical_features" in params:
         raise _core.ParameterError("train does not take categorical_features; use categorical")
-    library_params = estimator.set_params(**params)._library_params()
+    chosen = estimator.set_params(**params)._library_params()
     if task == "outliers" and "nu" not in params:
-        library_params.set("nu", None)
+        chosen.set("nu", None)
 
     def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:
         return _core.train_on_column(table, target, params, options, start, job)
 
     with _limits.limits(**sizes), estimator._training_job() as job:
         if tune:
-            search = search_options(library_params, params, grid, metric, folds, time_limit)
-            trained = _core.tune_on_column(
-                table, target, library_params, options, search, group, job
-            )
+            search = _search_options(chosen, params, grid, metric, folds, time_limit)
+            trained = _core.tune_on_column(table, target, chosen, options, search, group, job)
             estimator = estimator_of(trained).set_params(**params)
         else:
-            trained = training(library_params, None, job)
-    if model in ("svm", "linear"):
-        used = trained.params().values()
-        settled = estimator.get_params().keys() & {"C", "epsilon", "nu", "gamma"}
-        estimator.set_params(**{name: used[name] for name in settled})
+            trained = training(chosen, None, job)
+    used = trained.params().values()
+    resolved = estimator.get_params().keys() & {"C", "epsilon", "nu", "gamma"}
+    estimator.set_params(**{name: used[name] for name in resolved})
     estimator._adopt(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
     if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
@@ -127,6 +127,37 @@ def train(
         estimator.classes_ = np.array(trained.labels(), dtype=object)
     issue_warnings(job)
     return estimator
+
+
+def _search_options(
+    params: _core.Params,
+    fixed: Iterable[str],
+    grid: Mapping[str, Iterable[Any]] | None,
+    metric: str | None,
+    folds: int | None,
+    time_limit: float | None,
+) -> _core.TuneOptions:
+    folds = _DEFAULT_FOLDS if folds is None else folds
+    time_limit = math.inf if time_limit is None else time_limit
+    if not isinstance(folds, Integral) or not 2 <= folds < 2**63:
+        raise _core.ParameterError(f"folds is {folds!r}; it must be a whole number from 2")
+    if not isinstance(time_limit, Real):
+        raise _core.ParameterError(f"time_limit is {time_limit!r}; it must be a number of seconds")
+    if grid is not None and not (isinstance(grid, Mapping) and grid):
+        raise _core.ParameterError(f"grid is {grid!r}; give values by name, as in {{'C': [1, 10]}}")
+    seed: Any = params.values()["random_state"]
+    options = _core.TuneOptions(
+        list(fixed), "" if metric is None else str(metric), int(folds), seed, float(time_limit)
+    )
+    for name, values in (grid or {}).items():
+        options.add_axis(str(name), _library_values(params.model, str(name), values))
+    return options
+
+
+def _library_values(model: str, name: str, values: Iterable[Any]) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise _core.ParameterError(f"the grid has {values!r} for {name}; give a list of values")
+    return [library_params(model, {name: value}).values()[name] for value in values]
 
 
 def _name(role: str, column: object) -> str:

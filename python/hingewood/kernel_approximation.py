@@ -4,11 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from hingewood import _core
-from hingewood._estimator import pickling
+from hingewood._estimator.state import Picklable
 from hingewood._inputs.arrays import as_matrix, as_weights, from_copy
 from hingewood._inputs.job import new_job
 from hingewood._inputs.params import library_params, require_switch, seed_of
@@ -19,7 +19,7 @@ _ACCEPTED: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.fl
 _CHOICE_DEFAULTS = {"n_landmarks": 100, "landmark_method": "kmeans"}
 
 
-class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Picklable):  # type: ignore[misc]
     """Turns each row into one feature for each landmark (the Nystrom method).
 
     A linear SVM on these features is the kernel SVM with the same `n_landmarks`.
@@ -62,16 +62,7 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.n_landmarks = n_landmarks
-        self.landmark_method = landmark_method
-        self.landmarks = landmarks
-        self.whiten = whiten
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+        self._keep_params(locals())
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Settles gamma and chooses the landmarks. `sample_weight` counts towards both."""
@@ -89,15 +80,15 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             landmarks = from_copy(_core.find_landmarks(rows, weights, params, job))
         else:
             landmarks = self._own_landmarks(checked.shape[1])
-        recipe = {
+        spec = {
             "kernel": kernel | {"gamma": gamma},
             "landmarks": landmarks.copy(),
             "whiten": bool(self.whiten),
         }
-        made = _library_map(recipe, job)
+        made = _library_map(spec, job)
         # Nothing changes before this, so a failed fit keeps the earlier map.
         validate_data(self, X, skip_check_array=True)
-        self._map, self._recipe, self.landmarks_, self.gamma_ = made, recipe, landmarks, gamma
+        self._map, self._spec, self.landmarks_, self.gamma_ = made, spec, landmarks, gamma
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating[Any]]:
@@ -110,7 +101,7 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     @property
     def _n_features_out(self) -> int:
-        return int(self._recipe["landmarks"].shape[0])
+        return int(self._spec["landmarks"].shape[0])
 
     def _own_landmarks(self, width: int) -> Any:
         for name, default in _CHOICE_DEFAULTS.items():
@@ -131,20 +122,17 @@ class LandmarkFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if state.pop("_map", None) is None:
-            return state
-        recipe = state.pop("_recipe")
-        return pickling.packed(state, {"map": recipe})
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_map" in vars(self)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, fit = pickling.unpacked(type(self), state)
-        super().__setstate__(attributes)
-        if fit is not None:
-            self._map, self._recipe = _library_map(fit["map"], new_job()), fit["map"]
+    def _pop_fit(self, state: dict[str, Any]) -> dict[str, Any]:
+        del state["_map"]
+        return {"map": state.pop("_spec")}
+
+    def _restore_fit(self, fit: dict[str, Any]) -> None:
+        self._map, self._spec = _library_map(fit["map"], new_job()), fit["map"]
 
 
-def _library_map(recipe: dict[str, Any], job: _core.Job) -> _core.LandmarkMap:
-    params = library_params("svm", recipe["kernel"])
-    return _core.LandmarkMap(params, as_matrix(recipe["landmarks"]), recipe["whiten"], job)
+def _library_map(spec: dict[str, Any], job: _core.Job) -> _core.LandmarkMap:
+    params = library_params("svm", spec["kernel"])
+    return _core.LandmarkMap(params, as_matrix(spec["landmarks"]), spec["whiten"], job)

@@ -106,7 +106,7 @@ def record(model, rows):
     if getattr(model, "threshold_", None):
         assert (abs(found["predict_proba"][:, 1] - model.threshold_) > CLEAR).all()
     if "decision_function" in found:
-        scores = model._decision_values(rows, pairwise=True)
+        scores = model._decision_values(rows, {}, pairwise=True)
         assert (abs(scores) > CLEAR).all()
         assert (
             scores.ndim == 1 or (np.diff(np.sort(found["decision_function"]))[:, -1] > CLEAR).all()

@@ -1,41 +1,43 @@
 """What every estimator shares. A subclass adds a signature and its fitted attributes."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from os import PathLike
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from hingewood import _core
-from hingewood._estimator import pickling
 from hingewood._estimator.export import Exporter
-from hingewood._explain import Explainer
+from hingewood._estimator.state import Picklable
 from hingewood._inputs import frames
 from hingewood._inputs.arrays import as_matrix, as_weights, few_as_floats
-from hingewood._inputs.files import DataFile
-from hingewood._inputs.job import issue_warnings, new_job, reporting_job
+from hingewood._inputs.files import DataFile, with_settings
+from hingewood._inputs.job import Progress, issue_warnings, new_job, reporting
+from hingewood._inputs.labels import spelled_class_weight
 from hingewood._inputs.params import library_params, require_switch, seed_of
 from hingewood._report import Reporter
 
 Value = TypeVar("Value")
+# One of the library's training functions, with the target bound.
+Trainer = Callable[[_core.Table, _core.Fit, _core.Job], _core.Model]
 # Trains on rows that it holds, with the given parameters and warm start.
 Training = Callable[[_core.Params, _core.Model | None, _core.Job], _core.Model]
 
-# Private attributes by their keys in a pickle, which never change, and those that `_adopt` remakes.
-_PICKLED = {
-    "by_name": "_by_name",
-    "column_labels": "_column_labels",
-    "kernel_and_rows": "_source",
-    "sparse_coef": "_sparse_coef",
-    "oob_predictions": "_predictions",
-    "oob_importances": "_importances",
-    "row_rates": "_rates",
-}
+# Keys in a pickle, which never change. Each holds the attribute of that name with "_" before it.
+_PICKLED = (
+    "by_name",
+    "column_labels",
+    "kernel_and_rows",
+    "sparse_coef",
+    "oob_predictions",
+    "oob_importances",
+    "row_rates",
+)
+# `_adopt` remakes these.
 _NOT_PICKLED = ("_model", "_attributes", "_training", "_fitted_break_ties")
 
 
@@ -77,17 +79,16 @@ class Features(NamedTuple):
     labels: Sequence[Any] = ()
 
 
-class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[misc]
+class Estimator(Exporter, Reporter, Picklable):
     _model_name: ClassVar[str]
+    _task: ClassVar[str]
+    # Whether a seed draws rows by their position, so that their order changes the model.
+    _depends_on_row_order = False
 
+    _column_labels: Sequence[Any] = ()
     n_jobs: int | None
     verbose: int
     warm_start: bool
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the model file that `hingewood.load` and the `hingewood` command read."""
-        self._require_standalone()
-        self._model.save(path, new_job())
 
     @property
     def tuning_(self) -> dict[str, Any]:
@@ -104,99 +105,92 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._allows_nan()
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if not self.__sklearn_is_fitted__():
-            return state
-        fit = {key: state.pop(name) for key, name in _PICKLED.items() if name in state}
+    def _allows_nan(self) -> bool:
+        return True
+
+    def _pop_fit(self, state: dict[str, Any]) -> dict[str, Any]:
         for name in _NOT_PICKLED:
             state.pop(name, None)
-        return pickling.packed(state, {"model": self._model.to_bytes()} | fit)
+        fit = {key: state.pop(f"_{key}") for key in _PICKLED if f"_{key}" in state}
+        return {"model": self._model.to_bytes()} | fit
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, fit = pickling.unpacked(type(self), state)
-        if fit is not None:
-            self._adopt(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
-            del self.n_features_in_  # With a callable kernel there may be none.
-            attributes |= {name: fit[key] for key, name in _PICKLED.items() if key in fit}
-        super().__setstate__(attributes)
+    def _restore_fit(self, fit: dict[str, Any]) -> None:
+        self._adopt(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
+        del self.n_features_in_  # With a callable kernel there may be none.
+        self.__dict__.update({f"_{key}": fit[key] for key in _PICKLED if key in fit})
 
     def __copy__(self) -> Self:
         """Shares the immutable model, which the way through a pickle's state would read anew."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = dict(vars(self))
+        copied = object.__new__(type(self))
+        copied.__dict__ = dict(vars(self))
         if self.__sklearn_is_fitted__():
-            twin._attributes = {}
-        return twin
+            copied._attributes = {}
+        return copied
 
-    def _keep_params(self, arguments: dict[str, Any]) -> None:
-        """Stores a constructor's `locals()`, so that each parameter is typed only once."""
-        for name, value in arguments.items():
-            if name != "self":
-                setattr(self, name, value)
+    @property
+    def _trained_model(self) -> _core.Model:
+        """The model, for an attribute that tells of its training."""
+        if self._model.training_rows == 0:
+            raise AttributeError("the model is from a LIBSVM file, which has no record of training")
+        return self._model
 
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
 
-    def _require_standalone(self) -> None:
-        """Raises unless the library's model predicts without this object."""
-        self._require_fit()
-
-    def _check_own_params(self) -> None:
-        """Raises ParameterError for a bad value of a parameter that the library's table lacks."""
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        """Checks the parameters that the library lacks, and puts `values` in the library's form."""
         require_switch("warm_start", self.warm_start)
 
     def _seed(self) -> int:
         return seed_of(vars(self)["random_state"])
 
-    def _library_params(self, **replaced: Any) -> _core.Params:
-        self._check_own_params()
+    def _library_params(self, classes: Any = None) -> _core.Params:
+        """With a classifier's `classes`, `class_weight` is keyed as the library spells them."""
         # By the library's names, so that a user's subclass may add parameters of its own.
         names = _core.Params(self._model_name).values()
         values = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        self._convert_params(values)
         if "random_state" in values:
             values["random_state"] = self._seed()
-        return library_params(self._model_name, values | replaced)
+        if classes is not None:
+            values["class_weight"] = spelled_class_weight(values["class_weight"], classes)
+        return library_params(self._model_name, values)
 
-    def _training_job(self) -> AbstractContextManager[_core.Job]:
-        return reporting_job(self.n_jobs, self.verbose, f"Fitting {type(self).__name__}")
+    def _can_share_fits(self) -> bool:
+        """Whether the library's cross-validation gives what `fit` and `predict` would."""
+        return not self.verbose
+
+    def _progress(self) -> AbstractContextManager[Progress | None]:
+        return reporting(self.verbose, f"Fitting {type(self).__name__}")
+
+    @contextmanager
+    def _training_job(self) -> Iterator[_core.Job]:
+        with self._progress() as progress:
+            yield new_job(self.n_jobs, progress, trains=True)
+
+    def _warm_start_model(self) -> _core.Model | None:
+        return vars(self).get("_model") if self.warm_start else None
 
     def _fit(
-        self,
-        train: Callable[[_core.Table, _core.Fit, _core.Job], _core.Model],
-        features: Features,
-        sample_weight: ArrayLike | None,
-        params: _core.Params,
-        **attributes: Any,
+        self, train: Trainer, features: Features, sample_weight: Any, params: _core.Params
     ) -> Self:
-        """Trains, and becomes fitted with these further `attributes`."""
         weights = as_weights(sample_weight, features.table.rows)
-
-        def training(
-            params: _core.Params, start: _core.Model | None, job: _core.Job
-        ) -> _core.Model:
-            return train(
-                features.table, _core.Fit(params, weights, start, features.categorical), job
-            )
-
+        fit = _core.Fit(params, weights, self._warm_start_model(), features.categorical)
         with self._training_job() as job:
-            model = training(params, vars(self).get("_model") if self.warm_start else None, job)
+            model = train(features.table, fit, job)
         issue_warnings(job)  # A filter may make one an error.
         by_name = bool(features.names) and features.names == list(self._kept_columns())
         self._adopt(model, features.names, by_name)
-        self._keep_labels(features.labels)
-        self._keep_training(training)
-        self._keep_source(features.source)
-        self.__dict__.update(attributes)
+        self._column_labels = features.labels
+        self._after_fit(train, features, weights)
         return self
 
-    def _keep_labels(self, labels: Sequence[Any]) -> None:
-        """Called after `_adopt` with `Features.labels`."""
-        if labels:
-            self._column_labels = labels
+    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+        """Keeps what this kind of model needs of the training data."""
 
     def _keep_training(self, training: Training) -> None:
         """Called after `_adopt` with what made the model."""
@@ -209,9 +203,6 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             if name not in implied or values[name] != implied[name]:
                 setattr(self, name, values[name])
 
-    def _keep_source(self, source: Any) -> None:
-        """Called after `_adopt` with `Features.source`."""
-
     def _require_target(self, y: object) -> None:
         if y is None:
             name = type(self).__name__
@@ -223,13 +214,12 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         With `by_name`, columns are found as the command finds them. Otherwise they must be those
         of training, in order, as scikit-learn requires, unless a frame has further ones.
         """
+        for name in ("feature_names_in_", "dask_mode_", *(f"_{key}" for key in _PICKLED)):
+            self.__dict__.pop(name, None)
         self._model = model
         self._by_name = by_name
         self._attributes: dict[str, Any] = {}
         self.n_features_in_ = model.width
-        self.__dict__.pop("feature_names_in_", None)
-        self.__dict__.pop("dask_mode_", None)
-        self.__dict__.pop("_column_labels", None)
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 
@@ -249,17 +239,19 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
         table = frames.positional_table(frame, names)
         return Features(table, names, labels=frames.other_labels(frame))
 
-    def _apply(self, X: Any, call: Callable[[_core.Table, _core.Job], Value]) -> Value:
-        """Returns `call` on the rows of `X`, and issues the library's warnings."""
+    def _apply(self, X: Any, call: Callable[..., Value], *arguments: Any) -> Value:
+        """Returns `call(model, table, *arguments, job)` for `X`, and issues the job's warnings."""
         self._require_fit()
         job = new_job(self.n_jobs)
-        result = call(self._prediction_table(X), job)
+        result = call(self._model, self._prediction_table(X), *arguments, job)
         issue_warnings(job)
         return result
 
-    def _predict(self, X: Any, probabilities: bool = False) -> NDArray[Any]:
+    def _predict(
+        self, X: Any, reading: Mapping[str, Any], probabilities: bool = False
+    ) -> NDArray[Any]:
         """The probabilities, or else each row's value or the index of its class."""
-        state = self.__dict__
+        X, state = with_settings(X, reading), self.__dict__
         if "_model" not in state:
             self._require_fit()
         model = self._model
@@ -269,10 +261,10 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             if few is not None:
                 return few
         if probabilities:
-            return self._apply(X, model.probabilities)
+            return self._apply(X, _core.Model.probabilities)
         if model.task == "regress":
-            return self._apply(X, model.predict_values)
-        return self._apply(X, model.predict_classes)
+            return self._apply(X, _core.Model.predict_values)
+        return self._apply(X, _core.Model.predict_classes)
 
     def _prediction_table(self, X: Any) -> _core.Table:
         if isinstance(X, str | PathLike):
@@ -284,16 +276,13 @@ class Estimator(Explainer, Exporter, Reporter, BaseEstimator):  # type: ignore[m
             table = _core.Table(as_matrix(X), [])
             plain = table.width == self.n_features_in_ and "feature_names_in_" not in vars(self)
             if not (plain or self._by_name):
-                if (
-                    not self.__sklearn_tags__().input_tags.allow_nan
-                    and table.width != self.n_features_in_
-                ):
+                if not self._allows_nan() and table.width != self.n_features_in_:
                     assert_all_finite(X, input_name="X")  # scikit-learn names this fault first.
                 validate_data(self, X, reset=False, skip_check_array=True)
             return table
         features = self._model.features()
         if not self._by_name:
-            frame = frames.in_training_order(frame, vars(self).get("_column_labels", ()))
+            frame = frames.in_training_order(frame, self._column_labels)
             # scikit-learn's checks want an error for the columns of training in another order.
             if "feature_names_in_" in vars(self) and features.keys() < set(frame.columns):
                 return frames.named_table(frame, features)

@@ -1,6 +1,8 @@
-"""A fitted estimator in formats that run without Hingewood."""
+"""A fitted estimator as a model file, or in formats that run without Hingewood."""
 
 import json
+from collections.abc import Callable
+from importlib.util import find_spec
 from numbers import Integral
 from os import PathLike
 from typing import Literal, overload
@@ -14,9 +16,16 @@ Path = str | PathLike[str] | None
 
 class Exporter:
     _model: _core.Model
+    _require_fit: Callable[[], None]
 
     def _require_standalone(self) -> None:
-        raise NotImplementedError
+        """Raises unless the library's model predicts without this object."""
+        self._require_fit()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model file that `hingewood.load` and the `hingewood` command read."""
+        self._require_standalone()
+        self._model.save(path, new_job())
 
     @overload
     def export(
@@ -51,9 +60,13 @@ class Exporter:
         content: str | bytes
         content = self._model.export("json" if format == "onnx" else format, name, tree, job)
         if format == "onnx":
-            from hingewood._onnx import to_onnx
+            if find_spec("onnx") is None:
+                raise ImportError(
+                    "ONNX export needs the onnx package; run pip install 'hingewood[onnx]'"
+                )
+            from hingewood._onnx.model import build_model
 
-            content = to_onnx(json.loads(content))
+            content = build_model(json.loads(content))
         issue_warnings(job)
         if path is not None:
             _core.write_file(path, content.encode() if isinstance(content, str) else content, job)

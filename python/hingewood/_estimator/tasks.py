@@ -11,12 +11,10 @@ from sklearn.utils.metaestimators import available_if
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator, fitted
-from hingewood._inputs.files import with_settings
 from hingewood._inputs.labels import (
     find_classes,
-    model_classes,
-    spelled_class_weight,
     target_values,
+    typed_labels,
 )
 
 Method = TypeVar("Method")
@@ -28,6 +26,8 @@ def _if_probabilities(method: Method) -> Method:
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    _task = "classify"
+
     class_weight: Any
     classes_: NDArray[Any]
 
@@ -40,14 +40,14 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         features = self._training_features(X)
         self._require_target(y)
         classes, target = find_classes(y)
-        class_weight = spelled_class_weight(self.class_weight, classes)
-        params = self._library_params(class_weight=class_weight)
         train = partial(_core.train_classifier, target)
-        return self._fit(train, features, sample_weight, params, classes_=classes)
+        self._fit(train, features, sample_weight, self._library_params(classes))
+        self.classes_ = classes
+        return self
 
     def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
-        indices = self._predict(with_settings(X, reading))
+        indices = self._predict(X, reading)
         return self.classes_.take(indices)
 
     def _offers_probabilities(self) -> bool:
@@ -60,7 +60,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._require_fit()
         if not self._model.has_probabilities:
             raise NotFittedError("the model was fitted without probabilities; fit it again")
-        return self._predict(with_settings(X, reading), probabilities=True)
+        return self._predict(X, reading, probabilities=True)
 
     @_if_probabilities
     def predict_log_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
@@ -72,7 +72,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     @fitted
     def class_weight_(self) -> NDArray[np.float64]:
         """The factor that `class_weight` put on each class."""
-        return self._model.class_weights()
+        return self._trained_model.class_weights()
 
     @fitted
     def positive_(self) -> Any:
@@ -87,10 +87,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)
-        self.classes_ = model_classes(model)
+        self.classes_ = typed_labels(model.labels(), model.label_kind)
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    _task = "regress"
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learns to predict the numbers `y`.
 
@@ -104,10 +106,12 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The value for each row of an array, a sparse matrix, a data frame or a data file."""
-        return self._predict(with_settings(X, reading))
+        return self._predict(X, reading)
 
 
 class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
+    _task = "outliers"
+
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learns where the rows of `X` lie. `y` is there for pipelines, and is not read."""
         features = self._training_features(X)
@@ -116,4 +120,4 @@ class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.intp]:
         """1 for each row that is an inlier, and -1 for an outlier."""
-        return np.array([-1, 1], np.intp).take(self._predict(with_settings(X, reading)))
+        return np.array([-1, 1], np.intp).take(self._predict(X, reading))

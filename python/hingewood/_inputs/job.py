@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from numbers import Integral
@@ -20,9 +20,11 @@ from hingewood._limits import current_limits
 _PACKAGE_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
 _MOST_THREADS = 2**31 - 1
 
+Progress = Callable[[float], None]
+
 
 def new_job(
-    n_jobs: object = None, progress: "Progress | None" = None, trains: bool = False
+    n_jobs: object = None, progress: Progress | None = None, trains: bool = False
 ) -> _core.Job:
     """A job that `trains` warns of a long fit while it runs."""
     interruptible = threading.current_thread() is threading.main_thread()
@@ -56,45 +58,28 @@ def warn(message: str, category: type[Warning]) -> None:
     warnings.warn(message, category, stacklevel=level)
 
 
-class Progress:
-    """Writes a percentage to standard error: in place on a terminal, else a line for each tenth."""
-
-    def __init__(self, title: str) -> None:
-        self._title = title
-        self._in_place = sys.stderr.isatty()
-        self._shown: int | None = None
-
-    def __call__(self, fraction: float) -> None:
-        step = 1 if self._in_place else 10
-        percent = int(fraction * 100) // step * step
-        if percent != self._shown:
-            self._shown = percent
-            line = f"{self._title} {percent:3}%"
-            sys.stderr.write(f"\r{line}" if self._in_place else f"{line}\n")
-            sys.stderr.flush()
-
-    def close(self) -> None:
-        if self._in_place and self._shown is not None:
-            sys.stderr.write("\n")
-
-
-@contextmanager
-def reporting_job(n_jobs: object, verbose: object, title: str) -> Iterator[_core.Job]:
-    """A job that shows its progress if `verbose`."""
-    with reporting(verbose, title) as progress:
-        yield new_job(n_jobs, progress, trains=True)
-
-
 @contextmanager
 def reporting(verbose: object, title: str) -> Iterator[Progress | None]:
+    """Writes a percentage to standard error: in place on a terminal, else a line for each tenth."""
     if not isinstance(verbose, Integral | np.bool_) or int(verbose) < 0:
         raise _core.ParameterError(f"verbose is {verbose!r}; give True, False or a level from 0")
-    progress = Progress(title) if verbose else None
+    in_place = bool(verbose) and sys.stderr.isatty()
+    step, shown = 1 if in_place else 10, None
+
+    def show(fraction: float) -> None:
+        nonlocal shown
+        percent = int(fraction * 100) // step * step
+        if percent != shown:
+            shown = percent
+            line = f"{title} {percent:3}%"
+            sys.stderr.write(f"\r{line}" if in_place else f"{line}\n")
+            sys.stderr.flush()
+
     try:
-        yield progress
+        yield show if verbose else None
     finally:
-        if progress is not None:
-            progress.close()
+        if in_place and shown is not None:
+            sys.stderr.write("\n")
 
 
 @contextmanager

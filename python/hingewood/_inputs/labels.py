@@ -63,6 +63,13 @@ def find_classes(y: ArrayLike) -> tuple[NDArray[Any], _core.Classes]:
     return classes, _core.Classes(list(map(str, classes.tolist())), kind, codes.astype(np.int32))
 
 
+def library_target(task: str, y: ArrayLike) -> tuple[Any, _core.Classes | None, NDArray[Any]]:
+    """What `find_classes` gives or else None for both, and a regressor's values or else none."""
+    if task == "classify":
+        return *find_classes(y), np.empty(0)
+    return None, None, target_values(y) if task == "regress" else np.empty(0)
+
+
 def _number_values(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Avoids sorting where it can, which would be a good part of a linear fit."""
     if labels.dtype.kind in "biuf" and labels.size > 0:
@@ -110,10 +117,9 @@ def number_outcomes(name: str, values: Any) -> tuple[NDArray[np.int32], list[Any
     return np.array(codes, np.int32), list(known)
 
 
-def model_classes(model: _core.Model) -> NDArray[Any]:
+def typed_labels(labels: list[str], kind: LabelKind) -> NDArray[Any]:
     """A model's labels as values of the type that they spell."""
-    labels = model.labels()
-    match model.label_kind:
+    match kind:
         case LabelKind.integer:
             numbers = [int(label) for label in labels]
             # NumPy would round a mix of small and huge integers to floats.
@@ -144,7 +150,8 @@ def typed_params(model: _core.Model) -> dict[str, Any]:
     """A model's parameters, with `spelled_class_weight` undone."""
     values: dict[str, Any] = model.params().values()
     if isinstance(weights := values["class_weight"], Mapping):
-        typed = dict(zip(model.labels(), model_classes(model).tolist(), strict=True))
+        labels = model.labels()
+        typed = dict(zip(labels, typed_labels(labels, model.label_kind).tolist(), strict=True))
         values["class_weight"] = {typed.get(label, label): each for label, each in weights.items()}
     return values
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from onnx import helper
 
+from hingewood._core import LabelKind
+from hingewood._inputs.labels import typed_labels
 from hingewood._onnx.graph import Graph
 
 
@@ -24,16 +25,8 @@ def class_for(graph: Graph, chances: str, description: dict[str, Any]) -> str:
 
 
 def add_label(graph: Graph, positions: str, description: dict[str, Any]) -> None:
-    labels = _typed(description["labels"], description["label_kind"])
+    labels = typed_labels(description["labels"], LabelKind[description["label_kind"]])
+    if labels.dtype.kind not in "ifb":  # Integers beyond int64 are text too.
+        labels = np.array(description["labels"], object)
     kind = helper.np_dtype_to_tensor_dtype(labels.dtype)
     graph.output("label", graph("Gather", labels, positions), kind)
-
-
-def _typed(labels: list[str], kind: str) -> NDArray[Any]:
-    if kind == "integer" and all(-(2**63) <= int(label) < 2**63 for label in labels):
-        return np.array([int(label) for label in labels], np.int64)
-    if kind == "real":
-        return np.array([float(label) for label in labels])
-    if kind == "boolean":
-        return np.array([label.lower() == "true" for label in labels])
-    return np.array(labels, object)

@@ -12,14 +12,9 @@ DENSE_CELLS = 2**20
 DENSE_RATIO = 8
 
 
-def suits_dense(matrix: sparse.csr_array) -> bool:
-    cells = int(matrix.shape[0]) * int(matrix.shape[1])
-    return bool(cells <= max(DENSE_CELLS, DENSE_RATIO * matrix.nnz))
-
-
 def products(graph: Graph, rows: str, matrix: sparse.csr_array) -> str:
     """The dot product of each row with each row of `matrix`."""
-    if suits_dense(matrix):
+    if int(matrix.shape[0]) * int(matrix.shape[1]) <= max(DENSE_CELLS, DENSE_RATIO * matrix.nnz):
         # Not MatMul, into which ONNX Runtime folds neighbouring factors as floats.
         return graph("Gemm", rows, matrix.toarray(), transB=1)
 

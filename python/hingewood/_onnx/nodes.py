@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from hingewood._onnx.graph import require_room
 
 
 @dataclass
@@ -54,30 +55,24 @@ def _depth(tree: dict[str, list[Any]]) -> int:
     depth, level = -1, [0]
     while level:
         splits = [node for node in level if tree["column"][node] >= 0]
-        depth, level = (
-            depth + 1,
-            [tree[side][node] for node in splits for side in ("left", "right")],
-        )
+        level = [tree[side][node] for node in splits for side in ("left", "right")]
+        depth += 1
     return depth
 
 
-def leaf_values(trees: list[dict[str, list[Any]]]) -> NDArray[np.float64]:
-    """A regressor's value for each node."""
-    return np.array([value or 0 for tree in trees for value in tree["value"]], np.float64)
-
-
-Shares = tuple[tuple[int, float], ...]
-
-
-def leaf_shares(trees: list[dict[str, list[Any]]], hard: bool) -> tuple[list[int], list[Shares]]:
-    """For each node, a position in the list of distinct outcomes; and that list."""
-    positions: dict[Shares, int] = {}
-    outcomes = []
-    for tree in trees:
-        for value in tree["value"]:
-            shares: Shares = tuple(map(tuple, value or ()))
-            if hard:
-                leader, _ = max(shares, key=lambda entry: entry[1], default=(0, 0))
-                shares = ((leader, 1.0),)
-            outcomes.append(positions.setdefault(shares, len(positions)))
-    return outcomes, list(positions)
+def leaf_shares(trees: list[dict[str, list[Any]]], classes: int, hard: bool) -> tuple[Any, Any]:
+    """A table with each distinct row of class shares, and each node's row in it."""
+    positions: dict[tuple[tuple[int, float], ...], int] = {}
+    places = []
+    for value in (value for tree in trees for value in tree["value"]):
+        shares = tuple(map(tuple, value or ()))
+        if hard:
+            majority, _ = max(shares, key=lambda entry: entry[1], default=(0, 0))
+            shares = ((majority, 1.0),)
+        places.append(positions.setdefault(shares, len(positions)))
+    require_room(8 * len(positions) * classes)
+    table = np.zeros((len(positions), classes))
+    for shares, position in positions.items():
+        for label, share in shares:
+            table[position, label] = share
+    return table, np.array(places, np.int32)

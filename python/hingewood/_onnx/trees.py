@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from hingewood._onnx.graph import DOUBLE, INT32, INT64, ML_DOMAIN, Graph, require_room
+from hingewood._onnx.graph import DOUBLE, INT32, INT64, ML_DOMAIN, Graph
 from hingewood._onnx.inputs import Rows
 from hingewood._onnx.labels import add_label, class_for
-from hingewood._onnx.nodes import Nodes, leaf_shares, leaf_values
+from hingewood._onnx.nodes import Nodes, leaf_shares
 
 
 def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
@@ -30,17 +30,11 @@ def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
         return graph("Div", total, float(len(trees)))
 
     if description["task"] == "regress":
-        values = leaf_values(trees)[:, None]
+        values = np.array([[value or 0] for tree in trees for value in tree["value"]], np.float64)
         graph.output("value", mean(1, lambda leaf: graph("Gather", values, leaf)))
         return
     classes = len(description["labels"])
-    outcomes, distinct = leaf_shares(trees, description["params"].get("voting") == "hard")
-    require_room(8 * len(distinct) * classes)
-    table = np.zeros((len(distinct), classes))
-    for position, shares in enumerate(distinct):
-        for label, share in shares:
-            table[position, label] = share
-    places = np.array(outcomes, np.int32)
+    table, places = leaf_shares(trees, classes, description["params"].get("voting") == "hard")
     chances = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
     add_label(graph, class_for(graph, chances, description), description)
     graph.output("probabilities", chances, width=classes)

@@ -12,18 +12,14 @@ _FAN_IN = 8
 _COPIES_OF_WHOLE = 5
 
 
-class Extent(NamedTuple):
-    rows: int
-    weighted_rows: int
-    bytes: int
-
-
 class Part(NamedTuple):
     """A partition that has rows."""
 
     number: int
     block: Any  # The future of a `Block`.
-    extent: Extent
+    rows: int
+    weighted_rows: int
+    bytes: int
 
 
 class Cluster:
@@ -47,26 +43,24 @@ class Cluster:
         return futures[0]
 
     def parts(self, blocks: list[Any]) -> list[Part]:
-        extents = self.client.gather(self.map(_extent, blocks))
-        parts = [
-            Part(number, *each) for number, each in enumerate(zip(blocks, extents, strict=True))
-        ]
-        if not any(part.extent.rows for part in parts):
+        sizes = self.client.gather(self.map(_sizes, blocks))
+        parts = [Part(number, block, *sizes[number]) for number, block in enumerate(blocks)]
+        if not any(part.rows for part in parts):
             raise _core.Error("the data has no rows; give at least two")
-        return [part for part in parts if part.extent.rows]
+        return [part for part in parts if part.rows]
 
     def workers(self) -> dict[str, Any]:
         return dict(self.client.scheduler_info(n_workers=-1)["workers"])
 
     def fits_each_worker(self, parts: list[Part]) -> bool:
-        needed = _COPIES_OF_WHOLE * sum(part.extent.bytes for part in parts)
+        needed = _COPIES_OF_WHOLE * sum(part.bytes for part in parts)
         limits = [worker["memory_limit"] for worker in self.workers().values()]
         return all(needed <= limit for limit in limits if limit)
 
 
-def _extent(block: Block) -> Extent:
+def _sizes(block: Block) -> tuple[int, int, int]:
     weighted = len(block) if block.weights is None else int((block.weights != 0).sum())
-    return Extent(len(block), weighted, block.__sizeof__())
+    return len(block), weighted, block.__sizeof__()
 
 
 @contextmanager

@@ -10,12 +10,11 @@ from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import unchanged_on_failure
 from hingewood.dask._blocks import delayed_blocks
 from hingewood.dask._cluster import Cluster
-from hingewood.dask._learner import fit_parts, recipe_for
+from hingewood.dask._learner import check_mode, fit_parts, recipe_for
 from hingewood.dask._search import fit_search
 from hingewood.model_selection import GridSearchCV
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import candidates_of
-from hingewood.svm._base import Svm
 
 Fitted = TypeVar("Fitted", bound=Estimator | GridSearchCV)
 
@@ -43,13 +42,7 @@ def fit(
     client : distributed.Client or None, default=None
         None means the current one.
     """
-    if mode not in ("auto", "whole", "partitioned"):
-        raise _core.ParameterError(f"mode is {mode!r}; give 'auto', 'whole' or 'partitioned'")
-    if mode == "whole" and isinstance(estimator, Svm):
-        raise _core.ParameterError(
-            "mode='whole' does not apply to an SVM, which reaches the same optimum on partitions; "
-            "leave it out"
-        )
+    check_mode(estimator, mode)
     if isinstance(estimator, GridSearchCV):
         if not private.AVAILABLE:
             raise _core.Error(

@@ -2,28 +2,18 @@
 
 from itertools import accumulate, pairwise
 from operator import getitem
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from distributed import as_completed
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from hingewood import _core
-from hingewood._inputs.job import new_job, reporting, warn
+from hingewood._inputs.job import new_job, warn
 from hingewood.dask._blocks import Block, join
 from hingewood.dask._cluster import Cluster, Part
-from hingewood.dask._plan import Plan, Recipe, make_plan, messages, settle, survey_block
+from hingewood.dask._plan import Plan, Recipe, make_plan, messages, survey_block
 from hingewood.ensemble._forest import Forest
-
-
-class Grown(NamedTuple):
-    model: _core.Model
-    warnings: list[str]
-    # What a model's bytes leave out.
-    out_of_bag_predictions: NDArray[np.float64]
-    rates: NDArray[np.float64]
-    own_score: Any
 
 
 def fit_forest(
@@ -35,7 +25,7 @@ def fit_forest(
             "off, or give mode='whole'"
         )
     trees = recipe.values["n_estimators"]
-    with reporting(forest.verbose, f"Fitting {type(forest).__name__}") as progress:
+    with forest._progress() as progress:
         # Even for the whole: a fault is then named by its partition, before any rows move.
         planned = make_plan(cluster, recipe, parts)
         planned.result().open(new_job())
@@ -43,9 +33,7 @@ def fit_forest(
         if whole:
             rows = cluster.submit(join, [part.block for part in parts])
             # Sums in one piece, so that class weights round as they do on one machine.
-            planned = cluster.submit(
-                settle, recipe, cluster.submit(survey_block, rows, None, recipe)
-            )
+            planned = cluster.submit(Plan, recipe, cluster.submit(survey_block, rows, None, recipe))
             places: list[Any] = list(cluster.workers())[:trees] or [None]
             sources = [rows] * len(places)
         else:
@@ -61,13 +49,12 @@ def fit_forest(
         if progress:
             for count, _ in enumerate(as_completed(ranges), start=1):
                 progress(count / len(ranges))
-        grown: Grown = joined.result()
-    planned.result().adopt(forest, grown.model)
-    forest._predictions, forest._rates = grown.out_of_bag_predictions, grown.rates
-    if callable(forest.oob_score):
-        forest.oob_score_ = grown.own_score
+        fitted, warnings = joined.result()
+    planned.result().adopt(forest, fitted._model)
+    for name in vars(fitted).keys() & {"_oob_predictions", "_row_rates", "oob_score_"}:
+        setattr(forest, name, getattr(fitted, name))
     forest._keep_training(_refuse_importances)
-    for message in grown.warnings:
+    for message in warnings:
         warn(message, UserWarning)
 
 
@@ -76,8 +63,8 @@ def _refuse_importances(*_: object) -> _core.Model:
 
 
 def _shuffle(cluster: Cluster, parts: list[Part], trees: int, seed: int) -> list[Any]:
-    """Deals the rows that have weight into groups of equal size."""
-    starts = list(accumulate((part.extent.weighted_rows for part in parts), initial=0))
+    """Assigns the rows that have weight at random to groups of equal size."""
+    starts = list(accumulate((part.weighted_rows for part in parts), initial=0))
     groups = min(trees, len(parts), starts.pop())
     dealt = cluster.map(_deal, [part.block for part in parts], starts, groups=groups, seed=seed)
     pieces = [cluster.map(getitem, dealt, [group] * len(dealt)) for group in range(groups)]
@@ -96,14 +83,13 @@ def _grow(plan: Plan, block: Block, begin: int, end: int) -> bytes:
     return _core.grow_trees(plan.open(), plan.rows(block), begin, end, plan.recipe.job())
 
 
-def _join(plan: Plan, ranges: list[bytes], whole: Block | None) -> Grown:
+def _join(plan: Plan, ranges: list[bytes], whole: Block | None) -> tuple[Forest, list[str]]:
     job = plan.recipe.job()
     model = _core.join_trees(
         plan.open(job), ranges, None if whole is None else plan.rows(whole), job
     )
     forest = clone(plan.recipe.estimator)
     plan.adopt(forest, model)
-    score = None
     if whole is not None and callable(forest.oob_score):
-        score = forest._own_score(whole.y, whole.weights)
-    return Grown(model, messages(job), forest._predictions, forest._rates, score)
+        forest.oob_score_ = forest._own_score(whole.y, whole.weights)
+    return forest, messages(job)

@@ -1,23 +1,42 @@
-"""Fits one estimator on partitions that the workers hold."""
+"""Fits one estimator on partitions. Only here does the kind of model choose the way."""
 
 from typing import Any
 
+from sklearn.base import clone
+
 from hingewood import _core
 from hingewood._estimator.base import Estimator
+from hingewood._limits import chosen_limits
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._forest import fit_forest
 from hingewood.dask._plan import Recipe
 from hingewood.dask._svm import fit_svm
 from hingewood.ensemble._forest import Forest
+from hingewood.svm._base import Svm
 
 
 def recipe_for(estimator: Any) -> Recipe:
+    """Refuses what cannot be fitted on partitions."""
     if not isinstance(estimator, Estimator):
         raise _core.ParameterError(
             f"{type(estimator).__name__} cannot be fitted on Dask; give one of Hingewood's SVMs or "
             "forests, which scale, impute and encode for themselves, or its GridSearchCV"
         )
-    return Recipe.of(estimator)
+    params = estimator._library_params()
+    _core.check_partitioned(params, estimator._task)
+    if isinstance(estimator, Forest) and estimator.warm_start:
+        raise _core.ParameterError("warm_start does not apply to a forest on Dask; turn it off")
+    return Recipe(clone(estimator), params.values(), chosen_limits())
+
+
+def check_mode(estimator: Any, mode: str) -> None:
+    if mode not in ("auto", "whole", "partitioned"):
+        raise _core.ParameterError(f"mode is {mode!r}; give 'auto', 'whole' or 'partitioned'")
+    if mode == "whole" and isinstance(estimator, Svm):
+        raise _core.ParameterError(
+            "mode='whole' does not apply to an SVM, which reaches the same optimum on partitions; "
+            "leave it out"
+        )
 
 
 def fit_parts(

@@ -1,21 +1,23 @@
-"""Surveys the partitions, and settles what all of them must do alike."""
+"""Summarises the partitions, and decides what all of them must do alike."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from distributed import get_worker
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from hingewood import _core
-from hingewood._estimator.base import Estimator
-from hingewood._estimator.tasks import Classifier, Regressor
-from hingewood._inputs import frames
+from hingewood._estimator.base import Estimator, Features
 from hingewood._inputs.job import new_job
-from hingewood._inputs.labels import find_classes, spelled_class_weight, target_values
+from hingewood._inputs.labels import (
+    find_classes,
+    library_target,
+    spelled_class_weight,
+)
 from hingewood._inputs.params import library_params
-from hingewood._limits import chosen_limits, limits
+from hingewood._limits import limits
 from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
 
@@ -24,7 +26,7 @@ class Survey(NamedTuple):
     message: bytes
     names: list[str]
     classes: NDArray[Any] | None
-    labels: list[Any]  # Of the columns, if they are not names.
+    labels: Sequence[Any]  # Of the columns, if they are not names.
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,11 @@ class Recipe:
     values: dict[str, Any]  # The library's parameters, with the seed drawn.
     limits: dict[str, int]
 
-    @classmethod
-    def of(cls, estimator: Estimator) -> "Recipe":
-        """Refuses what cannot be fitted on partitions."""
-        params = estimator._library_params()
-        tasks = {"classify": Classifier, "regress": Regressor, "outliers": Estimator}
-        task = next(name for name, kind in tasks.items() if isinstance(estimator, kind))
-        _core.check_partitioned(params, task)
-        if params.model == "forest" and estimator.warm_start:
-            raise _core.ParameterError("warm_start does not apply to a forest on Dask; turn it off")
-        return cls(clone(estimator), params.values(), chosen_limits())
-
-    def params(self) -> _core.Params:
-        return library_params(self.estimator._model_name, self.values)
+    def params(self, classes: NDArray[Any] | None = None) -> _core.Params:
+        values = dict(self.values)
+        if classes is not None:
+            values["class_weight"] = spelled_class_weight(self.estimator.class_weight, classes)
+        return library_params(self.estimator._model_name, values)
 
     def job(self) -> _core.Job:
         """On a worker, `n_jobs=None` means as many threads as Dask gave it."""
@@ -55,16 +49,12 @@ class Recipe:
         with limits(**self.limits):
             return new_job(get_worker().state.nthreads if n_jobs is None else n_jobs)
 
-    def read(self, block: Block) -> tuple[_core.Partition, list[str], NDArray[Any] | None]:
+    def read(self, block: Block) -> tuple[_core.Partition, Features, NDArray[Any] | None]:
         features = self.estimator._training_features(block.X)
-        classes, target, values = None, None, np.empty(0)
-        if isinstance(self.estimator, Classifier):
-            classes, target = find_classes(block.y)
-        else:
-            values = target_values(block.y)
+        classes, target, values = library_target(self.estimator._task, block.y)
         weights = np.empty(0) if block.weights is None else block.weights
         rows = _core.Partition(features.table, target, values, weights, features.categorical)
-        return rows, features.names, classes
+        return rows, features, classes
 
 
 @dataclass(frozen=True)
@@ -77,7 +67,7 @@ class Plan:
         classes = self.survey.classes
         target = None if classes is None else find_classes(classes)[1]
         return _core.Plan(
-            self.survey.message, self.recipe.params(), target, job or self.recipe.job()
+            self.survey.message, self.recipe.params(classes), target, job or self.recipe.job()
         )
 
     def rows(self, block: Block) -> _core.Partition:
@@ -85,9 +75,8 @@ class Plan:
 
     def adopt(self, estimator: Estimator, model: _core.Model) -> None:
         estimator._adopt(model, self.survey.names, by_name=False)
-        estimator._keep_labels(self.survey.labels)
-        estimator._keep_source(None)
-        if isinstance(estimator, Classifier) and self.survey.classes is not None:
+        estimator._column_labels = self.survey.labels
+        if self.survey.classes is not None:
             estimator.classes_ = self.survey.classes
 
 
@@ -95,14 +84,14 @@ def make_plan(cluster: Cluster, recipe: Recipe, parts: list[Part]) -> Any:
     """The future of the `Plan`, from one reduction over the partitions."""
     blocks, numbers = [part.block for part in parts], [part.number for part in parts]
     surveys = cluster.map(survey_block, blocks, numbers, recipe=recipe)
-    return cluster.submit(settle, recipe, cluster.reduce(_merge, surveys))
+    return cluster.submit(Plan, recipe, cluster.reduce(_merge, surveys))
 
 
 def survey_block(block: Block, number: int | None, recipe: Recipe) -> Survey:
     with naming_partition(number):
-        rows, names, classes = recipe.read(block)
+        rows, features, classes = recipe.read(block)
         message = _core.survey_partition(rows, recipe.params(), recipe.job())
-        return Survey(message, names, classes, frames.other_labels(frames.as_frame(block.X)))
+        return Survey(message, features.names, classes, features.labels)
 
 
 def _merge(surveys: list[Survey]) -> Survey:
@@ -110,14 +99,6 @@ def _merge(surveys: list[Survey]) -> Survey:
     classes = find_classes(np.concatenate(labels))[0] if labels else None
     message = _core.merge_surveys([survey.message for survey in surveys])
     return Survey(message, surveys[0].names, classes, surveys[0].labels)
-
-
-def settle(recipe: Recipe, survey: Survey) -> Plan:
-    estimator = recipe.estimator
-    if isinstance(estimator, Classifier) and survey.classes is not None:
-        class_weight = spelled_class_weight(estimator.class_weight, survey.classes)
-        recipe = replace(recipe, values=recipe.values | {"class_weight": class_weight})
-    return Plan(recipe, survey)
 
 
 def messages(job: _core.Job) -> list[str]:

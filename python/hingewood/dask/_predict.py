@@ -1,5 +1,6 @@
 """Lazy predictions, partition by partition."""
 
+from collections.abc import Sized
 from copy import copy
 from typing import Any
 
@@ -10,9 +11,8 @@ from dask.delayed import delayed
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator
-from hingewood._estimator.tasks import Classifier, Regressor
+from hingewood._estimator.tasks import Classifier
 from hingewood.dask._blocks import whole_rows
-from hingewood.ensemble._forest import Forest
 
 
 def predict(estimator: Any, X: Any) -> Any:
@@ -55,23 +55,20 @@ def _lazily(method: str, estimator: Any, X: Any) -> Any:
     estimator._require_fit()
     getattr(estimator, method)  # Says why, if it lacks the method.
     X = whole_rows(X)
-    columns = _columns(method, estimator)
-    empty = np.empty((0,) if columns is None else (0, len(columns)), _type(method, estimator))
     # A copy, since the estimator may be fitted again before this is computed.
     shipped = delayed(copy(estimator), traverse=False)
     if not isinstance(X, da.Array):
-        meta = _on_frame(X._meta, estimator, method, empty.dtype, columns)
-        return X.map_partitions(_on_frame, shipped, method, empty.dtype, columns, meta=meta)
-    layout = {"drop_axis": 1} if columns is None else {"chunks": (X.chunks[0], (len(columns),))}
-    return da.map_blocks(
-        _on_rows, X, shipped, method, empty.dtype, columns, dtype=empty.dtype, meta=empty, **layout
-    )
+        meta = _on_frame(X._meta, estimator, method)
+        return X.map_partitions(_on_frame, shipped, method, meta=meta)
+    empty = _empty(method, estimator)
+    layout = {"drop_axis": 1} if empty.ndim == 1 else {"chunks": (X.chunks[0], empty.shape[1:])}
+    return da.map_blocks(_on_rows, X, shipped, method, dtype=empty.dtype, meta=empty, **layout)
 
 
 def _columns(method: str, estimator: Estimator) -> list[Any] | None:
     """The names of a result's columns, or None if it has one value for each row."""
     if method == "apply":
-        return list(range(len(estimator))) if isinstance(estimator, Forest) else None
+        return list(range(len(estimator))) if isinstance(estimator, Sized) else None
     if method == "predict" or not isinstance(estimator, Classifier):
         return None
     classes: list[Any] = estimator.classes_.tolist()
@@ -79,29 +76,26 @@ def _columns(method: str, estimator: Estimator) -> list[Any] | None:
         return classes
     if len(classes) == 2:
         return None
-    by_pairs = getattr(estimator, "decision_function_shape", None) == "ovo"
-    return list(range(len(classes) * (len(classes) - 1) // 2)) if by_pairs else classes
+    pairs = len(classes) * (len(classes) - 1) // 2
+    return list(range(pairs)) if estimator._is_pairwise() else classes
 
 
-def _type(method: str, estimator: Estimator) -> Any:
+def _empty(method: str, estimator: Estimator) -> Any:
+    """The result for no rows."""
+    is_integer = method == "apply" or (method == "predict" and estimator._task == "outliers")
+    dtype: Any = np.int64 if is_integer else np.float64
     if method == "predict" and isinstance(estimator, Classifier):
-        return estimator.classes_.dtype
-    counts = method == "apply" or (method == "predict" and not isinstance(estimator, Regressor))
-    return np.int64 if counts else np.float64
+        dtype = estimator.classes_.dtype
+    columns = _columns(method, estimator)
+    return np.empty((0,) if columns is None else (0, len(columns)), dtype)
 
 
-def _on_rows(
-    rows: Any, estimator: Estimator, method: str, dtype: Any, columns: list[Any] | None
-) -> Any:
-    if rows.shape[0] == 0:
-        return np.empty((0,) if columns is None else (0, len(columns)), dtype)
-    return getattr(estimator, method)(rows)
+def _on_rows(rows: Any, estimator: Estimator, method: str) -> Any:
+    return getattr(estimator, method)(rows) if rows.shape[0] else _empty(method, estimator)
 
 
-def _on_frame(
-    frame: Any, estimator: Estimator, method: str, dtype: Any, columns: list[Any] | None
-) -> Any:
-    values = _on_rows(frame, estimator, method, dtype, columns)
+def _on_frame(frame: Any, estimator: Estimator, method: str) -> Any:
+    values, columns = _on_rows(frame, estimator, method), _columns(method, estimator)
     if columns is not None:
         return pd.DataFrame(values, frame.index, columns)
     kind = None

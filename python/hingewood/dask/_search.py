@@ -21,7 +21,7 @@ from hingewood.dask._learner import fit_parts, recipe_for
 from hingewood.model_selection import GridSearchCV
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate
-from hingewood.model_selection._scoring import needed_methods
+from hingewood.model_selection._scoring import Scoring, needed_methods, with_predictions
 
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
@@ -33,11 +33,8 @@ _FITS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
-class Scoring:
-    scorer: Any
+class BlockScoring(Scoring):
     weighs: bool  # Whether the scorer takes the rows' weights.
-    error_score: Any
-    scores_training: bool
 
     def params(self, block: Block) -> dict[str, Any]:
         return {"sample_weight": block.weights} if self.weighs and block.weights is not None else {}
@@ -63,14 +60,12 @@ def fit_search(
     blocks = [part.block for part in parts]
     targets = cluster.submit(join, cluster.map(_without_columns, blocks))
     splits = cluster.submit(_split, clone(search), targets)
-    folds, is_weighted = cluster.client.gather(
-        [cluster.submit(len, splits), cluster.submit(_is_weighted, targets)]
-    )
+    folds, is_weighted = cluster.submit(_folds_and_is_weighted, splits, targets).result()
     weighs = is_weighted and search._check_scorers_accept_sample_weight()
-    scoring = Scoring(scorer, weighs, search.error_score, search.return_train_score)
+    scoring = BlockScoring(scorer, search.error_score, search.return_train_score, weighs)
     fits = list(product(candidates, range(folds)))
-    if search.verbose > 0:
-        print(search._opening_line(len(candidates), folds))
+    search.n_splits_ = folds
+    search._print_opening(len(candidates))
     if whole:
         rows = cluster.submit(join, blocks)
         places: Any = cycle(list(cluster.workers()) or [None])
@@ -87,25 +82,22 @@ def fit_search(
             _on_fold(cluster, candidates, parts, splits, fold, scoring) for fold in range(folds)
         ]
         outcomes = [outcome for own in zip(*by_fold, strict=True) for outcome in own]
-    search.n_splits_ = folds
-    if search.verbose > 1:
-        for (candidate, fold), outcome in zip(fits, outcomes, strict=True):
-            print(search._fit_line(candidate, fold, outcome))
+    for (candidate, fold), outcome in zip(fits, outcomes, strict=True):
+        search._print_fit(candidate, fold, outcome)
     search._keep_outcomes(outcomes, candidates, scorer, refit_metric)
     search.dask_mode_ = "whole" if whole else "partitioned"
     if search.refit:
-        best = candidates[search.best_index_].estimator
-        start = time.perf_counter()
-        fit_parts(cluster, best, recipe_for(best), parts, whole)
-        search._keep_best(best, time.perf_counter() - start)
+        search._refit(
+            candidates, lambda best: fit_parts(cluster, best, recipe_for(best), parts, whole)
+        )
 
 
 def _without_columns(block: Block) -> Block:
     return Block(np.empty((len(block), 0)), block.y, block.weights)
 
 
-def _is_weighted(block: Block) -> bool:
-    return block.weights is not None
+def _folds_and_is_weighted(splits: list[Split], targets: Block) -> tuple[int, bool]:
+    return len(splits), targets.weights is not None
 
 
 def _split(search: GridSearchCV, targets: Block) -> list[Split]:
@@ -113,20 +105,12 @@ def _split(search: GridSearchCV, targets: Block) -> list[Split]:
     return search._splits(targets.X, targets.y, {})
 
 
-def _on_whole(estimator: Any, rows: Block, splits: list[Split], fold: int, scoring: Scoring) -> Any:
-    return private.fit_and_score(
-        clone(estimator),
-        rows.X,
-        rows.y,
-        splits[fold],
-        parameters=None,
-        scorer=scoring.scorer,
-        fit_params={} if rows.weights is None else {"sample_weight": rows.weights},
-        score_params=scoring.params(rows),
-        return_train_score=scoring.scores_training,
-        error_score=scoring.error_score,
-        verbose=0,
-    )
+def _on_whole(
+    estimator: Any, rows: Block, splits: list[Split], fold: int, scoring: BlockScoring
+) -> Any:
+    fit_params = {} if rows.weights is None else {"sample_weight": rows.weights}
+    params = {"parameters": None, "fit_params": fit_params, "score_params": scoring.params(rows)}
+    return scoring.fit_and_score(estimator, rows.X, rows.y, splits[fold], verbose=0, **params)
 
 
 def _on_fold(
@@ -135,10 +119,10 @@ def _on_fold(
     parts: list[Part],
     splits: Any,
     fold: int,
-    scoring: Scoring,
+    scoring: BlockScoring,
 ) -> list[Outcome]:
     """Fits each candidate across all the workers."""
-    ends = list(accumulate((part.extent.rows for part in parts), initial=0))
+    ends = list(accumulate((part.rows for part in parts), initial=0))
     sides = []
     for side in (0, 1):
         rows = cluster.map(_own_rows, ends[:-1], ends[1:], splits=splits, fold=fold, side=side)
@@ -160,12 +144,16 @@ def _own_rows(begin: int, end: int, splits: list[Split], fold: int, side: int) -
 
 
 def _on_parts(
-    cluster: Cluster, training: list[Part], held_out: list[Part], scoring: Scoring, estimator: Any
+    cluster: Cluster,
+    training: list[Part],
+    held_out: list[Part],
+    scoring: BlockScoring,
+    estimator: Any,
 ) -> Outcome:
     start = time.perf_counter()
     outcome: Outcome = {
         "fit_error": None,
-        "n_test_samples": sum(part.extent.rows for part in held_out),
+        "n_test_samples": sum(part.rows for part in held_out),
     }
     try:
         fit_parts(cluster, estimator, recipe_for(estimator), training, whole=False)
@@ -187,7 +175,7 @@ def _on_parts(
     return outcome | {"score_time": time.perf_counter() - start - outcome["fit_time"]}
 
 
-def _score_parts(cluster: Cluster, estimator: Any, parts: list[Part], scoring: Scoring) -> Any:
+def _score_parts(cluster: Cluster, estimator: Any, parts: list[Part], scoring: BlockScoring) -> Any:
     """The predictions and the targets meet on one worker, since most metrics do not add up."""
     methods = [name for name in needed_methods(scoring.scorer) or () if hasattr(estimator, name)]
     shipped = cluster.submit(dict, [("estimator", estimator)])
@@ -204,19 +192,9 @@ def _answer(block: Block, shipped: dict[str, Any], methods: list[str]) -> Answer
     }
 
 
-def _score_answers(answers: list[Answers], shipped: dict[str, Any], scoring: Scoring) -> Any:
-    stand_in = clone(shipped["estimator"])
-    if hasattr(shipped["estimator"], "classes_"):
-        stand_in.classes_ = shipped["estimator"].classes_
-    for name in answers[0][1]:
-        method: Any = partial(_constant, np.concatenate([own[name] for _, own in answers]))
-        method.__name__ = name
-        vars(stand_in)[name] = method
+def _score_answers(answers: list[Answers], shipped: dict[str, Any], scoring: BlockScoring) -> Any:
+    fitted = shipped["estimator"]
+    joined = {name: np.concatenate([own[name] for _, own in answers]) for name in answers[0][1]}
+    stand_in = with_predictions(clone(fitted), getattr(fitted, "classes_", None), joined)
     truth = join([block for block, _ in answers])
-    return private._score(
-        stand_in, truth.X, truth.y, scoring.scorer, scoring.params(truth), scoring.error_score
-    )
-
-
-def _constant(value: NDArray[Any], _: object) -> NDArray[Any]:
-    return value
+    return scoring.score(stand_in, truth.X, truth.y, scoring.params(truth))

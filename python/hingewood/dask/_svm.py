@@ -1,5 +1,6 @@
-"""Fits linear and landmark SVMs in rounds: the client asks, and the partitions' answers add up."""
+"""Fits linear and landmark SVMs in rounds: the client sends a point, and gets sums back."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator
-from hingewood._inputs.job import issue_warnings, new_job, reporting, warn
+from hingewood._inputs.job import issue_warnings, new_job, warn
 from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
 from hingewood.dask._plan import Plan, Recipe, make_plan, messages
@@ -19,7 +20,7 @@ Sample = tuple[bytes, list[str]]
 
 def fit_svm(cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[Part]) -> None:
     job = new_job(estimator.n_jobs)
-    with reporting(estimator.verbose, f"Fitting {type(estimator).__name__}") as progress:
+    with estimator._progress() as progress:
         planned = make_plan(cluster, recipe, parts)
         plan: Plan = planned.result()
         opened = plan.open(job)
@@ -29,8 +30,7 @@ def fit_svm(cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[
         chosen = cluster.submit(_basis, cluster.reduce(_merge, samples, plan=planned), planned)
         basis, warnings = chosen.result()
         del samples
-        start = vars(estimator).get("_model") if estimator.warm_start else None
-        rounds = _core.SvmRounds(opened, basis, start, job)
+        rounds = _core.SvmRounds(opened, basis, estimator._warm_start_model(), job)
         share = min(1, max(1, len(cluster.workers())) / len(parts))
         prepared = cluster.map(Prepared, blocks, places, plan=planned, basis=chosen, share=share)
         while not rounds.is_done:
@@ -59,31 +59,31 @@ def _basis(sample: Sample, plan: Plan) -> Sample:
     return _core.choose_basis(plan.open(), sample[0], plan.recipe.job()), sample[1]
 
 
+@dataclass(eq=False, repr=False)
 class Prepared:
     """A block that is imputed, scaled and encoded on first use, and again if Dask moves it."""
 
-    def __init__(self, block: Block, place: int, plan: Plan, basis: Sample, share: float) -> None:
-        self._block = block
-        self._place = place
-        self._plan = plan
-        self._basis = basis[0]
-        self._share = share
-        self._rows: _core.SvmPartition | None = None
+    block: Block
+    place: int
+    plan: Plan
+    basis: Sample
+    share: float
+    rows: _core.SvmPartition | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_rows": None}
+        return vars(self) | {"rows": None}
 
     def __sizeof__(self) -> int:
-        return self._block.__sizeof__()
+        return self.block.__sizeof__()
 
     def answer(self, question: Numbers) -> Numbers:
-        plan, job = self._plan, self._plan.recipe.job()
-        if self._rows is None:
-            rows = plan.rows(self._block)
-            self._rows = _core.SvmPartition(
-                plan.open(), rows, self._place, self._basis, self._share, job
+        plan, job = self.plan, self.plan.recipe.job()
+        if self.rows is None:
+            rows = plan.rows(self.block)
+            self.rows = _core.SvmPartition(
+                plan.open(), rows, self.place, self.basis[0], self.share, job
             )
-        return self._rows.answer(np.require(question, None, ["C", "A"]), job)
+        return self.rows.answer(np.require(question, None, ["C", "A"]), job)
 
 
 def _add(answers: list[Numbers]) -> Numbers:

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from hingewood._estimator.base import fitted
 from hingewood._estimator.tasks import Regressor
-from hingewood._inputs.labels import ClassWeight, class_codes, target_column
+from hingewood._inputs.labels import ClassWeight
 from hingewood.ensemble._forest import Forest, Metric
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from hingewood.tree._base import Columns, TreeClassifier
-from hingewood.tree._single import SingleTree
 
 __all__ = ["RandomForestClassifier", "RandomForestRegressor"]
 
@@ -76,16 +75,6 @@ class RandomForestClassifier(Forest, TreeClassifier):
         """Each training row's probabilities by the trees that did not draw it, or NaN."""
         return self._kept_predictions().reshape(-1, len(self.classes_))
 
-    def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        # As in scikit-learn, the metric sees positions in `classes_`.
-        return class_codes(y, self.classes_), self.oob_decision_function_.argmax(axis=1)
-
-    def _member(self, index: int) -> SingleTree:
-        tree = super()._member(index)
-        assert isinstance(tree, DecisionTreeClassifier)
-        tree.classes_ = np.arange(len(self.classes_), dtype=np.float64)
-        return tree
-
 
 class RandomForestRegressor(Forest, Regressor):
     """A random forest for regression.
@@ -129,6 +118,3 @@ class RandomForestRegressor(Forest, Regressor):
     def oob_prediction_(self) -> NDArray[np.float64]:
         """Each training row's prediction by the trees that did not draw it, or NaN."""
         return self._kept_predictions()
-
-    def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        return target_column(y), self.oob_prediction_

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import is_regressor
+from sklearn.base import is_classifier, is_regressor
 
 from hingewood import _core
-from hingewood._estimator.base import Features, Training, fitted
+from hingewood._estimator.base import Features, Trainer, Training, fitted
 from hingewood._inputs.arrays import as_weights
 from hingewood._inputs.job import unchanged_on_failure, warn
-from hingewood._inputs.labels import target_values, typed_params
+from hingewood._inputs.labels import class_codes, target_column, target_values, typed_params
 from hingewood._inputs.params import require_switch
 from hingewood.tree._base import TreeModel
 from hingewood.tree._single import SingleTree
@@ -27,9 +27,9 @@ class Forest(TreeModel):
 
     oob_score: bool | Metric
     _training: Training | None
-    _predictions: NDArray[np.float64]
-    _importances: NDArray[np.float64]
-    _rates: NDArray[np.float64]
+    _oob_predictions: NDArray[np.float64]
+    _oob_importances: NDArray[np.float64]
+    _row_rates: NDArray[np.float64]
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grows the trees.
@@ -47,7 +47,7 @@ class Forest(TreeModel):
 
     def apply(self, X: Any) -> NDArray[np.int64]:
         """The node of the leaf that each row reaches, with a column for each tree."""
-        return self._leaves(X)
+        return self._apply(X, _core.leaf_nodes)
 
     def decision_path(self, X: Any) -> tuple[Any, NDArray[np.int64]]:
         """The trees' `decision_path` side by side, and the column at which each starts."""
@@ -68,7 +68,9 @@ class Forest(TreeModel):
         """The rows that each tree drew, in rising order. They are made anew on each access."""
         self._require_fit()
         rows = np.arange(self._model.training_rows, dtype=np.int32)
-        samples = (_core.tree_sample(self._model, index, self._rates) for index in range(len(self)))
+        samples = (
+            _core.tree_sample(self._model, index, self._row_rates) for index in range(len(self))
+        )
         return [rows.repeat(counts) for counts in samples]
 
     @fitted
@@ -77,7 +79,7 @@ class Forest(TreeModel):
 
         It is computed on first access, from a copy of the training data that is kept until then.
         """
-        if self._importances.size == 0:
+        if self._oob_importances.size == 0:
             params = self._model.params()
             if not params.values()["bootstrap"]:
                 raise AttributeError("oob_importances_ needs bootstrap=True; fit again with it")
@@ -91,9 +93,9 @@ class Forest(TreeModel):
             # A warm start that adds no tree only measures.
             with self._training_job() as job:
                 measured = self._training(params, self._model, job)
-            self._importances = _core.out_of_bag_results(measured)[2]
+            self._oob_importances = _core.out_of_bag_results(measured)[2]
             self._training = None
-        return self._importances
+        return self._oob_importances
 
     def __len__(self) -> int:
         self._require_fit()
@@ -110,7 +112,7 @@ class Forest(TreeModel):
 
     def __dir__(self) -> list[str]:
         """A notebook reads each attribute in this list, and one of them costs a fit."""
-        is_pending = self.__sklearn_is_fitted__() and self._importances.size == 0
+        is_pending = self.__sklearn_is_fitted__() and self._oob_importances.size == 0
         return [name for name in super().__dir__() if name != "oob_importances_" or not is_pending]
 
     def _member(self, index: int) -> SingleTree:
@@ -118,79 +120,74 @@ class Forest(TreeModel):
         tree = self._tree_kind(n_jobs=self.n_jobs)
         tree._take_library_params(typed_params(model))
         tree._adopt(model, list(vars(self).get("feature_names_in_", [])), by_name=True)
+        if is_classifier(self):
+            tree.classes_ = np.arange(len(self.classes_), dtype=np.float64)
         return tree
-
-    def _out_of_bag_pair(self, y: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The truth and the prediction for each row."""
-        raise NotImplementedError
 
     def _own_score(self, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
         """A callable `oob_score` on the rows that were ever out of bag."""
         assert callable(self.oob_score)
-        truth, predicted = self._out_of_bag_pair(y)
-        judged = ~np.isnan(self._predictions.reshape(len(truth), -1)[:, 0])
+        truth, predicted = target_column(y), self._kept_predictions()
+        scores = predicted.reshape(len(truth), -1)
+        if is_classifier(self):  # As in scikit-learn, the metric sees positions in `classes_`.
+            truth, predicted = class_codes(truth, self.classes_), scores.argmax(axis=1)
+        scored = ~np.isnan(scores[:, 0])
         weights = as_weights(sample_weight, len(truth))
         if weights.size and "sample_weight" in signature(self.oob_score).parameters:
-            return self.oob_score(truth[judged], predicted[judged], sample_weight=weights[judged])
+            return self.oob_score(truth[scored], predicted[scored], sample_weight=weights[scored])
         if weights.size and np.ptp(weights[weights > 0]) > 0:
             message = "oob_score has no parameter sample_weight, so it counts each row once"
             warn(f"{message}; give it one", UserWarning)
-        return self.oob_score(truth[judged], predicted[judged])
+        return self.oob_score(truth[scored], predicted[scored])
 
     def _kept_predictions(self) -> NDArray[np.float64]:
-        if self._predictions.size == 0:
+        if self._oob_predictions.size == 0:
             raise AttributeError(
                 "there are no out-of-bag predictions; fit with oob_score=True, and keep the "
                 "estimator or its pickle, since a model file does not hold them"
             )
-        return self._predictions
+        return self._oob_predictions
 
     def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._adopt(model, names, by_name)
         self._training = None
-        score, self._predictions, self._importances, self._rates = _core.out_of_bag_results(model)
+        score, self._oob_predictions, self._oob_importances, self._row_rates = (
+            _core.out_of_bag_results(model)
+        )
         self.__dict__.pop("oob_score_", None)
         if score is not None:
             self.oob_score_ = score
 
-    def _fit(
-        self,
-        train: Callable[[_core.Table, _core.Fit, _core.Job], _core.Model],
-        features: Features,
-        sample_weight: ArrayLike | None,
-        params: _core.Params,
-        **attributes: Any,
-    ) -> Self:
-        earlier = vars(self).get("_model")
-        try:
-            return super()._fit(train, features, sample_weight, params, **attributes)
-        finally:  # A warning that is raised as an error comes after the model is adopted.
-            if vars(self).get("_model") is not earlier and self._training is not None:
-                # Copied only now, when the fit's own working memory is free again.
-                self._training = None
-                table, categorical = _core.own_rows(features.table), features.categorical
-                weights = as_weights(sample_weight, table.rows).copy()
-                self._training = lambda params, start, job: train(
-                    table, _core.Fit(params, weights, start, categorical), job
-                )
+    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+        if self._model.params().values()["bootstrap"]:
+            # Copied only now, when the fit's own working memory is free again.
+            table, categorical = _core.own_rows(features.table), features.categorical
+            weights = weights.copy()
+            self._training = lambda params, start, job: train(
+                table, _core.Fit(params, weights, start, categorical), job
+            )
 
     def _keep_training(self, training: Training) -> None:
         if self._model.params().values()["bootstrap"]:
             self._training = training
 
+    def _can_share_fits(self) -> bool:
+        return super()._can_share_fits() and not callable(self.oob_score)
+
     def _seed(self) -> int:
-        goes_on = self.warm_start and self.__sklearn_is_fitted__()
-        if goes_on and not isinstance(self.random_state, Integral):
+        is_warm = self.warm_start and self.__sklearn_is_fitted__()
+        if is_warm and not isinstance(self.random_state, Integral):
             # The seed decides which rows the earlier trees drew.
             earlier = self._model.params().values()["random_state"]
             assert isinstance(earlier, int)
             return earlier
         return super()._seed()
 
-    def _library_params(self, **replaced: Any) -> _core.Params:
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if not callable(self.oob_score):
             require_switch("oob_score", self.oob_score)
-        return super()._library_params(oob_score=bool(self.oob_score), **replaced)
+        values["oob_score"] = bool(self.oob_score)
 
     def _take_library_params(self, values: dict[str, Any]) -> None:
         super()._take_library_params(values)

@@ -1,11 +1,12 @@
 """A grid search that shares work between its fits."""
 
 import time
+from collections.abc import Callable
 from itertools import product
 from typing import Any, Self
 
 from sklearn import get_config, model_selection
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -13,7 +14,7 @@ from hingewood._inputs.arrays import refuse_dask
 from hingewood._inputs.job import unchanged_on_failure
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate, candidates_of
-from hingewood.model_selection._scoring import needed_methods
+from hingewood.model_selection._scoring import Scoring, needed_methods
 from hingewood.model_selection._shared_search import SharedSearch
 
 __all__ = ["GridSearchCV"]
@@ -59,16 +60,14 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             y,
             splits=self._splits(X, y, routed.splitter.split),
             fit_params=routed.estimator.fit,
-            scorer=scorer,
+            scoring=Scoring(scorer, self.error_score, self.return_train_score),
             score_params=routed.scorer.score,
-            error_score=self.error_score,
-            scores_training=self.return_train_score,
             n_jobs=self.n_jobs,
         )
         outcomes = self._outcomes(search, candidates)
         self._keep_outcomes(outcomes, candidates, scorer, refit_metric)
         if self.refit:
-            self._refit(candidates[self.best_index_], search)
+            self._refit(candidates, lambda best: best.fit(X, y, **search.fit_params))
 
     def _keep_outcomes(
         self,
@@ -113,28 +112,23 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
 
     def _outcomes(self, search: SharedSearch, candidates: list[Candidate]) -> list[dict[str, Any]]:
         fits = list(product(range(len(candidates)), range(self.n_splits_)))
-        if self.verbose > 0:
-            print(self._opening_line(len(candidates), self.n_splits_))
+        self._print_opening(len(candidates))
         outcomes = search.run(candidates)
-        if self.verbose > 1:
-            for (number, fold), outcome in outcomes.items():
-                print(self._fit_line(candidates[number], fold, outcome))
+        for (number, fold), outcome in outcomes.items():
+            self._print_fit(candidates[number], fold, outcome)
         left = [fit for fit in fits if fit not in outcomes]
         if left:
             done = Parallel(n_jobs=self.n_jobs, pre_dispatch=self.pre_dispatch)(
-                delayed(private.fit_and_score)(
-                    clone(self.estimator),
+                delayed(search.scoring.fit_and_score)(
+                    self.estimator,
                     search.X,
                     search.y,
                     search.splits[fold],
                     parameters=candidates[number].setting,
                     split_progress=(fold, self.n_splits_),
                     candidate_progress=(number, len(candidates)),
-                    scorer=search.scorer,
                     fit_params=search.fit_params,
                     score_params=search.score_params,
-                    return_train_score=self.return_train_score,
-                    error_score=self.error_score,
                     verbose=self.verbose,
                 )
                 for number, fold in left
@@ -142,25 +136,25 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             outcomes.update(zip(left, done, strict=True))
         return [outcomes[fit] for fit in fits]
 
-    def _opening_line(self, points: int, folds: int) -> str:
-        fits = points * folds
-        return f"Fitting {folds} folds for each of {points} candidates, totalling {fits} fits"
+    def _print_opening(self, points: int) -> None:
+        folds, fits = self.n_splits_, points * self.n_splits_
+        if self.verbose > 0:
+            print(f"Fitting {folds} folds for each of {points} candidates, totalling {fits} fits")
 
-    def _fit_line(self, candidate: Candidate, fold: int, outcome: dict[str, Any]) -> str:
+    def _print_fit(self, candidate: Candidate, fold: int, outcome: dict[str, Any]) -> None:
+        if self.verbose <= 1:
+            return
         setting = ", ".join(f"{name}={value}" for name, value in sorted(candidate.setting.items()))
         scores = outcome["test_scores"] if self.verbose > 2 else {}
         named = scores if isinstance(scores, dict) else {"score": scores}
         shown = "".join(f" {name}={score:.3f}" for name, score in named.items())
         seconds = outcome["fit_time"] + outcome["score_time"]
-        return f"[CV {fold + 1}/{self.n_splits_}] END {setting};{shown} total time={seconds:6.1f}s"
+        print(f"[CV {fold + 1}/{self.n_splits_}] END {setting};{shown} total time={seconds:6.1f}s")
 
-    def _refit(self, best: Candidate, search: SharedSearch) -> None:
+    def _refit(self, candidates: list[Candidate], fit: Callable[[Any], object]) -> None:
+        self.best_estimator_ = candidates[self.best_index_].estimator
         start = time.perf_counter()
-        best.estimator.fit(search.X, search.y, **search.fit_params)
-        self._keep_best(best.estimator, time.perf_counter() - start)
-
-    def _keep_best(self, estimator: Any, seconds: float) -> None:
-        self.best_estimator_ = estimator
-        self.refit_time_ = seconds
+        fit(self.best_estimator_)
+        self.refit_time_ = time.perf_counter() - start
         if hasattr(self.best_estimator_, "feature_names_in_"):
             self.feature_names_in_ = self.best_estimator_.feature_names_in_

@@ -8,10 +8,8 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
 
-from hingewood import _core, ensemble, svm, tree
+from hingewood import _core
 from hingewood._estimator.base import Estimator
-
-_OUR_MODULES = {module.__name__ for module in (ensemble, svm, tree)}
 
 
 class Candidate(NamedTuple):
@@ -19,62 +17,43 @@ class Candidate(NamedTuple):
     estimator: Any  # Unfitted, with the setting applied.
 
     @property
+    def steps(self) -> list[tuple[str, Any]]:
+        """Empty unless the estimator is a pipeline."""
+        return self.estimator.steps if type(self.estimator) is Pipeline else []
+
+    @property
     def learner(self) -> Any:
-        is_pipeline = type(self.estimator) is Pipeline
-        return self.estimator.steps[-1][1] if is_pipeline else self.estimator
+        return self.steps[-1][1] if self.steps else self.estimator
 
     @property
     def earlier_steps(self) -> Any:
         """A pipeline without its last step, or None."""
-        has_some = type(self.estimator) is Pipeline and len(self.estimator) > 1
-        return self.estimator[:-1] if has_some else None
+        return self.estimator[:-1] if len(self.steps) > 1 else None
 
     @property
     def weight_name(self) -> str:
         """The parameter of `fit` that weighs the learner's rows."""
-        is_pipeline = type(self.estimator) is Pipeline
-        return f"{self.estimator.steps[-1][0]}__sample_weight" if is_pipeline else "sample_weight"
+        return f"{self.steps[-1][0]}__sample_weight" if self.steps else "sample_weight"
 
     def can_share(self) -> bool:
         """Whether the library's own loop gives what `fit` and `predict` would."""
-        learner = self.learner
         # A user's subclass may override either.
-        if not _is_ours(learner):
-            return False
-        values = vars(learner)
-        kernel = values.get("kernel", "")
-        return not (
-            values.get("verbose")
-            or callable(kernel)
-            or kernel == "precomputed"
-            or callable(values.get("oob_score"))
-            or (values.get("break_ties") and values["decision_function_shape"] == "ovo")
-            # The draw of landmarks goes by the numbers of the rows, which a fold changes.
-            or values.get("n_landmarks") is not None
-            # Where such a fit stops depends on where it starts.
-            or values.get("time_limit") is not None
-            or (kernel and values["max_iter"] != -1)
-        )
+        return _is_ours(self.learner) and bool(self.learner._can_share_fits())
 
     def input_key(self) -> Hashable:
         """Equal for candidates that learn from the same rows and answer in the same form."""
         learner = self.learner
-        reading = [
-            _identity(getattr(learner, name, None))
-            for name in ("categorical_features", "decision_function_shape")
+        earlier = [
+            (name, _identity(value))
+            for name, value in self.setting.items()
+            if self.steps and name.partition("__")[0] != self.steps[-1][0]
         ]
-        if type(self.estimator) is Pipeline:
-            last = self.estimator.steps[-1][0]
-            reading += [
-                (name, _identity(value))
-                for name, value in self.setting.items()
-                if name.partition("__")[0] != last
-            ]
-        return type(learner), *reading
+        categories = _identity(getattr(learner, "categorical_features", None))
+        return type(learner), categories, learner._is_pairwise(), *earlier
 
 
 def _is_ours(learner: Any) -> bool:
-    return isinstance(learner, Estimator) and type(learner).__module__ in _OUR_MODULES
+    return isinstance(learner, Estimator) and type(learner).__module__.startswith("hingewood.")
 
 
 def _identity(value: Any) -> Hashable:

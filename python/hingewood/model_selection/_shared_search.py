@@ -19,14 +19,17 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from hingewood import _core
-from hingewood._estimator.tasks import Classifier, Regressor
-from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.arrays import as_weights, flat_if_single
 from hingewood._inputs.job import new_job, warn
-from hingewood._inputs.labels import find_classes, spelled_class_weight, target_column
+from hingewood._inputs.labels import library_target, target_column
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate
-from hingewood.model_selection._scoring import Replay, Truth, needed_methods
-from hingewood.tree._base import TreeModel
+from hingewood.model_selection._scoring import (
+    Scoring,
+    default_score,
+    needed_methods,
+    with_predictions,
+)
 
 Rows = NDArray[np.intp]
 # By candidate and fold, each as scikit-learn's `_fit_and_score` returns it.
@@ -38,6 +41,14 @@ class Fold(NamedTuple):
     training: Rows
     held_out: Rows
     scored_training: Rows
+
+
+class Truth(NamedTuple):
+    """What one side of a fold is scored against."""
+
+    y: Any  # As the caller gave it.
+    target: NDArray[Any]  # A classifier's positions in its classes, or a regressor's values.
+    score_params: dict[str, Any]
 
 
 class Batch(NamedTuple):
@@ -55,10 +66,8 @@ class SharedSearch:
     y: Any
     splits: list[tuple[Any, Any]]
     fit_params: dict[str, Any]
-    scorer: Any
+    scoring: Scoring
     score_params: dict[str, Any]
-    error_score: Any
-    scores_training: bool
     n_jobs: int | None
 
     def run(self, candidates: list[Candidate]) -> Outcomes:
@@ -99,7 +108,7 @@ class SharedSearch:
             steps.transform(_safe_indexing(self.X, fold.held_out)),
         ]
         origins = [fold.training, fold.held_out]
-        if self.scores_training:
+        if self.scoring.scores_training:
             # A target encoder's `transform` differs from its `fit_transform`.
             parts.append(steps.transform(X))
             origins.append(fold.training)
@@ -123,13 +132,13 @@ class SharedSearch:
             for fold in batch.folds
             if classes is None or np.bincount(target[fold.training], minlength=len(classes)).all()
         ]
-        if isinstance(first.learner, TreeModel):
-            # The library takes rows in rising order, and a seed draws them by their place.
+        if first.learner._depends_on_row_order:
+            # The library takes rows in rising order.
             folds = [fold for fold in folds if (np.diff(fold.training) > 0).all()]
         params = {}
         for number, candidate in group.items():
             with suppress(_core.ParameterError):
-                params[number] = _library_params(candidate.learner, classes)
+                params[number] = candidate.learner._library_params(classes)
         if not folds or not params:
             return {}
 
@@ -167,38 +176,46 @@ class SharedSearch:
             self.fit_params.get(candidate.weight_name), private._num_samples(self.X)
         )
         target = target_column(self.y)[batch.origins]
-        task, classes, coded, values = "outliers", None, None, np.empty(0)
-        if isinstance(learner, Classifier):
-            classes, coded = find_classes(target)
-            task, target = "classify", np.searchsorted(classes, target)
-        elif isinstance(learner, Regressor):
-            task = "regress"
-            target = values = target.astype(np.float64)
+        classes, coded, values = library_target(learner._task, target)
+        if learner._task != "outliers":
+            target = values if classes is None else np.searchsorted(classes, target)
         weights = weights[batch.origins] if weights.size else weights
         examples = _core.Examples(
-            features.table, task, coded, values, weights, features.categorical
+            features.table, learner._task, coded, values, weights, features.categorical
         )
         return examples, classes, target
 
     def _options(self, candidate: Candidate) -> _core.CrossFitOptions:
-        methods = needed_methods(self.scorer) or set()
+        methods = needed_methods(self.scoring.scorer) or set()
         decisions = _core.Decisions.none
         if "decision_function" in methods:
-            by_class = isinstance(candidate.learner, Classifier) and (
-                getattr(candidate.learner, "decision_function_shape", "ovr") == "ovr"
+            by_class = (
+                candidate.learner._task == "classify" and not candidate.learner._is_pairwise()
             )
             decisions = _core.Decisions.per_class if by_class else _core.Decisions.pairwise
         return _core.CrossFitOptions(
             decisions,
             not methods.isdisjoint({"predict_proba", "predict_log_proba"}),
-            self.scores_training and candidate.earlier_steps is None,
+            self.scoring.scores_training and candidate.earlier_steps is None,
         )
 
     def _outcome(
         self, fit: _core.FoldFit, learner: Any, classes: Any, held_out: Truth, training: Truth
     ) -> dict[str, Any]:
         def score(arrays: Any, truth: Truth) -> Any:
-            return Replay(learner, classes, arrays).scored(self.scorer, truth, self.error_score)
+            labels, decisions, probabilities = arrays
+            if type(self.scoring.scorer) is private._PassthroughScorer:
+                weights = truth.score_params.get("sample_weight")
+                return default_score(learner._task, truth.target, labels, weights)
+            if learner._task == "outliers":
+                labels = 2 * labels.astype(np.intp) - 1
+            predictions = {
+                "predict": labels if classes is None else classes.take(labels),
+                "decision_function": flat_if_single(decisions),
+                "predict_proba": probabilities,
+            }
+            stand_in = with_predictions(learner, classes, predictions)
+            return self.scoring.score(stand_in, None, truth.y, truth.score_params)
 
         for message in fit.warnings:
             warn(message, UserWarning)
@@ -211,18 +228,10 @@ class SharedSearch:
             "fit_time": fit.fit_seconds,
             "score_time": fit.predict_seconds + time.perf_counter() - start,
         }
-        if self.scores_training:
+        if self.scoring.scores_training:
             rest = [array[count:] for array in arrays]
             outcome["train_scores"] = score(rest if len(rest[0]) else fit.take_training(), training)
         return outcome
-
-
-def _library_params(learner: Any, classes: Any) -> _core.Params:
-    replaced = {}
-    if classes is not None:
-        replaced["class_weight"] = spelled_class_weight(learner.class_weight, classes)
-    params: _core.Params = learner._library_params(**replaced)
-    return params
 
 
 def _stacked(parts: list[Any]) -> Any:

@@ -4,7 +4,6 @@ Nothing here may be used unless `AVAILABLE` is true.
 """
 
 from inspect import signature
-from typing import Any
 
 from sklearn.model_selection import GridSearchCV
 
@@ -14,10 +13,10 @@ __all__ = [
     "_PassthroughScorer",
     "_Scorer",
     "_check_method_params",
+    "_fit_and_score",
     "_num_samples",
     "_score",
     "_warn_or_raise_about_fit_failures",
-    "fit_and_score",
 ]
 
 _SEARCH_METHODS = (
@@ -59,18 +58,4 @@ else:
     AVAILABLE = (
         all(hasattr(GridSearchCV, name) for name in _SEARCH_METHODS)
         and signature(_fit_and_score).parameters.keys() >= _FIT_KEYWORDS
-    )
-
-
-def fit_and_score(estimator: Any, X: Any, y: Any, split: tuple[Any, Any], **options: Any) -> Any:
-    """One fit's outcome, with all that `cv_results_` is made from."""
-    return _fit_and_score(
-        estimator,
-        X,
-        y,
-        train=split[0],
-        test=split[1],
-        return_n_test_samples=True,
-        return_times=True,
-        **options,
     )

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from hingewood._estimator.tasks import Regressor
+import numpy as np
+from numpy.typing import NDArray
+
+from hingewood._estimator.base import fitted
+from hingewood._estimator.tasks import OutlierDetector, Regressor
 from hingewood._inputs.labels import ClassWeight
-from hingewood.svm._base import SvmOutlierDetector
 from hingewood.svm._kernel import KernelClassifier, KernelSvm
 from hingewood.svm._linear import LinearClassifier, LinearSvm
 
@@ -190,7 +193,7 @@ class NuSVR(Regressor, KernelSvm):
         self._keep_params(locals())
 
 
-class OneClassSVM(SvmOutlierDetector, KernelSvm):
+class OneClassSVM(OutlierDetector, KernelSvm):
     """A boundary that leaves out at most a share `nu` of the rows. A row on it is an inlier.
 
     It is `sklearn.svm.OneClassSVM` with the additions of `SVC`, other than the margin.
@@ -219,6 +222,20 @@ class OneClassSVM(SvmOutlierDetector, KernelSvm):
         n_landmarks: int | None = None,
     ) -> None:
         self._keep_params(locals())
+
+    def decision_function(self, X: Any, **reading: Any) -> NDArray[np.float64]:
+        """One value for each row: 0 or more for an inlier."""
+        return self._decision_values(X, reading, pairwise=True)
+
+    def score_samples(self, X: Any, **reading: Any) -> NDArray[np.float64]:
+        """`decision_function` plus `offset_`: the kernel expansion alone."""
+        return self.decision_function(X, **reading) + self.offset_
+
+    @fitted
+    def offset_(self) -> NDArray[np.float64]:
+        """The score at the boundary."""
+        offset: NDArray[np.float64] = -self.intercept_
+        return offset
 
 
 class LinearSVC(LinearClassifier):

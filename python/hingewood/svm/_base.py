@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator, fitted
-from hingewood._estimator.tasks import Classifier, OutlierDetector
+from hingewood._estimator.tasks import Classifier
 from hingewood._inputs.arrays import flat_if_single
 from hingewood._inputs.files import with_settings
 from hingewood._inputs.labels import class_codes
@@ -34,22 +34,18 @@ class Svm(Estimator):
         """Whether the fit reached `tol`."""
         return self._trained_model.report().converged
 
-    @property
-    def _trained_model(self) -> _core.Model:
-        """The model, for an attribute that tells of its training."""
-        if self._model.training_rows == 0:
-            raise AttributeError("the model is from a LIBSVM file, which has no record of training")
-        return self._model
+    def _allows_nan(self) -> bool:
+        return bool(self.impute)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = bool(self.impute)
-        return tags
+    def _can_share_fits(self) -> bool:
+        # Where a fit with a limit stops depends on where it starts.
+        return super()._can_share_fits() and self.time_limit is None
 
-    def _decision_values(self, X: Any, pairwise: bool) -> NDArray[np.float64]:
-        return flat_if_single(
-            self._apply(X, lambda table, job: self._model.decision_values(table, pairwise, job))
-        )
+    def _decision_values(
+        self, X: Any, reading: dict[str, Any], pairwise: bool
+    ) -> NDArray[np.float64]:
+        rows = with_settings(X, reading)
+        return flat_if_single(self._apply(rows, _core.Model.decision_values, pairwise))
 
 
 class SvmClassifier(Classifier, Svm):
@@ -63,9 +59,7 @@ class SvmClassifier(Classifier, Svm):
         """
         self._require_fit()
         codes = class_codes(y, self.classes_)
-        return flat_if_single(
-            self._apply(X, lambda table, job: self._model.slack(table, codes, job))
-        )
+        return flat_if_single(self._apply(X, _core.Model.slack, codes))
 
     @fitted
     def margin_(self) -> Any:
@@ -73,33 +67,12 @@ class SvmClassifier(Classifier, Svm):
         margins = [report.margin for report in self._trained_model.reports()]
         return margins[0] if len(margins) == 1 else np.array(margins)
 
-    @fitted
-    def class_weight_(self) -> NDArray[np.float64]:
-        """The factor that `class_weight` put on each class."""
-        return self._trained_model.class_weights()
-
     def _offers_probabilities(self) -> bool:
         if self.probability in (False, "deprecated"):
             raise AttributeError("predict_proba is not available when probability=False")
         return True
 
-    def _library_params(self, **replaced: Any) -> _core.Params:
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if isinstance(self.probability, str) and self.probability == "deprecated":
-            replaced["probability"] = False
-        return super()._library_params(**replaced)
-
-
-class SvmOutlierDetector(OutlierDetector, Svm):
-    def decision_function(self, X: Any, **reading: Any) -> NDArray[np.float64]:
-        """One value for each row: 0 or more for an inlier."""
-        return self._decision_values(with_settings(X, reading), pairwise=True)
-
-    def score_samples(self, X: Any, **reading: Any) -> NDArray[np.float64]:
-        """`decision_function` plus `offset_`: the kernel expansion alone."""
-        return self.decision_function(X, **reading) + self.offset_
-
-    @fitted
-    def offset_(self) -> NDArray[np.float64]:
-        """The score at the boundary."""
-        offset: NDArray[np.float64] = -self.intercept_
-        return offset
+            values["probability"] = False

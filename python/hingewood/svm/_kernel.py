@@ -1,15 +1,14 @@
 """The fitted attributes and methods that kernel SVMs share."""
 
 from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core
-from hingewood._estimator.base import Features, fitted
+from hingewood._estimator.base import Features, Trainer, fitted
 from hingewood._inputs.arrays import as_matrix, csr, from_copy
-from hingewood._inputs.files import with_settings
 from hingewood.svm._base import Svm, SvmClassifier
 
 
@@ -18,11 +17,11 @@ class KernelSvm(Svm):
 
     kernel: Any
     # A callable kernel with the rows that it was fitted on.
-    _source: tuple[Any, Any] | None = None
+    _kernel_and_rows: tuple[Any, Any] | None = None
 
     def _require_standalone(self) -> None:
         super()._require_standalone()
-        if self._source is not None:
+        if self._kernel_and_rows is not None:
             raise _core.ParameterError(
                 "a model with a callable kernel cannot be saved or exported, since a file holds "
                 "no code; pickle it, or use kernel='precomputed'"
@@ -98,9 +97,7 @@ class KernelSvm(Svm):
 
     @property
     def _svm(self) -> _core.KernelSvm:
-        svm = self._model.kernel_svm
-        assert svm is not None
-        return svm
+        return cast(_core.KernelSvm, self._model.kernel_svm)
 
     @property
     def _exact_svm(self) -> _core.KernelSvm:
@@ -122,25 +119,33 @@ class KernelSvm(Svm):
         tags.input_tags.pairwise = isinstance(self.kernel, str) and self.kernel == "precomputed"
         return tags
 
-    def _library_params(self, **replaced: Any) -> _core.Params:
-        if callable(self.kernel):
-            replaced["kernel"] = "precomputed"
-        return super()._library_params(**replaced)
+    def _has_own_kernel(self) -> bool:
+        return callable(self.kernel) or self.__sklearn_tags__().input_tags.pairwise
+
+    def _can_share_fits(self) -> bool:
+        # Landmarks are drawn by row number, which a fold changes. max_iter is like time_limit.
+        is_exact = self.n_landmarks is None and self.max_iter == -1
+        return super()._can_share_fits() and is_exact and not self._has_own_kernel()
+
+    def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
+        has_vectors = not self._svm.has_landmarks and self._model.training_rows > 0
+        return None, _core.influential_rows(self._model, table, 5, job) if has_vectors else None
 
     def _take_library_params(self, values: dict[str, Any]) -> None:
         # The library's default, True, is for the other kernels.
         is_given = values["kernel"] == "precomputed"
         super()._take_library_params(values | {"impute": False} if is_given else values)
 
-    def _check_own_params(self) -> None:
-        super()._check_own_params()
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if getattr(self, "nu", 1) is None:
             raise _core.ParameterError("nu is None; it must be a number above 0 and up to 1")
-        is_given = callable(self.kernel) or self.__sklearn_tags__().input_tags.pairwise
-        if is_given and self.impute:
+        if self._has_own_kernel() and self.impute:
             raise _core.ParameterError(
                 "impute does not apply to a precomputed or callable kernel; leave it off"
             )
+        if callable(self.kernel):
+            values["kernel"] = "precomputed"
 
     def _training_features(self, X: Any) -> Features:
         if not callable(self.kernel):
@@ -149,18 +154,17 @@ class KernelSvm(Svm):
         rows = deepcopy(X)
         return Features(_kernel_table(self.kernel, X, rows), [], source=(self.kernel, rows))
 
-    def _keep_source(self, source: Any) -> None:
-        self._source = source
-        if source is None:
-            return
-        del self.n_features_in_
-        if getattr(source[1], "ndim", None) == 2:
-            self.n_features_in_ = source[1].shape[1]
+    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+        if features.source is not None:
+            _, rows = self._kernel_and_rows = features.source
+            del self.n_features_in_
+            if getattr(rows, "ndim", None) == 2:
+                self.n_features_in_ = rows.shape[1]
 
     def _prediction_table(self, X: Any) -> _core.Table:
-        if self._source is None:
+        if self._kernel_and_rows is None:
             return super()._prediction_table(X)
-        kernel, rows = self._source
+        kernel, rows = self._kernel_and_rows
         return _kernel_table(kernel, X, rows)
 
 
@@ -187,14 +191,12 @@ class KernelClassifier(SvmClassifier, KernelSvm):
         With more, a column for each class, or for each pair if `decision_function_shape` is "ovo".
         """
         self._check_decision_shape()
-        return self._decision_values(
-            with_settings(X, reading), pairwise=self.decision_function_shape == "ovo"
-        )
+        return self._decision_values(X, reading, self._is_pairwise())
 
     def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
         self._require_fit()
-        if self.break_ties and self.decision_function_shape == "ovo":
+        if self.break_ties and self._is_pairwise():
             raise _core.ParameterError(
                 "break_ties must be False when decision_function_shape is 'ovo'"
             )
@@ -202,7 +204,7 @@ class KernelClassifier(SvmClassifier, KernelSvm):
         if self.break_ties == self._fitted_break_ties or not votes:
             return super().predict(X, **reading)
         # scikit-learn lets break_ties change after a fit. A score rounds to the class's votes.
-        scores = self._decision_values(with_settings(X, reading), pairwise=False)
+        scores = self._decision_values(X, reading, pairwise=False)
         winners: NDArray[np.intp] = np.argmax(scores if self.break_ties else scores.round(), axis=1)
         return self.classes_.take(winners)
 
@@ -222,12 +224,18 @@ class KernelClassifier(SvmClassifier, KernelSvm):
         super()._adopt(model, names, by_name)
         self._fitted_break_ties = model.params().values()["break_ties"]
 
+    def _is_pairwise(self) -> bool:
+        return self.decision_function_shape == "ovo"
+
+    def _can_share_fits(self) -> bool:
+        return super()._can_share_fits() and not (self.break_ties and self._is_pairwise())
+
     def _check_decision_shape(self) -> None:
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise _core.ParameterError(
                 f"decision_function_shape is {self.decision_function_shape!r}; give 'ovr' or 'ovo'"
             )
 
-    def _check_own_params(self) -> None:
-        super()._check_own_params()
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         self._check_decision_shape()

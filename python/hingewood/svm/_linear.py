@@ -1,6 +1,6 @@
 """The fitted attributes and methods of linear SVMs."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from hingewood import _core
 from hingewood._estimator.base import fitted
 from hingewood._inputs.arrays import csr
-from hingewood._inputs.files import with_settings
 from hingewood.svm._base import Svm, SvmClassifier
 
 
@@ -39,16 +38,10 @@ class LinearSvm(Svm):
 
     @property
     def _svm(self) -> _core.LinearSvm:
-        svm = self._model.linear_svm
-        assert svm is not None
-        return svm
+        return cast(_core.LinearSvm, self._model.linear_svm)
 
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
-        super()._adopt(model, names, by_name)
-        self._sparse_coef = False
-
-    def _check_own_params(self) -> None:
-        super()._check_own_params()
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if isinstance(self.dual, str) and self.dual == "auto":
             return
         if not isinstance(self.dual, bool | np.bool_):
@@ -69,7 +62,7 @@ class LinearClassifier(SvmClassifier, LinearSvm):
 
         With more, a column for each class.
         """
-        return self._decision_values(with_settings(X, reading), pairwise=False)
+        return self._decision_values(X, reading, pairwise=False)
 
     def sparsify(self) -> Self:
         """Makes `coef_` a sparse matrix until the next fit. Predictions do not change."""
@@ -88,8 +81,8 @@ class LinearClassifier(SvmClassifier, LinearSvm):
     def _offers_probabilities(self) -> bool:
         return self.loss == "log" or super()._offers_probabilities()
 
-    def _check_own_params(self) -> None:
-        super()._check_own_params()
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if self.multi_class != "ovr":
             raise _core.ParameterError(
                 f"multi_class={self.multi_class!r} is not supported; only 'ovr' is"

@@ -1,6 +1,5 @@
 """What trees and forests share."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from hingewood import _core
 from hingewood._estimator.base import Estimator, Features, fitted
 from hingewood._estimator.tasks import Classifier
 from hingewood._inputs.arrays import csr
-from hingewood._inputs.files import with_settings
 from hingewood._inputs.job import warn
 from hingewood._inputs.params import seed_of
 from hingewood.tree._categories import with_categories
@@ -20,6 +18,8 @@ Columns = float | str | None
 
 
 class TreeModel(Estimator):
+    _depends_on_row_order = True
+
     categorical_features: Any
     criterion: str
     monotonic_cst: Any
@@ -35,18 +35,8 @@ class TreeModel(Estimator):
         """Always 1."""
         return 1
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-    def _leaves(self, X: Any) -> NDArray[np.int64]:
-        self._require_fit()
-        return self._apply(X, partial(_core.leaf_nodes, self._model))
-
     def _paths(self, X: Any) -> tuple[Any, NDArray[np.int64]]:
-        self._require_fit()
-        nodes, row_starts, tree_starts = self._apply(X, partial(_core.decision_paths, self._model))
+        nodes, row_starts, tree_starts = self._apply(X, _core.decision_paths)
         shape = (len(row_starts) - 1, int(tree_starts[-1]))
         return csr((np.ones_like(nodes), nodes, row_starts), shape), tree_starts
 
@@ -57,11 +47,12 @@ class TreeModel(Estimator):
         fresh = self.random_state is None
         return seed_of(check_random_state(None) if fresh else self.random_state)
 
-    def _library_params(self, **replaced: Any) -> _core.Params:
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
         if isinstance(self.criterion, str) and self.criterion == "friedman_mse":
             message = 'criterion="friedman_mse" is deprecated; it is the same as "squared_error"'
             warn(message, FutureWarning)
-        return super()._library_params(monotonic_cst=_spelled(self.monotonic_cst), **replaced)
+        values["monotonic_cst"] = _comma_separated(self.monotonic_cst)
 
     def _take_library_params(self, values: dict[str, Any]) -> None:
         # "auto" is the library's word for what the estimator's own default does.
@@ -72,7 +63,7 @@ class TreeModel(Estimator):
             self.monotonic_cst = [int(each) for each in self.monotonic_cst.split(",")]
 
 
-def _spelled(directions: Any) -> Any:
+def _comma_separated(directions: Any) -> Any:
     """A list as the library's table takes it, which also says what is wrong with anything else."""
     if np.ndim(directions) != 1:
         return directions
@@ -83,7 +74,7 @@ class TreeClassifier(Classifier):
     # Unlike the inherited method it is always there, which saves time on a single row.
     def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The probability of each of `classes_`. The highest is the class that `predict` gives."""
-        return self._predict(with_settings(X, reading), probabilities=True)
+        return self._predict(X, reading, probabilities=True)
 
     @fitted
     def n_classes_(self) -> int:

@@ -21,7 +21,7 @@ class SingleTree(TreeModel):
 
     def apply(self, X: Any) -> NDArray[np.int64]:
         """The node of the leaf that each row reaches."""
-        return self._leaves(X).ravel()
+        return self._apply(X, _core.leaf_nodes).ravel()
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix of rows by nodes, with a 1 where the row passes the node."""
@@ -62,6 +62,9 @@ class SingleTree(TreeModel):
     def ccp_alpha_(self) -> float:
         """The alpha that the tree was pruned with."""
         return _core.pruning_alpha(self._model)
+
+    def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
+        return _core.path_sentences(self._model, table, job), None
 
     def _take_library_params(self, values: dict[str, Any]) -> None:
         super()._take_library_params(values)
