@@ -16,7 +16,7 @@ def entropy(y: ArrayLike) -> float:
 def conditional_entropy(x: ArrayLike, y: ArrayLike) -> float:
     """The entropy of `y` that is left once `x` is known.
 
-    Each distinct value of `x` is an outcome, and a missing value is one more. To judge a number by
+    Each distinct value of `x` is an outcome, and a missing value is one more. To score a number by
     a threshold, pass `x <= threshold`.
     """
     return _core.conditional_entropy(_outcomes("x", x), _outcomes("y", y))

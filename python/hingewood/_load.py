@@ -26,7 +26,7 @@ def load(path: str | PathLike[str]) -> Any:
         estimator.set_params(
             **dict.fromkeys(estimator.get_params().keys() & {"C", "nu", "epsilon"})
         )
-    estimator._adopt(model, list(model.features()), by_name=True)
+    estimator._set_model(model, list(model.features()), by_name=True)
     issue_warnings(job)
     return estimator
 
@@ -41,5 +41,5 @@ def estimator_for(model: str, task: str, values: dict[str, Any]) -> Estimator:
     if not classes:
         raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
     estimator = classes[0 if values.get("nu") is None else -1]()
-    estimator._take_library_params(values)
+    estimator._set_library_params(values)
     return estimator

@@ -120,7 +120,7 @@ def train(
     used = trained.params().values()
     resolved = estimator.get_params().keys() & {"C", "epsilon", "nu", "gamma"}
     estimator.set_params(**{name: used[name] for name in resolved})
-    estimator._adopt(trained, list(trained.features()), by_name=True)
+    estimator._set_model(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
     if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.

@@ -26,7 +26,7 @@ def basic(rows):
     }
 
 
-def learnt(command, flags=""):
+def trained_columns(command, flags=""):
     _, warnings = command.run(f"train rows.csv --target kind -o model.hw {flags}")
     return [feature["name"] for feature in command.json("show model.hw")["features"]], warnings
 
@@ -54,7 +54,7 @@ def learnt(command, flags=""):
 def test_only_identifiers_are_left_out(command, name, cells, kept):
     write({name: cells} | basic(len(cells)))
     name = name or "column1"
-    features, warnings = learnt(command)
+    features, warnings = trained_columns(command)
     assert features == ([name, "mass"] if kept else ["mass"])
     assert (f"'{name}'" in warnings) != kept
     columns = command.json("inspect rows.csv --target kind")["columns"]
@@ -62,19 +62,19 @@ def test_only_identifiers_are_left_out(command, name, cells, kept):
     if not kept:
         assert name in command.run("inspect rows.csv")[0].split("Left out")[1]
         assert command.run("predict model.hw -", stdin=b"mass\n1.3\n")[0].startswith("prediction")
-        assert learnt(command, "--holdout 0.3")[0] == ["mass"]
-        assert learnt(command, f"--use {name}") == ([name, "mass"], "")
+        assert trained_columns(command, "--holdout 0.3")[0] == ["mass"]
+        assert trained_columns(command, f"--use {name}") == ([name, "mass"], "")
 
 
 def test_the_only_feature_stays(command):
     write({"id": range(30), "kind": ["a"] * 15 + ["b"] * 15})
-    assert learnt(command) == (["id"], "")
+    assert trained_columns(command) == (["id"], "")
 
 
 def test_only_an_svm_leaves_out_a_thousand_categories(command):
     write({"town": [f"town {row % 1100} east" for row in range(3300)]} | basic(3300))
-    assert learnt(command, "--model linear")[0] == ["mass"]
-    assert learnt(command, "--model tree --ccp-alpha 0")[0] == ["town", "mass"]
+    assert trained_columns(command, "--model linear")[0] == ["mass"]
+    assert trained_columns(command, "--model tree --ccp-alpha 0")[0] == ["town", "mass"]
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -154,10 +154,10 @@ def test_the_limit_on_classes(command, shapes):
 )
 def test_dates_and_times_are_shown_as_such(command, early, late, rule, threshold, unit):
     write({"when": [early, late] * 5, "kind": ["a", "b"] * 5})
-    learnt(command, "--model tree --ccp-alpha 0")
+    trained_columns(command, "--model tree --ccp-alpha 0")
     assert re.match(f"when <=? {rule} -> a", command.json("show model.hw")["rules"])
     assert re.search(f" {threshold}\n", command.run("inspect rows.csv --target kind")[0])
-    learnt(command, "--model linear")
+    trained_columns(command, "--model linear")
     assert f"* when ({unit})\n" in command.run("show model.hw")[0]
 
 
@@ -308,19 +308,23 @@ def test_a_warm_start_keeps_the_columns_and_their_kinds(command, kind):
     }
     write(columns)
     flags = f"--model {kind} --weight count"
-    learnt(command, f"{flags} --drop state --categorical zone --use id")
+    trained_columns(command, f"{flags} --drop state --categorical zone --use id")
     before = command.json("show model.hw")["features"]
     assert [feature["name"] for feature in before] == ["mass", "zone", "id"]
     warm = f"--model {kind} --warm-start model.hw"
-    assert "left out" not in learnt(command, warm)[1]
+    assert "left out" not in trained_columns(command, warm)[1]
     assert command.json("show model.hw")["features"] == before
 
     write(columns | {"extra": [row % 9 for row in range(60)]})
-    features, warnings = learnt(command, warm)
+    features, warnings = trained_columns(command, warm)
     assert features == ["mass", "zone", "id"]
     assert "left out 'extra'" in warnings
     if "forest" not in kind:
-        assert learnt(command, f"{warm} --use state --drop id")[0] == ["mass", "state", "zone"]
+        assert trained_columns(command, f"{warm} --use state --drop id")[0] == [
+            "mass",
+            "state",
+            "zone",
+        ]
 
     del columns["zone"]
     write(columns)
@@ -332,8 +336,10 @@ def test_a_warm_start_reads_the_file_and_takes_the_task_as_before(command):
     zones = [["007", "07", "none"][row % 3] for row in range(30)]
     write({"zone": zones, "kind": [row % 3 for row in range(30)], "note": ["1,234"] * 30})
     forest = "--model forest --n-estimators"
-    learnt(command, f"{forest} 20 --task regress --categorical zone --missing none --drop note")
-    assert learnt(command, f"{forest} 30 --warm-start model.hw") == (["zone"], "")
+    trained_columns(
+        command, f"{forest} 20 --task regress --categorical zone --missing none --drop note"
+    )
+    assert trained_columns(command, f"{forest} 30 --warm-start model.hw") == (["zone"], "")
     assert command.json("show model.hw")["task"] == "regress"
 
 

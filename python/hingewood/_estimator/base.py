@@ -17,7 +17,7 @@ from hingewood._inputs import frames
 from hingewood._inputs.arrays import as_matrix, as_weights, few_as_floats
 from hingewood._inputs.files import DataFile, with_settings
 from hingewood._inputs.job import Progress, issue_warnings, new_job, reporting
-from hingewood._inputs.labels import spelled_class_weight
+from hingewood._inputs.labels import class_weight_by_text
 from hingewood._inputs.params import library_params, require_switch, seed_of
 from hingewood._report import Reporter
 
@@ -37,7 +37,7 @@ _PICKLED = (
     "oob_importances",
     "row_rates",
 )
-# `_adopt` remakes these.
+# `_set_model` remakes these.
 _NOT_PICKLED = ("_model", "_attributes", "_training", "_fitted_break_ties")
 
 
@@ -118,7 +118,7 @@ class Estimator(Exporter, Reporter, Picklable):
         return {"model": self._model.to_bytes()} | fit
 
     def _restore_fit(self, fit: dict[str, Any]) -> None:
-        self._adopt(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
+        self._set_model(_core.Model.from_bytes(fit["model"]), [], fit["by_name"])
         del self.n_features_in_  # With a callable kernel there may be none.
         self.__dict__.update({f"_{key}": fit[key] for key in _PICKLED if key in fit})
 
@@ -157,7 +157,7 @@ class Estimator(Exporter, Reporter, Picklable):
         if "random_state" in values:
             values["random_state"] = self._seed()
         if classes is not None:
-            values["class_weight"] = spelled_class_weight(values["class_weight"], classes)
+            values["class_weight"] = class_weight_by_text(values["class_weight"], classes)
         return library_params(self._model_name, values)
 
     def _can_share_fits(self) -> bool:
@@ -184,7 +184,7 @@ class Estimator(Exporter, Reporter, Picklable):
             model = train(features.table, fit, job)
         issue_warnings(job)  # A filter may make one an error.
         by_name = bool(features.names) and features.names == list(self._kept_columns())
-        self._adopt(model, features.names, by_name)
+        self._set_model(model, features.names, by_name)
         self._column_labels = features.labels
         self._after_fit(train, features, weights)
         return self
@@ -193,9 +193,9 @@ class Estimator(Exporter, Reporter, Picklable):
         """Keeps what this kind of model needs of the training data."""
 
     def _keep_training(self, training: Training) -> None:
-        """Called after `_adopt` with what made the model."""
+        """Called after `_set_model` with what made the model."""
 
-    def _take_library_params(self, values: dict[str, Any]) -> None:
+    def _set_library_params(self, values: dict[str, Any]) -> None:
         """Sets the parameters that stand for the library's `values`."""
         # These are the library's words for what the estimator's own default does.
         implied = {"nu": None, "loss": "auto", "random_state": 0, "probability": False}
@@ -208,7 +208,7 @@ class Estimator(Exporter, Reporter, Picklable):
             name = type(self).__name__
             raise _core.Error(f"{name} requires y to be passed, but the target y is None")
 
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+    def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         """Becomes fitted. Nothing changes before this, so a failed fit keeps the earlier model.
 
         With `by_name`, columns are found as the command finds them. Otherwise they must be those

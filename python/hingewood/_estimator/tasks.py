@@ -85,8 +85,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The probability from which `predict` gives `positive_`, if tuning has set one."""
         return self._model.threshold
 
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
-        super()._adopt(model, names, by_name)
+    def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        super()._set_model(model, names, by_name)
         self.classes_ = typed_labels(model.labels(), model.label_kind)
 
 

@@ -25,7 +25,7 @@ class DataFile:
             if name != "limits" and value is not None:
                 listed = READ_SETTINGS[name] and isinstance(value, list | tuple | set)
                 for each in value if listed else [value]:
-                    options.set(name, _spelled(each))
+                    options.set(name, _as_text(each))
         with limits(**limit_sizes(self.settings.get("limits"))):
             job = new_job(n_jobs)
         table = _core.read_table(self.path, options, job)
@@ -57,7 +57,7 @@ def limit_sizes(sizes: object) -> Mapping[str, int]:
     return sizes or {}
 
 
-def _spelled(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value)

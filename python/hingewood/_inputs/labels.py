@@ -134,7 +134,7 @@ def typed_labels(labels: list[str], kind: LabelKind) -> NDArray[Any]:
             return np.array(labels, dtype=object)
 
 
-def spelled_class_weight(class_weight: Any, classes: NDArray[Any]) -> Any:
+def class_weight_by_text(class_weight: Any, classes: NDArray[Any]) -> Any:
     """Keys a mapping by the classes' own spelling, since 1, 1.0 and True are one key to Python."""
     if not isinstance(class_weight, Mapping):
         return class_weight
@@ -147,7 +147,7 @@ def spelled_class_weight(class_weight: Any, classes: NDArray[Any]) -> Any:
 
 
 def typed_params(model: _core.Model) -> dict[str, Any]:
-    """A model's parameters, with `spelled_class_weight` undone."""
+    """A model's parameters, with `class_weight_by_text` undone."""
     values: dict[str, Any] = model.params().values()
     if isinstance(weights := values["class_weight"], Mapping):
         labels = model.labels()

@@ -111,15 +111,15 @@ class Graph:
         return self.refuse(tensor, self("Not", self("Less", self("Abs", tensor), np.inf)), reason)
 
     def repeat(self, times: int, start: str, kind: int, step: Callable[[str, str], str]) -> str:
-        """Replaces `start` by `step(turn, state)`, so many times."""
-        turn, state = self._fresh("turn"), self._fresh("state")
-        body = self._body(turn, {state: kind}, lambda: step(turn, state), kind)
+        """Replaces `start` by `step(iteration, state)`, so many times."""
+        iteration, state = self._fresh("turn"), self._fresh("state")
+        body = self._body(iteration, {state: kind}, lambda: step(iteration, state), kind)
         return self("Loop", times, np.array(True), start, body=body)
 
     def columns(self, count: int, column: Callable[[str], str]) -> str:
-        """The matrix whose columns are the vectors `column(turn)`."""
-        turn = self._fresh("turn")
-        body = self._body(turn, {}, lambda: column(turn), DOUBLE)
+        """The matrix whose columns are the vectors `column(iteration)`."""
+        iteration = self._fresh("turn")
+        body = self._body(iteration, {}, lambda: column(iteration), DOUBLE)
         return self("Transpose", self("Loop", count, np.array(True), body=body), perm=[1, 0])
 
     def serialize(self) -> bytes:
@@ -130,18 +130,18 @@ class Graph:
         return bytes(self._model.SerializeToString())
 
     def _body(
-        self, turn: str, state: dict[str, int], result: Callable[[], str], kind: int
+        self, iteration: str, state: dict[str, int], result: Callable[[], str], kind: int
     ) -> onnx.GraphProto:
         def declared(kinds: dict[str, int]) -> list[onnx.ValueInfoProto]:
             return [helper.make_tensor_value_info(*entry, None) for entry in kinds.items()]
 
-        going = self._fresh("going")
+        condition = self._fresh("going")
         outer = self._scope
         body = self._scope = helper.make_graph([], self._fresh("body"), [], [])
-        body.input.append(helper.make_tensor_value_info(turn, INT64, []))
-        body.input.append(helper.make_tensor_value_info(going, BOOL, []))
+        body.input.append(helper.make_tensor_value_info(iteration, INT64, []))
+        body.input.append(helper.make_tensor_value_info(condition, BOOL, []))
         body.input.extend(declared(state))
-        body.output.extend(declared({self("Identity", going): BOOL, result(): kind}))
+        body.output.extend(declared({self("Identity", condition): BOOL, result(): kind}))
         self._scope = outer
         return body
 

@@ -15,12 +15,12 @@ def highest(graph: Graph, scores: str) -> str:
     return graph("ArgMax", scores, axis=1, keepdims=0)
 
 
-def class_for(graph: Graph, chances: str, description: dict[str, Any]) -> str:
+def class_for(graph: Graph, proba: str, description: dict[str, Any]) -> str:
     """By the model's threshold, or else the most probable."""
     positive, threshold = description["positive"], description["threshold"]
     if threshold is None:
-        return highest(graph, chances)
-    own = graph("Gather", chances, positive, axis=1)
+        return highest(graph, proba)
+    own = graph("Gather", proba, positive, axis=1)
     return graph("Where", graph("GreaterOrEqual", own, threshold), positive, 1 - positive)
 
 

@@ -40,9 +40,9 @@ def squared_distances(graph: Graph, rows: str, matrix: sparse.csr_array) -> str:
 
 
 def _for_each_row(graph: Graph, matrix: sparse.csr_array, column: Callable[[str, str], str]) -> str:
-    def sliced(turn: str) -> str:
+    def sliced(row: str) -> str:
         starts = graph.constant(matrix.indptr[:, None], np.int64)
-        span = graph("Gather", starts, turn), graph("Gather", starts, graph("Add", turn, 1))
+        span = graph("Gather", starts, row), graph("Gather", starts, graph("Add", row, 1))
         indices = graph("Slice", matrix.indices.astype(np.int32), *span)
         return column(indices, graph("Slice", matrix.data, *span))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hingewood._onnx.graph import DOUBLE, Graph
 
-# Below these log odds, exp overflows and the library's chance is exactly 0.
+# Below these log odds, exp overflows and the library's probability is exactly 0.
 _LEAST_ODDS = -float(np.log(np.finfo(np.float64).max))
 
 
@@ -20,7 +20,7 @@ def probabilities(graph: Graph, values: str, svm: dict[str, Any], classes: int) 
         return _logistic(graph, graph("Concat", graph("Neg", odds), odds, axis=1))
     if svm["scheme"] == "pairs":
         return _couple_pairs(graph, odds, svm["functions"], classes)
-    # In logarithms, since far from the data every class's chance may underflow.
+    # In logarithms, since far from the data every class's probability may underflow.
     tail = graph("Log", graph("Add", graph("Exp", graph("Neg", graph("Abs", odds))), 1.0))
     logarithms = graph("Sub", graph("Min", odds, 0.0), tail)
     largest = graph("ReduceMax", logarithms, [1])
@@ -28,7 +28,7 @@ def probabilities(graph: Graph, values: str, svm: dict[str, Any], classes: int) 
 
 
 def _logistic(graph: Graph, odds: str) -> str:
-    """The Sigmoid operator may round small chances to 0."""
+    """The Sigmoid operator may round small probabilities to 0."""
     return graph("Reciprocal", graph("Add", graph("Exp", graph("Neg", odds)), 1.0))
 
 
@@ -46,8 +46,8 @@ def _couple_pairs(graph: Graph, odds: str, functions: list[dict[str, Any]], clas
 
     # A class that is sure to lose to some other gets 0, unless all are.
     worst = graph("ReduceMin", table, [2])
-    hopeful = graph("Cast", graph("GreaterOrEqual", worst, _LEAST_ODDS), to=DOUBLE)
-    kept = graph("Cast", graph("Equal", hopeful, graph("ReduceMax", hopeful, [1])), to=DOUBLE)
+    possible = graph("Cast", graph("GreaterOrEqual", worst, _LEAST_ODDS), to=DOUBLE)
+    kept = graph("Cast", graph("Equal", possible, graph("ReduceMax", possible, [1])), to=DOUBLE)
     both_kept = graph("Mul", kept, _transposed(graph, kept))
 
     identity = np.eye(classes)
@@ -68,12 +68,12 @@ def _transposed(graph: Graph, matrices: str) -> str:
 def _solve(graph: Graph, systems: str, sides: str, size: int) -> str:
     """Gauss-Jordan elimination for all rows at once. A definite system needs no pivoting."""
 
-    def eliminate(turn: str, state: str) -> str:
-        place = graph("Unsqueeze", turn, [0])
+    def eliminate(iteration: str, state: str) -> str:
+        place = graph("Unsqueeze", iteration, [0])
         equation = graph("Gather", state, place, axis=1)
         equation = graph("Div", equation, graph("Gather", equation, place, axis=2))
         rest = graph("Sub", state, graph("Mul", graph("Gather", state, place, axis=2), equation))
-        return graph("Where", graph("Equal", np.arange(size)[:, None], turn), equation, rest)
+        return graph("Where", graph("Equal", np.arange(size)[:, None], iteration), equation, rest)
 
     solved = graph.repeat(size, graph("Concat", systems, sides, axis=2), DOUBLE, eliminate)
     return graph("Gather", solved, [size], axis=2)

@@ -26,22 +26,22 @@ def add_svm(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
         return
 
     classes = len(description["labels"])
-    tallied = classes > 2 and svm["scheme"] == "pairs"
-    votes, scores = _tally(graph, values, svm["functions"], classes) if tallied else (values,) * 2
+    by_votes = classes > 2 and svm["scheme"] == "pairs"
+    votes, scores = _votes(graph, values, svm["functions"], classes) if by_votes else (values,) * 2
     if rule == "probability":
-        chances = probabilities(graph, values, svm, classes)
-        add_label(graph, class_for(graph, chances, description), description)
-        graph.output("probabilities", chances, width=classes)
+        proba = probabilities(graph, values, svm, classes)
+        add_label(graph, class_for(graph, proba, description), description)
+        graph.output("probabilities", proba, width=classes)
     elif rule == "sign":
         add_label(graph, graph("Cast", graph("Greater", values, 0.0), to=INT64), description)
     else:
         add_label(graph, highest(graph, votes if rule == "votes" else scores), description)
     graph.output("decisions", scores, width=classes if classes > 2 else None)
-    if tallied:
+    if by_votes:
         graph.output("pair_decisions", values, width=len(svm["functions"]))
 
 
-def _tally(
+def _votes(
     graph: Graph, values: str, functions: list[dict[str, Any]], classes: int
 ) -> tuple[str, str]:
     """Each class's votes, and the same plus less than a third of a vote for its values."""

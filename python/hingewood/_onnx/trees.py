@@ -23,8 +23,8 @@ def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
     leaves = _walk(graph, rows, nodes)
 
     def mean(width: int, outcome: Callable[[str], str]) -> str:
-        def add(turn: str, total: str) -> str:
-            return graph("Add", total, outcome(graph("Gather", leaves, turn)))
+        def add(iteration: str, total: str) -> str:
+            return graph("Add", total, outcome(graph("Gather", leaves, iteration)))
 
         total = graph.repeat(len(trees), graph.zeros(rows.cells, width), DOUBLE, add)
         return graph("Div", total, float(len(trees)))
@@ -35,9 +35,9 @@ def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
         return
     classes = len(description["labels"])
     table, places = leaf_shares(trees, classes, description["params"].get("voting") == "hard")
-    chances = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
-    add_label(graph, class_for(graph, chances, description), description)
-    graph.output("probabilities", chances, width=classes)
+    proba = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
+    add_label(graph, class_for(graph, proba, description), description)
+    graph.output("probabilities", proba, width=classes)
 
 
 def _walk(graph: Graph, rows: Rows, nodes: Nodes) -> str:
@@ -50,7 +50,7 @@ def _walk(graph: Graph, rows: Rows, nodes: Nodes) -> str:
     copies = graph("Concat", rows.cells, graph("Where", missing, -np.inf, rows.cells), axis=1)
     by_column = graph("Transpose", copies)
 
-    def step(_turn: str, places: str) -> str:
+    def step(_iteration: str, places: str) -> str:
         def of_node(table: list[Any], dtype: type, indices: str = places) -> str:
             return graph("GatherElements", np.array(table, dtype), indices)
 

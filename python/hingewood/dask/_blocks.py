@@ -77,8 +77,8 @@ def whole_rows(X: Any) -> Any:
 def delayed_blocks(X: Any, y: Any, sample_weight: Any) -> list[Any]:
     X = whole_rows(X)
     rows = _partitions(X)
-    targets = _beside(X, len(rows), y, "y")
-    weights = _beside(X, len(rows), sample_weight, "sample_weight")
+    targets = _aligned(X, len(rows), y, "y")
+    weights = _aligned(X, len(rows), sample_weight, "sample_weight")
     make = delayed(_block, pure=False)
     return [
         make(index, *each) for index, each in enumerate(zip(rows, targets, weights, strict=True))
@@ -90,7 +90,7 @@ def _partitions(collection: Any) -> list[Any]:
     return parts if isinstance(parts, list) else list(parts.ravel())
 
 
-def _beside(X: Any, count: int, column: Any, name: str) -> list[Any]:
+def _aligned(X: Any, count: int, column: Any, name: str) -> list[Any]:
     """The part of `column` that belongs to each partition of `X`."""
     if column is None:
         return [None] * count

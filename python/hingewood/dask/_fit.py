@@ -10,7 +10,7 @@ from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import unchanged_on_failure
 from hingewood.dask._blocks import delayed_blocks
 from hingewood.dask._cluster import Cluster
-from hingewood.dask._learner import check_mode, fit_parts, recipe_for
+from hingewood.dask._learner import check_mode, fit_parts, fit_spec
 from hingewood.dask._search import fit_search
 from hingewood.model_selection import GridSearchCV
 from hingewood.model_selection import _sklearn_private as private
@@ -51,10 +51,10 @@ def fit(
             )
         estimator._validate_params()
         candidates = candidates_of(estimator.estimator, estimator.param_grid)
-        recipes = [recipe_for(candidate.estimator) for candidate in candidates]
+        specs = [fit_spec(candidate.estimator) for candidate in candidates]
     else:
-        recipes = [recipe_for(estimator)]
-    recipes[0].estimator._require_target(y)
+        specs = [fit_spec(estimator)]
+    specs[0].estimator._require_target(y)
     blocks = delayed_blocks(X, y, sample_weight)
     cluster = Cluster(client or _current_client())
     parts = cluster.parts(cluster.client.compute(blocks))
@@ -63,7 +63,7 @@ def fit(
         if isinstance(estimator, GridSearchCV):
             fit_search(cluster, estimator, candidates, parts, whole)
         else:
-            fit_parts(cluster, estimator, recipes[0], parts, whole)
+            fit_parts(cluster, estimator, specs[0], parts, whole)
     return estimator
 
 

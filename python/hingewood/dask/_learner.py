@@ -9,13 +9,13 @@ from hingewood._estimator.base import Estimator
 from hingewood._limits import chosen_limits
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._forest import fit_forest
-from hingewood.dask._plan import Recipe
+from hingewood.dask._plan import FitSpec
 from hingewood.dask._svm import fit_svm
 from hingewood.ensemble._forest import Forest
 from hingewood.svm._base import Svm
 
 
-def recipe_for(estimator: Any) -> Recipe:
+def fit_spec(estimator: Any) -> FitSpec:
     """Refuses what cannot be fitted on partitions."""
     if not isinstance(estimator, Estimator):
         raise _core.ParameterError(
@@ -26,7 +26,7 @@ def recipe_for(estimator: Any) -> Recipe:
     _core.check_partitioned(params, estimator._task)
     if isinstance(estimator, Forest) and estimator.warm_start:
         raise _core.ParameterError("warm_start does not apply to a forest on Dask; turn it off")
-    return Recipe(clone(estimator), params.values(), chosen_limits())
+    return FitSpec(clone(estimator), params.values(), chosen_limits())
 
 
 def check_mode(estimator: Any, mode: str) -> None:
@@ -40,12 +40,12 @@ def check_mode(estimator: Any, mode: str) -> None:
 
 
 def fit_parts(
-    cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[Part], whole: bool
+    cluster: Cluster, estimator: Estimator, spec: FitSpec, parts: list[Part], whole: bool
 ) -> None:
     """An SVM reaches the same optimum on partitions, so it never needs the `whole`."""
     if isinstance(estimator, Forest):
-        fit_forest(cluster, estimator, recipe, parts, whole)
+        fit_forest(cluster, estimator, spec, parts, whole)
     else:
-        fit_svm(cluster, estimator, recipe, parts)
+        fit_svm(cluster, estimator, spec, parts)
         whole = False
     estimator.dask_mode_ = "whole" if whole else "partitioned"

@@ -12,9 +12,9 @@ from hingewood import _core
 from hingewood._estimator.base import Estimator, Features
 from hingewood._inputs.job import new_job
 from hingewood._inputs.labels import (
+    class_weight_by_text,
     find_classes,
     library_target,
-    spelled_class_weight,
 )
 from hingewood._inputs.params import library_params
 from hingewood._limits import limits
@@ -22,7 +22,7 @@ from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
 
 
-class Survey(NamedTuple):
+class Summary(NamedTuple):
     message: bytes
     names: list[str]
     classes: NDArray[Any] | None
@@ -30,7 +30,7 @@ class Survey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitSpec:
     """What a worker needs to read a block as the estimator would."""
 
     estimator: Estimator  # Unfitted.
@@ -40,7 +40,7 @@ class Recipe:
     def params(self, classes: NDArray[Any] | None = None) -> _core.Params:
         values = dict(self.values)
         if classes is not None:
-            values["class_weight"] = spelled_class_weight(self.estimator.class_weight, classes)
+            values["class_weight"] = class_weight_by_text(self.estimator.class_weight, classes)
         return library_params(self.estimator._model_name, values)
 
     def job(self) -> _core.Job:
@@ -59,46 +59,46 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Plan:
-    recipe: Recipe
-    survey: Survey
+    spec: FitSpec
+    summary: Summary
 
     def open(self, job: _core.Job | None = None) -> _core.Plan:
         """The library's plan, which does not pickle. Its warnings go to `job`."""
-        classes = self.survey.classes
+        classes = self.summary.classes
         target = None if classes is None else find_classes(classes)[1]
         return _core.Plan(
-            self.survey.message, self.recipe.params(classes), target, job or self.recipe.job()
+            self.summary.message, self.spec.params(classes), target, job or self.spec.job()
         )
 
     def rows(self, block: Block) -> _core.Partition:
-        return self.recipe.read(block)[0]
+        return self.spec.read(block)[0]
 
-    def adopt(self, estimator: Estimator, model: _core.Model) -> None:
-        estimator._adopt(model, self.survey.names, by_name=False)
-        estimator._column_labels = self.survey.labels
-        if self.survey.classes is not None:
-            estimator.classes_ = self.survey.classes
+    def set_model(self, estimator: Estimator, model: _core.Model) -> None:
+        estimator._set_model(model, self.summary.names, by_name=False)
+        estimator._column_labels = self.summary.labels
+        if self.summary.classes is not None:
+            estimator.classes_ = self.summary.classes
 
 
-def make_plan(cluster: Cluster, recipe: Recipe, parts: list[Part]) -> Any:
+def make_plan(cluster: Cluster, spec: FitSpec, parts: list[Part]) -> Any:
     """The future of the `Plan`, from one reduction over the partitions."""
     blocks, numbers = [part.block for part in parts], [part.number for part in parts]
-    surveys = cluster.map(survey_block, blocks, numbers, recipe=recipe)
-    return cluster.submit(Plan, recipe, cluster.reduce(_merge, surveys))
+    summaries = cluster.map(summarize_block, blocks, numbers, spec=spec)
+    return cluster.submit(Plan, spec, cluster.reduce(_merge, summaries))
 
 
-def survey_block(block: Block, number: int | None, recipe: Recipe) -> Survey:
+def summarize_block(block: Block, number: int | None, spec: FitSpec) -> Summary:
     with naming_partition(number):
-        rows, features, classes = recipe.read(block)
-        message = _core.survey_partition(rows, recipe.params(), recipe.job())
-        return Survey(message, features.names, classes, features.labels)
+        rows, features, classes = spec.read(block)
+        message = _core.survey_partition(rows, spec.params(), spec.job())
+        return Summary(message, features.names, classes, features.labels)
 
 
-def _merge(surveys: list[Survey]) -> Survey:
-    labels = [survey.classes for survey in surveys if survey.classes is not None]
+def _merge(summaries: list[Summary]) -> Summary:
+    labels = [summary.classes for summary in summaries if summary.classes is not None]
     classes = find_classes(np.concatenate(labels))[0] if labels else None
-    message = _core.merge_surveys([survey.message for survey in surveys])
-    return Survey(message, surveys[0].names, classes, surveys[0].labels)
+    message = _core.merge_surveys([summary.message for summary in summaries])
+    return Summary(message, summaries[0].names, classes, summaries[0].labels)
 
 
 def messages(job: _core.Job) -> list[str]:

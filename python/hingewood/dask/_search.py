@@ -17,7 +17,7 @@ from sklearn.base import clone
 from hingewood import _core
 from hingewood.dask._blocks import Block, join
 from hingewood.dask._cluster import Cluster, Part
-from hingewood.dask._learner import fit_parts, recipe_for
+from hingewood.dask._learner import fit_parts, fit_spec
 from hingewood.model_selection import GridSearchCV
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate
@@ -26,7 +26,9 @@ from hingewood.model_selection._scoring import Scoring, needed_methods, with_pre
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
 # As scikit-learn's `_fit_and_score` returns it.
-Outcome = dict[str, Any]
+FitResult = dict[str, Any]
+# A block's targets, and each method's output for its rows.
+Predictions = tuple[Block, dict[str, NDArray[Any]]]
 
 # Each fit on partitions holds a copy of its fold, and keeps every worker busy for part of a round.
 _FITS_AT_ONCE = 2
@@ -69,7 +71,7 @@ def fit_search(
     if whole:
         rows = cluster.submit(join, blocks)
         places: Any = cycle(list(cluster.workers()) or [None])
-        outcomes = cluster.client.gather(
+        fit_results = cluster.client.gather(
             [
                 cluster.submit(
                     _on_whole, candidate.estimator, rows, splits, fold, scoring, near=place
@@ -81,14 +83,14 @@ def fit_search(
         by_fold = [
             _on_fold(cluster, candidates, parts, splits, fold, scoring) for fold in range(folds)
         ]
-        outcomes = [outcome for own in zip(*by_fold, strict=True) for outcome in own]
-    for (candidate, fold), outcome in zip(fits, outcomes, strict=True):
-        search._print_fit(candidate, fold, outcome)
-    search._keep_outcomes(outcomes, candidates, scorer, refit_metric)
+        fit_results = [result for own in zip(*by_fold, strict=True) for result in own]
+    for (candidate, fold), result in zip(fits, fit_results, strict=True):
+        search._print_fit(candidate, fold, result)
+    search._set_results(fit_results, candidates, scorer, refit_metric)
     search.dask_mode_ = "whole" if whole else "partitioned"
     if search.refit:
         search._refit(
-            candidates, lambda best: fit_parts(cluster, best, recipe_for(best), parts, whole)
+            candidates, lambda best: fit_parts(cluster, best, fit_spec(best), parts, whole)
         )
 
 
@@ -120,7 +122,7 @@ def _on_fold(
     splits: Any,
     fold: int,
     scoring: BlockScoring,
-) -> list[Outcome]:
+) -> list[FitResult]:
     """Fits each candidate across all the workers."""
     ends = list(accumulate((part.rows for part in parts), initial=0))
     sides = []
@@ -149,52 +151,49 @@ def _on_parts(
     held_out: list[Part],
     scoring: BlockScoring,
     estimator: Any,
-) -> Outcome:
+) -> FitResult:
     start = time.perf_counter()
-    outcome: Outcome = {
+    result: FitResult = {
         "fit_error": None,
         "n_test_samples": sum(part.rows for part in held_out),
     }
     try:
-        fit_parts(cluster, estimator, recipe_for(estimator), training, whole=False)
+        fit_parts(cluster, estimator, fit_spec(estimator), training, whole=False)
     except _core.Error:
         if scoring.error_score == "raise":
             raise
-        outcome["fit_error"] = format_exc()
-    outcome["fit_time"] = time.perf_counter() - start
+        result["fit_error"] = format_exc()
+    result["fit_time"] = time.perf_counter() - start
     scored = {"test_scores": held_out} | (
         {"train_scores": training} if scoring.scores_training else {}
     )
     for name, parts in scored.items():
-        if outcome["fit_error"] is None:
-            outcome[name] = _score_parts(cluster, estimator, parts, scoring)
+        if result["fit_error"] is None:
+            result[name] = _score_parts(cluster, estimator, parts, scoring)
         elif isinstance(scoring.scorer, private._MultimetricScorer):
-            outcome[name] = dict.fromkeys(scoring.scorer._scorers, scoring.error_score)
+            result[name] = dict.fromkeys(scoring.scorer._scorers, scoring.error_score)
         else:
-            outcome[name] = scoring.error_score
-    return outcome | {"score_time": time.perf_counter() - start - outcome["fit_time"]}
+            result[name] = scoring.error_score
+    return result | {"score_time": time.perf_counter() - start - result["fit_time"]}
 
 
 def _score_parts(cluster: Cluster, estimator: Any, parts: list[Part], scoring: BlockScoring) -> Any:
     """The predictions and the targets meet on one worker, since most metrics do not add up."""
     methods = [name for name in needed_methods(scoring.scorer) or () if hasattr(estimator, name)]
     shipped = cluster.submit(dict, [("estimator", estimator)])
-    answers = cluster.map(_answer, [part.block for part in parts], shipped=shipped, methods=methods)
-    return cluster.submit(_score_answers, answers, shipped, scoring).result()
+    blocks = [part.block for part in parts]
+    predictions = cluster.map(_predict_block, blocks, shipped=shipped, methods=methods)
+    return cluster.submit(_score, predictions, shipped, scoring).result()
 
 
-Answers = tuple[Block, dict[str, NDArray[Any]]]
+def _predict_block(block: Block, shipped: dict[str, Any], methods: list[str]) -> Predictions:
+    by_method = {name: getattr(shipped["estimator"], name)(block.X) for name in methods}
+    return _without_columns(block), by_method
 
 
-def _answer(block: Block, shipped: dict[str, Any], methods: list[str]) -> Answers:
-    return _without_columns(block), {
-        name: getattr(shipped["estimator"], name)(block.X) for name in methods
-    }
-
-
-def _score_answers(answers: list[Answers], shipped: dict[str, Any], scoring: BlockScoring) -> Any:
+def _score(parts: list[Predictions], shipped: dict[str, Any], scoring: BlockScoring) -> Any:
     fitted = shipped["estimator"]
-    joined = {name: np.concatenate([own[name] for _, own in answers]) for name in answers[0][1]}
+    joined = {name: np.concatenate([own[name] for _, own in parts]) for name in parts[0][1]}
     stand_in = with_predictions(clone(fitted), getattr(fitted, "classes_", None), joined)
-    truth = join([block for block, _ in answers])
+    truth = join([block for block, _ in parts])
     return scoring.score(stand_in, truth.X, truth.y, scoring.params(truth))

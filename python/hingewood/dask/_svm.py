@@ -11,17 +11,17 @@ from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import issue_warnings, new_job, warn
 from hingewood.dask._blocks import Block
 from hingewood.dask._cluster import Cluster, Part, naming_partition
-from hingewood.dask._plan import Plan, Recipe, make_plan, messages
+from hingewood.dask._plan import FitSpec, Plan, make_plan, messages
 
 Numbers = NDArray[np.float64]
 # The library's message, and the warnings that came with it.
 Sample = tuple[bytes, list[str]]
 
 
-def fit_svm(cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[Part]) -> None:
+def fit_svm(cluster: Cluster, estimator: Estimator, spec: FitSpec, parts: list[Part]) -> None:
     job = new_job(estimator.n_jobs)
     with estimator._progress() as progress:
-        planned = make_plan(cluster, recipe, parts)
+        planned = make_plan(cluster, spec, parts)
         plan: Plan = planned.result()
         opened = plan.open(job)
         blocks, places = [part.block for part in parts], range(len(parts))
@@ -32,20 +32,20 @@ def fit_svm(cluster: Cluster, estimator: Estimator, recipe: Recipe, parts: list[
         del samples
         rounds = _core.SvmRounds(opened, basis, estimator._warm_start_model(), job)
         share = min(1, max(1, len(cluster.workers())) / len(parts))
-        prepared = cluster.map(Prepared, blocks, places, plan=planned, basis=chosen, share=share)
+        prepared = cluster.map(SvmBlock, blocks, places, plan=planned, basis=chosen, share=share)
         while not rounds.is_done:
-            answers = cluster.map(Prepared.answer, prepared, question=rounds.question())
-            rounds.tell(np.require(cluster.reduce(_add, answers).result(), None, ["C", "A"]), job)
+            sums = cluster.map(SvmBlock.evaluate, prepared, point=rounds.question())
+            rounds.tell(np.require(cluster.reduce(_add, sums).result(), None, ["C", "A"]), job)
             if progress:
                 progress(rounds.progress)
-        plan.adopt(estimator, rounds.finish(job))
+        plan.set_model(estimator, rounds.finish(job))
     for message in warnings:
         warn(message, UserWarning)
     issue_warnings(job)
 
 
 def _sample(block: Block, place: int, number: int, plan: Plan) -> Sample:
-    job = plan.recipe.job()
+    job = plan.spec.job()
     with naming_partition(number):
         return _core.sample_partition(plan.open(), plan.rows(block), place, job), messages(job)
 
@@ -56,11 +56,11 @@ def _merge(samples: list[Sample], plan: Plan) -> Sample:
 
 
 def _basis(sample: Sample, plan: Plan) -> Sample:
-    return _core.choose_basis(plan.open(), sample[0], plan.recipe.job()), sample[1]
+    return _core.choose_basis(plan.open(), sample[0], plan.spec.job()), sample[1]
 
 
 @dataclass(eq=False, repr=False)
-class Prepared:
+class SvmBlock:
     """A block that is imputed, scaled and encoded on first use, and again if Dask moves it."""
 
     block: Block
@@ -76,15 +76,15 @@ class Prepared:
     def __sizeof__(self) -> int:
         return self.block.__sizeof__()
 
-    def answer(self, question: Numbers) -> Numbers:
-        plan, job = self.plan, self.plan.recipe.job()
+    def evaluate(self, point: Numbers) -> Numbers:
+        plan, job = self.plan, self.plan.spec.job()
         if self.rows is None:
             rows = plan.rows(self.block)
             self.rows = _core.SvmPartition(
                 plan.open(), rows, self.place, self.basis[0], self.share, job
             )
-        return self.rows.answer(np.require(question, None, ["C", "A"]), job)
+        return self.rows.answer(np.require(point, None, ["C", "A"]), job)
 
 
-def _add(answers: list[Numbers]) -> Numbers:
-    return sum(answers[1:], answers[0])
+def _add(sums: list[Numbers]) -> Numbers:
+    return sum(sums[1:], sums[0])

@@ -10,7 +10,7 @@ from hingewood._estimator.tasks import Regressor
 from hingewood._inputs.labels import ClassWeight
 from hingewood.ensemble._forest import Forest, Metric
 from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from hingewood.tree._base import Columns, TreeClassifier
+from hingewood.tree._base import MaxFeatures, TreeClassifier
 
 __all__ = ["RandomForestClassifier", "RandomForestRegressor"]
 
@@ -37,7 +37,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
         How far the trees' out-of-bag balanced accuracy falls when each column is shuffled.
     """
 
-    _tree_kind = DecisionTreeClassifier
+    _tree_class = DecisionTreeClassifier
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
-        max_features: Columns = "sqrt",
+        max_features: MaxFeatures = "sqrt",
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
@@ -73,7 +73,7 @@ class RandomForestClassifier(Forest, TreeClassifier):
     @fitted
     def oob_decision_function_(self) -> NDArray[np.float64]:
         """Each training row's probabilities by the trees that did not draw it, or NaN."""
-        return self._kept_predictions().reshape(-1, len(self.classes_))
+        return self._require_oob_predictions().reshape(-1, len(self.classes_))
 
 
 class RandomForestRegressor(Forest, Regressor):
@@ -83,7 +83,7 @@ class RandomForestRegressor(Forest, Regressor):
     except `voting`. `oob_importances_` is a fall in R^2.
     """
 
-    _tree_kind = DecisionTreeRegressor
+    _tree_class = DecisionTreeRegressor
 
     def __init__(
         self,
@@ -94,7 +94,7 @@ class RandomForestRegressor(Forest, Regressor):
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
-        max_features: Columns = 1.0,
+        max_features: MaxFeatures = 1.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
@@ -117,4 +117,4 @@ class RandomForestRegressor(Forest, Regressor):
     @fitted
     def oob_prediction_(self) -> NDArray[np.float64]:
         """Each training row's prediction by the trees that did not draw it, or NaN."""
-        return self._kept_predictions()
+        return self._require_oob_predictions()

@@ -23,7 +23,7 @@ Metric = Callable[..., float]
 
 class Forest(TreeModel):
     _model_name = "forest"
-    _tree_kind: ClassVar[type[SingleTree]]
+    _tree_class: ClassVar[type[SingleTree]]
 
     oob_score: bool | Metric
     _training: Training | None
@@ -61,7 +61,7 @@ class Forest(TreeModel):
     @fitted
     def estimator_(self) -> SingleTree:
         """An unfitted tree of the kind that the forest holds."""
-        return self._tree_kind()
+        return self._tree_class()
 
     @property
     def estimators_samples_(self) -> list[NDArray[np.int32]]:
@@ -117,9 +117,9 @@ class Forest(TreeModel):
 
     def _member(self, index: int) -> SingleTree:
         model = _core.single_tree(self._model, index)
-        tree = self._tree_kind(n_jobs=self.n_jobs)
-        tree._take_library_params(typed_params(model))
-        tree._adopt(model, list(vars(self).get("feature_names_in_", [])), by_name=True)
+        tree = self._tree_class(n_jobs=self.n_jobs)
+        tree._set_library_params(typed_params(model))
+        tree._set_model(model, list(vars(self).get("feature_names_in_", [])), by_name=True)
         if is_classifier(self):
             tree.classes_ = np.arange(len(self.classes_), dtype=np.float64)
         return tree
@@ -127,7 +127,7 @@ class Forest(TreeModel):
     def _own_score(self, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
         """A callable `oob_score` on the rows that were ever out of bag."""
         assert callable(self.oob_score)
-        truth, predicted = target_column(y), self._kept_predictions()
+        truth, predicted = target_column(y), self._require_oob_predictions()
         scores = predicted.reshape(len(truth), -1)
         if is_classifier(self):  # As in scikit-learn, the metric sees positions in `classes_`.
             truth, predicted = class_codes(truth, self.classes_), scores.argmax(axis=1)
@@ -140,7 +140,7 @@ class Forest(TreeModel):
             warn(f"{message}; give it one", UserWarning)
         return self.oob_score(truth[scored], predicted[scored])
 
-    def _kept_predictions(self) -> NDArray[np.float64]:
+    def _require_oob_predictions(self) -> NDArray[np.float64]:
         if self._oob_predictions.size == 0:
             raise AttributeError(
                 "there are no out-of-bag predictions; fit with oob_score=True, and keep the "
@@ -148,8 +148,8 @@ class Forest(TreeModel):
             )
         return self._oob_predictions
 
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
-        super()._adopt(model, names, by_name)
+    def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        super()._set_model(model, names, by_name)
         self._training = None
         score, self._oob_predictions, self._oob_importances, self._row_rates = (
             _core.out_of_bag_results(model)
@@ -189,7 +189,7 @@ class Forest(TreeModel):
             require_switch("oob_score", self.oob_score)
         values["oob_score"] = bool(self.oob_score)
 
-    def _take_library_params(self, values: dict[str, Any]) -> None:
-        super()._take_library_params(values)
+    def _set_library_params(self, values: dict[str, Any]) -> None:
+        super()._set_library_params(values)
         if values["oob_score"] == "auto":
             self.oob_score = values["bootstrap"]

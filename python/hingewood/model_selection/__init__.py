@@ -64,21 +64,21 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             score_params=routed.scorer.score,
             n_jobs=self.n_jobs,
         )
-        outcomes = self._outcomes(search, candidates)
-        self._keep_outcomes(outcomes, candidates, scorer, refit_metric)
+        fit_results = self._fit_all(search, candidates)
+        self._set_results(fit_results, candidates, scorer, refit_metric)
         if self.refit:
             self._refit(candidates, lambda best: best.fit(X, y, **search.fit_params))
 
-    def _keep_outcomes(
+    def _set_results(
         self,
-        outcomes: list[dict[str, Any]],
+        fit_results: list[dict[str, Any]],
         candidates: list[Candidate],
         scorer: Any,
         refit_metric: str,
     ) -> None:
-        private._warn_or_raise_about_fit_failures(outcomes, self.error_score)
+        private._warn_or_raise_about_fit_failures(fit_results, self.error_score)
         settings = [candidate.setting for candidate in candidates]
-        results = self._format_results(settings, self.n_splits_, outcomes)
+        results = self._format_results(settings, self.n_splits_, fit_results)
 
         self.multimetric_ = isinstance(scorer, private._MultimetricScorer)
         if self.refit or not self.multimetric_:
@@ -110,13 +110,13 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             raise ValueError("No fits were performed. Was the CV iterator empty?")
         return splits
 
-    def _outcomes(self, search: SharedSearch, candidates: list[Candidate]) -> list[dict[str, Any]]:
+    def _fit_all(self, search: SharedSearch, candidates: list[Candidate]) -> list[dict[str, Any]]:
         fits = list(product(range(len(candidates)), range(self.n_splits_)))
         self._print_opening(len(candidates))
-        outcomes = search.run(candidates)
-        for (number, fold), outcome in outcomes.items():
-            self._print_fit(candidates[number], fold, outcome)
-        left = [fit for fit in fits if fit not in outcomes]
+        fit_results = search.run(candidates)
+        for (number, fold), result in fit_results.items():
+            self._print_fit(candidates[number], fold, result)
+        left = [fit for fit in fits if fit not in fit_results]
         if left:
             done = Parallel(n_jobs=self.n_jobs, pre_dispatch=self.pre_dispatch)(
                 delayed(search.scoring.fit_and_score)(
@@ -133,22 +133,22 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
                 )
                 for number, fold in left
             )
-            outcomes.update(zip(left, done, strict=True))
-        return [outcomes[fit] for fit in fits]
+            fit_results.update(zip(left, done, strict=True))
+        return [fit_results[fit] for fit in fits]
 
     def _print_opening(self, points: int) -> None:
         folds, fits = self.n_splits_, points * self.n_splits_
         if self.verbose > 0:
             print(f"Fitting {folds} folds for each of {points} candidates, totalling {fits} fits")
 
-    def _print_fit(self, candidate: Candidate, fold: int, outcome: dict[str, Any]) -> None:
+    def _print_fit(self, candidate: Candidate, fold: int, result: dict[str, Any]) -> None:
         if self.verbose <= 1:
             return
         setting = ", ".join(f"{name}={value}" for name, value in sorted(candidate.setting.items()))
-        scores = outcome["test_scores"] if self.verbose > 2 else {}
+        scores = result["test_scores"] if self.verbose > 2 else {}
         named = scores if isinstance(scores, dict) else {"score": scores}
         shown = "".join(f" {name}={score:.3f}" for name, score in named.items())
-        seconds = outcome["fit_time"] + outcome["score_time"]
+        seconds = result["fit_time"] + result["score_time"]
         print(f"[CV {fold + 1}/{self.n_splits_}] END {setting};{shown} total time={seconds:6.1f}s")
 
     def _refit(self, candidates: list[Candidate], fit: Callable[[Any], object]) -> None:

@@ -41,7 +41,7 @@ class Candidate(NamedTuple):
         return _is_ours(self.learner) and bool(self.learner._can_share_fits())
 
     def input_key(self) -> Hashable:
-        """Equal for candidates that learn from the same rows and answer in the same form."""
+        """Equal for candidates that learn from the same rows and predict in the same form."""
         learner = self.learner
         earlier = [
             (name, _identity(value))
@@ -74,20 +74,20 @@ def candidates_of(estimator: Any, param_grid: Any) -> list[Candidate]:
         Candidate(setting, clone(estimator).set_params(**clone(setting, safe=False)))
         for setting in settings
     ]
-    refusals: dict[Hashable, _core.ParameterError | None] = {}
+    errors: dict[Hashable, _core.ParameterError | None] = {}
     for candidate in candidates:
-        refusal = _refusal(candidate.learner)
+        error = _parameter_error(candidate.learner)
         for name, value in candidate.setting.items():
             key = name, _identity(value)
-            if refusal is None or key not in refusals:
-                refusals[key] = refusal
-    for refusal in refusals.values():
-        if refusal is not None:
-            raise refusal
+            if error is None or key not in errors:
+                errors[key] = error
+    for error in errors.values():
+        if error is not None:
+            raise error
     return candidates
 
 
-def _refusal(learner: Any) -> _core.ParameterError | None:
+def _parameter_error(learner: Any) -> _core.ParameterError | None:
     if _is_ours(learner):
         try:
             learner._library_params()

@@ -33,7 +33,7 @@ from hingewood.model_selection._scoring import (
 
 Rows = NDArray[np.intp]
 # By candidate and fold, each as scikit-learn's `_fit_and_score` returns it.
-Outcomes = dict[tuple[int, int], dict[str, Any]]
+FitResults = dict[tuple[int, int], dict[str, Any]]
 
 
 class Fold(NamedTuple):
@@ -70,16 +70,16 @@ class SharedSearch:
     score_params: dict[str, Any]
     n_jobs: int | None
 
-    def run(self, candidates: list[Candidate]) -> Outcomes:
+    def run(self, candidates: list[Candidate]) -> FitResults:
         groups: dict[Hashable, dict[int, Candidate]] = defaultdict(dict)
         for number, candidate in enumerate(candidates):
             if candidate.can_share() and self.fit_params.keys() <= {candidate.weight_name}:
                 groups[candidate.input_key()][number] = candidate
-        outcomes: Outcomes = {}
+        fit_results: FitResults = {}
         for group in groups.values():
             for batch in self._batches(next(iter(group.values())).earlier_steps):
-                outcomes |= self._run_batch(group, batch)
-        return outcomes
+                fit_results |= self._run_batch(group, batch)
+        return fit_results
 
     def _batches(self, steps: Any) -> Iterator[Batch]:
         rows = np.arange(private._num_samples(self.X))
@@ -120,13 +120,13 @@ class SharedSearch:
         seconds = time.perf_counter() - start
         return Batch(stacked, np.concatenate(origins), [Fold(fold.number, *places)], seconds)
 
-    def _run_batch(self, group: dict[int, Candidate], batch: Batch) -> Outcomes:
+    def _run_batch(self, group: dict[int, Candidate], batch: Batch) -> FitResults:
         first = next(iter(group.values()))
         try:
             examples, classes, target = self._examples(first, batch)
         except (TypeError, ValueError):
             return {}
-        # A model that never saw a class has other `classes_`, and narrower answers.
+        # A model that never saw a class has other `classes_`, and fewer columns of predictions.
         folds = [
             fold
             for fold in batch.folds
@@ -153,14 +153,14 @@ class SharedSearch:
 
         truths = [(truth(fold.held_out), truth(fold.scored_training)) for fold in folds]
         numbers = list(params)
-        outcomes = {}
+        fit_results = {}
         for fit in fits:
             if fit.finished:
                 number = numbers[fit.candidate]
-                outcome = self._outcome(fit, group[number].learner, classes, *truths[fit.fold])
-                outcome["fit_time"] += batch.seconds / len(numbers)
-                outcomes[number, folds[fit.fold].number] = outcome
-        return outcomes
+                result = self._fit_result(fit, group[number].learner, classes, *truths[fit.fold])
+                result["fit_time"] += batch.seconds / len(numbers)
+                fit_results[number, folds[fit.fold].number] = result
+        return fit_results
 
     def _library_split(self, fold: Fold) -> _core.Split:
         """Training rows that are scored in another form go after the held-out ones."""
@@ -199,7 +199,7 @@ class SharedSearch:
             self.scoring.scores_training and candidate.earlier_steps is None,
         )
 
-    def _outcome(
+    def _fit_result(
         self, fit: _core.FoldFit, learner: Any, classes: Any, held_out: Truth, training: Truth
     ) -> dict[str, Any]:
         def score(arrays: Any, truth: Truth) -> Any:
@@ -221,7 +221,7 @@ class SharedSearch:
             warn(message, UserWarning)
         start = time.perf_counter()
         arrays, count = fit.take_held_out(), len(held_out.target)
-        outcome = {
+        result = {
             "fit_error": None,
             "test_scores": score([array[:count] for array in arrays], held_out),
             "n_test_samples": count,
@@ -230,8 +230,8 @@ class SharedSearch:
         }
         if self.scoring.scores_training:
             rest = [array[count:] for array in arrays]
-            outcome["train_scores"] = score(rest if len(rest[0]) else fit.take_training(), training)
-        return outcome
+            result["train_scores"] = score(rest if len(rest[0]) else fit.take_training(), training)
+        return result
 
 
 def _stacked(parts: list[Any]) -> Any:

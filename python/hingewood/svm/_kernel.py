@@ -131,10 +131,10 @@ class KernelSvm(Svm):
         has_vectors = not self._svm.has_landmarks and self._model.training_rows > 0
         return None, _core.influential_rows(self._model, table, 5, job) if has_vectors else None
 
-    def _take_library_params(self, values: dict[str, Any]) -> None:
+    def _set_library_params(self, values: dict[str, Any]) -> None:
         # The library's default, True, is for the other kernels.
         is_given = values["kernel"] == "precomputed"
-        super()._take_library_params(values | {"impute": False} if is_given else values)
+        super()._set_library_params(values | {"impute": False} if is_given else values)
 
     def _convert_params(self, values: dict[str, Any]) -> None:
         super()._convert_params(values)
@@ -220,8 +220,8 @@ class KernelClassifier(SvmClassifier, KernelSvm):
         sign = 1 if len(self.classes_) == 2 else -1
         return np.array([sign * sigmoid.offset for sigmoid in self._svm.calibration()])
 
-    def _adopt(self, model: _core.Model, names: list[str], by_name: bool) -> None:
-        super()._adopt(model, names, by_name)
+    def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
+        super()._set_model(model, names, by_name)
         self._fitted_break_ties = model.params().values()["break_ties"]
 
     def _is_pairwise(self) -> bool:

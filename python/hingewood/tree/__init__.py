@@ -4,7 +4,7 @@ from typing import Any
 
 from hingewood._estimator.tasks import Regressor
 from hingewood._inputs.labels import ClassWeight
-from hingewood.tree._base import Columns, TreeClassifier
+from hingewood.tree._base import MaxFeatures, TreeClassifier
 from hingewood.tree._single import SingleTree
 
 __all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
@@ -42,7 +42,7 @@ class DecisionTreeClassifier(TreeClassifier, SingleTree):
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
-        max_features: Columns = None,
+        max_features: MaxFeatures = None,
         random_state: Any = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
@@ -71,7 +71,7 @@ class DecisionTreeRegressor(Regressor, SingleTree):
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
-        max_features: Columns = None,
+        max_features: MaxFeatures = None,
         random_state: Any = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,

@@ -14,7 +14,7 @@ from hingewood._inputs.job import warn
 from hingewood._inputs.params import seed_of
 from hingewood.tree._categories import with_categories
 
-Columns = float | str | None
+MaxFeatures = float | str | None
 
 
 class TreeModel(Estimator):
@@ -54,10 +54,10 @@ class TreeModel(Estimator):
             warn(message, FutureWarning)
         values["monotonic_cst"] = _comma_separated(self.monotonic_cst)
 
-    def _take_library_params(self, values: dict[str, Any]) -> None:
+    def _set_library_params(self, values: dict[str, Any]) -> None:
         # "auto" is the library's word for what the estimator's own default does.
         values = {name: value for name, value in values.items() if value != "auto"}
-        super()._take_library_params(values)
+        super()._set_library_params(values)
         self.random_state = values["random_state"]
         if self.monotonic_cst is not None:
             self.monotonic_cst = [int(each) for each in self.monotonic_cst.split(",")]

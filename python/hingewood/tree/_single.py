@@ -66,7 +66,7 @@ class SingleTree(TreeModel):
     def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
         return _core.path_sentences(self._model, table, job), None
 
-    def _take_library_params(self, values: dict[str, Any]) -> None:
-        super()._take_library_params(values)
+    def _set_library_params(self, values: dict[str, Any]) -> None:
+        super()._set_library_params(values)
         if values["criterion"] == "auto" and is_classifier(self):
             self.criterion = "entropy"

@@ -79,14 +79,14 @@ def test_out_of_bag_results_follow_from_the_samples(kind):
         out = (~np.isin(np.arange(300), sample) & (weights > 0))[:, None]
         total, count = total + out * outputs(tree, X).reshape(300, -1), count + out
     expected = total / np.where(count > 0, count, np.nan)
-    judged = count[:, 0] > 0
+    scored = count[:, 0] > 0
     if is_classifier(forest):
         assert_allclose(forest.oob_decision_function_, expected)
         metric, predicted = metrics.accuracy_score, 10 * expected.argmax(axis=1)
     else:
         assert_allclose(forest.oob_prediction_, expected[:, 0])
         metric, predicted = metrics.r2_score, expected[:, 0]
-    score = metric(y[judged], predicted[judged], sample_weight=weights[judged])
+    score = metric(y[scored], predicted[scored], sample_weight=weights[scored])
     assert forest.oob_score_ == pytest.approx(score)
     with pytest.warns(UserWarning, match="every tree drew"):
         forest.set_params(
