@@ -98,6 +98,21 @@ def test_what_only_a_pickle_holds(folder):
     assert estimators["linear_svc"].coef_.format == "csr"
 
 
+def test_results_searches_and_functions_that_a_release_pickled():
+    """Such pickles name private modules, which therefore stay where they are."""
+    found = pickle.loads((HERE / "format-1" / "others.pickle").read_bytes())
+    explanation = found["explanation"]
+    assert isinstance(explanation, hingewood.Explanation)
+    assert_same(explanation.values.sum(axis=1) + explanation.base_values, [0.0, 0.0, 1.0, 1.0])
+    assert (found["tree"].node_count, found["tree"].threshold[0]) == (3, 1.5)
+    assert found["importances"].importances_std.tolist() == [0.25]
+    assert found["effect"].points == ["0", "3"]
+    assert found["figure"] == hingewood.Figure("Title", "Caption", "<svg/>")
+    assert isinstance(found["error"], hingewood.ParameterError)
+    assert found["search"].fit([[0], [1]] * 5, [0, 1] * 5).best_score_ == 1
+    assert all(each is getattr(hingewood, each.__name__) for each in found["functions"])
+
+
 @each_model
 def test_saving_it_again_keeps_its_predictions_and_no_hashes(folder, name, entry, tmp_path):
     hingewood.load(folder / f"{name}.hw").save(tmp_path / "again.hw")
