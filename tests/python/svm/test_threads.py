@@ -46,7 +46,7 @@ def test_python_runs_during_a_library_call(step):
             worker.join(0.0002)
     finally:
         sys.setswitchinterval(interval)
-    assert {"fit": "training", "predict": "_apply"}[step] in seen
+    assert {"fit": "_fit", "predict": "_apply"}[step] in seen
 
 
 @pytest.mark.parametrize(
