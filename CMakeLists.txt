@@ -37,7 +37,8 @@ target_compile_definitions(hingewood PRIVATE HINGEWOOD_VERSION="${PROJECT_VERSIO
 target_include_directories(hingewood
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)
-target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt ZLIB::ZLIB Iconv::Iconv
+target_link_libraries(hingewood PRIVATE hwy::hwy TBB::tbb fmt::fmt utf8proc::utf8proc
+  uchardet::libuchardet LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv
   # These are headers alone, so whoever links the installed library can do without them.
   $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Parsing these again for each file would be a quarter of the build.

@@ -9,7 +9,7 @@
 #include "core/random.hpp"
 #include "hingewood/version.hpp"
 #include "simd/targets.hpp"
-#include "svm/computed_kernel.hpp"
+#include "svm/kernel/computed_kernel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "../bench/kernel_tile.cpp"
@@ -72,8 +72,8 @@ double tile_gigaflops(std::size_t columns) {
   const Matrix matrix = Matrix::dense(std::move(cells), rows, columns);
   const auto all = first_rows(rows);
   const Context context;
-  const RowCoding coding({.gamma = 1.0 / static_cast<double>(columns)}, matrix, all);
-  const ComputedKernel<float> kernel(coding, RowFormat::dense, matrix, all, context);
+  const svm::RowCoding coding({.gamma = 1.0 / static_cast<double>(columns)}, matrix, all);
+  const svm::ComputedKernel<float> kernel(coding, RowFormat::dense, matrix, all, context);
   const std::vector<double> weights(terms, 1);
   std::vector<double> sums(rows);
   return gigaflops([&] {

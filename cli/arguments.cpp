@@ -9,9 +9,10 @@
 #include <charconv>
 #include <filesystem>
 
+#include "flag_names.hpp"
 #include "hingewood/version.hpp"
-#include "pending.hpp"
-#include "text_layout.hpp"
+#include "render/text_layout.hpp"
+#include "unchecked_flags.hpp"
 
 namespace hingewood::cli {
 namespace {
@@ -108,7 +109,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
     command.add_flag("--json", arguments.json, "Print one JSON object");
   if (which == Command::show) return command;
 
-  add_text(command, "DATA", "", "CSV, LIBSVM or IDX, plain or gzip; - is standard input",
+  add_text(command, "DATA", "", "CSV, LIBSVM or IDX, plain or compressed; - is standard input",
            arguments.data)
       ->required();
   if (which != Command::predict) {
@@ -145,7 +146,7 @@ struct FlagHelp {
   }
 };
 
-void add_parameters(CLI::App& command, Pending& pending) {
+void add_parameters(CLI::App& command, UncheckedFlags& unchecked) {
   std::vector<FlagHelp> flags;
   for (const std::string& model : model_names()) {
     for (const ParamInfo& line : describe_params(default_params(model))) {
@@ -161,7 +162,7 @@ void add_parameters(CLI::App& command, Pending& pending) {
     if (command.get_option_no_throw(flag_name(flag.name)) != nullptr) continue;
     CLI::Option* option = add_value(
         command, flag_name(flag.name), "VALUE", flag.text(),
-        [&pending, name = flag.name](const std::string& text) { pending.params[name] = text; });
+        [&unchecked, name = flag.name](const std::string& text) { unchecked.params[name] = text; });
     option->group("Parameters of --model " + join(flag.models));
     if (flag.is_switch) option->expected(0, 1)->default_str("true");
   }
@@ -175,19 +176,19 @@ void add_column_choices(CLI::App& command, Arguments& arguments) {
               arguments.training.use);
 }
 
-void add_inspect(CLI::App& app, Arguments& arguments, Pending& pending) {
+void add_inspect(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   CLI::App& command = add_command(app, "inspect", Command::inspect,
                                   "List the columns, and what each tells of the target",
                                   "penguins.csv --target species", arguments);
   add_text(command, "--task", "TASK", "classify, regress, or auto to infer it [auto]",
-           pending.task);
+           unchecked.task);
   add_column_choices(command, arguments);
 }
 
 /// What all the commands that fit models share.
-void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
+void add_learning(CLI::App& command, Arguments& arguments, UncheckedFlags& unchecked) {
   add_text(command, "--task", "TASK", "classify, regress, outliers, or auto to infer it [auto]",
-           pending.task);
+           unchecked.task);
   add_text(command, "--weight", "COLUMN", "The column of row weights", arguments.training.weight);
   add_text(command, "--positive", "LABEL",
            "The class that precision, recall and F1 speak of [1, yes, true, or else the rarer]",
@@ -198,12 +199,12 @@ void add_learning(CLI::App& command, Arguments& arguments, Pending& pending) {
                           arguments.seed);
   add_value(command, "--folds", "N", "Folds of cross-validation [5]", [&](const std::string& text) {
     arguments.tuning.folds.count = number_for<std::size_t>("--folds", text, 2, "2 or more");
-    pending.search_flag = "--folds";
+    unchecked.search_flag = "--folds";
   });
   add_value(command, "--group", "COLUMN", "Keep rows with the same value here in one fold",
             [&](const std::string& text) {
               arguments.group = text;
-              pending.search_flag = "--group";
+              unchecked.search_flag = "--group";
             });
 }
 
@@ -217,13 +218,13 @@ void add_truth(CLI::App& command, Arguments& arguments) {
            arguments.scoring.positive);
 }
 
-void add_model(CLI::App& command, Pending& pending) {
+void add_model(CLI::App& command, UncheckedFlags& unchecked) {
   add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
-           pending.model);
-  add_parameters(command, pending);
+           unchecked.model);
+  add_parameters(command, unchecked);
 }
 
-void add_scoring(CLI::App& command, Arguments& arguments, Pending& pending) {
+void add_scoring(CLI::App& command, Arguments& arguments, UncheckedFlags& unchecked) {
   add_value(command, "--holdout", "FRACTION", "Keep this share of the rows back, and score on it",
             [&](const std::string& text) {
               arguments.holdout = number_for("--holdout", text, 0.0, "above 0 and below 1");
@@ -233,16 +234,16 @@ void add_scoring(CLI::App& command, Arguments& arguments, Pending& pending) {
       "What to tune by, such as f1 or mae [auroc for two classes, accuracy for more, or rmse]",
       [&](const std::string& text) {
         arguments.tuning.metric = parse_metric(text);
-        pending.search_flag = "--metric";
+        unchecked.search_flag = "--metric";
       });
 }
 
-void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
+void add_train(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   CLI::App& command = add_command(app, "train", Command::train, "Fit a model and save it",
                                   "penguins.csv --target species --C 10 -o penguins.hw", arguments);
   add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
-  add_learning(command, arguments, pending);
-  add_scoring(command, arguments, pending);
+  add_learning(command, arguments, unchecked);
+  add_scoring(command, arguments, unchecked);
   command.add_flag("--tune", arguments.tune,
                    "Search for the best parameters; --time-limit then bounds the search");
   add_value(
@@ -251,26 +252,26 @@ void add_train(CLI::App& app, Arguments& arguments, Pending& pending) {
       ->trigger_on_parse();
   add_text(command, "--warm-start", "MODEL", "Begin from an earlier model of the same kind",
            arguments.warm_start);
-  add_model(command, pending);
+  add_model(command, unchecked);
 }
 
-void add_cv(CLI::App& app, Arguments& arguments, Pending& pending) {
+void add_cv(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   CLI::App& command = add_command(app, "cv", Command::cv, "Score parameters by cross-validation",
                                   "penguins.csv --target species --C 10", arguments);
-  add_learning(command, arguments, pending);
-  add_model(command, pending);
+  add_learning(command, arguments, unchecked);
+  add_model(command, unchecked);
 }
 
-void add_compare(CLI::App& app, Arguments& arguments, Pending& pending) {
+void add_compare(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   CLI::App& command =
       add_command(app, "compare", Command::compare, "Tune each kind of model, and keep the best",
                   "penguins.csv --target species -o best.hw", arguments);
   add_text(command, "-o,--output", "FILE", "Where to save the best model", arguments.output);
   add_text(command, "--report", "FILE", "Also write an HTML report", arguments.reporting.page);
-  add_learning(command, arguments, pending);
-  add_scoring(command, arguments, pending);
+  add_learning(command, arguments, unchecked);
+  add_scoring(command, arguments, unchecked);
   add_value(command, "--time-limit", "SECONDS", "Shared among the searches",
-            [&](const std::string& text) { pending.params["time_limit"] = text; });
+            [&](const std::string& text) { unchecked.params["time_limit"] = text; });
 }
 
 void add_predict(CLI::App& app, Arguments& arguments) {
@@ -371,29 +372,24 @@ std::vector<std::string> words_to_parse(const CLI::App& train, int count,
 
 }  // namespace
 
-std::string flag_name(std::string parameter) {
-  std::ranges::replace(parameter, '_', '-');
-  return "--" + parameter;
-}
-
 Arguments parse_arguments(int count, const char* const* words) {
   Arguments arguments;
-  Pending pending;
+  UncheckedFlags unchecked;
   CLI::App app("Support vector machines, trees and forests, from a file to predictions",
                "hingewood");
   app.allow_extras();
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", fmt::format("hingewood {} ({})", version(), simd_target()));
-  add_inspect(app, arguments, pending);
-  add_train(app, arguments, pending);
+  add_inspect(app, arguments, unchecked);
+  add_train(app, arguments, unchecked);
   add_predict(app, arguments);
   add_explain(app, arguments);
   add_report(app, arguments);
   add_truth(add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
                         "penguins.hw test.csv", arguments),
             arguments);
-  add_cv(app, arguments, pending);
-  add_compare(app, arguments, pending);
+  add_cv(app, arguments, unchecked);
+  add_compare(app, arguments, unchecked);
   add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);
   add_export(app, arguments);
   app.footer(
@@ -418,7 +414,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   if (arguments.command == Command::print) {
     throw ParameterError(fmt::format("give a command: {}; see hingewood --help", command_names));
   }
-  settle(pending, arguments);
+  check_flags(unchecked, arguments);
   return arguments;
 }
 

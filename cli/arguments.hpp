@@ -90,7 +90,4 @@ inline void read_weights_as_numbers(ReadOptions& reading, const Model& model,
   if (!name.empty()) reading.numeric.push_back(name);
 }
 
-/// "--cache-size" for "cache_size".
-std::string flag_name(std::string parameter);
-
 }  // namespace hingewood::cli

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "flag_names.hpp"
 #include "hingewood/output_file.hpp"
 #include "hingewood/printable.hpp"
 
@@ -49,7 +50,9 @@ void catch_interrupts() {
 
 int interrupt_code() { return 128 + last_signal; }
 
-void complain(std::string_view message) { write_error("hingewood: " + printable(message) + "\n"); }
+void complain(std::string_view message) {
+  write_error("hingewood: " + printable(spell_as_flags(message)) + "\n");
+}
 
 Console::Console(int threads, bool quiet, const Limits& limits)
     : threads_(threads), limits_(limits), draws_(!quiet && isatty(STDERR_FILENO) == 1) {}

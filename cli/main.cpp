@@ -2,10 +2,10 @@
 #include <new>
 
 #include "arguments.hpp"
-#include "commands.hpp"
+#include "commands/commands.hpp"
+#include "commands/paths.hpp"
 #include "console.hpp"
 #include "hingewood/output_file.hpp"
-#include "paths.hpp"
 
 namespace {
 

@@ -19,6 +19,7 @@ write_basic_package_version_file(hingewood-config-version.cmake COMPATIBILITY Sa
 configure_file(cmake/hingewood-config.cmake.in hingewood-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/hingewood-config.cmake
   ${PROJECT_BINARY_DIR}/hingewood-config-version.cmake DESTINATION ${package_folder})
+install(DIRECTORY cmake/find DESTINATION ${package_folder})
 
 # The library is static, so whoever links it needs the downloaded libraries too.
 if(EXISTS ${hingewood_dependency_prefix})

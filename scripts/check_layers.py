@@ -8,8 +8,9 @@ from pathlib import Path
 # Each folder of src/ and the folders directly beneath it.
 RESTS_ON = {
     "core": [],
+    "text": ["core"],
     "simd": ["core"],
-    "data": ["simd"],
+    "data": ["simd", "text"],
     "io": ["data"],
     "metrics": ["data"],
     "linear": ["data"],
@@ -17,6 +18,7 @@ RESTS_ON = {
     "tree": ["data"],
     "forest": ["tree"],
     "model": ["io", "metrics", "svm", "forest"],
+    "distributed": ["model"],
     "select": ["model"],
     "explain": ["model"],
     "export": ["model"],

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDERS = ["include", "src", "cli", "python", "tests"]
-OPENING = re.compile(r"(?:inline )?namespace ([\w:]*) ?\{(?!.*\})")
+OPENING = re.compile(r"(?:inline )?namespace ((?:inline |[\w:])*) ?\{(?!.*\})")
 CLOSING = re.compile(r"\}  // namespace")
 DEFINITION = re.compile(
     r"(?:enum class|enum struct|enum|struct|class|union) (?:\[\[.*?\]\] |alignas\(.*?\) )*"

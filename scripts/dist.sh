@@ -8,9 +8,8 @@ work=build/dist
 rm -rf $work
 mkdir -p $work/licences dist
 
-# The licence of all that the wheel bundles or has compiled in. Apache's text is our own LICENSE.
-for pair in highway:libhwy-dev onetbb:libtbb-dev fmt:libfmt-dev eigen:libeigen3-dev \
-  cli11:libcli11-dev nlohmann-json:nlohmann-json3-dev; do
+# The licence of the headers that the wheel has compiled in. Apache's text is our own LICENSE.
+for pair in eigen:libeigen3-dev cli11:libcli11-dev nlohmann-json:nlohmann-json3-dev; do
   notice=/usr/share/doc/${pair#*:}/copyright
   if [ ! -f "$notice" ]; then
     echo "$notice is missing. The wheel takes its libraries and their licences from Debian's" >&2
@@ -29,6 +28,13 @@ python -m pip wheel --no-cache-dir --no-deps --wheel-dir $work/plain $work/*.tar
 auditwheel repair --wheel-dir $work/repaired $work/plain/*.whl
 
 python -m wheel unpack --dest $work/unpacked $work/repaired/*.whl
+# The shared libraries that auditwheel bundled, with a hash in each name, include those that
+# libarchive links.
+for library in $work/unpacked/*/*.libs/*; do
+  name=$(basename "$library" | sed -E 's/-[0-9a-f]{8}[.]so/.so/')
+  package=$(dpkg-query --search "*/$name" | sed -n '1s/:.*//p')
+  cp "/usr/share/doc/$package/copyright" "$work/licences/$package.txt"
+done
 mv $work/licences "$(echo $work/unpacked/*/*.dist-info/licenses)/bundled"
 python -m wheel pack --dest-dir dist $work/unpacked/*
 cp $work/*.tar.gz dist

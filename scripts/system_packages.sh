@@ -3,8 +3,8 @@
 set -eu
 
 packages="ca-certificates cmake g++ ninja-build python3-dev python3-venv
-  libcli11-dev libeigen3-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtbb-dev
-  nlohmann-json3-dev zlib1g-dev $*"
+  libarchive-dev libcli11-dev libeigen3-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev
+  libtbb-dev libuchardet-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev $*"
 
 if ! command -v apt-get >/dev/null; then
   echo "This system has no apt-get. It needs a C++20 compiler, CMake 3.25, Ninja and Python 3.11;"

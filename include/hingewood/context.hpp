@@ -24,7 +24,7 @@ struct Limits {
   std::size_t columns = std::size_t{1} << 24;      ///< Or the highest LIBSVM index.
   std::size_t categories = 10'000'000;             ///< In one column.
   std::size_t classes = 10'000;
-  std::size_t decompressed_size = std::size_t{1} << 40;  ///< Of a gzip file, in bytes.
+  std::size_t decompressed_size = std::size_t{1} << 40;  ///< Of a compressed file, in bytes.
   std::size_t skipped_text = std::size_t{1} << 24;  ///< Runs of empty lines and comments, in bytes.
 
   /// Sets one by its name. Throws `ParameterError` if there is none.

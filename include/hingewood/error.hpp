@@ -4,7 +4,8 @@
 
 namespace hingewood {
 
-/// Bad data or a bad model. The message names the value, where it is and what to do.
+/// Bad data or a bad model. The message names the value, where it is and what to do. It
+/// writes an option as `header="no"`, which the command spells as a flag.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -17,7 +17,7 @@ struct Examples {
   std::vector<double> weights = {};  ///< Empty, or one for each row. A row with no target has none.
   std::vector<std::string> categorical = {};  ///< Numeric columns to treat as categories.
   /// Columns that need no warning for looking like identifiers.
-  std::vector<std::string> vouched = {};
+  std::vector<std::string> kept_columns = {};
 
   /// These go to the model's `Schema`.
   std::string target = {};
@@ -32,5 +32,9 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
                      const TrainOptions& options = {}, const Context& context = {});
 
 Model train(const Examples& examples, const Params& params = {}, const Context& context = {});
+
+/// `warm_start` is null, or as in `FitOptions`.
+Model train(const Examples& examples, const Params& params, const Model* warm_start,
+            const Context& context);
 
 }  // namespace hingewood

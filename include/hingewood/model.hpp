@@ -60,6 +60,14 @@ struct Contrast {
   }
 };
 
+/// What is known of the run that made a model.
+struct TrainingRecord {
+  std::size_t rows = 0;       ///< Those that it was given, which all row numbers refer to.
+  std::size_t used_rows = 0;  ///< Those of them that had a target and a weight above zero.
+  /// One number for the whole table, by which a report notices that it is scoring it.
+  std::optional<std::uint64_t> digest = std::nullopt;
+};
+
 /// A fitted model with all it needs to score raw rows. It owns its data, is immutable and cheap to
 /// copy, and is safe to share between threads.
 class Model {
@@ -97,9 +105,10 @@ class Model {
   [[nodiscard]] const Params& params() const;
   [[nodiscard]] const Schema& schema() const;
 
-  /// The rows that training was given, which all row numbers refer to.
+  /// Empty for a model from a LIBSVM file.
+  [[nodiscard]] const std::optional<TrainingRecord>& training() const;
+  /// As in `TrainingRecord`, and 0 without one.
   [[nodiscard]] std::size_t training_rows() const;
-  /// Those of them that had a target and a weight above zero.
   [[nodiscard]] std::size_t used_rows() const;
 
   /// A regressor has none. An outlier detector has "outlier" and "inlier".
@@ -112,6 +121,12 @@ class Model {
   /// Of two classes, the one that precision, recall, F1 and the threshold speak of. Empty for other
   /// models, and if the model's file does not say.
   [[nodiscard]] std::optional<std::int32_t> positive_class() const;
+
+  /// Whether it gives decision values. A classifier without them gives probabilities.
+  [[nodiscard]] bool has_decisions() const;
+
+  /// Roughly how many operations the prediction of one row takes.
+  [[nodiscard]] std::size_t operations_per_row() const;
 
   /// If so, `class_for` gives the predicted class.
   [[nodiscard]] bool has_probabilities() const;

@@ -27,6 +27,9 @@ Params default_params(std::string_view model);
 /// Every parameter with its present value, in a form that `set_param` takes back.
 std::vector<ParamInfo> describe_params(const Params& params);
 
+/// One of those values, or none if the model has no such parameter.
+ParamValue get_param(const Params& params, std::string_view name);
+
 /// Names and values are scikit-learn's. Text is parsed as a flag's is: "10", "true", "none",
 /// "balanced", "yes=5,no=1". Throws `ParameterError` for an unknown name or a value out of range.
 void set_param(Params& params, std::string_view name, const ParamValue& value);

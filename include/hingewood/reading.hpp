@@ -70,8 +70,8 @@ std::span<const ReadSetting> read_settings();
 /// Throws `ParameterError` for an unknown name or value.
 void set_read_option(ReadOptions& options, std::string_view name, std::string_view value);
 
-/// Reads a table, LIBSVM text or IDX, plain or gzip; the content decides. "-" is standard input.
-/// Throws if the file cannot be read, is malformed or ambiguous, or has no rows.
+/// Reads a table, LIBSVM text or IDX, plain or compressed; the content decides. "-" is standard
+/// input. Throws if the file cannot be read, is malformed or ambiguous, or has no rows.
 Table read_table(const std::filesystem::path& path, const ReadOptions& options = {},
                  const Context& context = {});
 

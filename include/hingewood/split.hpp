@@ -21,7 +21,4 @@ struct Split {
 Split stratified_holdout(const Column& target, double fraction, std::uint64_t seed,
                          std::span<const double> weights = {});
 
-/// The same without regard to classes.
-Split random_holdout(std::size_t rows, double fraction, std::uint64_t seed);
-
 }  // namespace hingewood

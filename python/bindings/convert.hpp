@@ -21,6 +21,9 @@
 #include <utility>
 #include <vector>
 
+#include "hingewood/model.hpp"
+#include "hingewood/params.hpp"
+
 namespace hingewood::python {
 
 namespace nb = nanobind;
@@ -65,6 +68,16 @@ inline nb::list to_list(std::span<const std::string> texts) {
   nb::list list;
   for (const std::string& text : texts) list.append(to_str(text));
   return list;
+}
+
+/// Python would see the bare variant as whichever alternative it holds.
+struct BoxedParams {
+  Params value;
+};
+
+/// Roughly how many operations the prediction of these rows takes.
+inline double prediction_cost(const Model& model, std::size_t rows) {
+  return static_cast<double>(rows) * static_cast<double>(model.operations_per_row());
 }
 
 }  // namespace hingewood::python

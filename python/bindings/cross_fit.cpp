@@ -1,12 +1,10 @@
-#include "hingewood/cross_fit.hpp"
+#include "hingewood/detail/cross_fit.hpp"
 
-#include <cstdint>
 #include <utility>
 
 #include "bindings.hpp"
 #include "convert.hpp"
 #include "job.hpp"
-#include "params.hpp"
 
 namespace hingewood::python {
 namespace {

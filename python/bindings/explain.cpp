@@ -19,15 +19,12 @@ nb::tuple shapley_values(const Model& model, const Table& table, const Table* ba
 }
 
 nb::list sentences(const Model& model, const Table& table, Job& job) {
-  return to_list(
-      job.run([&](const Context& context) { return path_sentences(model, table, context); }));
+  return to_list(job.call(path_sentences, model, table));
 }
 
 nb::list influences(const Model& model, const Table& table, std::size_t count, Job& job) {
   nb::list lists;
-  for (const auto& list : job.run([&](const Context& context) {
-         return influential_rows(model, table, count, context);
-       })) {
+  for (const auto& list : job.call(influential_rows, model, table, count)) {
     nb::list own;
     for (const Influence& each : list) own.append(nb::make_tuple(each.row, each.weight));
     lists.append(own);
@@ -42,9 +39,7 @@ nb::list importances(const Model& model, const Table& table, const Column* truth
   if (metric) options.metric = parse_metric(*metric);
   options.scoring.weights.values = to_vector(weights);
   nb::list list;
-  for (const Importance& each : job.run([&](const Context& context) {
-         return permutation_importance(model, table, options, context);
-       })) {
+  for (const Importance& each : job.call(permutation_importance, model, table, options)) {
     list.append(nb::make_tuple(to_str(each.name), each.mean, each.spread));
   }
   return list;

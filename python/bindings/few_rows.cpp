@@ -8,7 +8,6 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
-#include "prediction_cost.hpp"
 #include "released_gil.hpp"
 
 namespace hingewood::python {
@@ -55,12 +54,9 @@ class ArrayBuffer {
 
 bool suits(const Model& model, const Matrix& rows) {
   constexpr double most_operations = 2e5;
-  // Python may have to compute a precomputed kernel's values, and categories may need a warning.
-  const KernelSvm* svm = model.kernel_svm();
+  // Categories may need a warning.
   return rows.rows() > 0 && rows.columns() == model.schema().width &&
-         prediction_cost(model, rows.rows() - 1) < most_operations &&
-         (svm == nullptr || (svm->kernel.kind != Kernel::precomputed &&
-                             prediction_cost(model, rows.rows()) < most_operations)) &&
+         prediction_cost(model, rows.rows()) < most_operations &&
          std::ranges::all_of(
              model.schema().features,
              [](const Feature& feature) {

@@ -44,6 +44,11 @@ class Job {
     }
   }
 
+  /// Runs `function(arguments..., context)`.
+  auto call(const auto& function, const auto&... arguments) {
+    return run([&](const Context& context) { return function(arguments..., context); });
+  }
+
   /// Kept for Python to issue, because a warning filter may turn one into an exception.
   [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
 

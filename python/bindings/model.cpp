@@ -1,5 +1,3 @@
-#include "hingewood/model.hpp"
-
 #include <cstdint>
 
 #include "bindings.hpp"
@@ -8,8 +6,6 @@
 #include "hingewood/metrics.hpp"
 #include "hingewood/output_file.hpp"
 #include "job.hpp"
-#include "params.hpp"
-#include "prediction_cost.hpp"
 
 namespace hingewood::python {
 namespace {
@@ -46,17 +42,14 @@ nb::object decision_values(const Model& model, const Table& table, bool pairwise
 
 nb::object slack_values(const Model& model, const Table& table,
                         const InputVector<std::int32_t>& classes, Job& job) {
-  auto values = job.run(
-      [&](const Context& context) { return slack(model, table, to_span(classes), context); });
+  auto values = job.call(slack, model, table, to_span(classes));
   return to_array(std::move(values), {table.rows(), model.reports().size()});
 }
 
 std::string exported(const Model& model, std::string_view format, std::optional<std::string> name,
                      std::optional<std::size_t> tree, Job& job) {
   const ExportOptions options = {std::move(name), tree};
-  return job.run([&](const Context& context) {
-    return export_model(model, parse_export_format(format), options, context);
-  });
+  return job.call(export_model, model, parse_export_format(format), options);
 }
 
 void write_file(const std::filesystem::path& path, const nb::bytes& content, Job& job) {
@@ -98,11 +91,8 @@ void bind_model(nb::module_& module) {
       .value("text", LabelKind::text);
 
   nb::class_<Model>(module, "Model")
-      .def_static(
-          "load",
-          [](const std::filesystem::path& path, Job& job) {
-            return job.run([&](const Context& context) { return Model::load(path, context); });
-          })
+      .def_static("load", [](const std::filesystem::path& path,
+                             Job& job) { return job.call(Model::load, path); })
       .def("save",
            [](const Model& model, const std::filesystem::path& path, Job& job) {
              job.run([&](const Context& context) { model.save(path, context); });

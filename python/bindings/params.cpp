@@ -1,4 +1,3 @@
-#include "params.hpp"
 
 #include "bindings.hpp"
 #include "convert.hpp"

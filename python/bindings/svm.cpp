@@ -6,7 +6,6 @@
 #include "hingewood/landmark_map.hpp"
 #include "hingewood/linear_svm.hpp"
 #include "job.hpp"
-#include "params.hpp"
 
 namespace hingewood::python {
 namespace {
@@ -64,9 +63,8 @@ void bind_landmark_map(nb::module_& module) {
   });
   module.def("find_landmarks", [](const Matrix& rows, const InputVector<double>& weights,
                                   const BoxedParams& params, Job& job) {
-    return copy_of(job.run([&](const Context& context) {
-      return find_landmarks(rows, to_span(weights), std::get<SvmParams>(params.value), context);
-    }));
+    return copy_of(
+        job.call(find_landmarks, rows, to_span(weights), std::get<SvmParams>(params.value)));
   });
   nb::class_<LandmarkMap>(module, "LandmarkMap")
       .def("__init__",

@@ -60,7 +60,7 @@ nb::dict repeats_by_setting() {
 }
 
 Table read_file(const std::filesystem::path& path, const ReadOptions& options, Job& job) {
-  Table table = job.run([&](const Context& context) { return read_table(path, options, context); });
+  Table table = job.call(read_table, path, options);
   // The reader passes over a name that the file lacks.
   for (const std::string& name : options.numeric) static_cast<void>(table.position(name));
   return table;

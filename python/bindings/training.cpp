@@ -1,26 +1,12 @@
 #include <cstdint>
-#include <optional>
 
 #include "bindings.hpp"
 #include "convert.hpp"
-#include "hingewood/model.hpp"
+#include "hingewood/examples.hpp"
 #include "job.hpp"
-#include "params.hpp"
 
 namespace hingewood::python {
 namespace {
-
-/// What every fit on arrays takes beside its target. It keeps Python's objects alive.
-struct Fit {
-  BoxedParams params;
-  InputVector<double> weights;
-  std::optional<Model> start;
-  std::vector<std::string> categorical;
-
-  [[nodiscard]] FitOptions options() const {
-    return {to_span(weights), start ? &*start : nullptr, categorical};
-  }
-};
 
 Model on_column(const Table& table, std::string_view target, const BoxedParams& params,
                 TrainOptions options, const Model* start, Job& job) {
@@ -29,22 +15,10 @@ Model on_column(const Table& table, std::string_view target, const BoxedParams& 
       [&](const Context& context) { return train(table, target, params.value, options, context); });
 }
 
-Model on_classes(const Classes& classes, const Table& table, const Fit& fit, Job& job) {
-  return job.run([&](const Context& context) {
-    return train_classifier(table, classes, fit.params.value, fit.options(), context);
-  });
-}
-
-Model on_values(const InputVector<double>& values, const Table& table, const Fit& fit, Job& job) {
-  return job.run([&](const Context& context) {
-    return train_regressor(table, to_span(values), fit.params.value, fit.options(), context);
-  });
-}
-
-Model on_rows(const Table& table, const Fit& fit, Job& job) {
-  return job.run([&](const Context& context) {
-    return train_outlier_detector(table, fit.params.value, fit.options(), context);
-  });
+Model on_examples(const Examples& examples, const BoxedParams& params, const Model* start,
+                  Job& job) {
+  return job.run(
+      [&](const Context& context) { return train(examples, params.value, start, context); });
 }
 
 }  // namespace
@@ -63,14 +37,6 @@ void bind_training(nb::module_& module) {
             parse_task(task), std::move(weight), std::move(drop), std::move(categorical),
             nullptr,          std::move(use),    false,           std::move(positive)};
       });
-  nb::class_<Fit>(module, "Fit")
-      .def(
-          "__init__",
-          [](Fit* self, const BoxedParams& params, const InputVector<double>& weights,
-             std::optional<Model> start, std::vector<std::string> categorical) {
-            new (self) Fit{params, weights, std::move(start), std::move(categorical)};
-          },
-          nb::arg("params"), nb::arg("weights"), nb::arg("start").none(), nb::arg("categorical"));
   module.def("read_options", &read_options);
   module.def("choose_task",
              [](const Table& table, std::string_view target, const TrainOptions& options) {
@@ -78,9 +44,8 @@ void bind_training(nb::module_& module) {
              });
   module.def("train_on_column", &on_column, nb::arg("table"), nb::arg("target"), nb::arg("params"),
              nb::arg("options"), nb::arg("start").none(), nb::arg("job"));
-  module.def("train_classifier", &on_classes);
-  module.def("train_regressor", &on_values);
-  module.def("train_outlier_detector", &on_rows);
+  module.def("train", &on_examples, nb::arg("examples"), nb::arg("params"), nb::arg("start").none(),
+             nb::arg("job"));
 }
 
 }  // namespace hingewood::python

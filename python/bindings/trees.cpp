@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/examples.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/tree_model.hpp"
 #include "job.hpp"
@@ -68,24 +69,23 @@ nb::dict tree_arrays(const Model& model) {
 }
 
 nb::object leaves(const Model& model, const Table& table, Job& job) {
-  return to_array(
-      job.run([&](const Context& context) { return leaf_nodes(model, table, context); }),
-      {table.rows(), model.trees().size()});
+  return to_array(job.call(leaf_nodes, model, table), {table.rows(), model.trees().size()});
 }
 
 nb::tuple paths(const Model& model, const Table& table, Job& job) {
-  auto found =
-      job.run([&](const Context& context) { return decision_paths(model, table, context); });
+  auto found = job.call(decision_paths, model, table);
   return nb::make_tuple(to_array(std::move(found.nodes)), to_array(std::move(found.row_starts)),
                         to_array(std::move(found.tree_starts)));
 }
 
-/// A table that reads none of the caller's memory. Only a block does so.
-Table own_rows(const Table& table) {
-  if (table.block() == nullptr) return table;
+/// Examples that read none of the caller's memory. Only a block does so.
+Examples own_rows(Examples examples) {
+  Table& table = examples.features;
+  if (table.block() == nullptr) return examples;
   std::vector<std::size_t> rows(table.rows());
   std::iota(rows.begin(), rows.end(), std::size_t{0});
-  return table.take(rows);
+  table = table.take(rows);
+  return examples;
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "bindings.hpp"
 #include "convert.hpp"
 #include "job.hpp"
-#include "params.hpp"
 
 namespace hingewood::python {
 namespace {

@@ -104,7 +104,7 @@ def train(
     if "categorical_features" in params:
         raise _core.ParameterError("train does not take categorical_features; use categorical")
     chosen = estimator.set_params(**params)._library_params()
-    if task == "outliers" and "nu" not in params:
+    if task == "outliers" and "nu" in defaults.keys() - params.keys():
         chosen.set("nu", None)
 
     def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:

@@ -9,7 +9,7 @@
 
 #include "core/parallel.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 void* allocate_aligned(std::size_t bytes) {
   constexpr std::size_t cache_line = 64;
@@ -29,4 +29,4 @@ void* allocate_aligned(std::size_t bytes) {
   return memory;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -5,7 +5,7 @@
 #include <memory>
 #include <type_traits>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// Memory aligned for any vector, to be released by `std::free`. Large blocks ask for huge pages.
 void* allocate_aligned(std::size_t bytes);
@@ -49,4 +49,4 @@ class Buffer {
   std::size_t capacity_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

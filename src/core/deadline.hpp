@@ -3,7 +3,7 @@
 #include <chrono>
 #include <limits>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 class Stopwatch {
  public:
@@ -31,4 +31,4 @@ class Deadline {
   double seconds_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

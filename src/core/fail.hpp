@@ -6,7 +6,7 @@
 
 #include "hingewood/error.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// Throws a formatted error. Say what is wrong, where, and what to do about it.
 template <class Kind = Error, class... Arguments>
@@ -14,4 +14,4 @@ template <class Kind = Error, class... Arguments>
   throw Kind(fmt::format(message, std::forward<Arguments>(arguments)...));
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

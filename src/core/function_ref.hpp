@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <type_traits>
 #include <utility>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 template <class Signature>
 class FunctionRef;
@@ -30,4 +29,4 @@ class FunctionRef<Result(Arguments...)> {
   Result (*call_)(const void*, Arguments...);
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

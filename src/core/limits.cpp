@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 namespace {
 
 struct NamedLimit {
@@ -22,6 +22,20 @@ constexpr std::array named_limits = {NamedLimit{"line_length", &Limits::line_len
 
 }  // namespace
 
+std::string past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit) {
+  return fmt::format(
+      "{0} is past the limit {1} of {2}; if that is intended, raise it with `limits({1}=N)`", what,
+      std::ranges::find(named_limits, limit, &NamedLimit::member)->name, limits.*limit);
+}
+
+void fail_past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit) {
+  throw Error(past_limit(what, limits, limit));
+}
+
+}  // namespace hingewood::inline core
+
+namespace hingewood {
+
 void Limits::set(std::string_view name, std::size_t value) {
   const auto* limit = std::ranges::find(named_limits, name, &NamedLimit::name);
   if (limit == named_limits.end()) {
@@ -31,16 +45,6 @@ void Limits::set(std::string_view name, std::size_t value) {
         name);
   }
   this->*limit->member = value;
-}
-
-std::string past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit) {
-  return fmt::format(
-      "{0} is past the limit {1} of {2}; if that is intended, raise it with --limit {1}=N", what,
-      std::ranges::find(named_limits, limit, &NamedLimit::member)->name, limits.*limit);
-}
-
-void fail_past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit) {
-  throw Error(past_limit(what, limits, limit));
 }
 
 }  // namespace hingewood

@@ -6,7 +6,7 @@
 
 #include "hingewood/context.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// "<what> is past the limit ...", with the limit's name and how to raise it.
 std::string past_limit(std::string_view what, const Limits& limits, std::size_t Limits::* limit);
@@ -14,4 +14,4 @@ std::string past_limit(std::string_view what, const Limits& limits, std::size_t 
 [[noreturn]] void fail_past_limit(std::string_view what, const Limits& limits,
                                   std::size_t Limits::* limit);
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

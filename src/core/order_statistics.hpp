@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <span>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// The first of the highest, so a tie between classes goes to the earlier one.
 template <class Index = std::size_t, class Values>
-Index place_of_highest(const Values& values) {
+Index argmax(const Values& values) {
   return static_cast<Index>(std::ranges::max_element(values) - values.begin());
 }
 
@@ -19,4 +19,4 @@ inline double upper_median(std::span<double> values) {
   return *middle;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -13,7 +13,7 @@
 
 #include "core/fail.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 namespace {
 
 /// The threads of the enclosing `with_threads`, or zero outside one.
@@ -107,4 +107,4 @@ void parallel_blocks(std::size_t count, std::size_t block,
   });
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -5,7 +5,7 @@
 #include "core/function_ref.hpp"
 #include "hingewood/context.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// Runs `work` so that the loops below use the context's threads. Outside it they run inline.
 /// A nested call keeps the threads of the outer one.
@@ -31,4 +31,4 @@ constexpr std::size_t round_up(std::size_t count, std::size_t block) {
   return block_count(count, block) * block;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

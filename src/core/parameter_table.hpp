@@ -11,7 +11,7 @@
 #include "hingewood/common_params.hpp"
 #include "hingewood/task.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// The one declaration of a parameter, from which validation, flags, the model file and the
 /// reference all follow. The domain is one of those in parameter_domains.hpp, or made like them.
@@ -49,21 +49,21 @@ struct Parameter {
   std::function<bool(Owner&, const ParamValue&)> set;
 };
 
-/// Each kind of model overloads `parameter_table(const Owner&)` to return its own.
+/// Each kind of model overloads `parameter_table(const Owner&)`, in the namespace of its `Owner`.
 template <class Owner>
 struct ParameterTable {
   std::string_view model;
   std::span<const Parameter<Owner>> parameters;
 };
 
-/// Gathers the result of a model's `idle_parameters`.
-struct IdleList {
+/// Gathers the result of a model's `unused_parameters`.
+struct UnusedList {
   std::vector<UnusedParam> parameters;
 
-  void add(bool idle, std::initializer_list<const char*> names, const std::string& setting) {
-    if (!idle) return;
+  void add(bool is_unused, std::initializer_list<const char*> names, const std::string& setting) {
+    if (!is_unused) return;
     for (const char* name : names) parameters.push_back({name, setting});
   }
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// The number that the whole of `text` spells, in any locale. A leading plus sign is allowed.
 template <class Number>
@@ -19,4 +19,4 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

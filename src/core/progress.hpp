@@ -8,7 +8,7 @@
 
 #include "hingewood/context.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// Joins the progress of tasks that run side by side into the context's one fraction.
 class ProgressMeter {
@@ -38,4 +38,13 @@ class ProgressMeter {
   std::mutex mutex_;
 };
 
-}  // namespace hingewood
+/// For a step whose progress fills the context's from `begin` to `end`.
+inline Context progress_between(Context context, double begin, double end) {
+  if (!context.on_progress) return context;
+  context.on_progress = [report = context.on_progress, begin, end](double fraction) {
+    report(std::min(begin + (fraction * (end - begin)), end));
+  };
+  return context;
+}
+
+}  // namespace hingewood::inline core

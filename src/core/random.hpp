@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// A stream of random numbers that is the same on every platform (SplitMix64).
 class Random {
@@ -34,4 +34,4 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// A subset of rows is a list of their numbers, never a copy.
 using RowList = std::span<const std::size_t>;
@@ -36,4 +36,10 @@ auto gather(const Values& values, RowList rows) {
   return gathered;
 }
 
-}  // namespace hingewood
+/// As `gather`, but an empty list stays so.
+template <class Value>
+std::vector<Value> gather_if_any(const std::vector<Value>& list, RowList places) {
+  return list.empty() ? list : gather(list, places);
+}
+
+}  // namespace hingewood::inline core

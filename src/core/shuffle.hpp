@@ -8,7 +8,7 @@
 
 #include "core/random.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// `std::shuffle` differs between platforms.
 void shuffle(std::ranges::random_access_range auto&& items, Random& random) {
@@ -30,4 +30,4 @@ inline bool sort_by_weight(std::vector<std::size_t>& rows, std::span<const doubl
   return weights[rows.front()] > weights[rows.back()];
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

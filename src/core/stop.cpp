@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace hingewood {
+namespace hingewood::inline core {
 namespace {
 
 std::string advice(Stop stop, std::string_view easing) {
@@ -35,4 +35,4 @@ void warn_if_unfinished(std::span<const Stop> stops, std::span<const FitReport> 
                WarningKind::convergence);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

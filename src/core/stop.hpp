@@ -7,7 +7,7 @@
 #include "hingewood/context.hpp"
 #include "hingewood/fit_report.hpp"
 
-namespace hingewood {
+namespace hingewood::inline core {
 
 /// Why a solver stopped.
 enum class Stop : std::uint8_t {
@@ -23,4 +23,4 @@ enum class Stop : std::uint8_t {
 void warn_if_unfinished(std::span<const Stop> stops, std::span<const FitReport> reports,
                         const Context& context, std::string_view easing = "lower C");
 
-}  // namespace hingewood
+}  // namespace hingewood::inline core

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/parse_number.hpp"
-#include "data/category_coder.hpp"
+#include "data/cells/category_coder.hpp"
 #include "data/spelling.hpp"
 #include "hingewood/schema.hpp"
 
@@ -27,7 +27,7 @@ std::vector<Label> used_labels(const Column& column) {
     if (signed_code == Column::missing_code || seen[code]) continue;
     seen[code] = true;
     const std::string& text = column.categories()[code];
-    if (!text.empty()) labels.push_back({text, label_value(text), code, labels.size()});
+    if (!text.empty()) labels.push_back({text, data::label_value(text), code, labels.size()});
   }
   return labels;
 }
@@ -39,15 +39,15 @@ LabelKind kind_of(std::span<const std::string> labels, bool numeric) {
     };
     return std::ranges::all_of(labels, whole) ? LabelKind::integer : LabelKind::real;
   }
-  const bool boolean = labels.size() == 2 && equal_ignoring_case(labels[0], "false") &&
-                       equal_ignoring_case(labels[1], "true");
+  const bool boolean = labels.size() == 2 && data::equal_ignoring_case(labels[0], "false") &&
+                       data::equal_ignoring_case(labels[1], "true");
   return boolean ? LabelKind::boolean : LabelKind::text;
 }
 
 }  // namespace
 
 Classes find_classes(const Column& target) {
-  const Column column = as_categorical(target);
+  const Column column = data::as_categorical(target);
   std::vector<Label> labels = used_labels(column);
   const bool numeric =
       std::ranges::all_of(labels, [](const Label& label) { return label.value.has_value(); });

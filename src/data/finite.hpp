@@ -11,7 +11,7 @@
 #include "core/parallel.hpp"
 #include "hingewood/context.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 
 /// The rows in a block of work that is long enough to repay a thread.
 constexpr std::size_t rows_per_block(std::size_t cells_per_row) {
@@ -62,4 +62,4 @@ bool all_finite(const View& view, const Context& context) {
   return finite;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

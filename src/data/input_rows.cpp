@@ -8,44 +8,42 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "data/category_coder.hpp"
-#include "data/category_index.hpp"
+#include "data/cells/category_coder.hpp"
+#include "data/cells/category_index.hpp"
 #include "data/near_names.hpp"
 #include "data/schema.hpp"
-#include "data/spelling.hpp"
+#include "data/sparse_rows.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 /// A LIBSVM file is as wide as its highest index, and starts at 0 only if it uses index 0, so two
 /// files from one source can differ in both.
-Matrix conform_libsvm(const Table& table, const Schema& schema, Surprises& surprises) {
+Matrix conform_libsvm(const Table& table, const Schema& schema, InputMismatches& mismatches) {
   const Matrix& block = *table.block();
   const bool same_format = schema.format == Format::libsvm;
   const std::size_t own_first = table.source().first_index;
   const std::size_t first = same_format ? schema.first_index : own_first;
   if (first == own_first && block.columns() == schema.width) return block;
 
-  std::vector<double> values;
-  std::vector<std::int64_t> indices;
-  std::vector<std::int64_t> row_starts = {0};
+  SparseRows<> inside;
   for (std::size_t row = 0; row < block.rows(); ++row) {
     block.for_each_stored(row, [&](std::size_t column, double value) {
       const std::size_t index = column + own_first;
       if (index >= first && index - first < schema.width) {
-        values.push_back(value);
-        indices.push_back(static_cast<std::int64_t>(index - first));
+        inside.add(index - first, value);
       } else if (same_format) {
-        ++surprises.ignored_values;
+        ++mismatches.ignored_values;
       } else {
         fail("{}: index {} is beyond the model's {} columns; give the columns that it learnt from",
              table.place(row), index, schema.width);
       }
     });
-    row_starts.push_back(static_cast<std::int64_t>(values.size()));
+    inside.end_row();
   }
-  surprises.known_indices = fmt::format("{} to {}", first, first + schema.width - 1);
-  return Matrix::sparse(std::move(values), std::move(indices), std::move(row_starts), schema.width);
+  mismatches.known_indices = fmt::format("{} to {}", first, first + schema.width - 1);
+  return std::move(inside).finish(schema.width);
 }
 
 void require_same_width(const Table& table, const Schema& schema) {
@@ -64,9 +62,7 @@ std::vector<std::size_t> match_columns(const Table& table, const Schema& schema)
     std::iota(positions.begin(), positions.end(), 0);
     return positions;
   }
-  std::vector<std::string> wanted;
-  wanted.reserve(schema.features.size());
-  for (const Feature& feature : schema.features) wanted.push_back(feature.name);
+  const std::vector<std::string> wanted = column_names(schema);
   std::vector<std::string> absent;
   std::vector<std::string> spare(table.names().begin(), table.names().end());
   const auto matches = match_names(wanted, table.names());
@@ -80,9 +76,10 @@ std::vector<std::size_t> match_columns(const Table& table, const Schema& schema)
   }
   if (!absent.empty()) {
     const auto nearest = nearest_name(absent.front(), spare);
-    fail("{} lacks {}, which the model needs; {}", table.title(), quote_list(absent),
-         nearest ? fmt::format("rename {} if that is {}", quote(*nearest), quote(absent.front()))
-                 : "its columns are " + quote_list(table.names()));
+    fail("{} lacks {}, which the model needs; {}", table.title(), text::quote_list(absent),
+         nearest ? fmt::format("rename {} if that is {}", text::quote(*nearest),
+                               text::quote(absent.front()))
+                 : "its columns are " + text::quote_list(table.names()));
   }
   return positions;
 }
@@ -90,25 +87,25 @@ std::vector<std::size_t> match_columns(const Table& table, const Schema& schema)
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// A file's reader has done this already, but a frame's numbers come as they are.
-Column without_marks(const Column& column, std::span<const double> marks) {
-  const auto is_mark = [&](double value) { return std::ranges::count(marks, value) > 0; };
-  if (marks.empty() || std::ranges::none_of(column.numbers(), is_mark)) return column;
+Column without_sentinels(const Column& column, std::span<const double> sentinels) {
+  const auto is_sentinel = [&](double value) { return std::ranges::count(sentinels, value) > 0; };
+  if (sentinels.empty() || std::ranges::none_of(column.numbers(), is_sentinel)) return column;
   std::vector<double> numbers(column.numbers().begin(), column.numbers().end());
-  std::ranges::replace_if(numbers, is_mark, missing);
+  std::ranges::replace_if(numbers, is_sentinel, missing);
   return Column::numeric(column.name(), std::move(numbers), column.notation());
 }
 
 }  // namespace
 
-void Surprises::warn(const Context& context) const {
+void InputMismatches::warn(const Context& context) const {
   if (unseen_cells > 0) {
     context.warn(fmt::format(
         "{} with a category unseen in training, such as {}, counted as none of the known ones",
-        counted(unseen_cells, "cell"), first_unseen));
+        text::counted(unseen_cells, "cell"), first_unseen));
   }
   if (ignored_values > 0) {
     context.warn(fmt::format("ignored {} with an index outside the {} of training",
-                             counted(ignored_values, "value"), known_indices));
+                             text::counted(ignored_values, "value"), known_indices));
   }
   // One row with a gap says nothing of its column.
   if (rows > 1 && !empty_columns.empty()) {
@@ -127,36 +124,36 @@ void Surprises::warn(const Context& context) const {
 
 InputRows::InputRows(const Table& table, const Schema& schema, const Context& context)
     : table_(&table), schema_(&schema) {
-  Surprises surprises;
-  conform(surprises, context);
-  surprises.warn(context);
+  InputMismatches mismatches;
+  conform(mismatches, context);
+  mismatches.warn(context);
 }
 
-InputRows::InputRows(const Table& table, const Schema& schema, Surprises& surprises,
+InputRows::InputRows(const Table& table, const Schema& schema, InputMismatches& mismatches,
                      const Context& context)
     : table_(&table), schema_(&schema) {
-  conform(surprises, context);
+  conform(mismatches, context);
 }
 
-void InputRows::conform(Surprises& surprises, const Context& context) {
+void InputRows::conform(InputMismatches& mismatches, const Context& context) {
   const Table& table = *table_;
   const Schema& schema = *schema_;
   const bool in_order = table.names().empty() || schema.features.empty() ||
                         std::ranges::equal(table.names(), schema.features, {}, {}, &Feature::name);
   if (table.block() == nullptr || has_categories(schema) || !in_order ||
       !numbers_among(schema.missing).empty()) {
-    gather_columns(surprises, context);
+    gather_columns(mismatches, context);
   } else if (table.format() == Format::libsvm) {
-    block_ = conform_libsvm(table, schema, surprises);
+    block_ = conform_libsvm(table, schema, mismatches);
   } else {
     require_same_width(table, schema);
     block_ = *table.block();
   }
-  find_empty_columns(surprises);
+  find_empty_columns(mismatches);
 }
 
-void InputRows::gather_columns(Surprises& surprises, const Context& context) {
-  const std::vector<double> marks =
+void InputRows::gather_columns(InputMismatches& mismatches, const Context& context) {
+  const std::vector<double> sentinels =
       schema_->missing.empty() ? std::vector<double>()
                                : numbers_among(missing_words_of(*schema_, table_->source()));
   for (const std::size_t position : match_columns(*table_, *schema_)) {
@@ -168,20 +165,21 @@ void InputRows::gather_columns(Surprises& surprises, const Context& context) {
     if (has_levels(*schema_, index) && given.notation() == schema_->features[index].notation) {
       columns_.push_back(given);
     } else if (is_categorical(*schema_, index) || has_levels(*schema_, index)) {
-      columns_.push_back(recode(as_categorical(given), index, surprises));
+      columns_.push_back(recode(as_categorical(given), index, mismatches));
     } else {
-      columns_.push_back(without_marks(as_numeric(given, *table_, trained), marks));
+      columns_.push_back(without_sentinels(as_numeric(given, *table_, trained), sentinels));
     }
     starts_.push_back(columns_.back().numbers().data());
   }
 }
 
-Column InputRows::recode(const Column& given, std::size_t column, Surprises& surprises) const {
+Column InputRows::recode(const Column& given, std::size_t column,
+                         InputMismatches& mismatches) const {
   const CategoryIndex known(category_names(schema_->features[column]),
                             missing_words_of(*schema_, table_->source()));
   std::vector<int> codes = {CategoryIndex::missing};
   for (const std::string& text : given.categories()) codes.push_back(known.find(text));
-  const double stranger = has_levels(*schema_, column) ? missing : unseen;
+  const double unseen_value = has_levels(*schema_, column) ? missing : unseen;
   std::vector<double> cells;
   cells.reserve(given.rows());
   for (const std::int32_t own : given.codes()) {
@@ -191,21 +189,22 @@ Column InputRows::recode(const Column& given, std::size_t column, Surprises& sur
       continue;
     }
     const std::size_t row = cells.size();
-    cells.push_back(stranger);
+    cells.push_back(unseen_value);
     const std::size_t file_row = table_->source().first_row + row;
-    if (surprises.unseen_cells++ > 0 && file_row >= surprises.first_unseen_row) continue;
-    surprises.first_unseen_row = file_row;
-    surprises.first_unseen = fmt::format("{} ({})", quote(given.text_at(row)), place(row, column));
+    if (mismatches.unseen_cells++ > 0 && file_row >= mismatches.first_unseen_row) continue;
+    mismatches.first_unseen_row = file_row;
+    mismatches.first_unseen =
+        fmt::format("{} ({})", text::quote(given.text_at(row)), place(row, column));
   }
   return Column::numeric(given.name(), std::move(cells));
 }
 
 /// It reads no further than each column's first value, which is mostly in the first row.
-void InputRows::find_empty_columns(Surprises& surprises) const {
+void InputRows::find_empty_columns(InputMismatches& mismatches) const {
   if (rows() == 0 || (block_ && block_->is_sparse())) return;
-  auto& empty = surprises.empty_columns;
+  auto& empty = mismatches.empty_columns;
   visit([&](const auto& view) {
-    if (surprises.rows == 0) {
+    if (mismatches.rows == 0) {
       view.for_each_stored(0, [&](std::size_t column, double value) {
         if (std::isnan(value) && !std::ranges::binary_search(schema_->incomplete_columns, column))
           empty.emplace(column, name(column));
@@ -217,16 +216,16 @@ void InputRows::find_empty_columns(Surprises& surprises) const {
       });
     }
   });
-  surprises.rows += rows();
+  mismatches.rows += rows();
 }
 
 std::string InputRows::name(std::size_t column) const {
-  if (!schema_->features.empty()) return quote(schema_->features[column].name);
-  return table_->names().empty() ? std::to_string(column) : quote(table_->names()[column]);
+  if (!schema_->features.empty()) return text::quote(schema_->features[column].name);
+  return table_->names().empty() ? std::to_string(column) : text::quote(table_->names()[column]);
 }
 
 std::string InputRows::place(std::size_t row, std::size_t column) const {
   return fmt::format("{}, column {}", place(row), name(column));
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

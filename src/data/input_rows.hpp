@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 #include "hingewood/schema.hpp"
 #include "hingewood/table.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 
 /// Separate columns, read like a dense matrix.
 struct ColumnsView {
@@ -28,7 +29,7 @@ struct ColumnsView {
 };
 
 /// What rows hold that training never saw. Batches add to it, so that a file gets one warning.
-struct Surprises {
+struct InputMismatches {
   std::size_t unseen_cells = 0;
   std::size_t first_unseen_row = 0;  ///< Counted through all batches.
   std::string first_unseen;          ///< Its text and place.
@@ -52,8 +53,9 @@ class InputRows {
   /// Throws if the table does not fit, and warns of what the schema has not seen.
   InputRows(const Table& table, const Schema& schema, const Context& context);
 
-  /// Adds to `surprises` rather than warn.
-  InputRows(const Table& table, const Schema& schema, Surprises& surprises, const Context& context);
+  /// Adds to `mismatches` rather than warn.
+  InputRows(const Table& table, const Schema& schema, InputMismatches& mismatches,
+            const Context& context);
 
   [[nodiscard]] const Schema& schema() const { return *schema_; }
   [[nodiscard]] std::size_t rows() const { return table_->rows(); }
@@ -68,15 +70,31 @@ class InputRows {
     return visit(ColumnsView{starts_.data(), rows(), starts_.size()});
   }
 
+  /// Calls `visit(row, column, value, weight)` for the stored cells of the rows that have weight.
+  /// `weights` is empty or has one for each row.
+  template <class Visit>
+  void for_each_cell(std::span<const double> weights, const Context& context,
+                     const Visit& visit) const {
+    this->visit([&](const auto& view) {
+      for (std::size_t row = 0; row < view.rows; ++row) {
+        context.throw_if_cancelled();
+        const double weight = weights.empty() ? 1 : weights[row];
+        if (weight == 0) continue;
+        view.for_each_stored(
+            row, [&](std::size_t column, double value) { visit(row, column, value, weight); });
+      }
+    });
+  }
+
   /// Where a row or a cell is, for messages.
   [[nodiscard]] std::string place(std::size_t row) const { return table_->place(row); }
   [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
 
  private:
-  void conform(Surprises& surprises, const Context& context);
-  void gather_columns(Surprises& surprises, const Context& context);
-  Column recode(const Column& given, std::size_t column, Surprises& surprises) const;
-  void find_empty_columns(Surprises& surprises) const;
+  void conform(InputMismatches& mismatches, const Context& context);
+  void gather_columns(InputMismatches& mismatches, const Context& context);
+  Column recode(const Column& given, std::size_t column, InputMismatches& mismatches) const;
+  void find_empty_columns(InputMismatches& mismatches) const;
   [[nodiscard]] std::string name(std::size_t column) const;
 
   const Table* table_;
@@ -86,4 +104,4 @@ class InputRows {
   std::vector<const double*> starts_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::data

@@ -112,14 +112,6 @@ Matrix Matrix::sparse(std::vector<Value> values, std::vector<std::int64_t> indic
                 owner);
 }
 
-template Matrix Matrix::dense(std::vector<float>, std::size_t, std::size_t);
-template Matrix Matrix::dense(std::vector<double>, std::size_t, std::size_t);
-template Matrix Matrix::dense(std::vector<std::uint8_t>, std::size_t, std::size_t);
-template Matrix Matrix::sparse(std::vector<float>, std::vector<std::int64_t>,
-                               std::vector<std::int64_t>, std::size_t);
-template Matrix Matrix::sparse(std::vector<double>, std::vector<std::int64_t>,
-                               std::vector<std::int64_t>, std::size_t);
-
 std::size_t Matrix::rows() const {
   return visit([](const auto& view) { return view.rows; });
 }
@@ -178,5 +170,13 @@ Matrix Matrix::take(std::span<const std::size_t> rows) const {
   }
   return visit([rows](const auto& view) { return take_rows(view, rows); });
 }
+
+template Matrix Matrix::dense(std::vector<float>, std::size_t, std::size_t);
+template Matrix Matrix::dense(std::vector<double>, std::size_t, std::size_t);
+template Matrix Matrix::dense(std::vector<std::uint8_t>, std::size_t, std::size_t);
+template Matrix Matrix::sparse(std::vector<float>, std::vector<std::int64_t>,
+                               std::vector<std::int64_t>, std::size_t);
+template Matrix Matrix::sparse(std::vector<double>, std::vector<std::int64_t>,
+                               std::vector<std::int64_t>, std::size_t);
 
 }  // namespace hingewood

@@ -11,7 +11,7 @@
 
 #include "core/fail.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 using Path = std::filesystem::path;
@@ -113,4 +113,4 @@ void require_memory(double bytes, std::string_view what, std::string_view remedy
   }
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

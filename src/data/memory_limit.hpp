@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace hingewood {
+namespace hingewood::data {
 
 struct MemoryRoom {
   double bytes;
@@ -17,4 +17,4 @@ MemoryRoom memory_room(const std::filesystem::path& root = "/");
 /// Throws if `bytes` more do not fit, before the system would kill the process.
 void require_memory(double bytes, std::string_view what, std::string_view remedy);
 
-}  // namespace hingewood
+}  // namespace hingewood::data

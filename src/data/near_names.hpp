@@ -8,11 +8,9 @@
 #include <vector>
 
 /// Texts that people take for the same.
-namespace hingewood {
+namespace hingewood::data {
 
-/// In lower case, with plain spaces and narrow letters, with no full stop at the end, and with a
-/// letter and its separate accent as one character. Accents are those of Latin-1, and case also
-/// covers most other Latin, Greek and Cyrillic letters.
+/// Case folded, in normal form KC, and with no full stop at the end.
 std::string folded(std::string_view text);
 
 /// For each wanted name, its place among those given: the same text, or else the only one left
@@ -20,10 +18,10 @@ std::string folded(std::string_view text);
 std::vector<std::optional<std::size_t>> match_names(std::span<const std::string> wanted,
                                                     std::span<const std::string> given);
 
-/// The name that the fewest slips of the pen turn into `typed`, if they are few.
+/// The name at the least edit distance from `typed`, if that is small.
 std::optional<std::string> nearest_name(std::string_view typed, std::span<const std::string> names);
 
 /// "did you mean 'x'?", or else a list of the columns.
 std::string suggest(std::string_view typed, std::span<const std::string> names);
 
-}  // namespace hingewood
+}  // namespace hingewood::data

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/category_coder.hpp"
-#include "data/column_reading.hpp"
-#include "data/missing_words.hpp"
+#include "data/cells/category_coder.hpp"
+#include "data/cells/column_reading.hpp"
+#include "data/cells/missing_words.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 std::vector<std::string> vocabulary(const Column& column, std::span<const double> weights) {
@@ -77,6 +77,18 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
   return schema;
 }
 
+std::vector<std::string> column_names(const Schema& schema) {
+  std::vector<std::string> names(schema.features.size());
+  std::ranges::transform(schema.features, names.begin(), &Feature::name);
+  return names;
+}
+
+bool is_category(const Schema& schema, std::string_view cell) {
+  return std::ranges::any_of(schema.features, [&](const Feature& feature) {
+    return std::ranges::binary_search(feature.categories, cell);
+  });
+}
+
 bool has_categories(const Schema& schema) {
   return std::ranges::any_of(
       schema.features, [](const Feature& feature) { return !category_names(feature).empty(); });
@@ -115,4 +127,4 @@ Column as_numeric(const Column& column, const Table& table, const Notation* trai
   return column;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hingewood/schema.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 
 /// Describes every column of `features`. Those named in `categorical` become categories. Only rows
 /// with weight count; `weights` is empty or has one for each row.
@@ -28,6 +29,11 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
   return feature.kind == ColumnKind::categorical ? feature.categories : feature.notation.levels;
 }
 
+std::vector<std::string> column_names(const Schema& schema);
+
+/// Whether some column has this very text among its unordered categories.
+bool is_category(const Schema& schema, std::string_view cell);
+
 /// Whether any column has categories, ordered or not.
 bool has_categories(const Schema& schema);
 
@@ -42,4 +48,4 @@ std::size_t encoded_width(const Schema& schema);
 /// `trained`, if given, is how training's column was written.
 Column as_numeric(const Column& column, const Table& table, const Notation* trained = nullptr);
 
-}  // namespace hingewood
+}  // namespace hingewood::data

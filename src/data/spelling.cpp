@@ -10,9 +10,8 @@
 
 #include "core/parse_number.hpp"
 #include "data/near_names.hpp"
-#include "hingewood/printable.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 /// Whether a number that no double can hold is too large rather than too small.
@@ -46,28 +45,6 @@ std::optional<double> parse_cell(std::string_view text) {
 }
 
 std::string spell(double number) { return fmt::format("{}", number == 0 ? 0.0 : number); }
-
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  std::size_t length = std::min(text.size(), longest);
-  // Never cut within a UTF-8 character.
-  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  return fmt::format("'{}{}'", printable(text.substr(0, length)),
-                     length < text.size() ? "..." : "");
-}
-
-std::string quote_list(std::span<const std::string> names) {
-  const std::size_t shown = std::min<std::size_t>(names.size(), 20);
-  std::string list;
-  for (const std::string& name : names.first(shown)) {
-    list += (list.empty() ? "" : ", ") + quote(name);
-  }
-  return shown == names.size() ? list : fmt::format("{} and {} more", list, names.size() - shown);
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, lower, lower);
@@ -104,4 +81,4 @@ std::optional<std::size_t> SpellingIndex::find(std::string_view text) const {
   return entry == by_value_.end() ? std::nullopt : entry->second;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -9,22 +8,13 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace hingewood {
+namespace hingewood::data {
 
 /// The number that a cell spells. Beyond the range of a double it is infinite or zero.
 std::optional<double> parse_cell(std::string_view text);
 
 /// The shortest text that reads back as `number`.
 std::string spell(double number);
-
-/// A user's text for a message: in quotes, cut short if long, control characters escaped.
-std::string quote(std::string_view text);
-
-/// The first few names, quoted and joined by commas.
-std::string quote_list(std::span<const std::string> names);
-
-/// "1 row", "2 rows".
-std::string counted(std::size_t count, std::string_view noun);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
@@ -47,4 +37,4 @@ class SpellingIndex {
 /// The finite number that a label spells. The type keeps 64-bit integers distinct.
 std::optional<long double> label_value(std::string_view text);
 
-}  // namespace hingewood
+}  // namespace hingewood::data

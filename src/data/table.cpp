@@ -6,7 +6,7 @@
 
 #include "core/fail.hpp"
 #include "data/near_names.hpp"
-#include "data/spelling.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood {
 namespace {
@@ -15,7 +15,7 @@ void require_distinct_names(const Table& table) {
   std::unordered_set<std::string_view> seen;
   for (const std::string& name : table.names()) {
     if (!seen.insert(name).second) {
-      fail("{} has two columns named {}; rename one", table.title(), quote(name));
+      fail("{} has two columns named {}; rename one", table.title(), text::quote(name));
     }
   }
 }
@@ -29,7 +29,7 @@ Table::Table(std::vector<Column> columns, Source source)
   for (const Column& each : columns_) {
     if (each.rows() != rows()) {
       fail("column {} has {} rows and column {} has {}; give every column the same rows",
-           quote(each.name()), each.rows(), quote(columns_.front().name()), rows());
+           text::quote(each.name()), each.rows(), text::quote(columns_.front().name()), rows());
     }
     names_.push_back(each.name());
   }
@@ -69,11 +69,11 @@ std::size_t Table::position(std::string_view name) const {
   if (match != names_.end()) return static_cast<std::size_t>(match - names_.begin());
   if (names_.empty()) {
     fail("{} has no named columns, so none is {}; LIBSVM and IDX data take no column names",
-         title(), quote(name));
+         title(), text::quote(name));
   }
   const auto numbered = std::find(names_.begin(), names_.end(), "column" + std::string(name));
   if (numbered != names_.end()) return static_cast<std::size_t>(numbered - names_.begin());
-  fail("{} has no column {}; {}", title(), quote(name), suggest(name, names_));
+  fail("{} has no column {}; {}", title(), text::quote(name), data::suggest(name, names_));
 }
 
 Column Table::column(std::string_view name) const { return column_at(position(name)); }
@@ -100,10 +100,11 @@ Column Table::target(std::string_view name) const {
   if (!name.empty()) return column(name);
   if (labels_) return *labels_;
   if (format_ == Format::images) {
-    fail<ParameterError>("{} holds images without labels; name their file with --labels", title());
+    fail<ParameterError>("{} holds images without labels; name their file with `labels`", title());
   }
   if (names_.empty()) fail("{} has no labels; give one for each row", title());
-  fail<ParameterError>("no target is named; give --target with one of {}", quote_list(names_));
+  fail<ParameterError>("no target is named; give `target` with one of {}",
+                       text::quote_list(names_));
 }
 
 Table Table::without(std::span<const std::string> names) const {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 constexpr double units_within_bounds = 20;
@@ -14,7 +14,7 @@ struct Weighted {
   double weight;
 };
 
-std::vector<Weighted> with_weight(const ValueTargets& targets) {
+std::vector<Weighted> with_weight(const Targets& targets) {
   std::vector<Weighted> items;
   items.reserve(targets.values.size());
   for (std::size_t row = 0; row < targets.values.size(); ++row) {
@@ -29,7 +29,7 @@ double weight_of(std::span<const Weighted> items) {
   return sum;
 }
 
-/// The least value up to which the weights reach `wanted`, by quickselect. It reorders the items.
+/// The least value up to which the weights radius `wanted`, by quickselect. It reorders the items.
 double quantile(std::span<Weighted> items, double wanted) {
   while (items.size() > 1) {
     const std::size_t half = items.size() / 2;
@@ -44,7 +44,7 @@ double quantile(std::span<Weighted> items, double wanted) {
 
 }  // namespace
 
-TargetSpread target_spread(const ValueTargets& targets) {
+TargetSpread target_spread(const Targets& targets) {
   std::vector<Weighted> items = with_weight(targets);
   const double total = weight_of(items);
   TargetSpread found = {.median = quantile(items, total / 2)};
@@ -71,18 +71,18 @@ TargetSpread target_spread(const ValueTargets& targets) {
   found.deviation = far * std::sqrt(squares / std::max(total - wild, kept));
   found.unit = std::min(found.spread, 2 * quantile(items, 0.75 * away));
 
-  const double reach = units_within_bounds * found.unit;
+  const double radius = units_within_bounds * found.unit;
   double within = 0;
   double beyond = 0;
   for (const auto& [distance, weight] : items) {
-    within += weight * std::min(distance, reach);
-    beyond += weight * std::max(distance - reach, 0.0);
+    within += weight * std::min(distance, radius);
+    beyond += weight * std::max(distance - radius, 0.0);
   }
-  if (beyond > within) found.bounds = {found.median - reach, found.median + reach};
+  if (beyond > within) found.bounds = {found.median - radius, found.median + radius};
   return found;
 }
 
-void TargetSketch::add(const ValueTargets& targets) {
+void TargetSketch::add(const Targets& targets) {
   constexpr std::size_t ends = 500;
   constexpr std::size_t middle = 2000;
   std::vector<Weighted> items = with_weight(targets);
@@ -106,4 +106,4 @@ void TargetSketch::add(const ValueTargets& targets) {
   }
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::data

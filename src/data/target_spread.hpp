@@ -4,9 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "data/value_targets.hpp"
+#include "data/targets.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 
 /// The bounds within which a solver holds a regressor's targets (winsorising). Under a loss that is
 /// linear in the error, a target beyond the model's reach pulls alike from any distance. So the
@@ -41,7 +41,7 @@ struct TargetSpread {
 };
 
 /// Some row has weight. A constant target has a deviation and a spread of 1.
-TargetSpread target_spread(const ValueTargets& targets);
+TargetSpread target_spread(const Targets& targets);
 
 /// A few thousand weighted values that stand for the targets of many partitions. The extremes are
 /// kept as they are, so a wild target stays one.
@@ -49,7 +49,7 @@ struct TargetSketch {
   std::vector<double> values;
   std::vector<double> weights;
 
-  void add(const ValueTargets& targets);
+  void add(const Targets& targets);
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::data

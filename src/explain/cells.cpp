@@ -1,23 +1,20 @@
 #include "explain/cells.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
-#include <map>
 #include <utility>
 
 #include "data/input_rows.hpp"
 #include "data/memory_limit.hpp"
 #include "data/schema.hpp"
 
-namespace hingewood {
+namespace hingewood::explaining {
 
 Cells::Cells(const Table& table, const Schema& columns, const Context& context) : schema(&columns) {
-  require_memory(
+  data::require_memory(
       static_cast<double>(table.rows()) * static_cast<double>(columns.width) * sizeof(double),
       "a dense copy of the rows", "give fewer rows");
   values.resize(table.rows() * columns.width);
-  InputRows(table, columns, context).visit([&](const auto& view) {
+  data::InputRows(table, columns, context).visit([&](const auto& view) {
     for (std::size_t row = 0; row < view.rows; ++row) {
       view.for_each_stored(row, [&](std::size_t column, double value) { at(row, column) = value; });
     }
@@ -26,7 +23,8 @@ Cells::Cells(const Table& table, const Schema& columns, const Context& context) 
 
 Table Cells::table() const {
   const std::size_t width = schema->width;
-  if (!has_categories(*schema)) return {Matrix(DenseView<double>{values.data(), rows(), width})};
+  if (!data::has_categories(*schema))
+    return {Matrix(DenseView<double>{values.data(), rows(), width})};
   std::vector<Column> columns;
   for (std::size_t column = 0; column < width; ++column) {
     const Feature& feature = schema->features[column];
@@ -38,13 +36,13 @@ Table Cells::table() const {
       continue;
     }
     auto categories = feature.categories;
+    const auto last = static_cast<std::int32_t>(categories.size());
     categories.push_back(categories.back() + " unseen");  // It sorts last, so it is none of them.
     std::vector<std::int32_t> codes(numbers.size(), Column::missing_code);
     for (std::size_t row = 0; row < codes.size(); ++row) {
       if (std::isnan(numbers[row])) continue;
-      codes[row] = static_cast<std::int32_t>(numbers[row] == InputRows::unseen
-                                                 ? static_cast<double>(categories.size() - 1)
-                                                 : numbers[row]);
+      const bool is_unseen = numbers[row] == data::InputRows::unseen;
+      codes[row] = is_unseen ? last : static_cast<std::int32_t>(numbers[row]);
     }
     columns.push_back(Column::categorical(feature.name, std::move(codes), std::move(categories)));
   }
@@ -53,9 +51,8 @@ Table Cells::table() const {
 
 std::string Cells::spell(std::size_t column, double value) const {
   if (std::isnan(value)) return "missing";
-  if (!is_categorical(*schema, column))
-    return (schema->features.empty() ? Notation() : schema->features[column].notation).spell(value);
-  return value == InputRows::unseen
+  if (!data::is_categorical(*schema, column)) return notation_of(*schema, column).spell(value);
+  return value == data::InputRows::unseen
              ? "unseen"
              : schema->features[column].categories[static_cast<std::size_t>(value)];
 }
@@ -74,4 +71,4 @@ std::vector<double> commonest(const Histogram& counts, std::size_t most) {
   return order;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::explaining

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/row_list.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/schema.hpp"
 
-namespace hingewood {
+namespace hingewood::explaining {
 
 /// A dense copy of raw rows in a schema's columns, for asking a model "what if".
 /// A category is its index in the schema, or `InputRows::unseen`. Missing is NaN.
@@ -30,6 +32,19 @@ struct Cells {
   std::vector<double> values;  ///< Row-major.
 };
 
+inline Notation notation_of(const Schema& schema, std::size_t column) {
+  return schema.features.empty() ? Notation() : schema.features[column].notation;
+}
+
+/// Up to `most` of the indices below `count`, from that of the largest `size`. Ties keep their
+/// order.
+std::vector<std::size_t> largest(std::size_t count, const auto& size, std::size_t most = SIZE_MAX) {
+  std::vector<std::size_t> order = first_rows(count);
+  std::ranges::stable_sort(order, std::greater(), size);
+  order.resize(std::min(count, most));
+  return order;
+}
+
 /// Each distinct value, rising, with the weight of its rows.
 using Histogram = std::map<double, double>;
 
@@ -37,4 +52,4 @@ using Histogram = std::map<double, double>;
 std::vector<double> commonest(const Histogram& counts, std::size_t most);
 std::vector<double> commonest(std::span<const double> codes, std::size_t most);
 
-}  // namespace hingewood
+}  // namespace hingewood::explaining

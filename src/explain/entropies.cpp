@@ -7,10 +7,8 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "hingewood/information.hpp"
-#include "hingewood/schema.hpp"
 
-namespace hingewood {
+namespace hingewood::explaining {
 
 /// The outcomes on the two sides of a cut, as rows move from the right to the left.
 class TargetOutcomes::Sides {
@@ -125,19 +123,4 @@ TargetOutcomes::Cut TargetOutcomes::best_cut(std::vector<Cell> cells) const {
   return best;
 }
 
-double entropy(const Column& target) {
-  return TargetOutcomes(find_classes(target).codes).entropy();
-}
-
-double conditional_entropy(const Column& given, const Column& target) {
-  if (given.rows() != target.rows()) {
-    fail("there are {} values for {} targets; give one for each", given.rows(), target.rows());
-  }
-  return TargetOutcomes(find_classes(target).codes).given_groups(find_classes(given).codes);
-}
-
-double information_gain(const Column& given, const Column& target) {
-  return entropy(target) - conditional_entropy(given, target);
-}
-
-}  // namespace hingewood
+}  // namespace hingewood::explaining

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::explaining {
 
 /// The outcome of each row, from 0 up, or a negative number for a row that is left out.
 class TargetOutcomes {
@@ -47,4 +47,4 @@ class TargetOutcomes {
   double entropy_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::explaining

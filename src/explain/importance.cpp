@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "core/pick.hpp"
 #include "core/row_list.hpp"
 #include "core/shuffle.hpp"
 #include "explain/cells.hpp"
@@ -26,16 +24,16 @@ constexpr std::size_t most_blocks = 16;
 struct Copies {
   std::vector<std::size_t> rows;
   std::vector<std::size_t> blocks;
-  RowWeights weights;
-  /// The copies whose cells are handed round, each about as often as its weight asks.
+  metrics::RowWeights weights;
+  /// The copies whose cells are permuted, each about as often as its weight asks.
   std::vector<std::size_t> donors;
 };
 
-Copies copies_of(const RowWeights& weights, Random& random) {
+Copies copies_of(const metrics::RowWeights& weights, Random& random) {
   constexpr std::size_t fewest_parts = 2000;
   std::vector<std::size_t> rows = first_rows(weights.size());
   std::erase_if(rows, [&](std::size_t row) { return weights[row] == 0; });
-  const auto [lightest, heaviest] = std::ranges::minmax(pick(weights, rows));
+  const auto [lightest, heaviest] = std::ranges::minmax(gather_if_any(weights, rows));
   const double total = std::reduce(weights.begin(), weights.end());
   const double part = lightest == heaviest
                           ? heaviest
@@ -61,8 +59,8 @@ Copies copies_of(const RowWeights& weights, Random& random) {
 }
 
 /// All the copies, then each block left out: both its own rows and those that got its cells.
-std::vector<RowWeights> jackknife_weights(const Copies& copies) {
-  std::vector<RowWeights> weightings(std::ranges::max(copies.blocks) + 2, copies.weights);
+std::vector<metrics::RowWeights> jackknife_weights(const Copies& copies) {
+  std::vector<metrics::RowWeights> weightings(std::ranges::max(copies.blocks) + 2, copies.weights);
   for (std::size_t copy = 0; copy < copies.rows.size(); ++copy) {
     weightings[1 + copies.blocks[copy]][copy] = 0;
     weightings[1 + copies.blocks[copies.donors[copy]]][copy] = 0;
@@ -71,9 +69,11 @@ std::vector<RowWeights> jackknife_weights(const Copies& copies) {
 }
 
 /// The first of the usual metrics that the rows define, or the one that was chosen.
-Metric settle_metric(std::optional<Metric> chosen, const Truth& truth,
+Metric choose_metric(std::optional<Metric> chosen, const Truth& truth,
                      const Predictions& predictions, const Table& table) {
-  const auto is_defined = [&](Metric metric) { return !!score_of(metric, truth, predictions, {}); };
+  const auto is_defined = [&](Metric metric) {
+    return !!metrics::score_of(metric, truth, predictions, {});
+  };
   if (chosen && !is_defined(*chosen)) {
     fail<ParameterError>("the model has no {} on {}; choose a metric that evaluate gives",
                          metric_name(*chosen), table.title());
@@ -86,9 +86,10 @@ Metric settle_metric(std::optional<Metric> chosen, const Truth& truth,
 }
 
 /// `falls` has the metric's fall under each set of `jackknife_weights`.
-Importance importance_of(const Schema& schema, std::size_t column, std::span<const Moments> falls) {
-  Moments left_out;
-  for (const Moments& block : falls.subspan(1))
+Importance importance_of(const Schema& schema, std::size_t column,
+                         std::span<const metrics::Moments> falls) {
+  metrics::Moments left_out;
+  for (const metrics::Moments& block : falls.subspan(1))
     left_out.add(block.mean(), block.count() > 0 ? 1 : 0);
   return {column, column_name(schema, column), falls.front().mean(), left_out.jackknife_error()};
 }
@@ -103,42 +104,44 @@ std::vector<Importance> permutation_importance(const Model& model, const Table& 
   const bool counts_changes = model.task() == Task::outliers && !options.metric;
   if (counts_changes && !options.scoring.positive.empty())
     fail<ParameterError>("positive applies to an outlier detector with a metric; name one");
-  TruthReader reader(model, options.target, options.scoring);
+  model::TruthReader reader(model, options.target, options.scoring);
   const Table features = reader.add(table, options.truth, context);
   Truth truth = std::move(reader).finish(counts_changes ? silent : context).truth;
   if (truth.rows() == 0 && !counts_changes)
     fail<ParameterError>("a metric needs labelled rows; name the target, or leave it out");
 
   Random random(options.seed);
-  Copies copies = copies_of(normalised(truth.weights, table.rows()), random);
+  Copies copies = copies_of(metrics::normalised(truth.weights, table.rows()), random);
   const bool is_whole = copies.rows == first_rows(table.rows());
-  Cells cells(is_whole ? features : features.take(copies.rows), model.schema(), context);
+  explaining::Cells cells(is_whole ? features : features.take(copies.rows), model.schema(),
+                          context);
   const auto predict = [&](std::optional<Metric> metric) {
-    return model.predict_rows(cells.table(), scoring_extras(model, metric), silent);
+    return model.predict_rows(cells.table(), model::scoring_extras(model, metric), silent);
   };
   const Predictions unshuffled = predict(std::nullopt);
   truth = counts_changes ? Truth{unshuffled.classes, 2} : truth.take(copies.rows);
   const Metric metric =
-      settle_metric(counts_changes ? Metric::accuracy : options.metric, truth, unshuffled, table);
+      choose_metric(counts_changes ? Metric::accuracy : options.metric, truth, unshuffled, table);
 
   const std::size_t width = model.schema().width;
-  std::vector<std::vector<Moments>> falls(width, std::vector<Moments>(most_blocks + 1));
+  std::vector<std::vector<metrics::Moments>> falls(width,
+                                                   std::vector<metrics::Moments>(most_blocks + 1));
   std::vector<double> own(cells.rows());
   const auto shuffle_each = [&](std::size_t repeat) {
     shuffle(copies.donors, random);
-    const std::vector<RowWeights> weightings = jackknife_weights(copies);
-    const auto before = scores_under(metric, truth, unshuffled, weightings, silent);
+    const std::vector<metrics::RowWeights> weightings = jackknife_weights(copies);
+    const auto before = metrics::scores_under(metric, truth, unshuffled, weightings, silent);
     for (std::size_t column = 0; column < width; ++column) {
       for (std::size_t row = 0; row < own.size(); ++row) own[row] = cells.at(row, column);
       if (std::ranges::adjacent_find(own, std::not_equal_to()) == own.end()) continue;
       for (std::size_t row = 0; row < own.size(); ++row)
         cells.at(row, column) = own[copies.donors[row]];
-      const auto after = scores_under(metric, truth, predict(metric), weightings, silent);
+      const auto after = metrics::scores_under(metric, truth, predict(metric), weightings, silent);
       for (std::size_t row = 0; row < own.size(); ++row) cells.at(row, column) = own[row];
       for (std::size_t index = 0; index < after.size(); ++index) {
         const std::optional<Score>& was = before[index];
         const std::optional<Score>& is = after[index];
-        if (was && is) falls[column][index].add(gain(metric, was->value, is->value));
+        if (was && is) falls[column][index].add(metrics::gain(metric, was->value, is->value));
       }
       if (context.on_progress) {
         context.on_progress(static_cast<double>((repeat * width) + column + 1) /

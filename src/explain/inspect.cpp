@@ -6,21 +6,20 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "data/category_coder.hpp"
-#include "data/idle_columns.hpp"
-#include "data/instants.hpp"
+#include "data/cells/category_coder.hpp"
+#include "data/cells/instants.hpp"
 #include "data/memory_limit.hpp"
+#include "data/prepare/unusable_columns.hpp"
 #include "data/schema.hpp"
-#include "data/spelling.hpp"
 #include "explain/entropies.hpp"
 #include "hingewood/information.hpp"
-#include "model/column_choice.hpp"
-#include "model/task.hpp"
+#include "model/train/column_choice.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood {
 namespace {
 
-using Cell = TargetOutcomes::Cell;
+using explaining::TargetOutcomes;
 
 /// Cuts a continuous target into ranges of about equal counts. Equal values share a range.
 std::vector<std::int32_t> ranges_of(std::span<const double> values) {
@@ -48,7 +47,7 @@ std::vector<std::int32_t> ranges_of(std::span<const double> values) {
 
 /// Gathers a numeric column, cell by cell.
 struct Numbers {
-  std::vector<Cell> cells;
+  std::vector<TargetOutcomes::Cell> cells;
   std::size_t missing = 0;
 
   void add(std::size_t row, double value, const TargetOutcomes* target) {
@@ -76,7 +75,7 @@ double round_threshold(const Column& column, double threshold) {
     if (value <= threshold) low = std::max(low, value);
     if (value > threshold) high = std::min(high, value);
   }
-  return std::isfinite(high - low) ? roundest_instant(low, high, column.notation().meaning)
+  return std::isfinite(high - low) ? data::roundest_instant(low, high, column.notation().meaning)
                                    : threshold;
 }
 
@@ -117,7 +116,7 @@ std::vector<ColumnSummary> summarise_all(const Table& table, const std::vector<b
     context.throw_if_cancelled();
     ColumnSummary& summary = summaries[index];
     if (categorical[index]) {
-      summary = summarise(as_categorical(table.column_at(index)), target);
+      summary = summarise(data::as_categorical(table.column_at(index)), target);
     } else {
       summary = stored.empty() ? summarise(table.column_at(index), target)
                                : std::move(stored[index]).summarise(target);
@@ -133,6 +132,21 @@ std::vector<ColumnSummary> summarise_all(const Table& table, const std::vector<b
 
 }  // namespace
 
+double entropy(const Column& target) {
+  return TargetOutcomes(find_classes(target).codes).entropy();
+}
+
+double conditional_entropy(const Column& given, const Column& target) {
+  if (given.rows() != target.rows()) {
+    fail("there are {} values for {} targets; give one for each", given.rows(), target.rows());
+  }
+  return TargetOutcomes(find_classes(target).codes).given_groups(find_classes(given).codes);
+}
+
+double information_gain(const Column& given, const Column& target) {
+  return entropy(target) - conditional_entropy(given, target);
+}
+
 Inspection inspect(const Table& table, std::string_view target, const InspectOptions& options,
                    const Context& context) {
   if (options.task == Task::outliers) {
@@ -143,32 +157,35 @@ Inspection inspect(const Table& table, std::string_view target, const InspectOpt
   if (!target.empty() || table.has_labels() || options.task != Task::automatic) {
     const Column column = table.target(target);
     Classes classes = find_classes(column);
-    result.task = options.task == Task::automatic ? infer_task(classes) : options.task;
-    outcomes.emplace(result.task == Task::regress ? ranges_of(as_numeric(column, table).numbers())
-                                                  : std::move(classes.codes));
+    result.task = choose_task(table, target, {.task = options.task});
+    outcomes.emplace(result.task == Task::regress
+                         ? ranges_of(data::as_numeric(column, table).numbers())
+                         : std::move(classes.codes));
     result.outcomes = outcomes->count();
     result.entropy = outcomes->entropy();
     if (outcomes->rows() < table.rows()) {
-      context.warn("the gains leave out " + counted(table.rows() - outcomes->rows(), "row") +
+      context.warn("the gains leave out " + text::counted(table.rows() - outcomes->rows(), "row") +
                    " with no label");
     }
   }
 
-  const ColumnRoles roles = column_roles(
+  const model::ColumnRoles roles = model::column_roles(
       table, target,
-      with_own_names(
+      model::with_own_names(
           table, target,
           {.drop = options.drop, .categorical = options.categorical, .use = options.use}));
   const Table features = table.without(roles.unused);
-  require_memory(static_cast<double>(features.width()) * (sizeof(ColumnSummary) + sizeof(Numbers)),
-                 "the summaries of the columns", "number the columns without large gaps");
+  data::require_memory(
+      static_cast<double>(features.width()) * (sizeof(ColumnSummary) + sizeof(Numbers)),
+      "the summaries of the columns", "number the columns without large gaps");
   std::vector<bool> categorical(features.width());
   for (const std::string& name : roles.categorical) categorical[features.position(name)] = true;
   with_threads(context, [&] {
     result.columns = summarise_all(features, categorical, outcomes ? &*outcomes : nullptr, context);
   });
-  for (IdleColumn& idle : idle_columns(features, roles.vouched, /*one_hot=*/true))
-    result.columns[idle.position].left_out = std::move(idle.reason);
+  for (data::UnusableColumn& unusable :
+       data::unusable_columns(features, roles.kept_columns, /*one_hot=*/true))
+    result.columns[unusable.position].left_out = std::move(unusable.reason);
   std::ranges::stable_sort(result.columns, std::greater(), &ColumnSummary::information_gain);
   return result;
 }

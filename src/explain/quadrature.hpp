@@ -5,7 +5,7 @@
 #include <numbers>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::explaining {
 
 /// The Gauss-Legendre rule on [0, 1]. It is exact for polynomials below twice its size in degree.
 ///
@@ -43,4 +43,4 @@ struct Quadrature {
   std::vector<double> weights;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::explaining

@@ -1,13 +1,15 @@
+// A single tree in words: all its rules, or the path of a row.
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/fail.hpp"
-#include "data/spelling.hpp"
+#include "hingewood/explain.hpp"
 #include "hingewood/printable.hpp"
-#include "hingewood/tree_model.hpp"
-#include "model/branches.hpp"
-#include "model/tree_predictor.hpp"
+#include "model/trees/branches.hpp"
+#include "model/trees/trees_model.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood {
 namespace {
@@ -29,55 +31,40 @@ int digits_for(std::span<const double> values) {
   return static_cast<int>(std::clamp(6 + std::floor(std::log10(ratio)), 6.0, 17.0));
 }
 
-/// Says what the rows that reach a node are like.
-class Outcomes {
- public:
-  Outcomes(const Model& model, const Tree& tree)
-      : model_(&model),
-        tree_(&tree),
-        labels_(model.labels()),
-        statistics_(node_statistics(tree)),
-        digits_(labels_.empty() ? digits_for(statistics_.values) : 0) {}
-
-  [[nodiscard]] std::string of(std::size_t node) const {
-    const std::string rows = counted(statistics_.rows[node], "row");
-    if (!tree_->nodes[node].is_leaf) return fmt::format(" ({})", rows);
-    if (labels_.empty())
-      return fmt::format(" -> {:.{}g} ({})", statistics_.values[node], digits_, rows);
-    const auto shares =
-        std::span(statistics_.values).subspan(node * labels_.size(), labels_.size());
-    std::string listed;
-    for (std::size_t label = 0; label < shares.size(); ++label) {
-      if (shares[label] == 0) continue;
-      listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels_[label]),
-                            shares[label]);
-    }
-    const std::int32_t best = model_->class_for(shares);
-    return fmt::format(" -> {} ({}; {})", printable(labels_[best]), rows, listed);
+/// The predicted class and the rows of a leaf, with each class's share.
+std::string class_text(const Model& model, std::span<const double> shares, std::string_view rows) {
+  const auto labels = model.labels();
+  std::string listed;
+  for (std::size_t label = 0; label < shares.size(); ++label) {
+    if (shares[label] == 0) continue;
+    listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels[label]),
+                          shares[label]);
   }
-
- private:
-  const Model* model_;
-  const Tree* tree_;
-  std::span<const std::string> labels_;
-  NodeStatistics statistics_;
-  int digits_;
-};
+  return fmt::format(" -> {} ({}; {})", printable(labels[model.class_for(shares)]), rows, listed);
+}
 
 }  // namespace
 
 std::string rules(const Model& model) {
-  const Tree& tree = tree_predictor(model).trees().front();
-  if (!std::holds_alternative<TreeParams>(model.params())) {
+  const model::TreesModel& trees = model::trees_model(model);
+  if (trees.is_forest())
     fail<ParameterError>("a forest has no one set of rules; take a tree of it with single_tree");
-  }
-  const Outcomes outcomes(model, tree);
-  if (tree.nodes.front().is_leaf) return "all rows" + outcomes.of(0) + "\n";
+  const Tree& tree = trees.trees().front();
+  const NodeStatistics statistics = node_statistics(tree);
+  const std::size_t classes = model.labels().size();
+  const int digits = classes == 0 ? digits_for(statistics.values) : 0;
+  const auto outcome = [&](std::size_t node) {
+    const std::string rows = text::counted(statistics.rows[node], "row");
+    if (!tree.nodes[node].is_leaf) return fmt::format(" ({})", rows);
+    if (classes == 0) return fmt::format(" -> {:.{}g} ({})", statistics.values[node], digits, rows);
+    return class_text(model, std::span(statistics.values).subspan(node * classes, classes), rows);
+  };
+  if (tree.nodes.front().is_leaf) return "all rows" + outcome(0) + "\n";
 
-  const BranchNamer namer(tree, model.schema());
-  std::vector<std::pair<Branch, std::size_t>> pending;
+  const model::BranchNamer namer(tree, model.schema());
+  std::vector<std::pair<model::Branch, std::size_t>> pending;
   const auto open = [&](std::size_t node, std::size_t depth) {
-    std::vector<Branch> branches = namer.branches(node);
+    std::vector<model::Branch> branches = namer.branches(node);
     for (; !branches.empty(); branches.pop_back()) {
       pending.emplace_back(std::move(branches.back()), depth);
     }
@@ -87,8 +74,8 @@ std::string rules(const Model& model) {
   for (open(0, 0); !pending.empty();) {
     const auto [branch, depth] = std::move(pending.back());
     pending.pop_back();
-    text += fmt::format("{}{}{}{}\n", indentation(depth), branch.condition,
-                        outcomes.of(branch.node), branch.is_default ? " *" : "");
+    text += fmt::format("{}{}{}{}\n", indentation(depth), branch.condition, outcome(branch.node),
+                        branch.is_default ? " *" : "");
     has_defaults = has_defaults || branch.is_default;
     if (!tree.nodes[branch.node].is_leaf) open(branch.node, depth + 1);
   }
@@ -98,6 +85,58 @@ std::string rules(const Model& model) {
     text += "A category that training never saw goes where missing values do.\n";
   }
   return text;
+}
+
+std::vector<std::string> path_sentences(const Model& model, const Table& table,
+                                        const Context& context) {
+  if (!summarise(model).has_rules) {
+    fail<ParameterError>("only a single tree has one path for a row; train the model tree");
+  }
+  const Tree& tree = model.trees().front();
+  const model::BranchNamer namer(tree, model.schema());
+  const auto leaves = leaf_nodes(model, table, context);
+  const Predictions predictions =
+      model.predict_rows(table, {.probabilities = model.task() == Task::classify},
+                         {.threads = context.threads, .cancel = context.cancel});
+  const data::InputRows input(table, model.schema(), {.cancel = context.cancel});
+  const auto is_missing = [&](std::size_t row, std::size_t column) {
+    bool found = false;
+    model::tree_rows(input, row, row + 1, context)
+        .for_each_stored(0, [&](std::size_t own, double cell) {
+          found = found || (own == column && std::isnan(cell));
+        });
+    return found;
+  };
+  std::vector<std::string> sentences;
+  for (std::size_t row = 0; row < leaves.size(); ++row) {
+    context.throw_if_cancelled();
+    const auto leaf = static_cast<std::size_t>(leaves[row]);
+    std::string reasons;
+    for (std::size_t node = 0; node != leaf;) {
+      // A subtree's nodes follow its root, so the way is the last branch that starts by the leaf.
+      const auto branches = namer.branches(node);
+      const auto way = std::ranges::max_element(branches, {}, [&](const model::Branch& branch) {
+        return branch.node <= leaf ? branch.node : 0;
+      });
+      const std::size_t column = tree.nodes[node].column;
+      node = way->node;
+      reasons += reasons.empty() ? "Because " : (node == leaf ? ", and " : ", ");
+      reasons += way->condition;
+      if (way->is_default && is_missing(row, column))
+        reasons += " (it is missing or unseen, and so goes this way)";
+    }
+    std::string outcome =
+        predictions.values.empty() ? "" : fmt::format("{:.6g}", predictions.values[row]);
+    if (outcome.empty()) {
+      const auto label = static_cast<std::size_t>(predictions.classes[row]);
+      outcome = fmt::format("{} with probability {:.3g}", printable(model.labels()[label]),
+                            predictions.probabilities[(row * model.labels().size()) + label]);
+    }
+    sentences.push_back(fmt::format(
+        "{}, the tree predicts {}, from {}.", reasons.empty() ? "As for every row" : reasons,
+        outcome, text::counted(tree.leaves[tree.nodes[leaf].link].rows, "training row")));
+  }
+  return sentences;
 }
 
 }  // namespace hingewood

@@ -1,19 +1,22 @@
-#include "explain/svm_shapley.hpp"
+// The method for each SVM, and the closed forms for linear functions and the RBF kernel.
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/buffer.hpp"
+#include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "core/row_list.hpp"
+#include "explain/prepared.hpp"
 #include "explain/quadrature.hpp"
-#include "model/parts.hpp"
-#include "model/svm_predictor.hpp"
-#include "svm/expansion.hpp"
+#include "explain/shapley.hpp"
 #include "svm/one_vs_one.hpp"
+#include "svm/predict/expansion.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::explaining {
 namespace {
 
 /// The fewest points whose error is below a double's rounding. With factors of at most 1 whose
@@ -28,9 +31,9 @@ std::size_t points_needed(double slope, std::size_t players) {
 }
 
 /// The values of the players in the RBF kernel of one vector after another.
-class KernelGame {
+class RbfGame {
  public:
-  KernelGame(const Contrasted& pair, double gamma)
+  RbfGame(const RowPair& pair, double gamma)
       : pair_(&pair),
         gamma_(gamma),
         present_(pair.players()),
@@ -85,7 +88,7 @@ class KernelGame {
   }
 
  private:
-  const Contrasted* pair_;
+  const RowPair* pair_;
   double gamma_;
   std::vector<double> present_;
   std::vector<double> absent_;
@@ -94,56 +97,11 @@ class KernelGame {
   std::map<std::size_t, Quadrature> rules_;
 };
 
-}  // namespace
-
-bool SvmGame::counts_votes() const {
-  return model->kernel_svm() != nullptr && model->labels().size() > 2 &&
-         decisions == Decisions::per_class;
-}
-
-std::vector<double> SvmGame::outputs(const Matrix& prepared, const Context& context) const {
-  const auto& predictor = dynamic_cast<const SvmPredictor&>(*model->parts().predictor);
-  const Context silent = context.without_progress();
-  const std::size_t functions = predictor.values_per_row();
-  const std::size_t count = counts_votes() ? model->labels().size() : functions;
-  std::vector<double> results(prepared.rows() * count);
-  if (!counts_votes()) {
-    predictor.decision_values(prepared, results, silent);
-    return results;
-  }
-  // Not by `predict`, which would also couple the pairs' probabilities.
-  parallel_blocks(prepared.rows(), 128, [&](std::size_t begin, std::size_t end) {
-    Buffer<double> pairs((end - begin) * functions);
-    const std::span values(pairs.data(), pairs.size());
-    predictor.decision_values(prepared.slice(begin, end), values, silent);
-    for (std::size_t row = begin; row < end; ++row) {
-      scores_from_pairs(values.subspan((row - begin) * functions, functions),
-                        std::span(results).subspan(row * count, count));
-    }
-  });
-  return results;
-}
-
-Contrasted::Contrasted(const SvmGame& game, std::size_t row, std::size_t other)
-    : present(game.owners.size()), absent(present.size()) {
-  game.rows.read_row(row, present);
-  game.background.read_row(other, absent);
-  for (std::size_t column = 0; column < present.size(); ++column) {
-    if (present[column] == absent[column]) continue;
-    if (columns.empty() || game.owners[columns.back()] != game.owners[column])
-      starts.push_back(columns.size());
-    columns.push_back(column);
-  }
-  starts.push_back(columns.size());
-}
-
 void explain_linear(const SvmGame& game, Explanation& out) {
+  out.method = "exact, each column's term of the equation";
   const std::size_t width = game.owners.size();
   const std::size_t outputs = out.output_names.size();
-  const LinearSvm* linear = game.model->linear_svm();
-  const Matrix weights = linear != nullptr
-                             ? Matrix(DenseView<double>{linear->weights.data(), outputs, width})
-                             : linear_weights(*game.model->kernel_svm());
+  const Matrix weights = game.svm->weights();
   std::vector<double> mean(width);
   for (std::size_t row = 0; row < game.background.rows(); ++row) {
     game.background.for_each_stored(row, [&](std::size_t column, double value) {
@@ -165,9 +123,10 @@ void explain_linear(const SvmGame& game, Explanation& out) {
   });
 }
 
-void explain_rbf(const SvmGame& game, Explanation& out, const Context& context) {
-  const KernelSvm& svm = *game.model->kernel_svm();
-  const Expansion expansion = expand(svm);
+void explain_rbf(const SvmGame& game, const KernelSvm& svm, Explanation& out,
+                 const Context& context) {
+  out.method = "exact for the RBF kernel";
+  const svm::Expansion expansion = svm::expand(svm);
   const std::size_t outputs = out.output_names.size();
   const std::size_t others = game.background.rows();
   ProgressMeter progress(context, std::vector<double>(game.rows.rows(), 1));
@@ -176,12 +135,12 @@ void explain_rbf(const SvmGame& game, Explanation& out, const Context& context) 
     std::vector<std::vector<std::size_t>> columns(others);
     std::vector<std::vector<double>> sums(others);
     parallel_for(others, [&](std::size_t other) {
-      const Contrasted pair(game, row, other);
+      const RowPair pair(game, row, other);
       const std::size_t players = pair.players();
       for (std::size_t player = 0; player < players; ++player)
         columns[other].push_back(game.owners[pair.columns_of(player).front()]);
       sums[other].resize(players * outputs);
-      KernelGame kernel(pair, svm.kernel.gamma);
+      RbfGame kernel(pair, svm.kernel.gamma);
       std::vector<double> vector(game.owners.size());
       std::span<const double> values;
       for (const auto& term : expansion.terms) {
@@ -206,4 +165,99 @@ void explain_rbf(const SvmGame& game, Explanation& out, const Context& context) 
   });
 }
 
-}  // namespace hingewood
+void add_base_values(const SvmGame& game, Explanation& out, const Context& context) {
+  const auto others = game.outputs(game.background, context);
+  for (std::size_t cell = 0; cell < others.size(); ++cell) {
+    out.base_values[cell % out.base_values.size()] +=
+        others[cell] / static_cast<double>(game.background.rows());
+  }
+}
+
+std::string against_background(const SvmGame& game) {
+  return ", against " + text::counted(game.background.rows(), "background row");
+}
+
+}  // namespace
+
+SvmGame::SvmGame(const Model& model, const model::SvmModel& fitted, const data::InputRows& input,
+                 const ExplainOptions& options, const Context& context)
+    : svm(&fitted),
+      rows(prepared_rows(model, input, context)),
+      background(fitted.background().rows),
+      owners(raw_columns(model.schema())),
+      classes(model.labels().size()),
+      counts_votes(fitted.aggregates_votes(options.decisions)) {
+  if (options.background != nullptr) {
+    const data::InputRows given(*options.background, model.schema(), context);
+    background = prepared_rows(model, given, context).take(first_rows(given.rows()));  // No view.
+  }
+  if (background.rows() == 0)
+    fail<ParameterError>("there are no background rows to compare with; give some{}",
+                         !model.training() ? " as background, since a LIBSVM file has none"
+                                           : ", or train with background_rows above 0");
+}
+
+std::vector<double> SvmGame::outputs(const Matrix& prepared, const Context& context) const {
+  const Context silent = context.without_progress();
+  const std::size_t functions = svm->values_per_row();
+  const std::size_t count = counts_votes ? classes : functions;
+  std::vector<double> results(prepared.rows() * count);
+  if (!counts_votes) {
+    svm->decision_values(prepared, results, silent);
+    return results;
+  }
+  // Not by `predict`, which would also couple the pairs' probabilities.
+  parallel_blocks(prepared.rows(), 128, [&](std::size_t begin, std::size_t end) {
+    Buffer<double> pairs((end - begin) * functions);
+    const std::span values(pairs.data(), pairs.size());
+    svm->decision_values(prepared.slice(begin, end), values, silent);
+    for (std::size_t row = begin; row < end; ++row) {
+      svm::scores_from_pairs(values.subspan((row - begin) * functions, functions),
+                             std::span(results).subspan(row * count, count));
+    }
+  });
+  return results;
+}
+
+RowPair::RowPair(const SvmGame& game, std::size_t row, std::size_t other)
+    : present(game.owners.size()), absent(present.size()) {
+  game.rows.read_row(row, present);
+  game.background.read_row(other, absent);
+  for (std::size_t column = 0; column < present.size(); ++column) {
+    if (present[column] == absent[column]) continue;
+    if (columns.empty() || game.owners[columns.back()] != game.owners[column])
+      starts.push_back(columns.size());
+    columns.push_back(column);
+  }
+  starts.push_back(columns.size());
+}
+
+void refuse_precomputed(const model::KernelModel& svm) {
+  if (!svm.is_precomputed()) return;
+  fail<ParameterError>(
+      "a precomputed kernel has no columns to explain a decision by; train on the columns "
+      "themselves");
+}
+
+void explain_kernel_svm(const SvmGame& game, const model::KernelModel& svm,
+                        const ExplainOptions& options, Explanation& out, const Context& context) {
+  add_base_values(game, out, context);
+  if (!game.counts_votes && svm.is_linear()) {
+    explain_linear(game, out);
+  } else if (!game.counts_votes && svm.svm().kernel.kind == Kernel::rbf) {
+    explain_rbf(game, svm.svm(), out, context);
+  } else {
+    explain_agnostic(game, svm, options, out, context);
+  }
+  out.method += against_background(game);
+}
+
+void explain_linear_svm(const SvmGame& game, const ExplainOptions& options, Explanation& out,
+                        const Context& context) {
+  add_base_values(game, out, context);
+  explain_linear(game, out);
+  out.method +=
+      options.background == nullptr ? ", against the mean training row" : against_background(game);
+}
+
+}  // namespace hingewood::explaining

@@ -4,8 +4,6 @@
 // f_j, with F the product of all factors. Summing F over the leaves below each edge, and crediting
 // the edge with the change in (p - q) / f_j, does all the leaves in one walk.
 
-#include "explain/tree_shapley.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -13,10 +11,10 @@
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "explain/quadrature.hpp"
-#include "model/tree_predictor.hpp"
+#include "explain/shapley.hpp"
 #include "tree/leaf_shares.hpp"
 
-namespace hingewood {
+namespace hingewood::explaining {
 namespace {
 
 constexpr std::size_t none = static_cast<std::size_t>(-1);
@@ -36,19 +34,16 @@ struct TreePlan {
   }
 
   void list_outputs(bool votes, double scale) {
-    const auto shares = leaf_shares(*tree);
+    const auto shares = tree::leaf_shares(*tree);
     for (std::size_t leaf = 0; leaf < tree->leaves.size(); ++leaf) {
       starts.push_back(outputs.size());
       if (tree->class_count == 0) {
         outputs.push_back({0, scale * tree->leaf_summaries[leaf].value});
-        continue;
+      } else if (votes) {
+        outputs.push_back({tree::leading_label(shares[leaf]), scale});
+      } else {
+        for (const auto& [label, share] : shares[leaf]) outputs.push_back({label, scale * share});
       }
-      if (votes) {
-        outputs.push_back({leading_label(shares[leaf]), scale});
-        continue;
-      }
-      for (const ClassShare& each : shares[leaf])
-        outputs.push_back({each.label, scale * each.share});
     }
     starts.push_back(outputs.size());
   }
@@ -198,19 +193,20 @@ class TreeWalk {
 
 }  // namespace
 
-void explain_trees(const Model& model, const InputRows& input, Explanation& out,
+void explain_trees(const model::TreesModel& model, const data::InputRows& input, Explanation& out,
                    const Context& context) {
   const auto trees = model.trees();
-  const auto* forest = std::get_if<ForestParams>(&model.params());
+  data::check_cells(input, true, context);
+  out.method = "exact, along the trees' paths";
   const std::size_t outputs = out.output_names.size();
   const std::size_t width = input.schema().width;
-  const bool votes = forest != nullptr && forest->voting == Voting::hard;
   std::vector<TreePlan> plans;
   std::map<std::size_t, Quadrature> rules;
   const auto points = [](const TreePlan& plan) { return (plan.most_columns / 2) + 1; };
   for (const Tree& tree : trees) {
     context.throw_if_cancelled();
-    const TreePlan& plan = plans.emplace_back(tree, votes, 1 / static_cast<double>(trees.size()));
+    const TreePlan& plan =
+        plans.emplace_back(tree, model.votes_hard(), 1 / static_cast<double>(trees.size()));
     rules.try_emplace(points(plan), points(plan));
     for (std::size_t index = 0; index < plan.covers.size(); ++index) {
       const TreeNode& node = plan.tree->nodes[index];
@@ -225,7 +221,7 @@ void explain_trees(const Model& model, const InputRows& input, Explanation& out,
   ProgressMeter progress(context, std::vector<double>(input.rows(), 1));
   parallel_for(input.rows(), [&](std::size_t row) {
     std::vector<double> cells(width);
-    tree_rows(input, row, row + 1, context).read_row(0, cells);
+    model::tree_rows(input, row, row + 1, context).read_row(0, cells);
     for (const TreePlan& plan : plans) {
       context.throw_if_cancelled();
       TreeWalk(plan, rules.at(points(plan)), outputs)
@@ -235,4 +231,4 @@ void explain_trees(const Model& model, const InputRows& input, Explanation& out,
   });
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::explaining

@@ -1,12 +1,15 @@
+#include <fmt/core.h>
+
 #include <vector>
 
-#include "core/fail.hpp"
-#include "core/xml_printable.hpp"
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
-#include "model/branches.hpp"
+#include "model/trees/branches.hpp"
+#include "text/messages.hpp"
+#include "text/unicode.hpp"
+#include "text/xml_printable.hpp"
 
-namespace hingewood {
+namespace hingewood::exporting {
 namespace {
 
 /// The inside of a quoted label. Long text is wrapped, as Graphviz fails on a very long line.
@@ -15,29 +18,31 @@ std::string escaped(std::string_view text) {
   constexpr std::size_t longest = 200;
   std::string out;
   std::size_t length = 0;
-  char before = 0;
-  for (const char letter : xml_printable(text)) {
-    const bool starts_character = (letter & 0xC0) != 0x80;
-    if (starts_character && ++length > (before == ' ' ? comfortable : longest)) {
+  char32_t before = 0;
+  const std::string safe = text::xml_printable(text);
+  for (const auto& [letter, bytes] : text::characters(safe)) {
+    if (++length > (before == ' ' ? comfortable : longest)) {
       out += "\\n";
       length = 1;
     }
     if (letter == '"' || letter == '\\') out += '\\';
-    out += letter;
+    out += bytes;
     if (letter == '&') out += "amp;";
     before = letter;
   }
   return out;
 }
 
-std::string node_line(const Model& model, const NodeStatistics& statistics, std::size_t node) {
-  const std::string rows = counted(statistics.rows[node], "row");
-  if (!model.trees().front().nodes[node].is_leaf) {
+std::string node_line(const Model& model, const Tree& tree, const NodeStatistics& statistics,
+                      std::size_t node) {
+  const std::string rows = text::counted(statistics.rows[node], "row");
+  if (!tree.nodes[node].is_leaf) {
     return fmt::format("  {} [label=\"{}\", shape=ellipse, fillcolor=white];\n", node, rows);
   }
   const auto labels = model.labels();
   if (labels.empty()) {
-    return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, spell(statistics.values[node]), rows);
+    return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, data::spell(statistics.values[node]),
+                       rows);
   }
   const auto shares = std::span(statistics.values).subspan(node * labels.size(), labels.size());
   const auto best = static_cast<std::size_t>(model.class_for(shares));
@@ -48,15 +53,9 @@ std::string node_line(const Model& model, const NodeStatistics& statistics, std:
 
 }  // namespace
 
-std::string to_dot(const Model& model) {
-  if (!std::holds_alternative<TreeParams>(model.params())) {
-    fail<ParameterError>("dot draws one tree; {}", model.trees().empty()
-                                                       ? "for an SVM use report"
-                                                       : "choose one of the forest's with tree");
-  }
-  const Tree& tree = model.trees().front();
+std::string to_dot(const Model& model, const Tree& tree) {
   const NodeStatistics statistics = node_statistics(tree);
-  const BranchNamer namer(tree, model.schema());
+  const model::BranchNamer namer(tree, model.schema());
   std::string text =
       "digraph tree {\n"
       "  graph [ordering=out, fontname=Helvetica];\n"
@@ -66,9 +65,9 @@ std::string to_dot(const Model& model) {
   for (std::vector<std::size_t> pending = {0}; !pending.empty();) {
     const std::size_t node = pending.back();
     pending.pop_back();
-    text += node_line(model, statistics, node);
+    text += node_line(model, tree, statistics, node);
     if (tree.nodes[node].is_leaf) continue;
-    for (const Branch& branch : namer.branches(node)) {
+    for (const model::Branch& branch : namer.branches(node)) {
       text += fmt::format("  {} -> {} [label=\" {} \"{}];\n", node, branch.node,
                           escaped(branch.condition), branch.is_default ? ", style=bold" : "");
       has_defaults = has_defaults || branch.is_default;
@@ -84,4 +83,4 @@ std::string to_dot(const Model& model) {
   return text + "}\n";
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::exporting

@@ -3,21 +3,24 @@
 #include <string>
 #include <string_view>
 
-#include "hingewood/model.hpp"
+#include "export/svm_functions.hpp"
 
-namespace hingewood {
+namespace hingewood::exporting {
 
-std::string to_json(const Model& model, const Context& context);
-std::string to_dot(const Model& model);
-std::string tree_to_sql(const Model& model, const Context& context);
-std::string linear_to_sql(const Model& model);
-std::string to_libsvm(const Model& model, const Context& context);
-std::string to_c(const Model& model, std::string_view name, const Context& context);
+std::string to_json(const Model& model, const SvmFunctions& svm);
+std::string to_sql(const Model& model, const SvmFunctions& svm);
+std::string to_c(const Model& model, const SvmFunctions& svm, std::string_view name,
+                 const Context& context);
+std::string to_libsvm(const Model& model, const model::KernelModel& svm, const Context& context);
+std::string to_libsvm(const Model& model, const model::LinearModel& svm, const Context& context);
 
-/// The name of an input column, or "x" and its index if the model has no names.
-std::string export_name(const Schema& schema, std::size_t column);
+std::string to_json(const Model& model, const model::TreesModel& trees, const Context& context);
+std::string to_c(const Model& model, const model::TreesModel& trees, std::string_view name,
+                 const Context& context);
+std::string to_sql(const Model& model, const Tree& tree, const Context& context);
+std::string to_dot(const Model& model, const Tree& tree);
 
-/// Whether the model predicts a row that lacks a number.
-bool takes_missing_numbers(const Model& model);
+/// Whether an SVM predicts a row that lacks a number. Trees always do.
+inline bool imputes(const Model& model) { return !model.parts().preparation.fills.empty(); }
 
-}  // namespace hingewood
+}  // namespace hingewood::exporting

@@ -1,6 +1,5 @@
 // The keys are described in docs/export-json.md.
 
-#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
@@ -9,13 +8,10 @@
 #include "data/schema.hpp"
 #include "export/formats.hpp"
 #include "export/spellings.hpp"
-#include "export/svm_functions.hpp"
-#include "model/background.hpp"
-#include "model/parts.hpp"
 #include "tree/leaf_shares.hpp"
 #include "tree/node_sums.hpp"
 
-namespace hingewood {
+namespace hingewood::exporting {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -42,21 +38,22 @@ Json describe(const Params& params) {
 }
 
 Json describe_matching(const Schema& schema, const Feature& feature) {
-  if (category_names(feature).empty()) return {};
+  if (data::category_names(feature).empty()) return {};
   const auto pairs = [](const auto& table) {
     Json list = Json::array();
     for (const auto& [key, code] : table)
-      list.push_back(Json::array({key, code == CategoryIndex::missing ? Json() : Json(code)}));
+      list.push_back(
+          Json::array({key, code == data::CategoryIndex::missing ? Json() : Json(code)}));
     return list;
   };
-  const Spellings tables(CategoryIndex(category_names(feature), missing_words_of(schema)));
+  const Spellings tables(
+      data::CategoryIndex(data::category_names(feature), data::missing_words_of(schema)));
   return {{"text", pairs(tables.by_text)},
           {"value", pairs(tables.by_value)},
           {"folded", pairs(tables.by_folded)}};
 }
 
-Json describe_input(const Model& model) {
-  const Schema& schema = model.schema();
+Json describe_input(const Schema& schema, bool accepts_missing) {
   Json folds = Json::array();
   for (const auto& [from, to] : character_folds(schema)) folds.push_back(Json::array({from, to}));
   Json columns = Json::array();
@@ -73,8 +70,8 @@ Json describe_input(const Model& model) {
           {"width", schema.width},
           {"first_index", schema.first_index},
           {"target", schema.target},
-          {"accepts_missing", takes_missing_numbers(model)},
-          {"missing_numbers", numbers_among(schema.missing)},
+          {"accepts_missing", accepts_missing},
+          {"missing_numbers", data::numbers_among(schema.missing)},
           {"folds", std::move(folds)},
           {"columns", std::move(columns)}};
 }
@@ -82,7 +79,7 @@ Json describe_input(const Model& model) {
 /// A LIBSVM file gives the kernel, and nothing else of how the model was trained.
 Json known_params(const Model& model) {
   Json all = describe(model.params());
-  if (model.training_rows() > 0) return all;
+  if (model.training().has_value()) return all;
   Json known;
   for (const char* name : {"kernel", "degree", "gamma", "coef0", "probability"})
     known[name] = all[name];
@@ -108,19 +105,33 @@ Json describe(const Matrix& matrix) {
   return object;
 }
 
-Json describe(const SvmFunction& function, const FitReport& report) {
-  const auto& sides = function.contrast;
-  const auto& sigmoid = function.calibration;
-  return {{"positive", sides ? Json(sides->positive) : Json()},
-          {"negative", sides && sides->negative != Contrast::rest ? Json(sides->negative) : Json()},
-          {"intercept", function.intercept},
-          {"vectors", function.vectors},
-          {"coefficients", function.coefficients},
-          {"calibration",
-           sigmoid ? Json({{"slope", sigmoid->slope}, {"offset", sigmoid->offset}}) : Json()},
-          {"objective", report.objective},
-          {"duality_gap", report.duality_gap()},
-          {"converged", std::isnan(report.objective) ? Json() : Json(report.converged)}};
+Json describe_functions(const SvmFunctions& svm) {
+  const model::SvmModel& fitted = *svm.fitted;
+  std::vector<std::vector<std::size_t>> vectors(fitted.intercepts().size());
+  std::vector<std::vector<double>> coefficients(vectors.size());
+  for (const auto& term : svm.terms) {
+    vectors[term.function].push_back(term.vector);
+    coefficients[term.function].push_back(term.weight);
+  }
+  const std::vector<Contrast> contrasts = fitted.contrasts();
+  Json functions = Json::array();
+  for (std::size_t index = 0; index < vectors.size(); ++index) {
+    const Contrast* sides = contrasts.empty() ? nullptr : &contrasts[index];
+    const Sigmoid* sigmoid = fitted.has_probabilities() ? &fitted.calibration()[index] : nullptr;
+    const FitReport& report = fitted.reports()[index];
+    functions.push_back(
+        {{"positive", sides ? Json(sides->positive) : Json()},
+         {"negative", sides && sides->negative != Contrast::rest ? Json(sides->negative) : Json()},
+         {"intercept", fitted.intercepts()[index]},
+         {"vectors", vectors[index]},
+         {"coefficients", coefficients[index]},
+         {"calibration",
+          sigmoid ? Json({{"slope", sigmoid->slope}, {"offset", sigmoid->offset}}) : Json()},
+         {"objective", report.objective},
+         {"duality_gap", report.duality_gap()},
+         {"converged", std::isnan(report.objective) ? Json() : Json(report.converged)}});
+  }
+  return functions;
 }
 
 Json describe(const KernelFunction& kernel) {
@@ -130,20 +141,15 @@ Json describe(const KernelFunction& kernel) {
           {"coef0", kernel.coef0}};
 }
 
-Json describe_svm(const Model& model) {
-  const SvmFunctions svm = svm_functions(model);
-  Json functions = Json::array();
-  for (std::size_t index = 0; index < svm.functions.size(); ++index)
-    functions.push_back(describe(svm.functions[index], model.reports()[index]));
+Json describe(const SvmFunctions& svm) {
   return {{"rule", name_of(svm.rule, {"value", "inlier", "sign", "votes", "scores", "highest",
                                       "probability"})},
-          {"scheme", name_of(svm.scheme, {"pairs", "rest"})},
+          {"scheme", name_of(svm.fitted->scheme(), {"pairs", "rest"})},
           {"kernel", svm.kernel ? describe(*svm.kernel) : Json()},
-          {"approximate", model.kernel_svm() != nullptr && model.kernel_svm()->has_landmarks},
+          {"approximate", svm.has_landmarks},
           {"vectors", describe(svm.vectors)},
-          {"functions", std::move(functions)},
-          {"background",
-           describe(dynamic_cast<const SavedBackground&>(*model.parts().predictor).means)}};
+          {"functions", describe_functions(svm)},
+          {"background", describe(svm.fitted->background().saved)}};
 }
 
 Json describe_leaves(const Tree& tree) {
@@ -152,7 +158,7 @@ Json describe_leaves(const Tree& tree) {
     for (const NodeSummary& leaf : tree.leaf_summaries) leaves.push_back(leaf.value);
     return leaves;
   }
-  for (const auto shares : leaf_shares(tree)) {
+  for (const auto shares : tree::leaf_shares(tree)) {
     Json pairs = Json::array();
     for (const auto& [label, share] : shares) pairs.push_back(Json::array({label, share}));
     leaves.push_back(std::move(pairs));
@@ -190,7 +196,7 @@ Json describe(const Tree& tree) {
   std::vector<std::size_t> rows(count);
   std::vector<double> weights(count);
   std::vector<double> impurities(count);
-  sum_upwards(tree, [&](std::size_t node, const NodeSums& sums) {
+  tree::sum_upwards(tree, [&](std::size_t node, const tree::NodeSums& sums) {
     rows[node] = sums.rows;
     weights[node] = sums.weight;
     impurities[node] = sums.summary.impurity;
@@ -216,19 +222,18 @@ std::string dump(const Json& value) {
   }
 }
 
-}  // namespace
-
-std::string to_json(const Model& model, const Context& context) {
+/// All but the last key, which holds the trees.
+std::string head_of(const Model& model, bool accepts_missing, Json svm) {
   const Model::Parts& parts = model.parts();
-  const Preparation& steps = parts.preparation;
+  const data::Preparation& steps = parts.preparation;
   const Json head = {
       {"format", "hingewood-model"},
       {"version", 1},
       {"model", model_name(parts.params)},
       {"task", task_name(parts.task)},
       {"params", known_params(model)},
-      {"training_rows", parts.training_rows > 0 ? Json(parts.training_rows) : Json()},
-      {"input", describe_input(model)},
+      {"training_rows", model.training() ? Json(model.training_rows()) : Json()},
+      {"input", describe_input(parts.schema, accepts_missing)},
       {"preparation",
        {{"fills", steps.fills}, {"centers", steps.centers}, {"divisors", steps.divisors}}},
       {"labels", parts.labels},
@@ -236,14 +241,24 @@ std::string to_json(const Model& model, const Context& context) {
       {"class_weights", parts.class_weights},
       {"positive", parts.rule.positive ? Json(*parts.rule.positive) : Json()},
       {"threshold", parts.rule.threshold ? Json(*parts.rule.threshold) : Json()},
-      {"svm", model.trees().empty() ? describe_svm(model) : Json()}};
+      {"svm", std::move(svm)}};
   std::string text = "{";
   for (const auto& [key, value] : head.items())
     text += fmt::format("\"{}\":{},\n", key, dump(value));
-  if (model.trees().empty()) return text + "\"trees\":null}\n";
+  return text;
+}
+
+}  // namespace
+
+std::string to_json(const Model& model, const SvmFunctions& svm) {
+  return head_of(model, imputes(model), describe(svm)) + "\"trees\":null}\n";
+}
+
+std::string to_json(const Model& model, const model::TreesModel& trees, const Context& context) {
+  std::string text = head_of(model, /*accepts_missing=*/true, Json());
   // One at a time, since a tree takes many times the memory of its text.
   const char* before = "\"trees\":[\n";
-  for (const Tree& tree : model.trees()) {
+  for (const Tree& tree : trees.trees()) {
     context.throw_if_cancelled();
     text += std::exchange(before, ",\n") + dump(describe(tree));
   }
@@ -251,4 +266,4 @@ std::string to_json(const Model& model, const Context& context) {
   return text;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::exporting

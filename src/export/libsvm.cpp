@@ -14,10 +14,10 @@
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
 #include "hingewood/equation.hpp"
-#include "model/libsvm_model.hpp"
-#include "model/parts.hpp"
+#include "model/libsvm/libsvm_model.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::exporting {
 namespace {
 
 constexpr std::size_t most_listed = 20;
@@ -39,9 +39,10 @@ struct Contents {
 std::string exact(double value) {
   if (!std::isfinite(value)) {
     fail(
-        "a number of the model overflows in the units of the raw columns; train with --scale none");
+        "a number of the model overflows in the units of the raw columns; train with "
+        "`scale=\"none\"`");
   }
-  return spell(value);
+  return data::spell(value);
 }
 
 void Contents::add_vector(std::span<const double> coefficients, std::string_view cells) {
@@ -59,6 +60,11 @@ void add_cell(std::string& cells, std::size_t index, double value) {
 
 std::size_t first_index(const Schema& schema) {
   return schema.format == Format::libsvm ? schema.first_index : 1;
+}
+
+/// A regressor and an outlier detector are written as two classes.
+std::size_t class_count(const Model& model) {
+  return std::max<std::size_t>(model.labels().size(), 2);
 }
 
 std::size_t indices_taken(const Feature& feature) {
@@ -79,7 +85,8 @@ std::string cells_of(const Equation& equation, const Schema& schema, double fact
 }
 
 /// One vector for each function, which holds its weights on the raw columns.
-Contents from_pair_equations(const Model& model, std::size_t classes) {
+Contents from_pair_equations(const Model& model) {
+  const std::size_t classes = class_count(model);
   const std::vector<Equation> equations = linear_equations(model);
   Contents contents = {.counts = std::vector<std::size_t>(classes)};
   auto equation = equations.begin();
@@ -97,11 +104,11 @@ Contents from_pair_equations(const Model& model, std::size_t classes) {
 
 /// The class with the highest score wins each of its pairs, and so the vote. The classes are
 /// written backwards, since LIBSVM gives a tied pair to its second.
-Contents from_rest_equations(const Model& model) {
+Contents from_rest_equations(const Model& model, const model::SvmModel& svm) {
   const std::vector<Equation> equations = linear_equations(model);
   const std::size_t classes = equations.size();
   // The most probable class is the one with the highest log odds.
-  std::vector<Sigmoid> odds = model.linear_svm()->calibration;
+  std::vector<Sigmoid> odds = svm.calibration();
   odds.resize(classes);
   const auto constant = [&](std::size_t label) {
     return (odds[label].slope * equations[label].intercept) + odds[label].offset;
@@ -125,24 +132,24 @@ struct Unscaling {
   std::vector<double> centers = {};  ///< Empty, or one for each prepared column.
 };
 
-Unscaling unscaling_of(const Model& model) {
+Unscaling unscaling_of(const Model& model, Kernel kernel) {
   const Schema& schema = model.schema();
-  const Preparation& steps = model.parts().preparation;
+  const data::Preparation& steps = model.parts().preparation;
   if (steps.divisors.empty() && steps.centers.empty()) return {};
   std::set<double> divisors;
   std::vector<double> centers;
   for (std::size_t column = 0; column < schema.width; ++column) {
-    const bool is_number = !is_categorical(schema, column);
+    const bool is_number = !data::is_categorical(schema, column);
     divisors.insert(is_number && !steps.divisors.empty() ? steps.divisors[column] : 1);
     centers.insert(centers.end(), is_number ? 1 : indices_taken(schema.features[column]),
                    is_number && !steps.centers.empty() ? steps.centers[column] : 0);
   }
   if (std::ranges::all_of(centers, [](double center) { return center == 0; })) centers.clear();
   // Only a distance stays the same when both rows move.
-  if (divisors.size() > 1 || (!centers.empty() && model.kernel_svm()->kernel.kind != Kernel::rbf)) {
+  if (divisors.size() > 1 || (!centers.empty() && kernel != Kernel::rbf)) {
     fail<ParameterError>(
         "the model scales its columns, which a LIBSVM file cannot hold for this kernel; scale the "
-        "data beforehand, as svm-scale does, and train with --scale none, or export as c");
+        "data beforehand, as svm-scale does, and train with `scale=\"none\"`, or export as c");
   }
   return {*divisors.begin(), std::move(centers)};
 }
@@ -166,9 +173,8 @@ std::string cells_of(const KernelSvm& svm, std::size_t vector, const Unscaling& 
 
 /// A vector of the file belongs to one class and serves only that class's pairs. So each class but
 /// the last gets a copy of the landmarks, for its pairs with later classes.
-void add_landmarks(const Model& model, const Unscaling& undo, std::size_t classes,
-                   Contents& contents, const Context& context) {
-  const KernelSvm& svm = *model.kernel_svm();
+void add_landmarks(const KernelSvm& svm, const Unscaling& undo, std::size_t first,
+                   std::size_t classes, Contents& contents, const Context& context) {
   const std::size_t count = svm.support_vectors.rows();
   std::size_t earlier_pairs = 0;
   for (std::size_t own = 0; own + 1 < classes; ++own) {
@@ -177,26 +183,27 @@ void add_landmarks(const Model& model, const Unscaling& undo, std::size_t classe
       context.throw_if_cancelled();
       for (std::size_t line = own; line < coefficients.size(); ++line)
         coefficients[line] = svm.coefficients[((earlier_pairs + line - own) * count) + landmark];
-      contents.add_vector(coefficients, cells_of(svm, landmark, undo, first_index(model.schema())));
+      contents.add_vector(coefficients, cells_of(svm, landmark, undo, first));
     }
     contents.counts[own] = count;
     earlier_pairs += coefficients.size() - own;
   }
 }
 
-Contents from_support_vectors(const Model& model, std::size_t classes, const Context& context) {
-  const KernelSvm& svm = *model.kernel_svm();
-  const Unscaling undo = unscaling_of(model);
+Contents from_support_vectors(const Model& model, const KernelSvm& svm, const Context& context) {
+  const std::size_t classes = class_count(model);
+  const std::size_t first = first_index(model.schema());
+  const Unscaling undo = unscaling_of(model, svm.kernel.kind);
   Contents contents = {
       .kernel = svm.kernel, .counts = svm.support_counts, .intercepts = svm.intercepts};
   contents.kernel.gamma = svm.kernel.gamma / undo.divisor / undo.divisor;
   if (undo.divisor != 1 && svm.kernel.gamma > 0 && !std::isnormal(contents.kernel.gamma)) {
     fail(
         "gamma is out of range in the units of the raw columns; scale the data beforehand, and "
-        "train with --scale none");
+        "train with `scale=\"none\"`");
   }
   if (svm.has_landmarks) {
-    add_landmarks(model, undo, classes, contents, context);
+    add_landmarks(svm, undo, first, classes, contents, context);
     return contents;
   }
   std::size_t start = 0;
@@ -211,18 +218,14 @@ Contents from_support_vectors(const Model& model, std::size_t classes, const Con
     const std::size_t vector = (start + place) % count;
     for (std::size_t other = 0; other < coefficients.size(); ++other)
       coefficients[other] = svm.coefficients[(other * count) + vector];
-    contents.add_vector(coefficients, cells_of(svm, vector, undo, first_index(model.schema())));
+    contents.add_vector(coefficients, cells_of(svm, vector, undo, first));
   }
   return contents;
 }
 
-Contents contents_of(const Model& model, const Context& context) {
-  const KernelSvm* svm = model.kernel_svm();
-  const std::size_t classes = std::max<std::size_t>(model.labels().size(), 2);
-  if (svm == nullptr && classes > 2) return from_rest_equations(model);
-  Contents contents = svm == nullptr || svm->kernel.kind == Kernel::linear
-                          ? from_pair_equations(model, classes)
-                          : from_support_vectors(model, classes, context);
+/// Completes the contents of a model with one function for each pair.
+Contents with_decision_rule(Contents contents, const Model& model, const model::SvmModel& svm) {
+  const std::size_t classes = class_count(model);
   double& intercept = contents.intercepts.front();
   if (model.task() == Task::outliers) {
     // The next double keeps a row on the boundary an inlier.
@@ -231,7 +234,7 @@ Contents contents_of(const Model& model, const Context& context) {
   if (model.task() != Task::classify) return contents;
   for (std::size_t label = 0; label < classes; ++label)
     contents.classes.push_back(classes == 2 ? 1 - label : label);
-  contents.calibration = svm == nullptr ? model.linear_svm()->calibration : svm->calibration;
+  contents.calibration = svm.calibration();
   if (contents.calibration.size() == 1) {
     // With the model's own boundary at zero, svm-predict gives its classes without -b 1.
     Sigmoid& sigmoid = contents.calibration.front();
@@ -245,7 +248,7 @@ Contents contents_of(const Model& model, const Context& context) {
 std::vector<int> label_numbers(std::span<const std::string> labels, const Context& context) {
   std::vector<int> numbers;
   for (const std::string& label : labels) {
-    const auto value = label_value(label);
+    const auto value = data::label_value(label);
     if (value && *value == std::floor(*value) && *value >= std::numeric_limits<int>::min() &&
         *value <= std::numeric_limits<int>::max()) {
       numbers.push_back(static_cast<int>(*value));
@@ -256,7 +259,8 @@ std::vector<int> label_numbers(std::span<const std::string> labels, const Contex
   std::string key;
   for (const std::string& label : labels) {
     if (numbers.size() < most_listed) {
-      key += fmt::format("{}{} for {}", key.empty() ? "" : ", ", numbers.size(), quote(label));
+      key +=
+          fmt::format("{}{} for {}", key.empty() ? "" : ", ", numbers.size(), text::quote(label));
     }
     numbers.push_back(static_cast<int>(numbers.size()));
   }
@@ -271,14 +275,30 @@ std::string index_key(const Schema& schema) {
   for (const Feature& feature : schema.features) {
     for (std::size_t part = 0; part < indices_taken(feature); ++part, ++index) {
       if (index > most_listed) return key + ", and so on in the order that show lists";
-      key += fmt::format("{}{} for {}", key.empty() ? "" : ", ", index, quote(feature.name));
+      key += fmt::format("{}{} for {}", key.empty() ? "" : ", ", index, text::quote(feature.name));
       if (!feature.categories.empty()) {
         const std::string& category = feature.categories[part];
-        key += " = " + (category.empty() ? "missing" : quote(category));
+        key += " = " + (category.empty() ? "missing" : text::quote(category));
       }
     }
   }
   return key;
+}
+
+std::string_view counted_in(const Notation& notation) {
+  if (notation.meaning == Meaning::date) return "days since 1970-01-01 UTC";
+  if (notation.meaning == Meaning::time) return "hours";
+  if (!notation.levels.empty()) return "the place of its level, counted from 0";
+  return notation.unit == "%" ? "a fraction, so 0.5 for 50%" : "";
+}
+
+void warn_of_notations(const Schema& schema, const Context& context) {
+  for (const Feature& feature : schema.features) {
+    if (const std::string_view unit = counted_in(feature.notation); !unit.empty()) {
+      context.warn(fmt::format("the export reads numbers only; give it the column {} as {}",
+                               text::quote(feature.name), unit));
+    }
+  }
 }
 
 /// Says what svm-predict needs of the rows, where that is not the data as training read it.
@@ -289,31 +309,32 @@ void warn_of_rows(const Model& model, Kernel kernel, const Context& context) {
         "svm-predict reads a precomputed kernel by position: begin each row with 0:1, and give "
         "every training row's value from index 1, zeros too");
   } else if (!schema.features.empty()) {
-    context.warn("a LIBSVM file has no names, so give svm-predict index " + index_key(schema) +
-                 (has_categories(schema) ? "; a category is 1 if the row has it, and else 0" : ""));
+    context.warn(
+        "a LIBSVM file has no names, so give svm-predict index " + index_key(schema) +
+        (data::has_categories(schema) ? "; a category is 1 if the row has it, and else 0" : ""));
   } else if (schema.format != Format::libsvm) {
     context.warn("give svm-predict the first column as index 1, not 0");
-  } else if (kernel == Kernel::rbf && model.training_rows() > 0) {
+  } else if (kernel == Kernel::rbf && model.training().has_value()) {
     context.warn(fmt::format(
         "svm-predict counts a value outside the indices {} to {} of training, which this model "
         "ignores; remove any such values",
         schema.first_index, schema.first_index + schema.width - 1));
   }
-  if (!model.parts().preparation.fills.empty()) {
+  if (imputes(model)) {
     context.warn(
         "svm-predict takes an absent value for 0, where this model fills in the training mean; "
         "fill in any missing values first, with those that the format json lists");
   }
 }
 
-void warn_of_votes(const Model& model, const Context& context) {
+void warn_of_votes(const Model& model, const model::SvmModel& svm, const Context& context) {
   if (model.threshold()) {
     context.warn(
         "run svm-predict without -b 1 for the model's labels; with it, it gives the model's "
         "probabilities but the likelier class");
   }
   if (model.labels().size() <= 2) return;
-  if (model.kernel_svm() == nullptr) {
+  if (svm.scheme() == model::Multiclass::one_vs_rest) {
     if (!model.has_probabilities()) return;
     context.warn(
         "LIBSVM has no probabilities of one class against the rest, so the file gives the most "
@@ -322,7 +343,7 @@ void warn_of_votes(const Model& model, const Context& context) {
     context.warn(
         "run svm-predict with -b 1 for the most probable class; it estimates the probabilities "
         "to about 0.005, so a near tie can go the other way");
-  } else if (std::get<SvmParams>(model.params()).break_ties) {
+  } else if (svm.breaks_ties()) {
     context.warn(
         "LIBSVM has no break_ties, so svm-predict gives a tied vote to the first class; train "
         "without break_ties, or export as c");
@@ -332,7 +353,7 @@ void warn_of_votes(const Model& model, const Context& context) {
 std::string kernel_lines(const KernelFunction& kernel) {
   const Kernel kind = kernel.kind;
   std::string text =
-      fmt::format("kernel_type {}\n", libsvm_kernels.at(static_cast<std::size_t>(kind)));
+      fmt::format("kernel_type {}\n", model::libsvm_kernels.at(static_cast<std::size_t>(kind)));
   if (kind == Kernel::linear || kind == Kernel::precomputed) return text;
   if (kind == Kernel::poly) text += fmt::format("degree {}\n", kernel.degree);
   text += fmt::format("gamma {}\n", exact(kernel.gamma));
@@ -341,8 +362,7 @@ std::string kernel_lines(const KernelFunction& kernel) {
 
 std::string_view svm_type(const Model& model) {
   if (model.task() == Task::outliers) return "one_class";
-  const auto* params = std::get_if<SvmParams>(&model.params());
-  const bool has_nu = params != nullptr && params->nu;
+  const bool has_nu = summarise(model).nu.has_value();
   if (model.task() == Task::regress) return has_nu ? "nu_svr" : "epsilon_svr";
   return has_nu ? "nu_svc" : "c_svc";
 }
@@ -355,21 +375,17 @@ std::string line_of(std::string key, const std::vector<Item>& items, const Spell
   return key + "\n";
 }
 
-}  // namespace
-
-std::string to_libsvm(const Model& model, const Context& context) {
-  if (model.kernel_svm() == nullptr && model.linear_svm() == nullptr) {
-    fail<ParameterError>("a LIBSVM file holds an SVM, not a {}; export it as c or json",
-                         model_name(model.params()));
-  }
-  const Schema& schema = model.schema();
-  if (std::cmp_greater(encoded_width(schema) - 1,
+void check_width(const Schema& schema) {
+  if (std::cmp_greater(data::encoded_width(schema) - 1,
                        std::numeric_limits<int>::max() - first_index(schema))) {
     fail<ParameterError>("the model has more columns than LIBSVM can number; renumber them");
   }
-  const Contents contents = contents_of(model, context);
+}
+
+std::string file_text(const Contents& contents, const Model& model, const model::SvmModel& svm,
+                      const Context& context) {
   warn_of_rows(model, contents.kernel.kind, context);
-  warn_of_votes(model, context);
+  warn_of_votes(model, svm, context);
 
   std::string text = fmt::format("svm_type {}\n{}nr_class {}\ntotal_sv {}\n", svm_type(model),
                                  kernel_lines(contents.kernel),
@@ -385,7 +401,25 @@ std::string to_libsvm(const Model& model, const Context& context) {
     text +=
         line_of("nr_sv", contents.counts, [](std::size_t each) { return std::to_string(each); });
   }
+  warn_of_notations(model.schema(), context);
   return text + "SV\n" + contents.vectors;
 }
 
-}  // namespace hingewood
+}  // namespace
+
+std::string to_libsvm(const Model& model, const model::KernelModel& svm, const Context& context) {
+  check_width(model.schema());
+  Contents pairs = svm.is_linear() ? from_pair_equations(model)
+                                   : from_support_vectors(model, svm.svm(), context);
+  return file_text(with_decision_rule(std::move(pairs), model, svm), model, svm, context);
+}
+
+std::string to_libsvm(const Model& model, const model::LinearModel& svm, const Context& context) {
+  check_width(model.schema());
+  const Contents contents = class_count(model) > 2
+                                ? from_rest_equations(model, svm)
+                                : with_decision_rule(from_pair_equations(model), model, svm);
+  return file_text(contents, model, svm, context);
+}
+
+}  // namespace hingewood::exporting

@@ -4,51 +4,55 @@
 #include <cmath>
 #include <set>
 
-#include "data/missing_words.hpp"
+#include "data/cells/missing_words.hpp"
 #include "data/near_names.hpp"
 #include "data/schema.hpp"
+#include "text/unicode.hpp"
 
-namespace hingewood {
-namespace {
+namespace hingewood::exporting {
 
-/// Of a character from U+0080 to U+FFFF.
-std::string utf8(char32_t letter) {
-  const auto byte = [&](unsigned lead, unsigned shift) {
-    return static_cast<char>(lead | ((letter >> shift) & 0x3FU));
-  };
-  if (letter < 0x800) return {byte(0xC0, 6), byte(0x80, 0)};
-  return {byte(0xE0, 12), byte(0x80, 6), byte(0x80, 0)};
-}
-
-}  // namespace
-
-Spellings::Spellings(const CategoryIndex& index)
+Spellings::Spellings(const data::CategoryIndex& index)
     : by_text(index.by_text().begin(), index.by_text().end()) {
   for (const auto& [value, code] : index.by_value()) {
-    if (code != CategoryIndex::unseen && std::abs(value) < 0x1p53L)
+    if (code != data::CategoryIndex::unseen && std::abs(value) < 0x1p53L)
       by_value.emplace(static_cast<double>(value), code);
   }
   for (const auto& [text, code] : index.by_folded()) {
-    if (code != CategoryIndex::unseen) by_folded.emplace(text, code);
+    if (code != data::CategoryIndex::unseen) by_folded.emplace(text, code);
   }
 }
 
 std::map<std::string, std::string> character_folds(const Schema& schema) {
   std::string known;
+  std::set<char32_t> written;
   for (const Feature& feature : schema.features) {
-    for (const std::string& name : category_names(feature)) known += folded(name);
+    for (const std::string& name : data::category_names(feature)) {
+      known += data::folded(name);
+      for (const text::Character& letter : text::characters(name)) written.insert(letter.code);
+    }
   }
+  std::set<std::string_view> letters;
+  for (const text::Character& letter : text::characters(known)) letters.insert(letter.bytes);
+
   std::map<std::string, std::string> folds;
-  const auto add = [&](const std::string& text) {
-    std::string plain = folded(text);
-    if (plain != text && plain.size() <= 2 && known.find(plain) != std::string::npos)
-      folds.emplace(text, std::move(plain));
+  const auto add = [&](char32_t code) {
+    const std::string letter = text::utf8(code);
+    const std::string plain = data::folded(letter);
+    const bool is_several = plain != letter && text::characters(plain).size() > 1;
+    if (is_several ? known.find(plain) == std::string::npos : !letters.contains(plain)) return;
+    const std::string parts = text::decomposed(letter);
+    for (const std::string& form :
+         {letter, text::upper(letter), parts, text::upper(parts), text::lower(parts)}) {
+      if (form != plain && !text::is_ascii(form) && data::folded(form) == plain)
+        folds.emplace(form, plain);
+    }
   };
-  for (char32_t letter = 0x80; letter < 0x800; ++letter) add(utf8(letter));
-  for (char32_t wide = 0xFF01; wide <= 0xFF5E; ++wide) add(utf8(wide));
-  for (char base = 'A'; base <= 'z'; ++base) {
-    for (char32_t accent = 0x300; accent < 0x370; ++accent) add(base + utf8(accent));
+  // Every letter has a dozen styled forms, which would make each export several times as long.
+  for (char32_t code = 0x80; code < 0x10000 && !known.empty(); ++code) {
+    if (!text::is_styled(code)) add(code);
   }
+  written.erase(text::Character::invalid);
+  std::ranges::for_each(written, add);
   return folds;
 }
 
@@ -56,7 +60,7 @@ std::vector<std::string> missing_number_words(const Schema& schema) {
   std::set<std::string> words = {"",        "-",       "--",    "\u2013", "\u2014",  ".",
                                  "..",      "none",    "nil",   "n.a.",   "missing", "-nan",
                                  "#div/0!", "#value!", "#ref!", "#num!",  "#name?",  "#null!"};
-  for (const std::string_view word : usual_missing_words) words.insert(ascii_lower(word));
+  for (const std::string_view word : data::usual_missing_words) words.insert(ascii_lower(word));
   for (const std::string& word : schema.missing) words.insert(ascii_lower(word));
   return {words.begin(), words.end()};
 }
@@ -69,4 +73,4 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::exporting

@@ -5,23 +5,23 @@
 #include <string_view>
 #include <vector>
 
-#include "data/category_index.hpp"
+#include "data/cells/category_index.hpp"
 
 /// How Hingewood reads a cell, as tables that an export can hold.
-namespace hingewood {
+namespace hingewood::exporting {
 
 /// The tables of a `CategoryIndex`: sorted, and without what is ambiguous or no double can tell
 /// from its neighbours.
 struct Spellings {
-  explicit Spellings(const CategoryIndex& index);
+  explicit Spellings(const data::CategoryIndex& index);
 
   std::map<std::string, int> by_text;
   std::map<double, int> by_value;
   std::map<std::string, int> by_folded;
 };
 
-/// Each character, or letter with a separate accent, beyond ASCII that `folded` changes into one
-/// that the model's categories hold; and what it becomes.
+/// Each character beyond ASCII, whole or decomposed, that `folded` changes into text that the
+/// model's categories hold; and what it becomes. Where several fit, the longest counts.
 std::map<std::string, std::string> character_folds(const Schema& schema);
 
 /// In lower case, the words that stand for no value among numbers.
@@ -29,4 +29,4 @@ std::vector<std::string> missing_number_words(const Schema& schema);
 
 std::string ascii_lower(std::string_view text);
 
-}  // namespace hingewood
+}  // namespace hingewood::exporting

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::forest {
 
 /// Some of very many columns, numbered in rising order. It takes under two bits for each column.
 class ColumnSet {
@@ -71,4 +71,4 @@ class ColumnSet {
   std::vector<std::uint32_t> members_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

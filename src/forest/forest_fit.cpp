@@ -10,7 +10,7 @@
 #include "forest/row_draws.hpp"
 #include "tree/grower.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 std::vector<std::size_t> sample_columns(std::size_t columns, std::size_t count,
@@ -31,7 +31,7 @@ std::vector<std::size_t> sample_columns(std::size_t columns, std::size_t count,
 }
 
 /// Gives each class in the sample the same weight.
-void balance(const TreeData& data, std::span<double> weights) {
+void balance(const tree::TreeData& data, std::span<double> weights) {
   std::vector<double> totals(data.class_count);
   for (std::size_t row = 0; row < weights.size(); ++row) totals[data.classes[row]] += weights[row];
   const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
@@ -43,8 +43,8 @@ void balance(const TreeData& data, std::span<double> weights) {
 
 }  // namespace
 
-std::vector<Tree> fit_forest(const TreeData& data, const ForestParams& params, std::size_t first,
-                             const Context& context) {
+std::vector<Tree> fit_forest(const tree::TreeData& data, const ForestParams& params,
+                             std::size_t first, const Context& context) {
   const bool samples_rows = params.max_samples.rule != Amount::Rule::automatic &&
                             params.max_samples.rule != Amount::Rule::all;
   if (samples_rows && !params.bootstrap) {
@@ -54,21 +54,23 @@ std::vector<Tree> fit_forest(const TreeData& data, const ForestParams& params, s
   }
   const std::size_t width = data.rows.columns();
   const std::size_t columns_per_tree =
-      part_of(params.max_features_per_tree, width, "max_features_per_tree", "columns");
-  const GrowthRules rules = settle_rules(params.tree, data, columns_per_tree, true);
+      tree::part_of(params.max_features_per_tree, width, "max_features_per_tree", "columns");
+  const tree::GrowthRules rules = tree::resolve_rules(params.tree, data, columns_per_tree, true);
   const auto count = static_cast<std::size_t>(params.n_estimators);
   std::vector<Tree> trees(count - std::min(first, count));
   const RowDraws draws(data, params);
   ProgressMeter progress(context, std::vector<double>(trees.size(), 1));
   with_threads(context, [&] {
-    const CodedColumns columns(data, context);
+    const tree::CodedColumns columns(data, context);
     parallel_for(trees.size(), [&](std::size_t index) {
       const std::size_t tree = first + index;
       std::vector<double> weights = draws.tree_weights(tree);
       if (params.balance_each_sample && data.class_count > 0) balance(data, weights);
-      const TreeSample sample = {weights, sample_columns(width, columns_per_tree, params, tree),
-                                 tree_stream(params, tree, TreeStream::splits)};
-      trees[index] = grow_pruned_tree(data, columns, rules, params.tree.ccp_alpha, sample, context);
+      const tree::TreeSample sample = {weights,
+                                       sample_columns(width, columns_per_tree, params, tree),
+                                       tree_stream(params, tree, TreeStream::splits)};
+      trees[index] =
+          tree::grow_pruned_tree(data, columns, rules, params.tree.ccp_alpha, sample, context);
       draws.mark(trees[index]);
       progress.update(index, 1);
     });
@@ -76,4 +78,4 @@ std::vector<Tree> fit_forest(const TreeData& data, const ForestParams& params, s
   return trees;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

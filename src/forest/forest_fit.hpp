@@ -7,12 +7,12 @@
 #include "hingewood/tree.hpp"
 #include "tree/tree_data.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 
 /// Grows the trees from number `first` up to `n_estimators`. A tree depends only on the data, the
 /// parameters and its number. Errors are as for `fit_tree`. The data's weights already hold
 /// `class_weight`.
-std::vector<Tree> fit_forest(const TreeData& data, const ForestParams& params, std::size_t first,
-                             const Context& context);
+std::vector<Tree> fit_forest(const tree::TreeData& data, const ForestParams& params,
+                             std::size_t first, const Context& context);
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

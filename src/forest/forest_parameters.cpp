@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tree/tree_domains.hpp"
+#include "core/parameter_domains.hpp"
 #include "tree/tree_parameters.hpp"
 
 namespace hingewood {
@@ -29,9 +29,9 @@ void add_balanced_subsample(Parameter<Own>& line) {
 }
 
 std::vector<Parameter<Own>> declare() {
-  using domain::Switch;
-  constexpr std::int64_t most_trees = (std::int64_t{1} << 24);
   using domain::Amounts;
+  using domain::Switch;
+  constexpr std::int64_t most_trees = std::int64_t{1} << 24;
   std::vector<Parameter<Own>> lines = {
       {"n_estimators", &Own::n_estimators, domain::Whole{1, most_trees}, "Number of trees"},
       {"bootstrap", &Own::bootstrap, Switch{}, "Give each tree rows drawn with replacement"},
@@ -65,10 +65,21 @@ ParameterTable<ForestParams> parameter_table(const ForestParams& /*params*/) {
   return {"forest", parameters};
 }
 
-std::vector<UnusedParam> idle_parameters(const ForestParams& params, Task task) {
-  IdleList idle = {idle_parameters(params.tree, task)};
-  idle.add(task == Task::regress, {"voting"}, "regression");
-  return idle.parameters;
+std::vector<UnusedParam> unused_parameters(const ForestParams& params, Task task) {
+  UnusedList unused = {unused_parameters(params.tree, task)};
+  unused.add(task == Task::regress, {"voting"}, "regression");
+  return unused.parameters;
+}
+
+KindTraits kind_traits(const ForestParams& params, Task task) {
+  KindTraits traits = kind_traits(params.tree, task);
+  traits.search_axes = {"max_features", "min_samples_leaf"};
+  traits.complexity.push_back(static_cast<double>(params.n_estimators));
+  traits.to_richer = "lower min_samples_leaf or raise max_features";
+  traits.has_out_of_bag_scores = params.bootstrap;
+  traits.interpolates = true;
+  traits.has_few_scores = false;
+  return traits;
 }
 
 }  // namespace hingewood

@@ -5,7 +5,7 @@
 
 #include "tree/cell_at.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 using simd::Key;
@@ -34,14 +34,15 @@ KeyBlock::KeyBlock(const Slots& slots, const Matrix& matrix, std::size_t most_ro
 }
 
 void KeyBlock::read(std::size_t begin, std::size_t end) {
-  doubts_ = {};
+  flags_ = {};
   matrix_->visit([&](const auto& view) { read_rows(view, begin, end); });
   begin_ = begin;
   end_ = end;
 }
 
 double KeyBlock::cell(std::size_t row, std::size_t column) const {
-  return matrix_->visit([&](const auto& view) { return cell_at(view, begin_ + row, column); });
+  return matrix_->visit(
+      [&](const auto& view) { return tree::cell_at(view, begin_ + row, column); });
 }
 
 template <class Value>
@@ -53,10 +54,10 @@ void KeyBlock::read_rows(const DenseView<Value>& view, std::size_t begin, std::s
     *next = 0;
     next += slots_->first_masked();
     for (const auto column : slots_->masked.members()) {
-      *next++ = masked_key(cell_at(view, row, column));
+      *next++ = masked_key(tree::cell_at(view, row, column));
     }
     for (const auto column : slots_->listed.members()) {
-      *next++ = listed_key(cell_at(view, row, column));
+      *next++ = listed_key(tree::cell_at(view, row, column));
     }
   }
 }
@@ -67,22 +68,22 @@ void KeyBlock::read_numbers(DenseView<Value> view) {
   Key* keys = keys_.data() + Slots::first_number;
   if (view.column_stride == 1 && slots_->numbers.is_prefix()) {
     view.columns = columns.size();
-    doubts_ = simd::keys_above(view, keys, stride_);
+    flags_ = simd::keys_above(view, keys, stride_);
     return;
   }
   // A few rows at a time use whole cache lines, whichever way the matrix is laid out.
   constexpr std::size_t band = 32;
-  simd::KeyDoubts doubts;
+  simd::KeyFlags flags;
   for (std::size_t first = 0; first < view.rows; first += band) {
     const std::size_t last = std::min(first + band, view.rows);
     for (std::size_t place = 0; place < columns.size(); ++place) {
       const std::size_t column = columns[place];
       for (std::size_t row = first; row < last; ++row) {
-        keys[(row * stride_) + place] = simd::key_above(cell_at(view, row, column), doubts);
+        keys[(row * stride_) + place] = simd::key_above(tree::cell_at(view, row, column), flags);
       }
     }
   }
-  doubts_ = doubts;
+  flags_ = flags;
 }
 
 template <class Value, class Index>
@@ -91,7 +92,7 @@ void KeyBlock::read_rows(const SparseView<Value, Index>& view, std::size_t begin
   const auto put = [&](std::size_t row, std::size_t column, double cell) {
     Key* keys = &keys_[row * stride_];
     if (slots.numbers.contains(column)) {
-      keys[Slots::first_number + slots.numbers.place(column)] = simd::key_above(cell, doubts_);
+      keys[Slots::first_number + slots.numbers.place(column)] = simd::key_above(cell, flags_);
     }
     if (slots.masked.contains(column)) {
       keys[slots.first_masked() + slots.masked.place(column)] = masked_key(cell);
@@ -110,4 +111,4 @@ void KeyBlock::read_rows(const SparseView<Value, Index>& view, std::size_t begin
   }
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

@@ -7,7 +7,7 @@
 #include "hingewood/matrix.hpp"
 #include "simd/order_keys.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 
 /// Consecutive rows of a matrix as keys, one for each slot, whatever their type and layout.
 class KeyBlock {
@@ -20,7 +20,7 @@ class KeyBlock {
   /// Rows are numbered from the start of the block.
   [[nodiscard]] const simd::Key* keys(std::size_t row) const { return &keys_[row * stride_]; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
-  [[nodiscard]] simd::KeyDoubts doubts() const { return doubts_; }
+  [[nodiscard]] simd::KeyFlags flags() const { return flags_; }
 
   /// The cell as it was given.
   [[nodiscard]] double cell(std::size_t row, std::size_t column) const;
@@ -39,7 +39,7 @@ class KeyBlock {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   Buffer<simd::Key> keys_;
-  simd::KeyDoubts doubts_;
+  simd::KeyFlags flags_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

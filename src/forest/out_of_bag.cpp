@@ -5,46 +5,37 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
-#include <utility>
 
+#include "core/order_statistics.hpp"
 #include "forest/row_blocks.hpp"
 #include "forest/row_draws.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// A bit for each row that has weight and is not in a tree's sample.
-class LeftOut {
- public:
-  LeftOut() = default;
-  explicit LeftOut(std::vector<std::uint64_t> words) : words_(std::move(words)) {}
-
-  /// Lists those in the block, and adds one to their counts of judges.
-  std::span<const std::uint32_t> within(RowBlock& block, std::span<std::uint32_t> judges) const {
-    const std::size_t end = block.begin + block.size;
-    std::size_t count = 0;
-    for (std::size_t word = block.begin / 64; word * 64 < end; ++word) {
-      for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
-        const std::size_t row = (word * 64) + std::countr_zero(bits);
-        if (row < block.begin || row >= end) continue;
-        block.rows[count++] = static_cast<std::uint32_t>(row - block.begin);
-        ++judges[row];
-      }
+/// Lists the block's rows that a tree left out, and counts the tree for each of them.
+std::span<const std::uint32_t> left_out_within(RowBlock& block, const RowBits& left_out,
+                                               std::span<std::uint32_t> tree_counts) {
+  const std::size_t end = block.begin + block.size;
+  std::size_t count = 0;
+  for (std::size_t word = block.begin / 64; word * 64 < end; ++word) {
+    for (std::uint64_t bits = left_out[word]; bits != 0; bits &= bits - 1) {
+      const std::size_t row = (word * 64) + std::countr_zero(bits);
+      if (row < block.begin || row >= end) continue;
+      block.rows[count++] = static_cast<std::uint32_t>(row - block.begin);
+      ++tree_counts[row];
     }
-    return std::span(block.rows).first(count);
   }
-
- private:
-  std::vector<std::uint64_t> words_;
-};
+  return std::span(block.rows).first(count);
+}
 
 /// Sums the errors at tree counts that rise by half. They are summed as whole numbers, since the
 /// blocks depend on the thread count and the result must not.
 class ErrorCurve {
  public:
-  ErrorCurve(const TreeData& data, std::size_t trees) : data_(&data) {
+  ErrorCurve(const tree::TreeData& data, std::size_t trees) : data_(&data) {
     for (std::size_t count = 1; count < trees; count += std::max<std::size_t>(count / 2, 1))
       steps_.push_back({count});
     steps_.push_back({trees});
@@ -55,26 +46,25 @@ class ErrorCurve {
     if (std::isnormal(high - low)) range_ = high - low;
   }
 
-  /// Takes a block's sums and counts of judges, once they include this many `trees`.
+  /// Takes a block's sums and each row's count of trees, after the first `trees` of the forest.
   void add(std::size_t trees, const RowBlock& block, std::span<const double> sums,
-           std::span<const std::uint32_t> judges) {
+           std::span<const std::uint32_t> tree_counts) {
     const auto step = std::ranges::find(steps_, trees, &Step::trees);
     if (step == steps_.end()) return;
     const std::size_t classes = data_->class_count;
     Step part;
     for (std::size_t row = block.begin; row < block.begin + block.size; ++row) {
-      if (judges[row] == 0) continue;
+      if (tree_counts[row] == 0) continue;
       const auto weight =
           static_cast<std::uint32_t>(std::ceil(data_->sample_weight(row) / heaviest_ * 0x1p31));
       part.weight += weight;
       if (classes == 0) {
-        const double error = ((sums[row] / judges[row]) - data_->values[row]) / range_;
+        const double error = ((sums[row] / tree_counts[row]) - data_->values[row]) / range_;
         part.errors +=
             __uint128_t{weight} * static_cast<std::uint64_t>(std::fmin(error * error, 1) * unit);
       } else {
         const auto own = sums.subspan(row * classes, classes);
-        part.errors +=
-            std::ranges::max_element(own) - own.begin() == data_->classes[row] ? 0 : weight;
+        part.errors += argmax<std::int32_t>(own) == data_->classes[row] ? 0 : weight;
       }
     }
     const std::scoped_lock lock(mutex_);
@@ -102,27 +92,26 @@ class ErrorCurve {
 
   static constexpr double unit = 0x1p62;
 
-  const TreeData* data_;
+  const tree::TreeData* data_;
   double heaviest_ = 0;
   double range_ = 1;
   std::vector<Step> steps_;
   std::mutex mutex_;
 };
 
-double accuracy(const TreeData& data, std::span<const double> shares,
+double accuracy(const tree::TreeData& data, std::span<const double> shares,
                 std::span<const std::size_t> rows) {
   double hits = 0;
   double total = 0;
   for (const std::size_t row : rows) {
     const auto own = shares.subspan(row * data.class_count, data.class_count);
     total += data.sample_weight(row);
-    if (std::ranges::max_element(own) - own.begin() == data.classes[row])
-      hits += data.sample_weight(row);
+    if (argmax<std::int32_t>(own) == data.classes[row]) hits += data.sample_weight(row);
   }
   return hits / total;
 }
 
-double r_squared(const TreeData& data, std::span<const double> predictions,
+double r_squared(const tree::TreeData& data, std::span<const double> predictions,
                  std::span<const std::size_t> rows) {
   double error = 0;
   for (const std::size_t row : rows)
@@ -134,7 +123,7 @@ double r_squared(const TreeData& data, std::span<const double> predictions,
 
 }  // namespace
 
-double squared_deviations(const TreeData& data, std::span<const std::size_t> rows) {
+double squared_deviations(const tree::TreeData& data, std::span<const std::size_t> rows) {
   // Measured from one of the values, equal values have a spread of exactly zero.
   const double origin = data.values[rows.front()];
   double sum = 0;
@@ -149,45 +138,40 @@ double squared_deviations(const TreeData& data, std::span<const std::size_t> row
   return spread;
 }
 
-OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const ForestParams& params,
-                    const Context& context) {
+OutOfBag out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
+                    const ForestParams& params, const Context& context) {
   const std::size_t rows = data.rows.rows();
   const std::size_t width = std::max<std::size_t>(data.class_count, 1);
   OutOfBag result = {.predictions = std::vector<double>(rows * width)};
-  std::vector<std::uint32_t> judges(rows);
-  const RowDraws draws(data, params);
+  std::vector<std::uint32_t> tree_counts(rows);
   ErrorCurve curve(data, trees.size());
   with_threads(context, [&] {
-    std::vector<LeftOut> left_out(trees.size());
-    parallel_for(trees.size(), [&](std::size_t tree) {
-      context.throw_if_cancelled();
-      left_out[tree] = LeftOut(draws.left_out(trees[tree], tree));
-    });
+    const std::vector<RowBits> left_out = RowDraws(data, params).left_out(trees, context);
     const PackedTrees forest(trees, data.rows.columns(), params.voting);
     for_each_block(forest, data.rows, context, [&](RowBlock& block) {
       for (std::size_t tree = 0; tree < trees.size(); ++tree) {
         context.throw_if_cancelled();
-        add_tree(forest, tree, block, left_out[tree].within(block, judges),
+        add_tree(forest, tree, block, left_out_within(block, left_out[tree], tree_counts),
                  &result.predictions[block.begin * width]);
-        curve.add(tree + 1, block, result.predictions, judges);
+        curve.add(tree + 1, block, result.predictions, tree_counts);
       }
     });
   });
   result.curve = curve.finish();
-  std::vector<std::size_t> judged;
+  std::vector<std::size_t> scored;
   for (std::size_t row = 0; row < rows; ++row) {
     for (double& sum : std::span(result.predictions).subspan(row * width, width)) {
-      sum = judges[row] == 0 ? not_a_number : sum / judges[row];
+      sum = tree_counts[row] == 0 ? not_a_number : sum / tree_counts[row];
     }
-    if (judges[row] > 0) {
-      judged.push_back(row);
+    if (tree_counts[row] > 0) {
+      scored.push_back(row);
     } else if (data.sample_weight(row) > 0) {
       ++result.rows_never_out;
     }
   }
   const auto score = data.class_count > 0 ? accuracy : r_squared;
-  result.score = judged.empty() ? not_a_number : score(data, result.predictions, judged);
+  result.score = scored.empty() ? not_a_number : score(data, result.predictions, scored);
   return result;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

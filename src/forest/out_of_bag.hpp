@@ -7,8 +7,9 @@
 #include "hingewood/tree_model.hpp"
 #include "tree/tree_data.hpp"
 
-/// Each row judged by the trees whose sample lacks it. `data` and `params` are those of the fit.
-namespace hingewood {
+/// Each row is predicted by the trees whose sample lacks it. `data` and `params` are those of the
+/// fit.
+namespace hingewood::forest {
 
 struct OutOfBag {
   /// As `PackedForest::predict`. NaN for a row that was never out of bag, or has no weight.
@@ -20,14 +21,14 @@ struct OutOfBag {
 };
 
 /// The weighted sum of the squared deviations of the targets of one or more rows.
-double squared_deviations(const TreeData& data, std::span<const std::size_t> rows);
+double squared_deviations(const tree::TreeData& data, std::span<const std::size_t> rows);
 
-OutOfBag out_of_bag(std::span<const Tree> trees, const TreeData& data, const ForestParams& params,
-                    const Context& context);
+OutOfBag out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
+                    const ForestParams& params, const Context& context);
 
 /// For each column, how much the trees' balanced accuracy or R^2 on their out-of-bag rows falls
 /// when each takes its cell in the column from a random row. Rows count by their sample weights.
-std::vector<double> out_of_bag_importances(std::span<const Tree> trees, const TreeData& data,
+std::vector<double> out_of_bag_importances(std::span<const Tree> trees, const tree::TreeData& data,
                                            const ForestParams& params, const Context& context);
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

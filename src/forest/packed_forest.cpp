@@ -5,7 +5,7 @@
 #include "core/fail.hpp"
 #include "forest/row_blocks.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 /// Threads take longer to start than this many walks and keys take.
@@ -55,9 +55,9 @@ std::span<std::uint32_t> undecided(std::span<std::uint32_t> rows, const double* 
   return rows.first(kept);
 }
 
-/// The mean over the trees, for each row of the block. If `settles_early`, only which class leads
+/// The mean over the trees, for each row of the block. If `stops_early`, only which class leads
 /// is right. Both ways add a row's trees in the same order, so they give the same bits.
-void average(const PackedTrees& forest, RowBlock& block, bool settles_early, std::span<double> sums,
+void average(const PackedTrees& forest, RowBlock& block, bool stops_early, std::span<double> sums,
              const Context& context) {
   const std::size_t width = forest.outputs();
   const std::size_t trees = forest.trees.size();
@@ -67,12 +67,12 @@ void average(const PackedTrees& forest, RowBlock& block, bool settles_early, std
       add_all_trees(forest, block, row, &sums[row * width]);
   } else {
     auto rows = all_rows(block);
-    std::size_t next_look = settles_early ? (trees / 2) + 1 + (width / 8) : trees;
+    std::size_t next_check = stops_early ? (trees / 2) + 1 + (width / 8) : trees;
     for (std::size_t tree = 0; tree < trees && !rows.empty(); ++tree) {
       context.throw_if_cancelled();
-      if (tree == next_look) {
+      if (tree == next_check) {
         rows = undecided(rows, sums.data(), width, trees - tree);
-        next_look += 2 + (width / 4);
+        next_check += 2 + (width / 4);
       }
       add_tree(forest, tree, block, rows, sums.data());
     }
@@ -80,56 +80,47 @@ void average(const PackedTrees& forest, RowBlock& block, bool settles_early, std
   for (double& sum : sums) sum /= static_cast<double>(trees);
 }
 
+/// Calls `use(block, part)` with each block and its part of `out`.
+template <class Value, class Use>
+void fill(const PackedTrees& forest, const Matrix& rows, std::span<Value> out, std::size_t width,
+          const Context& context, Use use) {
+  if (rows.columns() != forest.columns) {
+    fail("the rows have {} columns, but the trees need {}", rows.columns(), forest.columns);
+  }
+  if (out.size() != rows.rows() * width) {
+    fail("the output has room for {} values; give it {}", out.size(), rows.rows() * width);
+  }
+  const auto work = [&] {
+    for_each_block(forest, rows, context, [&](RowBlock& block) {
+      use(block, out.subspan(block.begin * width, block.size * width));
+    });
+  };
+  const std::size_t size = rows.rows() * (forest.trees.size() + (forest.slots.count() / 32));
+  // A negative count is for `with_threads` to report.
+  if ((size < small_job || rows.rows() == 1) && context.threads >= 0) {
+    work();
+  } else {
+    with_threads(context, work);
+  }
+}
+
 }  // namespace
 
-struct PackedForest::Layout {
-  Layout(std::span<const Tree> trees, std::size_t width, Voting voting)
-      : forest(trees, width, voting), columns(width) {}
-
-  /// Calls `use(block, part)` with each block and its part of `out`.
-  template <class Value, class Use>
-  void fill(const Matrix& rows, std::span<Value> out, std::size_t width, const Context& context,
-            Use use) const {
-    if (rows.columns() != columns) {
-      fail("the rows have {} columns, but the trees need {}", rows.columns(), columns);
-    }
-    if (out.size() != rows.rows() * width) {
-      fail("the output has room for {} values; give it {}", out.size(), rows.rows() * width);
-    }
-    const auto work = [&] {
-      for_each_block(forest, rows, context, [&](RowBlock& block) {
-        use(block, out.subspan(block.begin * width, block.size * width));
-      });
-    };
-    const std::size_t size = rows.rows() * (forest.trees.size() + (forest.slots.count() / 32));
-    // A negative count is for `with_threads` to report.
-    if ((size < small_job || rows.rows() == 1) && context.threads >= 0) {
-      work();
-    } else {
-      with_threads(context, work);
-    }
-  }
-
-  PackedTrees forest;
-  std::size_t columns;
-};
-
 PackedForest::PackedForest(std::span<const Tree> trees, std::size_t columns, Voting voting)
-    : layout_(std::make_shared<const Layout>(trees, columns, voting)) {}
+    : packed_(std::make_shared<const PackedTrees>(trees, columns, voting)) {}
 
 void PackedForest::predict(const Matrix& rows, std::span<double> out,
                            const Context& context) const {
-  const PackedTrees& forest = layout_->forest;
-  layout_->fill(rows, out, forest.outputs(), context,
-                [&](RowBlock& block, std::span<double> means) {
-                  average(forest, block, false, means, context);
-                });
+  const PackedTrees& forest = *packed_;
+  fill(forest, rows, out, forest.outputs(), context, [&](RowBlock& block, std::span<double> means) {
+    average(forest, block, false, means, context);
+  });
 }
 
 void PackedForest::classify(const Matrix& rows, std::span<std::int32_t> out,
                             const Context& context) const {
-  const PackedTrees& forest = layout_->forest;
-  layout_->fill(rows, out, 1, context, [&](RowBlock& block, std::span<std::int32_t> classes) {
+  const PackedTrees& forest = *packed_;
+  fill(forest, rows, out, 1, context, [&](RowBlock& block, std::span<std::int32_t> classes) {
     block.means.reset(block.size * forest.class_count);
     const std::span means(block.means.data(), block.means.size());
     average(forest, block, true, means, context);
@@ -153,9 +144,9 @@ void choose_classes(std::span<const double> shares, std::span<std::int32_t> clas
 
 void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
                          const Context& context) const {
-  const PackedTrees& forest = layout_->forest;
+  const PackedTrees& forest = *packed_;
   const std::size_t trees = forest.trees.size();
-  layout_->fill(rows, out, trees, context, [&](RowBlock& block, std::span<std::int64_t> nodes) {
+  fill(forest, rows, out, trees, context, [&](RowBlock& block, std::span<std::int64_t> nodes) {
     if (goes_row_by_row(forest, block)) {
       for (std::size_t row = 0; row < block.size; ++row) {
         const std::size_t* leaves = block.walker.walk_trees(row);
@@ -176,4 +167,4 @@ void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
   });
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

@@ -9,7 +9,9 @@
 #include "hingewood/matrix.hpp"
 #include "hingewood/tree.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
+
+struct PackedTrees;
 
 /// One or more trees laid out for prediction. Immutable, and safe to share between threads.
 ///
@@ -32,11 +34,10 @@ class PackedForest {
   void apply(const Matrix& rows, std::span<std::int64_t> out, const Context& context) const;
 
  private:
-  struct Layout;
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const PackedTrees> packed_;
 };
 
-/// Of equal shares, which are row-major, the first.
+/// Writes each row's class with the largest share, or the first such. `shares` is row-major.
 void choose_classes(std::span<const double> shares, std::span<std::int32_t> classes);
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

@@ -5,11 +5,10 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-
 #include "simd/order_keys.hpp"
 #include "tree/leaf_shares.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 bool fits_mask(std::span<const std::uint32_t> codes) {
@@ -88,7 +87,7 @@ std::vector<std::uint32_t> pack_leaves(const Tree& tree, Voting voting, PackedTr
     const auto shares = later.first(tree.leaves[leaf].share_count);
     later = later.subspan(shares.size());
     if (voting == Voting::hard || (shares.size() == 1 && shares.front().share == 1)) {
-      outcomes[leaf] = leading_label(shares);
+      outcomes[leaf] = tree::leading_label(shares);
       continue;
     }
     outcomes[leaf] = static_cast<std::uint32_t>(tree.class_count + packed.shares.size());
@@ -160,8 +159,9 @@ bool pack_all(PackedTrees& forest, Voting voting) {
 
 }  // namespace
 
-PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voting voting)
+PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t width, Voting voting)
     : originals(fitted),
+      columns(width),
       class_count(fitted.empty() ? 0 : fitted.front().class_count),
       slots(assign_slots(fitted, columns)),
       trees(fitted.size()) {
@@ -175,4 +175,4 @@ PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voti
   if (!pack_all<NarrowNode>(*this, voting)) pack_all<WideNode>(*this, voting);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

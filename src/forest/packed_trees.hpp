@@ -10,7 +10,7 @@
 #include "forest/column_set.hpp"
 #include "hingewood/tree.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 
 /// A row is read as one key for each slot. Slot 0 holds zero, and the others follow in this order.
 /// Columns that no split reads need no slot.
@@ -83,12 +83,13 @@ struct PackedTree {
 /// All trees' nodes in one array, each tree level by level, so that siblings are adjacent.
 struct PackedTrees {
   /// The trees outlive this. It uses the caller's threads.
-  PackedTrees(std::span<const Tree> fitted, std::size_t columns, Voting voting);
+  PackedTrees(std::span<const Tree> fitted, std::size_t width, Voting voting);
 
   /// The number of values in a row's prediction.
   [[nodiscard]] std::size_t outputs() const { return class_count == 0 ? 1 : class_count; }
 
   std::span<const Tree> originals;
+  std::size_t columns;
   std::size_t class_count;
   Slots slots;
   std::vector<PackedTree> trees;
@@ -98,4 +99,4 @@ struct PackedTrees {
   Buffer<std::uint8_t> missing_left;  ///< For each node, 0 or 1.
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

@@ -12,7 +12,7 @@
 #include "forest/walker.hpp"
 
 /// What prediction and the out-of-bag estimate share: blocks of rows, and the sum over trees.
-namespace hingewood {
+namespace hingewood::forest {
 
 /// A block of rows, and one thread's room to walk it.
 struct RowBlock {
@@ -87,4 +87,4 @@ inline void add_tree(const PackedTrees& forest, std::size_t tree, RowBlock& bloc
       forest.nodes);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

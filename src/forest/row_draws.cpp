@@ -3,28 +3,26 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
 #include <iterator>
-#include <numeric>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "tree/growth_rules.hpp"
 #include "tree/repeats.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 /// A row with this rate is in every sample, so further weight needs no further draws.
 constexpr double ample_rate = 16;
 
-/// A row whose rate is above 1 sits out one of each so many trees.
+/// A row whose rate is above 1 is left out of one in each so many trees.
 constexpr std::size_t turns = 10;
 
 std::size_t draw_count(const Amount& amount, std::size_t rows) {
   // A sample with replacement may be larger than the data.
   const bool is_number = amount.rule == Amount::Rule::share || amount.rule == Amount::Rule::count;
-  if (!is_number) return part_of(amount, rows, "max_samples", "rows");
+  if (!is_number) return tree::part_of(amount, rows, "max_samples", "rows");
   const double draws =
       amount.value * (amount.rule == Amount::Rule::share ? static_cast<double>(rows) : 1);
   if (draws > 1e9)
@@ -113,7 +111,7 @@ std::uint32_t rates_digest(std::span<const double> rates) {
   return rates.empty() ? 0 : static_cast<std::uint32_t>(bits) | 1U;
 }
 
-RowDraws::RowDraws(const TreeData& data, const ForestParams& params)
+RowDraws::RowDraws(const tree::TreeData& data, const ForestParams& params)
     : data_(&data), params_(&params) {
   if (!params.bootstrap) return;
   const double heaviest = std::ranges::max(data.weights);
@@ -126,7 +124,7 @@ RowDraws::RowDraws(const TreeData& data, const ForestParams& params)
     std::vector<double> weights;
     std::ranges::copy_if(data.weights, std::back_inserter(weights),
                          [](double weight) { return weight > 0; });
-    const double top = ordinary_top(weights);
+    const double top = tree::trimmed_max(weights);
     unit = unit_weight(weights, top);
     most = std::max(most, top / unit);
   }
@@ -164,7 +162,16 @@ bool RowDraws::knows(const Tree& tree) const {
          (tree.rates_digest == digest_ && tree.drew_counts == data_->is_counts);
 }
 
-std::vector<std::uint64_t> RowDraws::left_out(const Tree& tree, std::size_t number) const {
+std::vector<RowBits> RowDraws::left_out(std::span<const Tree> trees, const Context& context) const {
+  std::vector<RowBits> rows(trees.size());
+  parallel_for(trees.size(), [&](std::size_t tree) {
+    context.throw_if_cancelled();
+    rows[tree] = left_out(trees[tree], tree);
+  });
+  return rows;
+}
+
+RowBits RowDraws::left_out(const Tree& tree, std::size_t number) const {
   auto counts = sample(tree.rates_digest != 0, number);
   if (tree.drew_counts) {
     // A line stands for rows that are alike. It is out of bag if every draw missed the first.
@@ -174,7 +181,7 @@ std::vector<std::uint64_t> RowDraws::left_out(const Tree& tree, std::size_t numb
         counts[row] = 0;
     }
   }
-  std::vector<std::uint64_t> words(block_count(counts.size(), 64));
+  RowBits words(block_count(counts.size(), 64));
   for (std::size_t row = 0; row < counts.size(); ++row) {
     const std::uint64_t is_out =
         (counts[row] == 0 ? 1U : 0U) & (data_->sample_weight(row) > 0 ? 1U : 0U);
@@ -183,4 +190,4 @@ std::vector<std::uint64_t> RowDraws::left_out(const Tree& tree, std::size_t numb
   return words;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

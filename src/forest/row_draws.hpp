@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "core/random.hpp"
+#include "hingewood/context.hpp"
 #include "hingewood/tree.hpp"
 #include "tree/tree_data.hpp"
 
 /// Which rows each of a forest's trees learns from. docs/trees.md gives the rules.
-namespace hingewood {
+namespace hingewood::forest {
 
 enum class TreeStream : std::uint8_t { rows, columns, splits, turns, copies, shuffles = 100 };
 
@@ -31,10 +32,13 @@ std::vector<std::uint32_t> weighted_sample(std::span<const double> rates, bool a
 /// Zero only if there are no rates.
 std::uint32_t rates_digest(std::span<const double> rates);
 
+/// A bit for each row, 64 to a word.
+using RowBits = std::vector<std::uint64_t>;
+
 /// The samples of one fit. The data and the parameters must outlive it.
 class RowDraws {
  public:
-  RowDraws(const TreeData& data, const ForestParams& params);
+  RowDraws(const tree::TreeData& data, const ForestParams& params);
 
   /// As `OutOfBagResults::rates`.
   [[nodiscard]] const std::vector<double>& rates() const { return rates_; }
@@ -48,17 +52,19 @@ class RowDraws {
   /// Whether this fit can tell the sample of a tree, which may come from a warm start.
   [[nodiscard]] bool knows(const Tree& tree) const;
 
-  /// A bit for each row that has a sample weight and is out of the tree's bag.
-  [[nodiscard]] std::vector<std::uint64_t> left_out(const Tree& tree, std::size_t number) const;
+  /// For each tree, the rows that have a sample weight and are out of its bag.
+  [[nodiscard]] std::vector<RowBits> left_out(std::span<const Tree> trees,
+                                              const Context& context) const;
 
  private:
+  [[nodiscard]] RowBits left_out(const Tree& tree, std::size_t number) const;
   [[nodiscard]] std::vector<std::uint32_t> sample(bool by_weight, std::size_t number) const;
 
-  const TreeData* data_;
+  const tree::TreeData* data_;
   const ForestParams* params_;
   std::vector<double> rates_;
   std::vector<double> draw_weights_;  ///< What one draw of each row weighs, if there are rates.
   std::uint32_t digest_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

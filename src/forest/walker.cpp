@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <type_traits>
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 using simd::Key;
 
 /// What a step must look out for. Each costs time, so each is compiled in only where needed.
-enum Care : std::uint8_t { for_missing = 1, for_rounding = 2, for_categories = 4, for_all = 7 };
+enum Check : std::uint8_t { for_missing = 1, for_rounding = 2, for_categories = 4, for_all = 7 };
 
 /// The walks whose nodes stay in registers.
 constexpr std::size_t lanes = 10;
@@ -19,7 +18,7 @@ constexpr std::size_t first_steps = 10;
 constexpr std::size_t later_steps = 6;
 
 /// The tree or the row that some walks have in common.
-struct Shared {
+struct WalkBatch {
   const PackedTrees* forest;
   const KeyBlock* block;
   bool is_tree;
@@ -29,19 +28,19 @@ struct Shared {
   [[nodiscard]] std::size_t row(std::size_t walk) const { return is_tree ? walk : number; }
 };
 
-[[gnu::noinline]] bool original_goes_right(const Shared& shared, std::size_t walk,
+[[gnu::noinline]] bool original_goes_right(const WalkBatch& batch, std::size_t walk,
                                            std::size_t node) {
-  const Tree& tree = shared.forest->originals[shared.tree(walk)];
-  const TreeNode& split = tree.nodes[shared.forest->origins[node]];
-  return !tree.goes_left(split, shared.block->cell(shared.row(walk), split.column));
+  const Tree& tree = batch.forest->originals[batch.tree(walk)];
+  const TreeNode& split = tree.nodes[batch.forest->origins[node]];
+  return !tree.goes_left(split, batch.block->cell(batch.row(walk), split.column));
 }
 
-[[gnu::noinline]] bool code_goes_right(const Shared& shared, std::size_t walk, std::size_t node,
+[[gnu::noinline]] bool code_goes_right(const WalkBatch& batch, std::size_t walk, std::size_t node,
                                        std::uint32_t test, Key code) {
-  const bool missing_left = shared.forest->missing_left[node] != 0;
+  const bool missing_left = batch.forest->missing_left[node] != 0;
   if (code == simd::missing_key) return !missing_left;
-  if (test == PackedTree::no_bitset) return original_goes_right(shared, walk, node);
-  const std::uint32_t* bitset = &shared.forest->trees[shared.tree(walk)].bitsets[test];
+  if (test == PackedTree::no_bitset) return original_goes_right(batch, walk, node);
+  const std::uint32_t* bitset = &batch.forest->trees[batch.tree(walk)].bitsets[test];
   const std::uint32_t bit = code - bitset[0];
   const bool is_listed = bit < bitset[1] && ((bitset[2 + (bit / 32)] >> (bit % 32)) & 1) != 0;
   return is_listed == missing_left;
@@ -50,13 +49,13 @@ struct Shared {
 /// Hides where a value came from. Otherwise the compiler regroups a step's sums and loads, and the
 /// step takes half as long again.
 template <class Integer>
-[[gnu::always_inline]] inline Integer settled(Integer value) {
+[[gnu::always_inline]] inline Integer opaque(Integer value) {
   asm("" : "+r"(value));
   return value;
 }
 
 WideNode load(const WideNode& node) { return node; }
-WideNode load(const NarrowNode& node) { return NarrowNode{settled(node.word)}.wide(); }
+WideNode load(const NarrowNode& node) { return NarrowNode{opaque(node.word)}.wide(); }
 
 /// Starts to bring the first few of some nodes into the second cache, and drops them from the span.
 template <class Node>
@@ -68,23 +67,23 @@ void fetch_some(std::span<const Node>& nodes) {
   nodes = nodes.subspan(lines * line);
 }
 
-template <class Node, unsigned Cares>
+template <class Node, unsigned Checks>
 class Stepper {
  public:
-  Stepper(const Shared& shared, const Node* nodes)
-      : shared_(&shared),
+  Stepper(const WalkBatch& batch, const Node* nodes)
+      : batch_(&batch),
         nodes_(nodes),
-        missing_left_(shared.forest->missing_left.data()),
-        first_masked_(shared.forest->slots.first_masked()),
-        first_listed_(shared.forest->slots.first_listed()) {}
+        missing_left_(batch.forest->missing_left.data()),
+        first_masked_(batch.forest->slots.first_masked()),
+        first_listed_(batch.forest->slots.first_listed()) {}
 
   /// In one tree. Meanwhile it fetches the next tree, which is far faster in order than on demand.
   [[gnu::noinline]] void finish_rows(Walk* walks, std::size_t count, std::size_t* leaves) const {
     const Stepper own = *this;  // A copy that no store can alias stays in registers.
-    const PackedTrees& forest = *shared_->forest;
-    const std::size_t next = (shared_->number + 1) % forest.trees.size();
+    const PackedTrees& forest = *batch_->forest;
+    const std::size_t next = (batch_->number + 1) % forest.trees.size();
     std::span ahead(nodes_ + forest.trees[next].root, forest.originals[next].nodes.size());
-    std::size_t depth = forest.trees[shared_->number].depth;
+    std::size_t depth = forest.trees[batch_->number].depth;
     for (std::size_t steps = first_steps; count > 0; steps = later_steps) {
       steps = std::min(steps, depth);
       depth -= steps;
@@ -116,23 +115,23 @@ class Stepper {
  private:
   [[nodiscard, gnu::always_inline]] std::size_t step(std::size_t place, const Walk& walk) const {
     const auto [test, jump, slot] = load(nodes_[place]);
-    const std::size_t left = settled(place + jump);
+    const std::size_t left = opaque(place + jump);
     const Key key = walk.keys[slot];
     std::size_t right = key > test ? 1 : 0;
-    if constexpr ((Cares & for_missing) != 0) {
+    if constexpr ((Checks & for_missing) != 0) {
       right -= (key == simd::missing_key ? 1 : 0) & missing_left_[place];
     }
-    if constexpr ((Cares & for_categories) != 0) {
+    if constexpr ((Checks & for_categories) != 0) {
       if (slot >= first_listed_) [[unlikely]] {
-        return left + (code_goes_right(*shared_, walk.number, place, test, key) ? 1 : 0);
+        return left + (code_goes_right(*batch_, walk.number, place, test, key) ? 1 : 0);
       }
       const std::size_t is_masked = slot >= first_masked_ ? 1 : 0;
       right ^= (right ^ (test >> (key % 32))) & is_masked;
     }
-    if constexpr ((Cares & for_rounding) != 0) {
+    if constexpr ((Checks & for_rounding) != 0) {
       // The cell and the threshold lie between the same two floats.
       if (key - 1 == test && slot < first_masked_) [[unlikely]] {
-        return left + (original_goes_right(*shared_, walk.number, place) ? 1 : 0);
+        return left + (original_goes_right(*batch_, walk.number, place) ? 1 : 0);
       }
     }
     return left + right;
@@ -150,7 +149,7 @@ class Stepper {
         places[lane] = step(places[lane], walks[lane]);
     }
 #pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < lanes; ++lane) walks[lane].place = settled(places[lane]);
+    for (std::size_t lane = 0; lane < lanes; ++lane) walks[lane].place = opaque(places[lane]);
   }
 
   /// Records where each walk stands, and returns how many are left.
@@ -165,41 +164,41 @@ class Stepper {
     return kept;
   }
 
-  const Shared* shared_;
+  const WalkBatch* batch_;
   const Node* nodes_;
   const std::uint8_t* missing_left_;
   std::size_t first_masked_;
   std::size_t first_listed_;
 };
 
-/// Calls `use` with `cares` as a constant.
+/// Calls `use` with `checks` as a constant.
 template <unsigned Candidate = 0, class Use>
-void with_constant(unsigned cares, Use use) {
-  if (cares == Candidate) {
+void with_constant(unsigned checks, Use use) {
+  if (checks == Candidate) {
     use(std::integral_constant<unsigned, Candidate>());
   } else if constexpr (Candidate < for_all) {
-    with_constant<Candidate + 1>(cares, use);
+    with_constant<Candidate + 1>(checks, use);
   }
 }
 
-void finish(const Shared& shared, Walk* walks, std::size_t count, std::size_t* leaves) {
-  const Slots& slots = shared.forest->slots;
-  unsigned cares = 0;
-  if (shared.block->doubts().missing) cares |= for_missing;
-  if (shared.block->doubts().rounded) cares |= for_rounding;
-  if (slots.count() > slots.first_masked()) cares |= for_categories;
+void finish(const WalkBatch& batch, Walk* walks, std::size_t count, std::size_t* leaves) {
+  const Slots& slots = batch.forest->slots;
+  unsigned checks = 0;
+  if (batch.block->flags().missing) checks |= for_missing;
+  if (batch.block->flags().rounded) checks |= for_rounding;
+  if (slots.count() > slots.first_masked()) checks |= for_categories;
   std::visit(
       [&]<class Node>(const Buffer<Node>& nodes) {
-        with_constant(cares, [&]<unsigned Cares>(std::integral_constant<unsigned, Cares>) {
-          const Stepper<Node, Cares> stepper(shared, nodes.data());
-          if (shared.is_tree) {
+        with_constant(checks, [&]<unsigned Checks>(std::integral_constant<unsigned, Checks>) {
+          const Stepper<Node, Checks> stepper(batch, nodes.data());
+          if (batch.is_tree) {
             stepper.finish_rows(walks, count, leaves);
           } else {
             stepper.finish_trees(walks, count, leaves);
           }
         });
       },
-      shared.forest->nodes);
+      batch.forest->nodes);
 }
 
 }  // namespace
@@ -230,4 +229,4 @@ const std::size_t* Walker::walk_trees(std::size_t row) {
   return leaves_.data();
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

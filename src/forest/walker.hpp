@@ -8,7 +8,7 @@
 #include "forest/key_block.hpp"
 #include "forest/packed_trees.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 
 /// One row on its way down one tree.
 struct Walk {
@@ -36,4 +36,4 @@ class Walker {
   Buffer<Walk> walks_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::forest

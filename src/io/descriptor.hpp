@@ -8,7 +8,7 @@
 
 #include "hingewood/context.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 
 /// The system's words for the last failed call.
 inline std::string last_error() { return std::generic_category().message(errno); }
@@ -24,4 +24,4 @@ inline void wait_until_ready(int descriptor, short event, const Context& context
   }
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

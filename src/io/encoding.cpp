@@ -1,105 +1,101 @@
 #include "io/encoding.hpp"
 
+#include <uchardet/uchardet.h>
+
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cstdint>
 #include <utility>
 
 #include "core/fail.hpp"
-#include "data/spelling.hpp"
+#include "text/messages.hpp"
+#include "text/unicode.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
+namespace {
 
-std::string wide_encoding(std::string_view start) {
-  using namespace std::string_view_literals;
-  if (start.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (start.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (start.starts_with("\xfe\xff")) return "UTF-16BE";
-  // Without a mark, digits and separators still leave every other byte zero.
-  std::array<std::size_t, 2> zeros = {};
-  for (std::size_t place = 0; place < start.size(); ++place)
-    zeros[place % 2] += start[place] == 0 ? 1 : 0;
-  if (4 * std::max(zeros[0], zeros[1]) <= start.size() ||
-      50 * std::min(zeros[0], zeros[1]) > start.size())
-    return {};
-  return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+/// uchardet knows UTF-16 and UTF-32 only by their marks, but digits and separators leave certain
+/// bytes of each character zero.
+std::string encoding_by_zeros(std::string_view start) {
+  const auto zeros = [&](std::size_t first, std::size_t step) {
+    std::size_t count = 0;
+    for (std::size_t place = first; place < start.size(); place += step)
+      count += start[place] == 0 ? step : 0;
+    return static_cast<double>(count) / std::max(1.0, static_cast<double>(start.size()));
+  };
+  if (zeros(0, 2) <= 0.04 && zeros(1, 2) > 0.5) return "UTF-16LE";
+  if (zeros(1, 2) <= 0.04 && zeros(0, 2) > 0.5) return "UTF-16BE";
+  if (zeros(0, 4) <= 0.04 && zeros(3, 4) >= 1) return "UTF-32LE";
+  return zeros(3, 4) <= 0.04 && zeros(0, 4) >= 1 ? "UTF-32BE" : "";
 }
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t place = 0; place < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[place++]);
-    if (lead < 0x80) continue;
-    const std::size_t more = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-    if (lead < 0xC2 || lead > 0xF4 || place + more > text.size()) return false;
-    char32_t letter = lead & (0x3FU >> more);
-    for (const char byte : text.substr(place, more)) {
-      if ((byte & 0xC0) != 0x80) return false;
-      letter = (letter << 6U) | (byte & 0x3FU);
-    }
-    constexpr std::array<char32_t, 3> least = {0x80, 0x800, 0x10000};
-    if (letter < least[more - 1] || letter > 0x10FFFF || (letter >= 0xD800 && letter < 0xE000))
-      return false;
-    place += more;
-  }
-  return true;
-}
-
-std::string from_windows_1252(std::string_view text) {
-  // From 0x80 to 0x9F, the only part that differs from Unicode's first 256.
-  constexpr std::u16string_view specials = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-  static_assert(specials.size() == 32);
-  std::string result;
-  for (const char byte : text) {
-    unsigned letter = static_cast<unsigned char>(byte);
-    if (letter < 0x80) {
-      result += byte;
-      continue;
-    }
-    if (letter < 0xA0) letter = specials[letter - 0x80];
-    if (letter >= 0x800) result += static_cast<char>(0xE0U | (letter >> 12U));
-    result += static_cast<char>(letter >= 0x800 ? 0x80U | ((letter >> 6U) & 0x3FU)
-                                                : 0xC0U | (letter >> 6U));
-    result += static_cast<char>(0x80U | (letter & 0x3FU));
-  }
-  return result;
-}
-
-Transcoder::Transcoder(InputFile& file, std::string encoding)
-    : file_(&file),
-      encoding_(std::move(encoding)),
-      converter_(iconv_open("UTF-8", encoding_.c_str())) {
-  if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+Converter converter_from(const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     fail<ParameterError>(
         "the encoding {} is unknown here; choose one that iconv -l lists, such as utf-8, utf-16le "
         "or windows-1252",
-        quote(encoding_));
+        text::quote(encoding));
   }
+  return {converter, iconv_close};
 }
 
-Transcoder::~Transcoder() { iconv_close(converter_); }
+}  // namespace
+
+std::string wide_encoding(std::string_view start) {
+  if (std::string name = encoding_by_zeros(start); !name.empty()) return name;
+  const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(), uchardet_delete);
+  uchardet_handle_data(detector.get(), start.data(), start.size());
+  uchardet_data_end(detector.get());
+  const std::string name = uchardet_get_charset(detector.get());
+  // Its guesses at code pages are not used: a few words in cells are too little to tell a language
+  // by, and it misreads over a quarter of Windows-1252 tables.
+  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? name : "";
+}
+
+std::string decoded(std::string_view cell, bool& recoded) {
+  std::string bytes(cell);
+  if (text::is_utf8(cell)) return bytes;
+  recoded = true;
+  thread_local const Converter converter = converter_from("WINDOWS-1252");
+  std::string result(3 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = result.data();
+  std::size_t room = result.size();
+  std::size_t unread = bytes.size();
+  while (iconv(converter.get(), &from, &unread, &to, &room) == static_cast<std::size_t>(-1)) {
+    // Windows reads the five bytes that it leaves unassigned as Latin-1.
+    to += text::utf8(static_cast<unsigned char>(*from++)).copy(to, 2);
+    room -= 2;
+    --unread;
+  }
+  return {result.data(), to};
+}
+
+std::string encoding_warning(const std::string& file) {
+  return file + " is not UTF-8, and is read as Windows-1252; if it is neither, give `encoding`";
+}
+
+Transcoder::Transcoder(InputFile& file, std::string encoding)
+    : file_(&file), encoding_(std::move(encoding)), converter_(converter_from(encoding_)) {}
 
 std::size_t Transcoder::read(std::span<char> out) {
-  constexpr std::size_t step = std::size_t{1} << 16;
-  while (true) {
-    const std::size_t held = pending_.size();
-    pending_.resize(std::max(held, step));
-    pending_.resize(held + file_->read(std::span(pending_).subspan(held)));
-    if (pending_.empty()) return 0;
-    char* from = pending_.data();
-    std::size_t unread = pending_.size();
-    char* to = out.data();
-    std::size_t room = out.size();
-    iconv(converter_, &from, &unread, &to, &room);
-    if (unread == pending_.size()) {
-      fail("{}, line {}: the text is not {}; name its encoding with --encoding", file_->name(),
+  char* to = out.data();
+  std::size_t room = out.size();
+  for (bool ended = false; !ended && room == out.size();) {
+    const std::string_view bytes = file_->peek(std::size_t{1} << 16);
+    ended = bytes.empty();
+    // Null asks for a last letter that the converter held back, in case an accent followed.
+    char* from = ended ? nullptr : const_cast<char*>(bytes.data());
+    std::size_t unread = bytes.size();
+    iconv(converter_.get(), &from, &unread, &to, &room);
+    if (!ended && unread == bytes.size()) {
+      fail("{}, line {}: the text is not {}; name its encoding with `encoding`", file_->name(),
            lines_, encoding_);
     }
-    pending_.erase(0, pending_.size() - unread);
-    lines_ += static_cast<std::size_t>(std::count(out.data(), to, '\n'));
-    if (room < out.size()) return out.size() - room;
+    file_->skip(bytes.size() - unread);
   }
+  lines_ += static_cast<std::size_t>(std::count(out.data(), to, '\n'));
+  return out.size() - room;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

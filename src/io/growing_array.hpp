@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
-#include <memory>
 #include <new>
 #include <type_traits>
 
-namespace hingewood {
+namespace hingewood::io {
 
 /// Room for values whose number is known only at the end of a file. It is not initialised, and
 /// `realloc` moves a large block by its page table, so growing never holds the values twice.
@@ -37,4 +36,4 @@ class GrowingArray {
   std::size_t capacity_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace hingewood {
+namespace hingewood::io {
 
 constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 constexpr bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
@@ -54,4 +54,4 @@ constexpr std::string_view take_word(std::string_view& line) {
   return word;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail_to_write(std::string_view name) {
   const int cause = errno;
-  const std::string words = last_error();
+  const std::string words = io::last_error();
   std::string_view remedy = "choose another path";
   if (cause == ENOENT) remedy = "create the folder, or choose another path";
   if (cause == ENOSPC || cause == EDQUOT) remedy = "free some space, or choose another path";
@@ -116,7 +116,7 @@ void OutputFile::write(std::string_view bytes) {
   // A pipe that is ready takes PIPE_BUF bytes without blocking.
   const std::size_t step = temporary_.empty() ? PIPE_BUF : std::size_t{1} << 22;
   while (!bytes.empty()) {
-    wait_until_ready(descriptor_, POLLOUT, context_);
+    io::wait_until_ready(descriptor_, POLLOUT, context_);
     const ssize_t count = ::write(descriptor_, bytes.data(), std::min(bytes.size(), step));
     if (count < 0 && errno != EINTR && errno != EAGAIN) fail_to_write(name_);
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));

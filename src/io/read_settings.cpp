@@ -1,11 +1,10 @@
-#include "io/read_settings.hpp"
-
 #include <algorithm>
 #include <array>
 
 #include "core/fail.hpp"
 #include "core/parse_number.hpp"
-#include "data/spelling.hpp"
+#include "hingewood/reading.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood {
 namespace {
@@ -25,7 +24,7 @@ constexpr auto settings = std::to_array<ReadSetting>({
 });
 
 [[noreturn]] void refuse(std::string_view name, std::string_view value) {
-  fail<ParameterError>("{} is {}; give {}", name, quote(value),
+  fail<ParameterError>("{} is {}; give {}", name, text::quote(value),
                        std::ranges::find(settings, name, &ReadSetting::name)->help);
 }
 
@@ -89,20 +88,8 @@ void set_read_option(ReadOptions& options, std::string_view name, std::string_vi
   } else if (name == "numeric") {
     options.numeric.emplace_back(value);
   } else {
-    fail<ParameterError>("{} is not a setting of the reader", quote(name));
+    fail<ParameterError>("{} is not a setting of the reader", text::quote(name));
   }
-}
-
-std::string_view table_setting(const ReadOptions& options) {
-  if (options.separator) return "--separator";
-  if (options.header) return "--header";
-  if (options.skip_lines) return "--skip-lines";
-  if (options.decimal != Decimal::automatic) return "--decimal";
-  if (options.date_order != DateOrder::automatic) return "--date-order";
-  if (options.letter_case != LetterCase::automatic) return "--case";
-  if (!options.missing.empty()) return "--missing";
-  if (!options.not_missing.empty()) return "--not-missing";
-  return options.verbatim.empty() ? "" : "--keep";
 }
 
 }  // namespace hingewood

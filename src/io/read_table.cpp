@@ -5,13 +5,30 @@
 #include "core/parallel.hpp"
 #include "data/schema.hpp"
 #include "hingewood/reading.hpp"
-#include "io/csv.hpp"
-#include "io/idx.hpp"
-#include "io/libsvm.hpp"
-#include "io/libsvm_detection.hpp"
-#include "io/read_settings.hpp"
+#include "io/csv/reader.hpp"
+#include "io/idx/reader.hpp"
+#include "io/libsvm/detection.hpp"
+#include "io/libsvm/reader.hpp"
 
 namespace hingewood {
+namespace {
+
+using namespace io;
+
+/// The name of a setting that is given and suits only tables, or nothing.
+std::string_view table_setting(const ReadOptions& options) {
+  if (options.separator) return "`separator`";
+  if (options.header) return "`header`";
+  if (options.skip_lines) return "`skip_lines`";
+  if (options.decimal != Decimal::automatic) return "`decimal`";
+  if (options.date_order != DateOrder::automatic) return "`date_order`";
+  if (options.letter_case != LetterCase::automatic) return "`case`";
+  if (!options.missing.empty()) return "`missing`";
+  if (!options.not_missing.empty()) return "`not_missing`";
+  return options.verbatim.empty() ? "" : "`keep`";
+}
+
+}  // namespace
 
 struct TableReader::State {
   ReadOptions options;
@@ -19,7 +36,7 @@ struct TableReader::State {
   std::size_t batch_bytes;
   InputFile file;
   std::optional<TextInput> text;
-  std::unique_ptr<RowReader> source;
+  std::unique_ptr<RowReader> rows;
 
   State(const std::filesystem::path& path, ReadOptions chosen, Context given, std::size_t bytes)
       : options(std::move(chosen)),
@@ -27,15 +44,15 @@ struct TableReader::State {
         batch_bytes(std::clamp<std::size_t>(bytes, 1, RowReader::everything)),
         file(path, context) {
     if (options.trained)
-      options.trained = std::make_shared<const Schema>(schema_for_reading(*options.trained));
+      options.trained = std::make_shared<const Schema>(data::schema_for_reading(*options.trained));
     const bool is_stated = options.format != FileFormat::automatic || !options.encoding.empty();
     if (!is_stated && looks_like_idx(file)) {
       refuse_table_settings("IDX");
-      source = open_idx(file, options.labels, context);
+      rows = open_idx(file, options.labels, context);
       return;
     }
     if (!options.labels.empty()) {
-      fail<ParameterError>("--labels is for IDX images, which {} does not hold; leave it out",
+      fail<ParameterError>("`labels` is for IDX images, which {} does not hold; leave it out",
                            file.name());
     }
     TextInput& input = text.emplace(file, options, context);
@@ -44,12 +61,12 @@ struct TableReader::State {
             ? !options.separator && !options.header && looks_like_libsvm(input, options)
             : options.format == FileFormat::libsvm;
     if (is_libsvm) refuse_table_settings("LIBSVM text");
-    source = is_libsvm ? open_libsvm(input, options, context) : open_csv(input, options, context);
+    rows = is_libsvm ? open_libsvm(input, options, context) : open_csv(input, options, context);
   }
 
   void refuse_table_settings(std::string_view format) const {
-    if (const std::string_view flag = table_setting(options); !flag.empty()) {
-      fail<ParameterError>("{} is for tables, and {} is {}; leave it out", flag, file.name(),
+    if (const std::string_view name = table_setting(options); !name.empty()) {
+      fail<ParameterError>("{} is for tables, and {} is {}; leave it out", name, file.name(),
                            format);
     }
   }
@@ -63,7 +80,7 @@ TableReader::~TableReader() = default;
 
 std::optional<Table> TableReader::next() {
   std::optional<Table> table;
-  with_threads(state_->context, [&] { table = state_->source->next(state_->batch_bytes); });
+  with_threads(state_->context, [&] { table = state_->rows->next(state_->batch_bytes); });
   return table;
 }
 

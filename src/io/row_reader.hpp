@@ -6,7 +6,7 @@
 
 #include "hingewood/table.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 
 /// A file in one format, read from start to end.
 class RowReader {
@@ -23,4 +23,4 @@ class RowReader {
   virtual std::optional<Table> next(std::size_t bytes) = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::io

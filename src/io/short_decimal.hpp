@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace hingewood {
+namespace hingewood::io {
 
 constexpr bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -48,4 +48,4 @@ inline std::from_chars_result read_decimal(const char* begin, const char* end, d
   return read_decimal(begin, end, number, places);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -5,11 +5,11 @@
 
 #include "io/lines.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 namespace {
 
 constexpr std::size_t stride = std::size_t{1} << 16;
-constexpr std::size_t judged_bytes = 256;
+constexpr std::size_t prefix_bytes = 256;
 /// What each row that is met takes off, so that a comment here and there never adds up.
 constexpr std::size_t allowance = 4096;
 /// A spreadsheet may end with a million rows of empty cells, of any width.
@@ -27,7 +27,7 @@ void SkippedText::add(std::string_view text) {
   while (text.size() > to_pass_) {
     text.remove_prefix(std::exchange(to_pass_, 0));
     const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_end));
-    start_.append(line.substr(0, judged_bytes - start_.size()));
+    start_.append(line.substr(0, prefix_bytes - start_.size()));
     length_ += line.size();
     if (line.size() == text.size()) return;
     text.remove_prefix(line.size() + 1);
@@ -54,4 +54,4 @@ void SkippedText::end_line() {
   start_.clear();
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

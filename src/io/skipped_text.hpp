@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace hingewood {
+namespace hingewood::io {
 
 /// Measures the long runs of empty lines and comments in a text, before anything holds or parses
 /// them. Among rows it looks at one line in thousands.
@@ -24,8 +24,8 @@ class SkippedText {
   std::size_t bytes_ = 0;
   std::size_t to_pass_ = 0;
   bool is_partial_ = false;  ///< The start of this line was passed over.
-  std::string start_;        ///< Enough of this line to judge it by.
+  std::string start_;        ///< Enough of this line to classify it.
   std::size_t length_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -7,36 +7,30 @@
 #include "core/fail.hpp"
 #include "core/limits.hpp"
 #include "data/memory_limit.hpp"
-#include "data/spelling.hpp"
 #include "io/row_reader.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 namespace {
 
 constexpr std::size_t least_room = std::size_t{1} << 12;
 
 void require_text(std::string_view start, const std::string& file) {
-  using namespace std::string_view_literals;
   struct Signature {
     std::string_view start;
     std::string_view remedy;
   };
   for (const auto& [signature, remedy] :
-       {Signature{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-        Signature{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+       {Signature{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
         Signature{"PAR1\x15", "Parquet; load it as a data frame in Python, or save it as CSV"},
-        Signature{"\x89HWM", "a model, where data belongs; check the order of the files"},
-        Signature{"\x28\xb5\x2f\xfd", "compressed by zstd; pipe it through zstdcat"},
-        Signature{"\xfd\x37zXZ", "compressed by xz; pipe it through xzcat"}}) {
+        Signature{"\x89HWM", "a model, where data belongs; check the order of the files"}}) {
     if (start.starts_with(signature)) fail("{} is {}", file, remedy);
   }
-  if (start.starts_with("BZh") && start.find("1AY&SY") == 4)
-    fail("{} is compressed by bzip2; pipe it through bzcat", file);
   // Fixed-width exports pad their cells with NULs, but hold no other such bytes.
   const auto controls =
       std::ranges::count_if(start, [](char byte) { return byte > 0 && byte < '\t'; });
   if (start.starts_with('\0') || (controls > 0 && start.find('\0') != std::string_view::npos)) {
-    fail("{} is binary, but not IDX; give CSV, LIBSVM text or IDX, plain or gzip", file);
+    fail("{} is binary, but not IDX; give CSV, LIBSVM text or IDX, plain or compressed", file);
   }
 }
 
@@ -61,9 +55,9 @@ void TextInput::make_room(std::size_t wanted) {
   if (2 * (held + least_room) > buffer_.size()) {
     // A file on disk is at least as long as it says, which saves copying.
     const std::size_t size =
-        std::max(2 * held, std::min(wanted, file_->least_size())) + (2 * least_room);
-    if (wanted >= RowReader::everything) file_->foresee_memory(held);
-    require_memory(static_cast<double>(size), "reading " + name(), "use a part of it");
+        std::max(2 * held, std::min(wanted, file_->size_on_disk())) + (2 * least_room);
+    if (wanted >= RowReader::everything) file_->require_memory_for_rest(held);
+    data::require_memory(static_cast<double>(size), "reading " + name(), "use a part of it");
     Buffer<char> larger(size);
     std::copy_n(buffer_.data() + begin_, held, larger.data());
     buffer_ = std::move(larger);
@@ -85,7 +79,7 @@ void TextInput::check_lines() {
     const std::string_view stretch(buffer_.data() + end_ - unchecked_, limit + 1);
     const std::size_t last = stretch.find_last_of("\r\n");
     if (last == std::string_view::npos) {
-      fail_past_limit(fmt::format("{}: the line that starts with {}", name(), quote(stretch)),
+      fail_past_limit(fmt::format("{}: the line that starts with {}", name(), text::quote(stretch)),
                       context_->limits, &Limits::line_length);
     }
     unchecked_ -= last + 1;
@@ -109,4 +103,4 @@ std::string_view TextInput::fill(std::size_t bytes) {
   return {buffer_.data() + begin_, end_ - begin_};
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::io

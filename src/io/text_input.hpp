@@ -11,7 +11,7 @@
 #include "io/input_file.hpp"
 #include "io/skipped_text.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 
 /// A window on a file's text. It is UTF-8, or else bytes of which ASCII means what it does there.
 class TextInput {
@@ -53,4 +53,4 @@ class TextInput {
   bool ended_ = false;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -6,22 +6,7 @@
 #include "linear/linear_fit.hpp"
 #include "simd/centred_rows.hpp"
 
-namespace hingewood {
-namespace {
-
-/// Writes the product of each row from `begin` on with `weights`.
-template <class Value, class Index>
-void multiply(const SparseView<Value, Index>& view, std::size_t begin, const double* weights,
-              std::span<double> products) {
-  for (std::size_t index = 0; index < products.size(); ++index) {
-    double sum = 0;
-    view.for_each_stored(begin + index,
-                         [&](std::size_t column, double value) { sum += value * weights[column]; });
-    products[index] = sum;
-  }
-}
-
-}  // namespace
+namespace hingewood::linear {
 
 void linear_decision_values(const LinearSvm& svm, const Matrix& rows, std::span<double> out,
                             const Context& context) {
@@ -52,7 +37,13 @@ void linear_decision_values(const LinearSvm& svm, const Matrix& rows, std::span<
     for (std::size_t function = 0; function < functions; ++function) {
       const double* weights = svm.weights.data() + (function * columns);
       if constexpr (View::sparse) {
-        multiply(view, begin, weights, products);
+        for (std::size_t index = 0; index < count; ++index) {
+          double sum = 0;
+          view.for_each_stored(begin + index, [&](std::size_t column, double value) {
+            sum += value * weights[column];
+          });
+          products[index] = sum;
+        }
       } else {
         simd::dot_rows(dense, {places.data(), count}, weights, products.data());
       }
@@ -74,4 +65,4 @@ void linear_decision_values(const LinearSvm& svm, const Matrix& rows, std::span<
   }
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

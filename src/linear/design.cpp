@@ -5,11 +5,11 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "linear/cholesky.hpp"
+#include "linear/solver/cholesky.hpp"
 #include "simd/centred_rows.hpp"
 #include "simd/outer_products.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 namespace {
 
 /// The multiplications that are worth a task, and the most between two looks at cancellation.
@@ -53,10 +53,6 @@ void add_sparse_outer_product(const SparseView<Value, Index>& view, std::size_t 
   square[view.columns * (side + 1)] += scale * constant * constant;
 }
 
-Terms slice(const Terms& terms, std::size_t begin, std::size_t end) {
-  return {terms.places.subspan(begin, end - begin), terms.scales.subspan(begin, end - begin)};
-}
-
 /// Calls `add(some terms, sums)` on a few parts side by side, each with sums of its own.
 void add_in_parts(const Terms& terms, double work_per_term, std::span<double> sums,
                   const Context& context, FunctionRef<void(const Terms&, double*)> add) {
@@ -71,7 +67,8 @@ void add_in_parts(const Terms& terms, double work_per_term, std::span<double> su
     const std::size_t end = count * (part + 1) / parts;
     for (std::size_t begin = count * part / parts; begin < end; begin += chunk) {
       context.throw_if_cancelled();
-      add(slice(terms, begin, std::min(end, begin + chunk)),
+      const std::size_t size = std::min(chunk, end - begin);
+      add({terms.places.subspan(begin, size), terms.scales.subspan(begin, size)},
           part > 0 ? partial[part].data() : sums.data());
     }
   });
@@ -119,10 +116,6 @@ Design::Design(PickedRows block, std::vector<double> centre, double constant,
                std::move(block.rows), std::move(centre), std::make_shared<Matrix>(block.matrix)},
       places_(first_rows(storage_.numbers.size())),
       typical_cells_(1 + (static_cast<double>(block.matrix.stored_count()) / block.matrix.rows())) {
-}
-
-bool Design::is_sparse() const {
-  return std::visit([]<class View>(const View&) { return View::sparse; }, storage_.view);
 }
 
 double Design::squared_norm(std::size_t place) const {
@@ -236,7 +229,9 @@ void Design::add_dense_outer_products(const Terms& terms, double* square) const 
 }
 
 void Design::add_outer_products(const Terms& terms, std::span<double> square) const {
-  if (!is_sparse() && padded_side(columns()) > banded_side) {
+  const bool is_sparse =
+      std::visit([]<class View>(const View&) { return View::sparse; }, storage_.view);
+  if (!is_sparse && padded_side(columns()) > banded_side) {
     add_dense_outer_products(terms, square.data());
     return;
   }
@@ -257,4 +252,4 @@ void Design::add_outer_products(const Terms& terms, std::span<double> square) co
   });
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

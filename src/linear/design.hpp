@@ -7,7 +7,7 @@
 #include "core/buffer.hpp"
 #include "linear/row_storage.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 
 /// How the intercept enters: as the weight of one more column, which holds `constant`.
 struct Intercept {
@@ -69,7 +69,6 @@ class Design {
   void multiply_inline(RowList places, const double* weights, double* out) const;
   void add_rows_inline(const Terms& terms, double* sums) const;
   void add_dense_outer_products(const Terms& terms, double* square) const;
-  [[nodiscard]] bool is_sparse() const;
 
   template <class Visit>
   void for_each_cell(std::size_t place, const Visit& visit) const;
@@ -105,4 +104,4 @@ class TermList {
   Buffer<double> scales_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

@@ -3,10 +3,10 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
-#include "data/spelling.hpp"
-#include "linear/solver.hpp"
+#include "linear/solver/solver.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 namespace {
 
 /// The rows that have weight, and C times that weight. A hard margin has no use for its size.
@@ -50,19 +50,20 @@ class Fit {
     }
   }
 
-  /// Returns false if no model satisfies a wall, or the targets are clipped too closely.
+  /// Returns false if no model has a hard margin, or the targets are clipped too closely.
   bool solve(std::size_t function, const LinearProblem& problem) {
     const auto on_progress = [&](double fraction) { meter_.update(function, fraction); };
     const LinearSettings settings = {.tolerance = params_.tol,
-                                     .step_limit = params_.max_iter < 0
-                                                       ? std::numeric_limits<std::int64_t>::max()
-                                                       : params_.max_iter,
+                                     .step_limit = step_limit_of(params_),
                                      .seed = static_cast<std::uint64_t>(params_.random_state),
                                      .deadline = &deadline_,
                                      .context = &context_,
                                      .on_progress = on_progress};
-    const LinearSolution solution =
-        solver_.solve(problem, settings, starting_weights(function, problem.offset));
+    std::vector<double> start;
+    if (start_ != nullptr)
+      start = starting_weights(*start_, function, design_.centre(), problem.offset,
+                               design_.intercept().constant);
+    const LinearSolution solution = solver_.solve(problem, settings, start);
     if (solution.is_infeasible || solution.reaches_clipped_target) return false;
     const auto weights = std::span(solution.best.weights).first(columns_);
     std::ranges::copy(weights, svm_.weights.data() + (function * columns_));
@@ -83,17 +84,6 @@ class Fit {
   }
 
  private:
-  [[nodiscard]] std::vector<double> starting_weights(std::size_t function, double offset) const {
-    if (start_ == nullptr) return {};
-    const auto earlier = std::span(start_->weights).subspan(function * columns_, columns_);
-    const double intercept =
-        start_->intercepts[function] - offset + inner_product(earlier, design_.centre());
-    const double constant = design_.intercept().constant;
-    std::vector<double> weights(earlier.begin(), earlier.end());
-    weights.push_back(constant == 0 ? 0 : intercept / constant);
-    return weights;
-  }
-
   const Design& design_;
   std::size_t columns_;
   const LinearParams& params_;
@@ -107,7 +97,7 @@ class Fit {
 };
 
 LinearProblem against_the_rest(LinearProblem problem, const CostedRows& costed,
-                               const ClassTargets& targets, std::size_t label) {
+                               const data::Targets& targets, std::size_t label) {
   problem.has_margin = problem.shape != Shape::logistic;
   const std::size_t count = costed.rows.size();
   for (auto* values : {&problem.targets, &problem.above, &problem.below}) values->resize(count);
@@ -122,19 +112,19 @@ LinearProblem against_the_rest(LinearProblem problem, const CostedRows& costed,
 
 }  // namespace
 
-LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
+LinearSvm fit_linear_classifier(const Matrix& rows, const data::Targets& targets,
                                 const LinearParams& params, const LinearSvm* start,
                                 const Context& context) {
   const Deadline deadline(params.time_limit);
   const Shape shape = classifier_shape(params);
   const Intercept intercept = intercept_of(params);
-  const auto factors = class_weight_factors(params.class_weight, targets);
+  const auto factors = data::class_weight_factors(params.class_weight, targets);
   const CostedRows costed(rows.rows(), params.C, [&](std::size_t row) {
     return targets.weight(row) * factors[targets.classes[row]];
   });
   std::vector<bool> has_weight(targets.labels.size());
   for (const std::size_t row : costed.rows) has_weight[targets.classes[row]] = true;
-  require_two_classes(std::count(has_weight.begin(), has_weight.end(), true));
+  data::require_two_classes(std::count(has_weight.begin(), has_weight.end(), true));
   const std::size_t functions = has_weight.size() == 2 ? 1 : has_weight.size();
   LinearSvm svm;
   with_threads(context, [&] {
@@ -148,7 +138,7 @@ LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
     parallel_for(functions, [&](std::size_t function) {
       const std::size_t label = functions == 1 ? 1 : function;
       if (!has_weight[label]) {
-        fit.set_intercept(function, never);
+        fit.set_intercept(function, absent_class_value);
       } else if (function < a_failure &&
                  !fit.solve(function, against_the_rest(blank, costed, targets, label))) {
         failed[function] = 1;
@@ -160,8 +150,8 @@ LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
       fail(
           "class {} is not separable from {} by a hyperplane{}, so C=inf has no solution; give a "
           "finite C, such as 1",
-          quote(targets.labels[first]),
-          functions == 1 ? "class " + quote(targets.labels[1]) : "the rest",
+          text::quote(targets.labels[first]),
+          functions == 1 ? "class " + text::quote(targets.labels[1]) : "the rest",
           params.fit_intercept ? "" : " through the origin");
     }
     svm = fit.finish();
@@ -169,7 +159,7 @@ LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
   return svm;
 }
 
-LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
+LinearSvm fit_linear_regressor(const Matrix& rows, const data::Targets& targets,
                                const LinearParams& params, const LinearSvm* start,
                                const Context& context) {
   const Deadline deadline(params.time_limit);
@@ -181,7 +171,7 @@ LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
   LinearSvm svm;
   with_threads(context, [&] {
     const Design design(rows, costed.rows, intercept, context);
-    const auto problem_within = [&](TargetBounds bounds) {
+    const auto problem_within = [&](data::TargetBounds bounds) {
       LinearProblem problem = {.design = &design,
                                .shape = shape,
                                .targets = gather(targets.values, costed.rows),
@@ -196,11 +186,12 @@ LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
       return problem;
     };
     Fit fit(design, 1, params, start, deadline, context);
-    TargetBounds bounds = shape == Shape::hinge ? target_spread(targets).bounds : TargetBounds();
+    data::TargetBounds bounds =
+        shape == Shape::hinge ? data::target_spread(targets).bounds : data::TargetBounds();
     while (!fit.solve(0, problem_within(bounds))) bounds.widen();
     svm = fit.finish();
   });
   return svm;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "data/class_targets.hpp"
-#include "data/value_targets.hpp"
+#include "data/targets.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/linear_params.hpp"
 #include "hingewood/linear_svm.hpp"
@@ -12,15 +11,15 @@
 /// The cells of `rows` are finite, and each parameter is within its own range. A combination that
 /// has no meaning throws `ParameterError`. `start`, if not null, is an earlier fit to begin from;
 /// one of another shape is no help and no harm.
-namespace hingewood {
+namespace hingewood::linear {
 
 /// Fits each class against the rest, and leaves the calibration empty.
 /// Throws unless two classes have weight, and for an infinite C unless they are separable.
-LinearSvm fit_linear_classifier(const Matrix& rows, const ClassTargets& targets,
+LinearSvm fit_linear_classifier(const Matrix& rows, const data::Targets& targets,
                                 const LinearParams& params, const LinearSvm* start,
                                 const Context& context);
 
-LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
+LinearSvm fit_linear_regressor(const Matrix& rows, const data::Targets& targets,
                                const LinearParams& params, const LinearSvm* start,
                                const Context& context);
 
@@ -29,4 +28,4 @@ LinearSvm fit_linear_regressor(const Matrix& rows, const ValueTargets& targets,
 void linear_decision_values(const LinearSvm& svm, const Matrix& rows, std::span<double> out,
                             const Context& context);
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

@@ -47,15 +47,27 @@ ParameterTable<LinearParams> parameter_table(const LinearParams& /*params*/) {
   return {"linear", parameters};
 }
 
-std::vector<UnusedParam> idle_parameters(const LinearParams& params, Task task) {
-  IdleList idle;
-  idle.add(!params.fit_intercept, {"penalized_intercept", "intercept_scaling"},
-           "a model without an intercept");
-  idle.add(!params.penalized_intercept, {"intercept_scaling"},
-           "an intercept that is not penalised");
-  idle.add(task == Task::classify, {"epsilon"}, "classification");
-  idle.add(task == Task::regress, {"class_weight", "probability"}, "regression");
-  return idle.parameters;
+std::vector<UnusedParam> unused_parameters(const LinearParams& params, Task task) {
+  UnusedList unused;
+  unused.add(!params.fit_intercept, {"penalized_intercept", "intercept_scaling"},
+             "a model without an intercept");
+  unused.add(!params.penalized_intercept, {"intercept_scaling"},
+             "an intercept that is not penalised");
+  unused.add(task == Task::classify, {"epsilon"}, "classification");
+  unused.add(task == Task::regress, {"class_weight", "probability"}, "regression");
+  return unused.parameters;
+}
+
+KindTraits kind_traits(const LinearParams& params, Task task) {
+  return {.search_axes = {"C", "epsilon"},
+          .complexity = {params.C, -params.epsilon},
+          .to_simpler = "lower C",
+          .to_richer = "raise C, or try an RBF SVM or a forest",
+          .c_range = {-16, -6, 0, 0, 12},
+          .c_has_unit = task == Task::regress && params.loss != Loss::squared_epsilon_insensitive,
+          .path_position = params.C,
+          .encodes = true,
+          .has_probabilities = params.probability || params.loss == Loss::log};
 }
 
 }  // namespace hingewood

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/kind_traits.hpp"
 #include "core/parameter_table.hpp"
 #include "hingewood/linear_params.hpp"
 
@@ -10,6 +11,8 @@ namespace hingewood {
 ParameterTable<LinearParams> parameter_table(const LinearParams& params);
 
 /// See `unused_params`.
-std::vector<UnusedParam> idle_parameters(const LinearParams& params, Task task);
+std::vector<UnusedParam> unused_parameters(const LinearParams& params, Task task);
+
+KindTraits kind_traits(const LinearParams& params, Task task);
 
 }  // namespace hingewood

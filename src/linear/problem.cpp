@@ -3,14 +3,14 @@
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 
 ClippedSums LinearProblem::clipped_sums(std::span<const double> residuals,
                                         std::span<const double> coefficients) const {
   ClippedSums sums;
   for (const auto& [row, cut] : clipped) {
     sums.loss += loss(row, residuals[row] + cut) - loss(row, residuals[row]);
-    sums.gains[coefficients[row] < 0] += coefficients[row] * cut;
+    sums.linear_terms[coefficients[row] < 0] += coefficients[row] * cut;
     // Some way short of it, since the solver's model is only near the optimum.
     const double room = (cut > 0 ? residuals[row] : -residuals[row]) - epsilon;
     if (room <= 0.1 * std::abs(targets[row])) ++sums.reached;
@@ -36,7 +36,7 @@ Shape classifier_shape(const LinearParams& params) {
       fail<ParameterError>("C=inf does not go with {}; give a finite C",
                            params.loss == Loss::log ? "loss log" : "penalty l1");
     }
-    return Shape::wall;
+    return Shape::hard_margin;
   }
   if (params.loss == Loss::log) return Shape::logistic;
   return params.loss == Loss::hinge ? Shape::hinge : Shape::squared;
@@ -80,4 +80,14 @@ void centre_targets(LinearProblem& problem) {
   problem.offset = centre;
 }
 
-}  // namespace hingewood
+std::vector<double> starting_weights(const LinearSvm& start, std::size_t function,
+                                     std::span<const double> centre, double offset,
+                                     double constant) {
+  const auto slopes = std::span(start.weights).subspan(function * centre.size(), centre.size());
+  const double intercept = start.intercepts[function] - offset + inner_product(slopes, centre);
+  std::vector<double> weights(slopes.begin(), slopes.end());
+  weights.push_back(constant == 0 ? 0 : intercept / constant);
+  return weights;
+}
+
+}  // namespace hingewood::linear

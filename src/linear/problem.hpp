@@ -14,18 +14,22 @@
 #include "core/function_ref.hpp"
 #include "data/target_spread.hpp"
 #include "hingewood/linear_params.hpp"
+#include "hingewood/linear_svm.hpp"
 #include "linear/design.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The function h below: max(0, s), its square, log(1 + exp(s)), or infinity wherever s > 0.
-enum class Shape : std::uint8_t { hinge, squared, logistic, wall };
+enum class Shape : std::uint8_t { hinge, squared, logistic, hard_margin };
 
 /// What the true targets would add to a problem whose targets are clipped.
 struct ClippedSums {
   double loss = 0;
-  std::array<double, 2> gains = {};  ///< To those of the positive and the negative coefficients.
-  std::size_t reached = 0;           ///< The clipped targets that the model reaches.
+  std::array<double, 2> linear_terms =
+      {};                   ///< To those of the positive and the negative coefficients.
+  std::size_t reached = 0;  ///< The clipped targets that the model reaches.
 };
 
 /// One decision function. With the residuals r_i = target_i - x_i . w:
@@ -48,7 +52,7 @@ struct LinearProblem {
   /// The rows whose targets are clipped, each with what was cut off.
   std::vector<std::pair<std::size_t, double>> clipped = {};
 
-  void note_clipping(std::size_t row, double target, TargetBounds bounds) {
+  void note_clipping(std::size_t row, double target, data::TargetBounds bounds) {
     if (const double cut = target - bounds.clip(target); cut != 0) clipped.emplace_back(row, cut);
   }
 
@@ -69,22 +73,20 @@ struct LinearProblem {
 
   /// A coefficient's largest size, in units of its cost.
   [[nodiscard]] double cap() const {
-    return shape == Shape::hinge || shape == Shape::logistic
-               ? 1
-               : std::numeric_limits<double>::infinity();
+    return shape == Shape::hinge || shape == Shape::logistic ? 1 : infinity;
   }
 
-  /// The dual charges `softness * b^2 / (2 cost)` for a coefficient.
+  /// The dual subtracts `softness * b^2 / (2 cost)` for a coefficient.
   [[nodiscard]] double softness() const { return shape == Shape::squared ? 0.5 : 0; }
 
-  /// Zero for a wall.
+  /// Zero for a hard margin.
   [[nodiscard]] double loss(std::size_t row, double residual) const {
     if (shape == Shape::logistic) {
       const double shared = std::log1p(std::exp(-std::abs(residual)));
       return (cost(row, residual) * std::abs(residual)) + ((above[row] + below[row]) * shared);
     }
     const double excess = std::max(std::abs(residual) - epsilon, 0.0);
-    if (shape == Shape::wall) return 0;
+    if (shape == Shape::hard_margin) return 0;
     return cost(row, residual) * (shape == Shape::squared ? excess * excess : excess);
   }
 };
@@ -95,7 +97,7 @@ Shape regressor_shape(const LinearParams& params);
 Intercept intercept_of(const LinearParams& params);
 
 /// The decision value of a class without weight: below that of any class that was fitted.
-inline constexpr double never = -1e30;
+inline constexpr double absent_class_value = -1e30;
 
 /// In nats. The dual of the logistic shape gains it for a coefficient's share of its cost.
 inline double binary_entropy(double share) {
@@ -106,6 +108,16 @@ inline double binary_entropy(double share) {
 /// Moves the targets next to zero, which a free intercept makes up for.
 /// If a constant fits them all within epsilon, that constant is zero afterwards.
 void centre_targets(LinearProblem& problem);
+
+/// One function of an earlier fit, as weights for the centred columns and then the intercept's.
+/// `offset` is what has been taken from the targets, and `constant` is the intercept's cell.
+std::vector<double> starting_weights(const LinearSvm& start, std::size_t function,
+                                     std::span<const double> centre, double offset,
+                                     double constant);
+
+inline std::int64_t step_limit_of(const LinearParams& params) {
+  return params.max_iter < 0 ? std::numeric_limits<std::int64_t>::max() : params.max_iter;
+}
 
 struct LinearSettings {
   double tolerance;
@@ -126,4 +138,4 @@ inline void add_scaled(std::span<double> values, double scale, std::span<const d
     values[index] += scale * changes[index];
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

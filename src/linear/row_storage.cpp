@@ -9,7 +9,7 @@
 #include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 namespace {
 
 constexpr std::size_t block_rows = 2048;
@@ -216,4 +216,4 @@ RowStorage store_rows(const Matrix& matrix, RowList rows, bool may_shift, const 
   });
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

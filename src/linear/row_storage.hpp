@@ -7,7 +7,7 @@
 #include "hingewood/context.hpp"
 #include "hingewood/matrix.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 
 /// Rows in a form that is quick to read: the caller's memory, or one compact copy.
 struct RowStorage {
@@ -23,4 +23,4 @@ struct RowStorage {
 /// from the origin, and makes one-hot columns sparse whether or not they were standardised.
 RowStorage store_rows(const Matrix& matrix, RowList rows, bool may_shift, const Context& context);
 
-}  // namespace hingewood
+}  // namespace hingewood::linear

@@ -10,7 +10,7 @@
 #include "metrics/intervals.hpp"
 #include "metrics/scores.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 namespace {
 
 /// One class against the rest.
@@ -68,8 +68,8 @@ std::optional<Score> mean_of_classes(std::span<const Score> scores, bool separat
   Score mean = {scores.front().metric};
   double below = 0;
   double above = 0;
-  const auto join = [&](double sum, double reach) {
-    return separate ? std::hypot(sum, reach) : sum + reach;
+  const auto join = [&](double sum, double half_width) {
+    return separate ? std::hypot(sum, half_width) : sum + half_width;
   };
   for (const Score& score : scores) {
     const Interval interval = score.interval.value_or(Interval{0, 1});
@@ -130,14 +130,18 @@ std::optional<Score> log_loss(const Truth& truth, const Predictions& predictions
   return Score{Metric::log_loss, losses.mean(), entropy, losses.loss_interval()};
 }
 
+}  // namespace hingewood::metrics
+
+namespace hingewood {
+
 Confusion confusion_matrix(std::span<const std::int32_t> truth,
                            std::span<const std::int32_t> predicted, std::size_t class_count,
                            std::span<const double> weights) {
   if (truth.size() != predicted.size())
     fail("there are {} predictions for {} rows; give one for each", predicted.size(), truth.size());
-  normalised(weights, truth.size());  // Only for its checks.
-  require_memory(std::pow(static_cast<double>(class_count), 2) * sizeof(double),
-                 "the confusion matrix", "check that the target holds classes");
+  metrics::normalised(weights, truth.size());  // Only for its checks.
+  data::require_memory(std::pow(static_cast<double>(class_count), 2) * sizeof(double),
+                       "the confusion matrix", "check that the target holds classes");
   Confusion confusion(class_count, std::vector<double>(class_count));
   for (std::size_t row = 0; row < truth.size(); ++row) {
     const auto actual = static_cast<std::size_t>(truth[row]);

@@ -6,7 +6,7 @@
 
 #include "hingewood/metrics.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 
 /// The standard errors on each side of a 95% interval.
 constexpr double normal_95 = 1.959963984540054;
@@ -14,10 +14,11 @@ constexpr double normal_95 = 1.959963984540054;
 /// Wilson's interval for a share of `rows`. Unlike the normal one, it has a width at 0 and 1.
 inline Interval wilson_interval(double share, double rows) {
   if (rows <= 0) return {0, 1};
-  const double pull = normal_95 * normal_95 / rows;
-  const double centre = (share + (pull / 2)) / (1 + pull);
-  const double reach = std::sqrt(pull * ((share * (1 - share)) + (pull / 4))) / (1 + pull);
-  return {std::clamp(centre - reach, 0.0, share), std::clamp(centre + reach, share, 1.0)};
+  const double z2_over_n = normal_95 * normal_95 / rows;
+  const double centre = (share + (z2_over_n / 2)) / (1 + z2_over_n);
+  const double half_width =
+      std::sqrt(z2_over_n * ((share * (1 - share)) + (z2_over_n / 4))) / (1 + z2_over_n);
+  return {std::clamp(centre - half_width, 0.0, share), std::clamp(centre + half_width, share, 1.0)};
 }
 
 /// The weight of some rows, and how many rows of equal weight would tell as much.
@@ -76,4 +77,4 @@ class Moments {
   double squares_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::metrics

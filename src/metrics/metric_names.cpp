@@ -3,8 +3,8 @@
 
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
-#include "data/spelling.hpp"
 #include "hingewood/metrics.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood {
 namespace {
@@ -44,7 +44,8 @@ Metric parse_metric(std::string_view name) {
     if (naming.name == name) return static_cast<Metric>(names.size());
     names.push_back(naming.name);
   }
-  fail<ParameterError>("metric is {}; it must be {}", quote(name), domain::alternatives(names));
+  fail<ParameterError>("metric is {}; it must be {}", text::quote(name),
+                       domain::alternatives(names));
 }
 
 Task metric_task(Metric metric) { return metric < Metric::rmse ? Task::classify : Task::regress; }

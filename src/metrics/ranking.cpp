@@ -10,7 +10,7 @@
 #include "metrics/intervals.hpp"
 #include "metrics/scores.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 namespace {
 
 /// The rows by falling score, for one class against the rest.
@@ -66,10 +66,10 @@ class RankedRows {
     // factor area x (1 - area) is cancelled here, so that 0 and 1 need no care.
     const double positives = all.positives.effective_rows();
     const double negatives = all.negatives.effective_rows();
-    const double worth =
+    const double effective_rows =
         positives * negatives /
         (1 + ((positives - 1) * (1 - area) / (2 - area)) + ((negatives - 1) * area / (1 + area)));
-    return Score{Metric::auroc, area, 0.5, wilson_interval(area, worth)};
+    return Score{Metric::auroc, area, 0.5, wilson_interval(area, effective_rows)};
   }
 
   [[nodiscard]] std::optional<Score> average_precision(const RowWeights& weights) const {
@@ -96,10 +96,6 @@ class RankedRows {
 
   std::vector<Entry> entries_;
 };
-
-std::optional<double> value_of(const std::optional<Score>& score) {
-  return score ? std::optional(score->value) : std::nullopt;
-}
 
 }  // namespace
 
@@ -140,16 +136,25 @@ std::vector<std::optional<Score>> ranking_scores(Metric metric, const Truth& tru
   return scores;
 }
 
+}  // namespace hingewood::metrics
+
+namespace hingewood {
+
+using metrics::RankedRows;
+
 std::optional<double> auroc(std::span<const std::int32_t> truth, std::span<const double> scores,
                             std::int32_t positive, std::span<const double> weights) {
-  return value_of(RankedRows(truth, scores, positive).auroc(normalised(weights, truth.size())));
+  const auto score =
+      RankedRows(truth, scores, positive).auroc(metrics::normalised(weights, truth.size()));
+  return score ? std::optional(score->value) : std::nullopt;
 }
 
 std::optional<double> average_precision(std::span<const std::int32_t> truth,
                                         std::span<const double> scores, std::int32_t positive,
                                         std::span<const double> weights) {
-  return value_of(
-      RankedRows(truth, scores, positive).average_precision(normalised(weights, truth.size())));
+  const auto score = RankedRows(truth, scores, positive)
+                         .average_precision(metrics::normalised(weights, truth.size()));
+  return score ? std::optional(score->value) : std::nullopt;
 }
 
 std::vector<CurvePoint> threshold_curve(std::span<const std::int32_t> truth,
@@ -162,7 +167,7 @@ std::vector<CurvePoint> threshold_curve(std::span<const std::int32_t> truth,
         {score, called.negatives.total, called.positives.total, RankedRows::precision(called)});
   };
   const Sides all =
-      RankedRows(truth, scores, positive).walk(normalised(weights, truth.size()), add);
+      RankedRows(truth, scores, positive).walk(metrics::normalised(weights, truth.size()), add);
   if (!all.has_both()) return {};
   for (CurvePoint& point : points) {
     point.false_positive_rate /= all.negatives.total;

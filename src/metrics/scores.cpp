@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/pick.hpp"
+#include "core/row_list.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 namespace {
 
 void check_predictions(const Truth& truth, const Predictions& predictions) {
@@ -41,15 +41,14 @@ void check_predictions(const Truth& truth, const Predictions& predictions) {
 
 }  // namespace
 
-Truth Truth::take(std::span<const std::size_t> listed) const {
-  return {pick(classes, listed), class_count, positive, pick(values, listed),
-          pick(weights, listed)};
+void check_weight_count(std::span<const double> weights, std::size_t rows) {
+  if (!weights.empty() && weights.size() != rows)
+    fail("there are {} weights for {} rows; give one for each row", weights.size(), rows);
 }
 
 RowWeights normalised(std::span<const double> weights, std::size_t rows) {
+  check_weight_count(weights, rows);
   RowWeights scaled(weights.begin(), weights.end());
-  if (!weights.empty() && weights.size() != rows)
-    fail("there are {} weights for {} rows; give one for each row", weights.size(), rows);
   if (!std::ranges::all_of(weights, [](double each) { return each >= 0 && std::isfinite(each); }))
     fail("a weight is negative or not finite; give weights of 0 or more");
   const double most = weights.empty() ? 0 : std::ranges::max(weights);
@@ -81,28 +80,6 @@ std::optional<Score> score_of(Metric metric, const Truth& truth, const Predictio
   return scores_under(metric, truth, predictions, {&weights, 1}, context).front();
 }
 
-std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions,
-                              const Context& context) {
-  std::vector<Score> scores;
-  for (int index = 0; index <= static_cast<int>(Metric::r2); ++index) {
-    if (const auto score = score_of(static_cast<Metric>(index), truth, predictions, context))
-      scores.push_back(*score);
-  }
-  if (scores.empty()) fail("every weight is zero; give some rows a weight above 0");
-  return scores;
-}
-
-std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
-                                std::size_t class_count, const Context& context) {
-  return all_scores({{truth.begin(), truth.end()}, class_count}, predictions, context);
-}
-
-std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted) {
-  Predictions predictions;
-  predictions.values.assign(predicted.begin(), predicted.end());
-  return all_scores({.values = {truth.begin(), truth.end()}}, predictions);
-}
-
 Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
                          std::vector<std::string> labels, const Context& context) {
   Evaluation result;
@@ -113,7 +90,7 @@ Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
                                   : std::accumulate(weights.begin(), weights.end(), 0.0);
   if (truth.rows() == 0) return result;
   result.scores = all_scores(truth, predictions, context);
-  fill_headlines(result);
+  copy_main_scores(result);
   if (truth.classes.empty()) return result;
   result.labels = std::move(labels);
   result.confusion =
@@ -122,7 +99,7 @@ Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
   return result;
 }
 
-void fill_headlines(Evaluation& evaluation) {
+void copy_main_scores(Evaluation& evaluation) {
   RegressionScores errors;
   for (const Score& score : evaluation.scores) {
     if (score.metric == Metric::accuracy) evaluation.accuracy = score.value;
@@ -143,6 +120,38 @@ void append(Predictions& predictions, const Predictions& more) {
   extend(&Predictions::decisions);
   extend(&Predictions::probabilities);
   predictions.decisions_per_row = more.decisions_per_row;
+}
+
+}  // namespace hingewood::metrics
+
+namespace hingewood {
+
+Truth Truth::take(std::span<const std::size_t> listed) const {
+  return {gather_if_any(classes, listed), class_count, positive, gather_if_any(values, listed),
+          gather_if_any(weights, listed)};
+}
+
+std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions,
+                              const Context& context) {
+  std::vector<Score> scores;
+  for (int index = 0; index <= static_cast<int>(Metric::r2); ++index) {
+    if (const auto score =
+            metrics::score_of(static_cast<Metric>(index), truth, predictions, context))
+      scores.push_back(*score);
+  }
+  if (scores.empty()) fail("every weight is zero; give some rows a weight above 0");
+  return scores;
+}
+
+std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
+                                std::size_t class_count, const Context& context) {
+  return all_scores({{truth.begin(), truth.end()}, class_count}, predictions, context);
+}
+
+std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted) {
+  Predictions predictions;
+  predictions.values.assign(predicted.begin(), predicted.end());
+  return all_scores({.values = {truth.begin(), truth.end()}}, predictions);
 }
 
 }  // namespace hingewood

@@ -7,10 +7,13 @@
 
 #include "hingewood/metrics.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 
 /// A weight for each row, of a size whose square is safe.
 using RowWeights = std::vector<double>;
+
+/// Throws unless `weights` is empty or has one for each row.
+void check_weight_count(std::span<const double> weights, std::size_t rows);
 
 /// `weights`, or else ones, times a power of two. Throws unless they suit so many rows.
 RowWeights normalised(std::span<const double> weights, std::size_t rows);
@@ -31,12 +34,15 @@ Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
                          std::vector<std::string> labels, const Context& context);
 
 /// Copies the values of the scores to the members that repeat them.
-void fill_headlines(Evaluation& evaluation);
+void copy_main_scores(Evaluation& evaluation);
 
-/// Whether the metric judges the order of the rows, and so needs no labels.
+/// Whether the metric depends only on the order of the rows, and so needs no labels.
 inline bool is_ranking(Metric metric) {
   return metric == Metric::auroc || metric == Metric::average_precision;
 }
+
+/// Whether the metric scores the predicted classes themselves.
+inline bool scores_labels(Metric metric) { return metric <= Metric::f1; }
 
 /// How much better `score` is than `other`.
 inline double gain(Metric metric, double score, double other) {
@@ -65,4 +71,4 @@ std::vector<std::optional<Score>> ranking_scores(Metric metric, const Truth& tru
 /// all lean one way.
 std::optional<Score> mean_of_classes(std::span<const Score> scores, bool separate);
 
-}  // namespace hingewood
+}  // namespace hingewood::metrics

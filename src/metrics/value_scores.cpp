@@ -8,7 +8,7 @@
 #include "metrics/intervals.hpp"
 #include "metrics/scores.hpp"
 
-namespace hingewood {
+namespace hingewood::metrics {
 namespace {
 
 double weighted_median(std::span<const double> values, const RowWeights& weights) {
@@ -62,4 +62,4 @@ std::optional<Score> value_score(Metric metric, const Truth& truth, const Predic
   return score;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::metrics

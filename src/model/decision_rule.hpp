@@ -3,13 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
-#include "data/class_targets.hpp"
-#include "model/bytes.hpp"
+#include "data/targets.hpp"
+#include "model/file/bytes.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 
 /// How probabilities become a label. See `Model::positive_class` and `Model::threshold`.
 struct DecisionRule {
@@ -24,9 +23,9 @@ struct DecisionRule {
 
 /// The class that `named` spells or, if that is empty, the default of `TrainOptions::positive`.
 /// Empty unless there are two classes. Throws `ParameterError` if `named` is not one of two.
-std::optional<std::int32_t> choose_positive(const ClassTargets& targets, std::string_view named);
+std::optional<std::int32_t> choose_positive(const data::Targets& targets, std::string_view named);
 
 void write_rule(ByteWriter& out, const DecisionRule& rule);
 DecisionRule read_rule(ByteReader& in, bool has_probabilities);
 
-}  // namespace hingewood
+}  // namespace hingewood::model

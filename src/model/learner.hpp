@@ -1,51 +1,43 @@
 #pragma once
 
-// A kind of model is an alternative of `Params`, a subclass of `Predictor`, and overloads of
-// `learn` and `read_predictor` for its parameters.
-
-#include <memory>
 #include <optional>
 
-#include "data/class_targets.hpp"
-#include "model/predictor.hpp"
+#include "data/targets.hpp"
+#include "model/file/model_shape.hpp"
+#include "model/fitted.hpp"
+#include "svm/solver/path_state.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 
-struct PathMemory;
 struct SharedKernel;
 
 /// What a learner learns from. All is checked but the cells, which it prepares as it needs.
-struct Lesson {
+struct TrainingData {
   Task task = Task::classify;
-  std::span<const double> weights = {};  ///< Empty means 1 for each row.
-  const Model* start = nullptr;          ///< Null, or of the same kind and task.
-  const InputRows* input = nullptr;
-  const SharedKernel* kernel = nullptr;
-  PathMemory* memory = nullptr;
-
-  // A classifier's.
-  std::span<const std::string> labels = {};
-  std::span<const std::int32_t> codes = {};
+  const data::InputRows* input = nullptr;
+  data::Targets targets = {};
   std::span<const double> class_weights = {};
-
-  std::span<const double> values = {};  ///< A regressor's.
-
-  [[nodiscard]] ClassTargets classes() const { return {labels, codes, weights}; }
+  const Model* start = nullptr;  ///< Null, or of the same kind and task.
+  const SharedKernel* kernel = nullptr;
+  svm::PathState* memory = nullptr;
 };
 
-struct Learnt {
-  Preparation preparation;
-  std::unique_ptr<const Predictor> predictor;
+struct FitResult {
+  data::Preparation preparation;
+  FittedPtr fitted;
   std::optional<Params> params = std::nullopt;  ///< Those that it used, if it settled any.
 };
 
-/// What the rest of a model file says, and the learner's sections must agree with.
-struct ModelShape {
-  Task task = Task::classify;
-  std::size_t training_rows = 0;
-  std::size_t prepared_width = 0;
-  std::size_t classes = 0;
-  const Schema* schema = nullptr;
-};
+// Each kind of model overloads these two for its parameters, in its own folder.
 
-}  // namespace hingewood
+FitResult learn(const SvmParams& given, const TrainingData& whole, const Context& context);
+FitResult learn(const LinearParams& given, const TrainingData& whole, const Context& context);
+FitResult learn(const TreeParams& params, const TrainingData& training, const Context& context);
+FitResult learn(const ForestParams& params, const TrainingData& training, const Context& context);
+
+FittedPtr read_fitted(const SvmParams& params, ByteReader& in, const ModelShape& shape);
+FittedPtr read_fitted(const LinearParams& params, ByteReader& in, const ModelShape& shape);
+FittedPtr read_fitted(const TreeParams& params, ByteReader& in, const ModelShape& shape);
+FittedPtr read_fitted(const ForestParams& params, ByteReader& in, const ModelShape& shape);
+
+}  // namespace hingewood::model

@@ -7,26 +7,27 @@
 #include "core/parallel.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
-#include "model/file_batches.hpp"
-#include "model/open_rows.hpp"
+#include "model/libsvm/unknown_width.hpp"
 #include "model/parts.hpp"
+#include "model/streaming.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 /// Enough rows to keep every thread busy, yet with a bound on the memory that they take.
-std::size_t batch_rows(const Model::Parts& parts, const InputRows& input) {
+template <class Kind>
+std::size_t batch_rows(const Model::Parts& parts, const Kind& kind, const data::InputRows& input) {
   constexpr std::size_t most_values = std::size_t{1} << 22;
   const bool stays_sparse =
       input.block() != nullptr && input.block()->is_sparse() && parts.preparation.centers.empty();
   std::size_t width = 0;
-  if (parts.predictor->takes_raw_columns()) {
+  if (Kind::takes_raw_columns) {
     width = input.block() != nullptr ? 1 : parts.schema.width;  // A block is read in place.
   } else {
     width = stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
-                         : encoded_width(parts.schema);
+                         : data::encoded_width(parts.schema);
   }
-  return std::max<std::size_t>(most_values / (width + parts.predictor->values_per_row()), 16);
+  return std::max<std::size_t>(most_values / (width + kind.values_per_row()), 16);
 }
 
 Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
@@ -37,31 +38,41 @@ Outputs share_of(Predictions& all, std::size_t rows, const Batch& batch) {
   return {share(all.classes), share(all.values), share(all.decisions), share(all.probabilities)};
 }
 
-Predictions predict_input(const Model::Parts& parts, const InputRows& input, const Extras& extras,
-                          const Context& context, std::span<const double> outside = {}) {
+template <class Kind>
+void predict_batches(const Model::Parts& parts, const Kind& kind, const data::InputRows& input,
+                     std::span<const double> outside, Decisions wanted, Predictions& predictions,
+                     const Context& context) {
   const std::size_t rows = input.rows();
-  const std::size_t batch = batch_rows(parts, input);
-  const bool has_threshold = parts.rule.threshold.has_value();
-  Predictions predictions =
-      allocate_predictions(parts, rows, {extras.decisions, extras.probabilities || has_threshold});
+  const std::size_t batch = batch_rows(parts, kind, input);
   // The learner would start its progress afresh with each batch.
   const Context silent = context.without_progress();
-  with_threads(context, [&] {
-    const bool has_missing = check_cells(
-        input, !parts.preparation.fills.empty() || parts.predictor->takes_raw_columns(), context);
-    for (std::size_t begin = 0; begin < rows; begin += batch) {
-      const std::size_t end = std::min(rows, begin + batch);
-      const Batch next = {&input, &parts.preparation, has_missing, begin, end};
-      const Outputs out = share_of(predictions, rows, next);
-      if (outside.empty()) {
-        parts.predictor->predict(next, extras.decisions, out, silent);
-      } else {
-        predict_open_rows(parts, next, outside, extras.decisions, out, silent);
-      }
-      if (context.on_progress) {
-        context.on_progress(static_cast<double>(end) / static_cast<double>(rows));
-      }
+  const bool has_missing = data::check_cells(
+      input, !parts.preparation.fills.empty() || Kind::takes_raw_columns, context);
+  for (std::size_t begin = 0; begin < rows; begin += batch) {
+    const std::size_t end = std::min(rows, begin + batch);
+    const Batch next = {&input, &parts.preparation, has_missing, begin, end};
+    const Outputs out = share_of(predictions, rows, next);
+    if (outside.empty()) {
+      kind.predict(next, wanted, out, silent);
+    } else {
+      predict_unknown_width(parts, next, outside, wanted, out, silent);
     }
+    if (context.on_progress)
+      context.on_progress(static_cast<double>(end) / static_cast<double>(rows));
+  }
+}
+
+Predictions predict_input(const Model& model, const data::InputRows& input, const Extras& extras,
+                          const Context& context, std::span<const double> outside = {}) {
+  const Model::Parts& parts = model.parts();
+  const std::size_t rows = input.rows();
+  const bool has_threshold = parts.rule.threshold.has_value();
+  Predictions predictions =
+      allocate_predictions(model, rows, {extras.decisions, extras.probabilities || has_threshold});
+  with_threads(context, [&] {
+    visit_kind(model, [&](const auto& kind) {
+      predict_batches(parts, kind, input, outside, extras.decisions, predictions, context);
+    });
   });
   for (std::size_t row = 0; row < rows && has_threshold; ++row) {
     predictions.classes[row] =
@@ -73,16 +84,24 @@ Predictions predict_input(const Model::Parts& parts, const InputRows& input, con
 
 }  // namespace
 
-Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows,
-                                 const Extras& extras) {
-  if (extras.probabilities && !parts.predictor->has_probabilities()) {
+Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold) {
+  auto parts = std::make_shared<Model::Parts>(model.parts());
+  parts->tuning = std::make_shared<const Tuning>(std::move(tuning));
+  parts->rule.threshold = threshold;
+  return Model(std::move(parts));
+}
+
+Predictions allocate_predictions(const Model& model, std::size_t rows, const Extras& extras) {
+  const Model::Parts& parts = model.parts();
+  if (extras.probabilities && !model.has_probabilities()) {
     fail<ParameterError>("the model has no probabilities; {}",
                          parts.task == Task::classify ? "train it with probability set to true"
                                                       : "only a classifier can have them");
   }
   Predictions out;
   if (extras.decisions != Decisions::none) {
-    out.decisions_per_row = parts.predictor->decisions_per_row(extras.decisions);
+    out.decisions_per_row = visit_kind(
+        model, [&](const auto& kind) { return kind.decisions_per_row(extras.decisions); });
     if (out.decisions_per_row == 0) {
       fail<ParameterError>("the model has no decision values; use its predictions");
     }
@@ -94,32 +113,38 @@ Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows,
   return out;
 }
 
+Predictions predict_batch(const Model& model, const Table& table,
+                          std::span<const std::string> foreign, const Extras& extras,
+                          data::InputMismatches& mismatches, const Context& context) {
+  const Table features = model.schema().features.empty() ? table.without(foreign) : table;
+  // A model from a LIBSVM file has no training rows to compare these with.
+  if (!model.training()) return model.predict_rows(features, extras, context);
+  return predict_input(model, data::InputRows(features, model.schema(), mismatches, context),
+                       extras, context);
+}
+
+}  // namespace hingewood::model
+
+namespace hingewood {
+
+using namespace model;
+
 Model::Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 
 Predictions Model::predict_rows(const Table& table, const Extras& extras,
                                 const Context& context) const {
-  if (const auto open = open_rows(*parts_, table, context)) {
-    return predict_input(*parts_, InputRows(open->inside, parts_->schema, context), extras, context,
-                         open->outside);
+  if (const auto open = split_by_width(*parts_, table, context)) {
+    return predict_input(*this, data::InputRows(open->inside, parts_->schema, context), extras,
+                         context, open->outside);
   }
-  return predict_input(*parts_, InputRows(table, parts_->schema, context), extras, context);
-}
-
-Predictions predict_batch(const Model& model, const Table& table,
-                          std::span<const std::string> foreign, const Extras& extras,
-                          Surprises& surprises, const Context& context) {
-  const Table features = model.schema().features.empty() ? table.without(foreign) : table;
-  // A model from a LIBSVM file has seen no rows, so nothing surprises it.
-  if (model.training_rows() == 0) return model.predict_rows(features, extras, context);
-  return predict_input(model.parts(), InputRows(features, model.schema(), surprises, context),
-                       extras, context);
+  return predict_input(*this, data::InputRows(table, parts_->schema, context), extras, context);
 }
 
 std::vector<std::string> Model::predict(const Table& table, const Context& context) const {
   std::vector<std::string> predicted;
   predicted.reserve(table.rows());
   const Predictions predictions = predict_rows(table, {}, context);
-  for (const double value : predictions.values) predicted.push_back(spell(value));
+  for (const double value : predictions.values) predicted.push_back(data::spell(value));
   for (const std::int32_t index : predictions.classes) {
     predicted.push_back(parts_->labels[static_cast<std::size_t>(index)]);
   }
@@ -129,12 +154,12 @@ std::vector<std::string> Model::predict(const Table& table, const Context& conte
 Task Model::task() const { return parts_->task; }
 const Params& Model::params() const { return parts_->params; }
 const Schema& Model::schema() const { return parts_->schema; }
-std::size_t Model::training_rows() const { return parts_->training_rows; }
-std::size_t Model::used_rows() const { return parts_->training_rows - parts_->idle_rows; }
+const std::optional<TrainingRecord>& Model::training() const { return parts_->training; }
+std::size_t Model::training_rows() const { return training().value_or(TrainingRecord()).rows; }
+std::size_t Model::used_rows() const { return training().value_or(TrainingRecord()).used_rows; }
 std::span<const std::string> Model::labels() const { return parts_->labels; }
 LabelKind Model::label_kind() const { return parts_->label_kind; }
 std::span<const double> Model::class_weights() const { return parts_->class_weights; }
-bool Model::has_probabilities() const { return parts_->predictor->has_probabilities(); }
 std::optional<std::int32_t> Model::positive_class() const { return parts_->rule.positive; }
 
 std::optional<double> Model::threshold() const { return parts_->rule.threshold; }
@@ -145,10 +170,47 @@ std::int32_t Model::class_for(std::span<const double> probabilities) const {
 
 const std::string& Model::weight_column() const { return parts_->weight_column; }
 
-std::span<const FitReport> Model::reports() const { return parts_->predictor->reports(); }
-std::vector<Contrast> Model::contrasts() const { return parts_->predictor->contrasts(); }
-const LinearSvm* Model::linear_svm() const { return parts_->predictor->linear_svm(); }
-std::span<const Tree> Model::trees() const { return parts_->predictor->trees(); }
-const KernelSvm* Model::kernel_svm() const { return parts_->predictor->kernel_svm(); }
+bool Model::has_decisions() const {
+  return visit_kind(
+      *this, [](const auto& kind) { return kind.decisions_per_row(Decisions::pairwise) > 0; });
+}
+
+std::size_t Model::operations_per_row() const {
+  return visit_kind(*this, [](const auto& kind) { return kind.operations_per_row(); }) +
+         schema().width + (reports().size() * (has_probabilities() ? 64 : 1));
+}
+
+bool Model::has_probabilities() const {
+  return visit_kind(*this, [](const auto& kind) { return kind.has_probabilities(); });
+}
+
+std::span<const FitReport> Model::reports() const {
+  return visit_kind(*this, [](const auto& kind) { return kind.reports(); });
+}
+
+std::vector<Contrast> Model::contrasts() const {
+  return visit_kind(*this, [](const auto& kind) { return kind.contrasts(); });
+}
+
+const Tuning* tuning_of(const Model& model) { return model.parts().tuning.get(); }
+
+Summary summarise(const Model& model) {
+  return visit_kind(model, [&](const auto& kind) { return kind.summarise(model); });
+}
+
+const KernelSvm* Model::kernel_svm() const {
+  const auto* kind = std::get_if<KernelModel>(parts_->fitted.get());
+  return kind == nullptr ? nullptr : &kind->svm();
+}
+
+const LinearSvm* Model::linear_svm() const {
+  const auto* kind = std::get_if<LinearModel>(parts_->fitted.get());
+  return kind == nullptr ? nullptr : &kind->svm();
+}
+
+std::span<const Tree> Model::trees() const {
+  const auto* kind = std::get_if<TreesModel>(parts_->fitted.get());
+  return kind == nullptr ? std::span<const Tree>() : kind->trees();
+}
 
 }  // namespace hingewood

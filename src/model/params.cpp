@@ -1,14 +1,18 @@
 #include "hingewood/params.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
 #include "data/spelling.hpp"
 #include "forest/forest_parameters.hpp"
 #include "linear/linear_parameters.hpp"
+#include "model/traits.hpp"
 #include "svm/svm_parameters.hpp"
+#include "text/messages.hpp"
 #include "tree/tree_parameters.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 template <class... Kinds>
@@ -19,7 +23,7 @@ std::vector<Params> defaults_of_each(const std::variant<Kinds...>& /*kinds*/) {
 template <class Owner>
 void assign(const Parameter<Owner>& parameter, Owner& owner, const ParamValue& value) {
   if (!parameter.set(owner, value)) {
-    fail<ParameterError>("{} is {}; it must be {}", parameter.name, quote(to_text(value)),
+    fail<ParameterError>("{} is {}; it must be {}", parameter.name, text::quote(to_text(value)),
                          parameter.allowed);
   }
 }
@@ -28,7 +32,7 @@ struct Speller {
   std::string operator()(std::monostate /*none*/) const { return "none"; }
   std::string operator()(bool value) const { return value ? "true" : "false"; }
   std::string operator()(std::int64_t value) const { return std::to_string(value); }
-  std::string operator()(double value) const { return spell(value); }
+  std::string operator()(double value) const { return data::spell(value); }
   std::string operator()(const std::string& value) const { return value; }
   std::string operator()(const LabelWeights& weights) const {
     std::string text;
@@ -40,6 +44,16 @@ struct Speller {
 };
 
 }  // namespace
+
+KindTraits traits_of(const Params& params, Task task) {
+  return std::visit([task](const auto& owner) { return kind_traits(owner, task); }, params);
+}
+
+}  // namespace hingewood::model
+
+namespace hingewood {
+
+using namespace model;
 
 std::vector<std::string> model_names() {
   std::vector<std::string> names;
@@ -55,8 +69,8 @@ Params default_params(std::string_view model) {
   for (const Params& params : defaults_of_each(Params())) {
     if (model_name(params) == model) return params;
   }
-  fail<ParameterError>("the model {} is not available; choose from {}", quote(model),
-                       quote_list(model_names()));
+  fail<ParameterError>("the model {} is not available; choose from {}", text::quote(model),
+                       text::quote_list(model_names()));
 }
 
 std::vector<ParamInfo> describe_params(const Params& params) {
@@ -93,7 +107,7 @@ void set_param(Params& params, std::string_view name, const ParamValue& value) {
           names.push_back(parameter.name);
         }
         fail<ParameterError>("the {} model has no parameter {}; it takes {}", table.model,
-                             quote(name), domain::alternatives(names));
+                             text::quote(name), domain::alternatives(names));
       },
       params);
 }
@@ -109,7 +123,13 @@ void validate(const Params& params) {
 }
 
 std::vector<UnusedParam> unused_params(const Params& params, Task task) {
-  return std::visit([task](const auto& owner) { return idle_parameters(owner, task); }, params);
+  return std::visit([task](const auto& owner) { return unused_parameters(owner, task); }, params);
+}
+
+ParamValue get_param(const Params& params, std::string_view name) {
+  const std::vector<ParamInfo> lines = describe_params(params);
+  const auto line = std::ranges::find(lines, name, &ParamInfo::name);
+  return line == lines.end() ? ParamValue() : line->value;
 }
 
 std::string to_text(const ParamValue& value) { return std::visit(Speller(), value); }

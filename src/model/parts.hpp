@@ -1,40 +1,49 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "data/preparation.hpp"
-#include "hingewood/model.hpp"
+#include "core/overloaded.hpp"
+#include "data/prepare/preparation.hpp"
+#include "hingewood/tuning.hpp"
 #include "model/decision_rule.hpp"
-#include "model/predictor.hpp"
+#include "model/fitted.hpp"
 
 namespace hingewood {
-
-struct Tuning;
 
 struct Model::Parts {
   Task task = Task::classify;
   Params params;
-  std::size_t training_rows = 0;
-  std::size_t idle_rows = 0;  ///< Those of them that had no target or no weight.
+  std::optional<TrainingRecord> training = std::nullopt;
   Schema schema;
-  Preparation preparation;
+  data::Preparation preparation;
   std::vector<std::string> labels;
   LabelKind label_kind = LabelKind::text;
   std::vector<double> class_weights;
-  std::shared_ptr<const Predictor> predictor;
-  DecisionRule rule = {};
+  model::FittedPtr fitted;
+  model::DecisionRule rule = {};
   std::string weight_column = {};
-  std::optional<std::uint64_t> digest = std::nullopt;  ///< See table_digest.hpp.
   std::shared_ptr<const Tuning> tuning;  ///< Null unless a search chose the parameters.
 };
 
+}  // namespace hingewood
+
+namespace hingewood::model {
+
+/// Calls the visitor that takes the model's kind. Every kind needs one.
+template <class... Visitors>
+decltype(auto) visit_kind(const Model& model, const Visitors&... visitors) {
+  return std::visit(Overloaded{visitors...}, *model.parts().fitted);
+}
+
+/// The same model with this record, and the threshold that the search chose.
+Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold);
+
 /// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the
 /// extras.
-Predictions allocate_predictions(const Model::Parts& parts, std::size_t rows, const Extras& extras);
+Predictions allocate_predictions(const Model& model, std::size_t rows, const Extras& extras);
 
-}  // namespace hingewood
+}  // namespace hingewood::model

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "hingewood/model.hpp"
-#include "io/csv_sample.hpp"
+#include "io/csv/sample.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -14,7 +14,7 @@ void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions
   reading.missing = earlier.missing;
   reading.not_missing = earlier.not_missing;
   for (const Feature& feature : earlier.features) {
-    if (std::ranges::any_of(feature.categories, is_value))
+    if (std::ranges::any_of(feature.categories, io::is_value))
       reading.categorical.push_back(feature.name);
     if (!feature.notation.unit.empty()) reading.numeric.push_back(feature.name);
   }
@@ -44,8 +44,8 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options) {
 
 ReadOptions Model::read_options() const {
   ReadOptions options = {.trained = {parts_, &parts_->schema}};
-  if (training_rows() == 0 && schema().features.empty()) {
-    // No width: the reader then keeps every index, for `open_rows`.
+  if (!training() && schema().features.empty()) {
+    // No width: the reader then keeps every index, for `split_by_width`.
     options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});
   }
   if (schema().target.empty()) return options;

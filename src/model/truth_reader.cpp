@@ -10,9 +10,10 @@
 #include "data/spelling.hpp"
 #include "metrics/scores.hpp"
 #include "model/decision_rule.hpp"
-#include "model/training_checks.hpp"
+#include "model/train/training_checks.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 // An outlier detector's classes.
@@ -20,9 +21,9 @@ constexpr std::int32_t outlier = 0;
 constexpr std::int32_t inlier = 1;
 
 /// The verdict that a label spells, as scikit-learn and LIBSVM do or in words.
-std::optional<std::int32_t> verdict_of(std::string_view label) {
-  if (label_value(label) == 1 || equal_ignoring_case(label, "inlier")) return inlier;
-  if (label_value(label) == -1 || equal_ignoring_case(label, "outlier")) return outlier;
+std::optional<std::int32_t> outlier_class_of(std::string_view label) {
+  if (data::label_value(label) == 1 || data::equal_ignoring_case(label, "inlier")) return inlier;
+  if (data::label_value(label) == -1 || data::equal_ignoring_case(label, "outlier")) return outlier;
   return std::nullopt;
 }
 
@@ -30,9 +31,9 @@ std::optional<std::int32_t> verdict_of(std::string_view label) {
 
 Extras scoring_extras(const Model& model, std::optional<Metric> metric) {
   if (model.task() == Task::regress || (metric && metric <= Metric::f1)) return {};
-  const bool decides = model.trees().empty();
+  const bool decides = model.has_decisions();
   return {decides ? Decisions::per_class : Decisions::none,
-          model.has_probabilities() && !(decides && metric && is_ranking(*metric))};
+          model.has_probabilities() && !(decides && metric && metrics::is_ranking(*metric))};
 }
 
 std::string weight_column_in(const Model& model, const Table& table, const Weights& weights) {
@@ -48,11 +49,10 @@ std::string weight_column_in(const Model& model, const Table& table, const Weigh
 std::vector<double> read_weights(const Model& model, const Table& table, const Weights& weights) {
   std::vector<double> values = weights.values;
   if (const std::string name = weight_column_in(model, table, weights); !name.empty()) {
-    const Column column = as_numeric(table.column(name), table);
+    const Column column = data::as_numeric(table.column(name), table);
     values.assign(column.numbers().begin(), column.numbers().end());
   }
-  if (!values.empty() && values.size() != table.rows())
-    fail("there are {} weights for {} rows; give one for each row", values.size(), table.rows());
+  metrics::check_weight_count(values, table.rows());
   return values;
 }
 
@@ -90,7 +90,7 @@ Table TruthReader::add(const Table& table, const Column* given, const Context& c
   read_.truth.weights.insert(read_.truth.weights.end(), weights.begin(), weights.end());
   read_.weight_column = weight_column_in(*model_, table, options_.weights);
   if (model_->task() == Task::regress) {
-    add_values(as_numeric(given != nullptr ? *given : table.target(target), table), table);
+    add_values(data::as_numeric(given != nullptr ? *given : table.target(target), table), table);
   } else if (given != nullptr || model_->task() == Task::classify || !target.empty() ||
              table.has_labels()) {
     add_classes(given != nullptr ? *given : table.target(target), context);
@@ -136,7 +136,7 @@ void TruthReader::add_classes(const Column& column, const Context& context) {
 }
 
 void TruthReader::match_classes(const Classes& found, const Context& context) {
-  const SpellingIndex known(model_->labels());
+  const data::SpellingIndex known(model_->labels());
   std::vector<std::int32_t> indices;
   for (const std::string& label : found.labels) {
     const auto index = known.find(label);
@@ -148,11 +148,11 @@ void TruthReader::match_classes(const Classes& found, const Context& context) {
   const auto novel = std::span(read_.labels).subspan(truth.class_count);
   if (novel.size() == found.labels.size()) {
     fail("the labels of {} ({}) are none of the model's ({}); spell them as in training", title_,
-         quote_list(novel), quote_list(model_->labels()));
+         text::quote_list(novel), text::quote_list(model_->labels()));
   }
   if (!novel.empty()) {
     context.warn(fmt::format("rows labelled {} count as wrong, since training had no such class",
-                             quote_list(novel)));
+                             text::quote_list(novel)));
   }
   auto positive = model_->positive_class();
   if (!positive || !options_.positive.empty())
@@ -160,30 +160,30 @@ void TruthReader::match_classes(const Classes& found, const Context& context) {
   truth.positive = positive.value_or(1);
 }
 
-void TruthReader::match_verdicts(const Classes& found, const Context& context) {
+void TruthReader::match_outliers(const Classes& found, const Context& context) {
   Truth& truth = read_.truth;
   const std::vector<std::string>& labels = found.labels;
-  std::vector<double> totals(labels.size());
-  for (std::size_t row = 0; row < truth.rows(); ++row)
-    totals[truth.classes[row]] += truth.weights[row];
-  std::vector<std::int32_t> verdicts(labels.size(), inlier);
+  const auto totals = data::Targets{labels, truth.classes, truth.weights}.class_totals();
+  std::vector<std::int32_t> codes(labels.size(), inlier);
   if (!options_.positive.empty()) {
-    const auto named = SpellingIndex(labels).find(options_.positive);
+    const auto named = data::SpellingIndex(labels).find(options_.positive);
     if (!named) {
       fail<ParameterError>("positive is {}; it must be one of the labels, {}",
-                           quote(options_.positive), quote_list(labels));
+                           text::quote(options_.positive), text::quote_list(labels));
     }
-    verdicts[*named] = outlier;
-  } else if (std::ranges::all_of(labels, [](const auto& label) { return !!verdict_of(label); })) {
-    std::ranges::transform(labels, verdicts.begin(),
-                           [](const auto& label) { return verdict_of(label).value_or(inlier); });
-    if (labels.size() == 2 && label_value(labels[0]) == -1 && totals[0] > totals[1]) {
+    codes[*named] = outlier;
+  } else if (std::ranges::all_of(labels,
+                                 [](const auto& label) { return !!outlier_class_of(label); })) {
+    std::ranges::transform(labels, codes.begin(), [](const auto& label) {
+      return outlier_class_of(label).value_or(inlier);
+    });
+    if (labels.size() == 2 && data::label_value(labels[0]) == -1 && totals[0] > totals[1]) {
       context.warn(
           "most rows are labelled -1, which is taken to mark an outlier; if 1 marks them, set "
           "positive to 1");
     }
   } else if (labels.size() == 2) {
-    verdicts[totals[0] < totals[1] ? 0 : 1] = outlier;
+    codes[totals[0] < totals[1] ? 0 : 1] = outlier;
   } else {
     context.warn(fmt::format(
         "the labels of {} are not scored, since it has {}; give two, or name the outliers' as "
@@ -192,10 +192,10 @@ void TruthReader::match_verdicts(const Classes& found, const Context& context) {
     truth.classes.clear();
     return;
   }
-  for (std::int32_t& code : truth.classes) code = verdicts[code];
+  for (std::int32_t& code : truth.classes) code = codes[code];
   truth.positive = outlier;
-  if (const auto marks = std::ranges::find(verdicts, outlier); marks != verdicts.end())
-    read_.outlier_label = labels[marks - verdicts.begin()];
+  if (const auto marks = std::ranges::find(codes, outlier); marks != codes.end())
+    read_.outlier_label = labels[marks - codes.begin()];
 }
 
 LabelledRows TruthReader::finish(const Context& context) && {
@@ -211,16 +211,16 @@ LabelledRows TruthReader::finish(const Context& context) && {
     // Put in order only now, so that it does not matter which batch brought a label.
     const Classes found = find_classes(Column::text("", spellings_));
     for (std::int32_t& code : truth.classes) code = found.codes[code];
-    detects ? match_verdicts(found, context) : match_classes(found, context);
+    detects ? match_outliers(found, context) : match_classes(found, context);
   }
   if (truth.rows() == 0) {
     for (const auto& [row, weight] : unlabelled_) truth.weights[row] = weight >= 0 ? weight : 0;
   } else if (!unlabelled_.empty()) {
-    context.warn("left out " + counted(unlabelled_.size(), "row") + " with no label");
+    context.warn("left out " + text::counted(unlabelled_.size(), "row") + " with no label");
   }
   if (std::ranges::count(truth.weights, 0.0) == std::ssize(truth.weights))
     fail("every weight of {} is zero; give some rows a weight above 0", title_);
   return std::move(read_);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::model

@@ -7,7 +7,7 @@
 
 #include "hingewood/metrics.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 
 /// All of a model's outputs that the metric, or else any metric, can use.
 Extras scoring_extras(const Model& model, std::optional<Metric> metric = std::nullopt);
@@ -48,7 +48,7 @@ class TruthReader {
   void add_classes(const Column& column, const Context& context);
   void leave_out(std::size_t row);
   void match_classes(const Classes& found, const Context& context);
-  void match_verdicts(const Classes& found, const Context& context);
+  void match_outliers(const Classes& found, const Context& context);
 
   const Model* model_;
   std::string target_;
@@ -62,4 +62,4 @@ class TruthReader {
   std::vector<std::pair<std::size_t, double>> unlabelled_;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::model

@@ -1,15 +1,13 @@
 #include "report/page.hpp"
 
 #include "core/fail.hpp"
-#include "data/spelling.hpp"
 #include "hingewood/output_file.hpp"
 #include "hingewood/version.hpp"
-#include "report/figures.hpp"
+#include "report/figures/figures.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::reporting {
 namespace {
-
-using drawing::escaped;
 
 // Every rule is under one class, since a notebook shows the element inside a page of its own.
 constexpr std::string_view style = R"(<style>
@@ -40,13 +38,13 @@ void write_file(const std::filesystem::path& path, std::string_view text, const 
 
 }  // namespace
 
-std::string score_table(const Study& study) {
-  if (study.scores.empty()) return "";
+std::string score_table(const ReportData& data) {
+  if (data.scores.empty()) return "";
   std::string html =
       "<table>\n<tr><th>Score</th><th>Model</th><th>95% interval</th><th>Baseline</th></tr>\n";
-  for (const Score& score : study.scores) {
+  for (const Score& score : data.scores) {
     const auto text = [&](double value) {
-      return escaped(score_text(score.metric, value, study.schema().target_notation));
+      return escaped(score_text(score.metric, value, data.schema().target_notation));
     };
     html += fmt::format(
         "<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", metric_title(score.metric),
@@ -55,13 +53,13 @@ std::string score_table(const Study& study) {
         text(score.baseline));
   }
   html += "</table>\n";
-  if (study.truth.classes.empty()) return html;
-  const auto labels = study.model->labels();
+  if (data.truth.classes.empty()) return html;
+  const auto labels = data.model->labels();
   return html + fmt::format(
                     "<p class=\"note\">The baseline ignores the columns. Precision, recall and F1 "
                     "are {}.</p>\n",
                     labels.size() == 2
-                        ? "those of the class " + escaped(labels[study.truth.positive])
+                        ? "those of the class " + escaped(labels[data.truth.positive])
                         : "means over the classes");
 }
 
@@ -91,6 +89,10 @@ std::string Sections::element() const {
   return html + fmt::format("<p class=\"note\">Made by Hingewood {}.</p>\n</div>\n", version());
 }
 
+}  // namespace hingewood::reporting
+
+namespace hingewood {
+
 std::string Report::html() const {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -105,21 +107,21 @@ std::string Report::html() const {
 {}</body>
 </html>
 )",
-                     escaped(title), element);
+                     reporting::escaped(title), element);
 }
 
 void Report::save(const std::filesystem::path& path, const Context& context) const {
-  write_file(path, html(), context);
+  reporting::write_file(path, html(), context);
 }
 
 void Report::save_figures(const std::filesystem::path& folder, const Context& context) const {
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
   if (problem)
-    fail("cannot make the folder {}: {}; choose another", quote(folder.string()),
+    fail("cannot make the folder {}: {}; choose another", text::quote(folder.string()),
          problem.message());
   for (const Figure& figure : figures)
-    write_file(folder / (figure.name + ".svg"), figure.svg, context);
+    reporting::write_file(folder / (figure.name + ".svg"), figure.svg, context);
 }
 
 }  // namespace hingewood

@@ -4,13 +4,13 @@
 #include <string>
 #include <string_view>
 
-#include "report/study.hpp"
+#include "report/report_data.hpp"
 
 /// A report's HTML.
-namespace hingewood {
+namespace hingewood::reporting {
 
-/// Empty if the study has no scores.
-std::string score_table(const Study& study);
+/// Empty without scores.
+std::string score_table(const ReportData& data);
 
 /// Lays out the figures as they are added.
 class Sections {
@@ -30,4 +30,4 @@ class Sections {
   std::size_t placed_ = 0;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::reporting

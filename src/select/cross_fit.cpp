@@ -1,4 +1,4 @@
-#include "hingewood/cross_fit.hpp"
+#include "hingewood/detail/cross_fit.hpp"
 
 #include <algorithm>
 #include <map>
@@ -12,9 +12,11 @@
 #include "core/progress.hpp"
 #include "data/input_rows.hpp"
 #include "data/schema.hpp"
-#include "model/shared_kernel.hpp"
-#include "model/train.hpp"
-#include "svm/path_memory.hpp"
+#include "metrics/scores.hpp"
+#include "model/svm/shared_kernel.hpp"
+#include "model/train/train.hpp"
+#include "model/traits.hpp"
+#include "svm/solver/path_state.hpp"
 
 namespace hingewood {
 namespace {
@@ -22,14 +24,8 @@ namespace {
 /// Candidates that are fitted one after another, each starting from the one before.
 using Path = std::vector<std::size_t>;
 
-/// The C of an SVM whose optimum does not depend on where the solver starts.
 std::optional<double> place_on_path(const Params& params) {
-  if (const auto* linear = std::get_if<LinearParams>(&params)) return linear->C;
-  const auto* svm = std::get_if<SvmParams>(&params);
-  if (svm == nullptr || svm->max_iter >= 0) return std::nullopt;
-  const bool is_convex = svm->kernel == Kernel::rbf || svm->kernel == Kernel::linear ||
-                         (svm->kernel == Kernel::poly && svm->coef0 >= 0);
-  return is_convex ? std::optional(svm->C) : std::nullopt;
+  return model::traits_of(params, Task::automatic).path_position;
 }
 
 std::vector<Path> paths_of(std::span<const Params> candidates) {
@@ -94,12 +90,13 @@ class CrossFit {
   }
 
   bool run_shared(const Path& path) {
-    const auto* params = std::get_if<SvmParams>(&candidates_[path.front()]);
-    if (params == nullptr || params->n_landmarks || !may_share_ || is_late(path.front()))
+    const Params& params = candidates_[path.front()];
+    if (!model::traits_of(params, examples_->task).shares_kernel || !may_share_ ||
+        is_late(path.front()))
       return false;
     for (std::size_t fold = 0; fold < folds_.size() && !is_late(path.front()); ++fold) {
       const auto kernel =
-          share_kernel(*examples_, weights_of(fold), *params, path.size(), context_->quiet());
+          model::share_kernel(*examples_, weights_of(fold), params, path.size(), context_->quiet());
       if (!kernel && fold == 0) return may_share_ = false;
       if (kernel && kernel->suits_any_weights) {
         parallel_for(folds_.size(), [&](std::size_t each) { run_path(path, each, &*kernel, 1); });
@@ -111,18 +108,18 @@ class CrossFit {
   }
 
   [[nodiscard]] Params within_budgets(Params params, std::size_t at_once) const {
-    const auto limit = [&](double& seconds) {
-      seconds = std::min(seconds, std::max(deadline_.seconds_left(), 1e-3));
-    };
-    if (auto* linear = std::get_if<LinearParams>(&params)) limit(linear->time_limit);
-    if (auto* svm = std::get_if<SvmParams>(&params)) {
-      limit(svm->time_limit);
-      svm->cache_size /= static_cast<double>(at_once);
-    }
+    std::visit(
+        [&](auto& own) {
+          if constexpr (requires { own.time_limit; })
+            own.time_limit = std::min(own.time_limit, std::max(deadline_.seconds_left(), 1e-3));
+          if constexpr (requires { own.cache_size; })
+            own.cache_size /= static_cast<double>(at_once);
+        },
+        params);
     return params;
   }
 
-  void run_path(const Path& path, std::size_t fold, const SharedKernel* kernel,
+  void run_path(const Path& path, std::size_t fold, const model::SharedKernel* kernel,
                 std::size_t at_once) {
     if (is_late(path.front())) return;
     const auto weights = weights_of(fold);
@@ -131,7 +128,7 @@ class CrossFit {
     const Table training =
         examples_->features.take(options_->predicts_training ? RowList(split.training) : RowList());
     std::optional<Model> model;
-    PathMemory memory;
+    svm::PathState memory;
     for (const std::size_t candidate : path) {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};
@@ -146,8 +143,8 @@ class CrossFit {
       };
       const Stopwatch watch;
       try {
-        model = fit_examples(*examples_, within_budgets(candidates_[candidate], at_once),
-                             {weights, model ? &*model : nullptr, kernel, &memory}, context);
+        model = model::fit_examples(*examples_, within_budgets(candidates_[candidate], at_once),
+                                    {weights, model ? &*model : nullptr, kernel, &memory}, context);
         fit.converged = combine(model->reports()).converged;
         fit.fit_seconds = watch.seconds();
         fit.held_out = predict(*model, held_out, split.held_out, kernel, fit);
@@ -166,9 +163,8 @@ class CrossFit {
   }
 
   [[nodiscard]] Predictions predict(const Model& model, const Table& table, RowList rows,
-                                    const SharedKernel* kernel, FoldFit& fit) const {
-    const bool has_decisions = model.task() != Task::regress && !model.reports().empty();
-    const Extras extras = {has_decisions ? options_->extras.decisions : Decisions::none,
+                                    const model::SharedKernel* kernel, FoldFit& fit) const {
+    const Extras extras = {model.has_decisions() ? options_->extras.decisions : Decisions::none,
                            options_->extras.probabilities && model.has_probabilities()};
     Context context = context_->quiet();
     context.on_warning = [&](std::string_view message, WarningKind) {
@@ -177,8 +173,8 @@ class CrossFit {
     if (kernel == nullptr || !kernel->serves(model))
       return model.predict_rows(table, extras, context);
     // The shared values leave the cells unread, and only reading them finds an unseen category.
-    if (has_categories(model.schema()))
-      static_cast<void>(InputRows(table, model.schema(), context));
+    if (data::has_categories(model.schema()))
+      static_cast<void>(data::InputRows(table, model.schema(), context));
     return kernel->predict(model, rows, extras, context);
   }
 
@@ -202,9 +198,7 @@ void cross_fit(const Examples& examples, std::span<const Params> candidates,
                std::span<const Split> folds, const CrossFitOptions& options,
                const std::function<void(FoldFit)>& receive, const Context& context) {
   const std::size_t rows = examples.features.rows();
-  if (!examples.weights.empty() && examples.weights.size() != rows) {
-    fail("there are {} weights for {} rows; give one for each row", examples.weights.size(), rows);
-  }
+  metrics::check_weight_count(examples.weights, rows);
   for (const Split& fold : folds) {
     if (fold.training.empty() || fold.held_out.empty() ||
         std::max(std::ranges::max(fold.training), std::ranges::max(fold.held_out)) >= rows) {

@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "hingewood/cross_fit.hpp"
-#include "model/training_checks.hpp"
-#include "select/row_scores.hpp"
+#include "hingewood/detail/cross_fit.hpp"
+#include "model/train/training_checks.hpp"
+#include "select/fold_scores.hpp"
 
 namespace hingewood {
 namespace {
 
-void pass_on_complaints(std::span<const FoldFit> fits, const Context& context) {
+void report_fold_problems(std::span<const FoldFit> fits, const Context& context) {
   std::set<std::string_view> given;
   for (const FoldFit& fit : fits) {
     const std::string place = fmt::format("fold {} of {}", fit.fold + 1, fits.size());
@@ -28,37 +28,39 @@ void pass_on_complaints(std::span<const FoldFit> fits, const Context& context) {
 
 CrossValidation cross_validate(const Examples& examples, const Params& params,
                                const FoldOptions& options, const Context& context) {
-  check_params(params, examples.task, nullptr);
+  model::check_params(params, examples.task, nullptr);
   const std::vector<Split> folds = make_folds(examples, options, context);
   std::vector<FoldFit> fits(folds.size());
   cross_fit(
       examples, {&params, 1}, folds, {.extras = {Decisions::per_class, true}},
       [&](FoldFit fit) { std::swap(fits[fit.fold], fit); }, context);
-  pass_on_complaints(fits, context);
+  report_fold_problems(fits, context);
 
-  const Truth truth = truth_of(examples);
+  const Truth truth = select::truth_of(examples);
   std::vector<std::size_t> rows;
   Predictions pooled;
   for (const FoldFit& fit : fits) {
     rows.insert(rows.end(), folds[fit.fold].held_out.begin(), folds[fit.fold].held_out.end());
-    append(pooled, fit.held_out);
+    metrics::append(pooled, fit.held_out);
   }
   // The baselines stay those of all the rows: a small fold's own would be flattered.
-  Evaluation result = evaluation_of(truth.take(rows), pooled, examples.classes.labels, context);
+  Evaluation result =
+      metrics::evaluation_of(truth.take(rows), pooled, examples.classes.labels, context);
   result.weight_column = examples.weight_column;
   std::vector<Score> means;
   for (const Score& whole : result.scores) {
-    std::vector<FoldScore> scores;
+    std::vector<select::FoldScore> scores;
     for (const FoldFit& fit : fits) {
       const Truth own = truth.take(folds[fit.fold].held_out);
-      if (const auto score = score_fold(whole.metric, own, fit.held_out, context))
+      if (const auto score = select::score_fold(whole.metric, own, fit.held_out, context))
         scores.push_back(*score);
     }
-    if (!scores.empty()) means.emplace_back(mean_of_folds(scores)).baseline = whole.baseline;
+    if (!scores.empty())
+      means.emplace_back(select::mean_of_folds(scores)).baseline = whole.baseline;
   }
   result.scores = std::move(means);
   result.auroc.reset();
-  fill_headlines(result);
+  metrics::copy_main_scores(result);
   return {folds.size(), std::move(result)};
 }
 

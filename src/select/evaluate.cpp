@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "metrics/scores.hpp"
-#include "model/file_batches.hpp"
+#include "model/streaming.hpp"
 #include "model/truth_reader.hpp"
 
 namespace hingewood {
@@ -14,14 +14,16 @@ class BatchScorer {
       : model_(&model), reader_(model, target, options) {}
 
   void add(const Table& table, const Context& context) {
-    append(predictions_, predict_batch(*model_, reader_.add(table, nullptr, context), {},
-                                       scoring_extras(*model_), surprises_, context));
+    metrics::append(predictions_,
+                    model::predict_batch(*model_, reader_.add(table, nullptr, context), {},
+                                         model::scoring_extras(*model_), mismatches_, context));
   }
 
   [[nodiscard]] Evaluation finish(const Context& context) && {
-    surprises_.warn(context);
-    LabelledRows read = std::move(reader_).finish(context);
-    Evaluation result = evaluation_of(read.truth, predictions_, std::move(read.labels), context);
+    mismatches_.warn(context);
+    model::LabelledRows read = std::move(reader_).finish(context);
+    Evaluation result =
+        metrics::evaluation_of(read.truth, predictions_, std::move(read.labels), context);
     result.weight_column = read.weight_column;
     result.outlier_label = read.outlier_label;
     if (model_->task() != Task::outliers) return result;
@@ -34,8 +36,8 @@ class BatchScorer {
 
  private:
   const Model* model_;
-  TruthReader reader_;
-  Surprises surprises_;
+  model::TruthReader reader_;
+  data::InputMismatches mismatches_;
   Predictions predictions_;
 };
 
@@ -51,7 +53,7 @@ Evaluation evaluate(const Model& model, const Table& table, std::string_view tar
 Evaluation evaluate_file(const Model& model, const DataFile& file, std::string_view target,
                          const ScoreOptions& options, const Context& context) {
   BatchScorer scorer(model, target, options);
-  for_each_batch(
+  model::for_each_batch(
       model, file, target.empty() ? model.schema().target : std::string(target),
       options.weights.column.value_or(model.weight_column()),
       [&](const Table& rows, const Context& working) { scorer.add(rows, working); }, context);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "core/fail.hpp"
 #include "hingewood/metrics.hpp"

@@ -7,16 +7,18 @@
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
+#include "core/progress.hpp"
+#include "model/parts.hpp"
+#include "model/traits.hpp"
 #include "model/truth_reader.hpp"
-#include "model/tuning_record.hpp"
-#include "select/dealing.hpp"
-#include "select/grid.hpp"
-#include "select/judge.hpp"
-#include "select/ladders.hpp"
-#include "select/row_scores.hpp"
+#include "select/checks.hpp"
+#include "select/cv_scorer.hpp"
+#include "select/fold_scores.hpp"
+#include "select/search_axes.hpp"
 #include "select/verdict.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::select {
 namespace {
 
 /// The share of the progress that the search fills. The refit has the rest.
@@ -25,11 +27,12 @@ constexpr double search_share = 0.95;
 /// Tries candidates in rounds, and keeps the record and the best.
 class Search {
  public:
-  Search(Judge judge, std::vector<std::string> names, Deadline deadline, const Context& context)
-      : judge_(std::move(judge)),
+  Search(CvScorer scorer, std::vector<std::string> names, Deadline deadline, const Context& context)
+      : scorer_(std::move(scorer)),
         deadline_(deadline),
         context_(&context),
-        tuning_{.metric = judge_.metric, .folds = judge_.folds.size(), .names = std::move(names)} {}
+        tuning_{
+            .metric = scorer_.metric, .folds = scorer_.folds.size(), .names = std::move(names)} {}
 
   /// `share` is how much of the remaining progress they fill. Returns the one that now leads.
   std::optional<std::size_t> run(std::span<const Params> candidates, double share) {
@@ -46,10 +49,10 @@ class Search {
       const double begin = progress_;
       progress_ += (search_share - begin) * share * static_cast<double>(round.size()) /
                    static_cast<double>(candidates.size());
-      for (const Outcome& outcome :
-           judge_.score(round, must_finish ? no_limit : deadline_.seconds_left(),
-                        stretch(*context_, begin, progress_))) {
-        if (record(candidates[next], outcome)) leader = next;
+      for (const CvResult& result :
+           scorer_.score(round, must_finish ? no_limit : deadline_.seconds_left(),
+                         progress_between(*context_, begin, progress_))) {
+        if (record(candidates[next], result)) leader = next;
         ++next;
       }
     }
@@ -57,12 +60,13 @@ class Search {
     return leader;
   }
 
-  [[nodiscard]] const Outcome& best_outcome() const { return best_outcome_; }
+  [[nodiscard]] const CvResult& best_result() const { return best_result_; }
 
   Model refit(bool calibrates) {
-    const Examples& examples = *judge_.examples;
+    const Examples& examples = *scorer_.examples;
     Params params = best_.value();
-    if (calibrates && !gives_probabilities(params)) set_param(params, "probability", true);
+    if (calibrates && !model::traits_of(params, examples.task).has_probabilities)
+      set_param(params, "probability", true);
     for (const Trial& trial : tuning_.trials) {
       if (trial.error.empty()) continue;
       context_->warn(fmt::format("the search went on without {}: {}", trial_text(tuning_, trial),
@@ -70,127 +74,126 @@ class Search {
     }
     if (tuning_.timed_out)
       context_->warn("time_limit ended the search early; the model has the best point so far");
-    const Model model = train(examples, params, stretch(*context_, search_share, 1));
+    const Model model = train(examples, params, progress_between(*context_, search_share, 1));
     const std::vector<std::size_t> rows = rows_with_weight(examples);
-    const Context quiet = silenced(*context_);
+    const Context quiet = context_->quiet();
     const Predictions predictions = model.predict_rows(
         rows.size() == examples.features.rows() ? examples.features : examples.features.take(rows),
-        scoring_extras(model, tuning_.metric), quiet);
+        model::scoring_extras(model, tuning_.metric), quiet);
     // The folds defined the metric, so all their rows together do.
-    const Score own = score_of(tuning_.metric, truth_of(examples).take(rows), predictions, quiet)
-                          .value_or(Score{});
+    const Score own =
+        metrics::score_of(tuning_.metric, truth_of(examples).take(rows), predictions, quiet)
+            .value_or(Score{});
     tuning_.training_score = own.value;
     tuning_.baseline = own.baseline;
-    pass_verdict(tuning_, best_.value(), best_outcome_, judge_, quiet);
-    return with_tuning(model, tuning_,
-                       choose_threshold(model, tuning_, examples, best_outcome_.cuts, quiet));
+    set_verdict(tuning_, best_.value(), best_result_, scorer_, quiet);
+    return model::with_tuning(
+        model, tuning_, choose_threshold(model, tuning_, examples, best_result_.cutoffs, quiet));
   }
 
  private:
   [[nodiscard]] bool beats_best(const Params& params, double score) const {
     if (!best_) return true;
-    const double lead = gain(tuning_.metric, score, best_outcome_.score.value);
+    const double lead = metrics::gain(tuning_.metric, score, best_result_.score.value);
     // The same counts in other folds give a mean that differs by rounding.
     if (std::abs(lead) > 1e-12 * std::abs(score)) return lead > 0;
-    return complexity(params) < complexity(*best_);
+    const Task task = scorer_.examples->task;
+    return model::traits_of(params, task).complexity < model::traits_of(*best_, task).complexity;
   }
 
   /// Returns whether the candidate now leads.
-  bool record(const Params& params, const Outcome& outcome) {
-    if (!outcome.finished) {
+  bool record(const Params& params, const CvResult& result) {
+    if (!result.finished) {
       tuning_.timed_out = true;
       return false;
     }
     Trial& trial = tuning_.trials.emplace_back();
-    const std::vector<ParamInfo> lines = describe_params(params);
-    for (const std::string& name : tuning_.names)
-      trial.values.push_back(std::ranges::find(lines, name, &ParamInfo::name)->value);
-    trial.error = outcome.error;
+    for (const std::string& name : tuning_.names) trial.values.push_back(get_param(params, name));
+    trial.error = result.error;
     if (!trial.error.empty()) return false;
-    trial.score = outcome.score.value;
-    trial.spread = outcome.score.spread;
-    trial.converged = outcome.converged;
+    trial.score = result.score.value;
+    trial.spread = result.score.spread;
+    trial.converged = result.converged;
     if (!beats_best(params, trial.score)) return false;
     tuning_.best = tuning_.trials.size() - 1;
     best_ = params;
-    best_outcome_ = outcome;
+    best_result_ = result;
     return true;
   }
 
-  Judge judge_;
+  CvScorer scorer_;
   Deadline deadline_;
   const Context* context_;
   Tuning tuning_;
   std::optional<Params> best_;
-  Outcome best_outcome_;
+  CvResult best_result_;
   double progress_ = 0;
 };
 
-/// A rung of each ladder.
+/// A position on each axis.
 using Point = std::vector<int>;
 
 /// The usual point first, and without the most complex corner, which is by far the slowest.
-std::vector<Point> coarse_grid(std::span<const Ladder> ladders) {
+std::vector<Point> coarse_grid(std::span<const SearchAxis> axes) {
   std::vector<Point> points = {{}};
   Point start;
   int ranges = 0;
-  for (const Ladder& ladder : ladders) {
+  for (const SearchAxis& axis : axes) {
     std::vector<Point> longer;
     for (const Point& point : points) {
-      for (int rung = ladder.first; rung <= ladder.last; rung += ladder.stride)
-        longer.emplace_back(point).push_back(rung);
+      for (int position = axis.first; position <= axis.last; position += axis.stride)
+        longer.emplace_back(point).push_back(position);
     }
     points = std::move(longer);
-    start.push_back(ladder.start);
-    if (ladder.last > ladder.first) ++ranges;
+    start.push_back(axis.start);
+    if (axis.last > axis.first) ++ranges;
   }
   if (ranges > 1) points.pop_back();
   points.insert(points.begin(), start);
   return points;
 }
 
-/// A step along each ladder, and along the ridge on which the first two trade against each other.
-std::vector<Point> neighbours(std::span<const Ladder> ladders, const Point& centre, bool coarse) {
+/// A step along each axis, and along the ridge on which the first two trade against each other.
+std::vector<Point> neighbours(std::span<const SearchAxis> axes, const Point& centre, bool coarse) {
   std::vector<Point> points;
   const auto move = [&](Point point, std::size_t axis, int direction) {
-    const Ladder& ladder = ladders[axis];
-    point[axis] = std::clamp(point[axis] + (direction * (coarse ? ladder.stride : 1)), 0,
-                             static_cast<int>(ladder.rungs.size()) - 1);
+    point[axis] = std::clamp(point[axis] + (direction * (coarse ? axes[axis].stride : 1)), 0,
+                             static_cast<int>(axes[axis].values.size()) - 1);
     return point;
   };
   for (const int direction : {-1, 1}) {
-    for (std::size_t axis = 0; axis < ladders.size(); ++axis)
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
       points.push_back(move(centre, axis, direction));
-    if (ladders.size() > 1) points.push_back(move(move(centre, 0, direction), 1, -direction));
+    if (axes.size() > 1) points.push_back(move(move(centre, 0, direction), 1, -direction));
   }
   return points;
 }
 
 /// Tries the coarse grid, then the best point's neighbours: a coarse step away, which extends a
 /// range at its edge, and then a fine one.
-void climb(Search& search, const Params& params, std::span<const Ladder> ladders) {
+void hill_climb(Search& search, const Params& params, std::span<const SearchAxis> axes) {
   std::set<Point> tried;
   Point best;
   const auto try_points = [&](std::vector<Point> points, double share) {
     std::erase_if(points, [&](const Point& point) { return !tried.insert(point).second; });
     std::vector<Params> candidates(points.size(), params);
     for (std::size_t index = 0; index < points.size(); ++index) {
-      for (std::size_t axis = 0; axis < ladders.size(); ++axis) {
-        set_param(candidates[index], ladders[axis].name,
-                  ladders[axis].rungs[static_cast<std::size_t>(points[index][axis])]);
+      for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        set_param(candidates[index], axes[axis].name,
+                  axes[axis].values[static_cast<std::size_t>(points[index][axis])]);
       }
     }
     if (const auto leader = search.run(candidates, share)) best = points[*leader];
   };
-  try_points(coarse_grid(ladders), 0.5);
+  try_points(coarse_grid(axes), 0.5);
   // A gain far within the noise is no reason to walk on into ever slower fits.
   constexpr double worthwhile = 0.1;
   for (const bool coarse : {true, false}) {
     for (bool rises = true; rises;) {
-      const double before = search.best_outcome().score.value;
-      try_points(neighbours(ladders, best, coarse), 0.4);
-      const Outcome& now = search.best_outcome();
-      rises = gain(now.score.metric, now.score.value, before) > worthwhile * now.noise;
+      const double before = search.best_result().score.value;
+      try_points(neighbours(axes, best, coarse), 0.4);
+      const CvResult& now = search.best_result();
+      rises = metrics::gain(now.score.metric, now.score.value, before) > worthwhile * now.noise;
     }
   }
 }
@@ -198,12 +201,41 @@ void climb(Search& search, const Params& params, std::span<const Ladder> ladders
 bool is_scored_out_of_bag(const Params& params, const TuneOptions& options) {
   return options.out_of_bag && options.folds.groups.empty() &&
          std::ranges::all_of(grid_candidates(params, options.grid), [](const Params& candidate) {
-           const auto* forest = std::get_if<ForestParams>(&candidate);
-           return forest != nullptr && forest->bootstrap;
+           return model::traits_of(candidate, Task::automatic).has_out_of_bag_scores;
          });
 }
 
 }  // namespace
+}  // namespace hingewood::select
+
+namespace hingewood {
+
+using namespace select;
+
+std::string_view verdict_name(Verdict verdict) {
+  if (verdict == Verdict::sound) return "sound";
+  if (verdict == Verdict::chance) return "chance";
+  if (verdict == Verdict::too_few_rows) return "too_few_rows";
+  return verdict == Verdict::overfits ? "overfits" : "underfits";
+}
+
+GridAxis parse_grid_axis(std::string_view text) {
+  const auto refuse = [&] {
+    fail<ParameterError>("the grid is {}; give a name and its values, as in C=1,10,100",
+                         text::quote(text));
+  };
+  const std::size_t mark = text.find('=');
+  if (mark == 0 || mark == std::string_view::npos) refuse();
+  GridAxis axis = {std::string(text.substr(0, mark)), {}};
+  std::ranges::replace(axis.name, '-', '_');
+  for (std::size_t begin = mark + 1; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(',', begin), text.size());
+    if (end == begin) refuse();
+    axis.values.emplace_back(std::string(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return axis;
+}
 
 std::string trial_text(const Tuning& tuning, const Trial& trial) {
   std::string text;
@@ -224,26 +256,25 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
   std::vector<Split> folds;
   if (!is_scored_out_of_bag(params, options)) folds = make_folds(examples, options.folds, context);
   const Metric metric = options.metric ? *options.metric : default_metric(examples, folds);
-  Judge judge = {&examples, metric, std::move(folds)};
 
   std::vector<std::string> names;
-  std::vector<Ladder> ladders;
+  std::vector<SearchAxis> axes;
   names.reserve(options.grid.size());
   for (const GridAxis& axis : options.grid) names.push_back(axis.name);
   if (options.grid.empty()) {
     names = tunable_names(params, examples.task, options.fixed);
     for (const std::string& name : names)
-      ladders.push_back(ladder_for(name, examples, params, silenced(context)));
+      axes.push_back(search_axis(name, examples, params, context.quiet()));
   }
-  Search search(std::move(judge), std::move(names), deadline, context);
-  if (ladders.empty()) {
+  Search search({&examples, metric, std::move(folds)}, std::move(names), deadline, context);
+  if (axes.empty()) {
     search.run(grid_candidates(params, options.grid), 1);
   } else {
-    climb(search, params, ladders);
+    hill_climb(search, params, axes);
   }
   // A ranking says nothing of where the boundary lies, so the labels come from probabilities.
   return search.refit(examples.classes.labels.size() == 2 &&
-                      (!options.metric || is_ranking(metric)) &&
+                      (!options.metric || metrics::is_ranking(metric)) &&
                       std::ranges::count(options.fixed, "probability") == 0 &&
                       std::ranges::count(options.grid, "probability", &GridAxis::name) == 0);
 }

@@ -1,7 +1,5 @@
 #include "simd/centred_rows.hpp"
 
-#include <type_traits>
-
 #include "simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,16 +17,7 @@ constexpr std::size_t width = lanes<double>;
 
 template <class Value>
 HWY_INLINE Vector<double> load_centred(const Value* cells, const double* centre) {
-  const auto narrow = hn::LoadU(hn::Rebind<Value, Tag<double>>(), cells);
-  Vector<double> wide;
-  if constexpr (std::is_same_v<Value, double>) {
-    wide = narrow;
-  } else if constexpr (std::is_same_v<Value, float>) {
-    wide = hn::PromoteTo(tag, narrow);
-  } else {
-    wide = hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag<double>>(), narrow));
-  }
-  return hn::Sub(wide, hn::LoadU(tag, centre));
+  return hn::Sub(load_as_doubles(cells), hn::LoadU(tag, centre));
 }
 
 template <class Value>

@@ -239,14 +239,12 @@ SmallCut best_small_cut(const SmallGiniNode& node, const Count* codes) {
     score_members<Words>(node, codes, first, numerators, denominators);
   // Equal fractions give equal doubles, and those that differ do so by more than a tie.
   constexpr Tag<double> wide;
-  const auto widened = [&](const Count* from) {
-    return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Count, Tag<double>>(), from));
-  };
   auto best = hn::Zero(wide);
   auto best_code = best;
   for (std::size_t first = 0; first < node.count; first += lanes<double>) {
-    const auto score = hn::Div(widened(numerators + first), widened(denominators + first));
-    const auto code = widened(codes + first);
+    const auto score =
+        hn::Div(load_as_doubles(numerators + first), load_as_doubles(denominators + first));
+    const auto code = load_as_doubles(codes + first);
     const auto lower = hn::IfThenElse(hn::Eq(score, best), hn::Min(code, best_code), best_code);
     best_code = hn::IfThenElse(hn::Gt(score, best), code, lower);
     best = hn::Max(best, score);

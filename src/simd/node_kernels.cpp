@@ -103,8 +103,8 @@ std::size_t select(const std::uint32_t* codes, std::size_t count, CodeRange rang
   return listed;
 }
 
-Parted partition(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
-                 std::uint32_t* rows, std::uint32_t* spare) {
+PartitionResult partition(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                          std::uint32_t* rows, std::uint32_t* spare) {
   // Up to the cut the difference wraps around, and so never is the least.
   constexpr Tag<std::uint32_t> natural;
   auto distances = hn::Set(natural, ~0U);

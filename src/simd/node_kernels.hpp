@@ -14,7 +14,7 @@ struct CodeRange {
   std::uint32_t high;
 };
 
-struct Parted {
+struct PartitionResult {
   std::uint32_t left_count;
   std::uint32_t lowest_right;  ///< The lowest code above the cut.
 };
@@ -46,8 +46,8 @@ struct NodeKernels {
                         std::uint32_t* members);
 
   /// Moves the rows with codes up to `cut` to the front. Each side keeps its order.
-  Parted (*partition)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
-                      std::uint32_t* rows, std::uint32_t* spare);
+  PartitionResult (*partition)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                               std::uint32_t* rows, std::uint32_t* spare);
 
   /// Returns the highest gain. A cut between equal codes, or with no weight after it, gains
   /// minus infinity.

@@ -28,20 +28,20 @@ HWY_INLINE void store_keys(Floats floats, hn::Vec<Floats> numbers, Steps step, K
 }
 
 template <class Value>
-KeyDoubts convert(const DenseView<Value>& given, Key* keys, std::size_t stride) {
+HWY_NOINLINE KeyFlags convert(const DenseView<Value>& given, Key* keys, std::size_t stride) {
   using Real = std::conditional_t<std::is_same_v<Value, double>, double, float>;
   constexpr Tag<Real> tag;
   constexpr hn::Rebind<float, Tag<Real>> floats;
   constexpr hn::Rebind<std::int32_t, Tag<Real>> integers;
   const DenseView<Value> view = given;
-  KeyDoubts doubts;
+  KeyFlags flags;
   auto missing = hn::FirstN(tag, 0);
   auto exact = hn::Not(missing);
   for (std::size_t row = 0; row < view.rows; ++row, keys += stride) {
     const Value* cells = view.row(row);
     if (view.columns < lanes<Real>) {
       for (std::size_t column = 0; column < view.columns; ++column) {
-        keys[column] = key_above(cells[column], doubts);
+        keys[column] = key_above(cells[column], flags);
       }
       continue;
     }
@@ -65,20 +65,12 @@ KeyDoubts convert(const DenseView<Value>& given, Key* keys, std::size_t stride) 
       }
     }
   }
-  return {.missing = doubts.missing || !hn::AllFalse(tag, missing),
-          .rounded = doubts.rounded || !hn::AllTrue(tag, exact)};
+  return {.missing = flags.missing || !hn::AllFalse(tag, missing),
+          .rounded = flags.rounded || !hn::AllTrue(tag, exact)};
 }
 
-KeyDoubts convert_floats(const DenseView<float>& view, Key* keys, std::size_t stride) {
-  return convert(view, keys, stride);
-}
-
-KeyDoubts convert_doubles(const DenseView<double>& view, Key* keys, std::size_t stride) {
-  return convert(view, keys, stride);
-}
-
-KeyDoubts convert_bytes(const DenseView<std::uint8_t>& view, Key* keys, std::size_t stride) {
-  return convert(view, keys, stride);
+KeyFlags convert_any(const AnyDenseView& any, Key* keys, std::size_t stride) {
+  return std::visit([&](const auto& view) { return convert(view, keys, stride); }, any);
 }
 
 }  // namespace
@@ -88,20 +80,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hingewood::simd {
 
-HWY_EXPORT(convert_floats);
-HWY_EXPORT(convert_doubles);
-HWY_EXPORT(convert_bytes);
+HWY_EXPORT(convert_any);
 
-KeyDoubts keys_above(const DenseView<float>& view, Key* keys, std::size_t stride) {
-  return HWY_DYNAMIC_DISPATCH(convert_floats)(view, keys, stride);
-}
-
-KeyDoubts keys_above(const DenseView<double>& view, Key* keys, std::size_t stride) {
-  return HWY_DYNAMIC_DISPATCH(convert_doubles)(view, keys, stride);
-}
-
-KeyDoubts keys_above(const DenseView<std::uint8_t>& view, Key* keys, std::size_t stride) {
-  return HWY_DYNAMIC_DISPATCH(convert_bytes)(view, keys, stride);
+KeyFlags keys_above(const AnyDenseView& view, Key* keys, std::size_t stride) {
+  return HWY_DYNAMIC_DISPATCH(convert_any)(view, keys, stride);
 }
 
 }  // namespace hingewood::simd

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <variant>
 
 #include "hingewood/matrix.hpp"
 
@@ -16,7 +17,7 @@ constexpr Key zero_key = Key{1} << 31;
 constexpr Key missing_key = ~Key{0};
 
 /// What keys have met that a plain comparison cannot decide.
-struct KeyDoubts {
+struct KeyFlags {
   bool missing = false;
   bool rounded = false;
 };
@@ -33,20 +34,20 @@ inline Key key_below(double number) {
 }
 
 /// The key of the least float that is at least `number`, or `missing_key` for NaN.
-inline Key key_above(double number, KeyDoubts& doubts) {
+inline Key key_above(double number, KeyFlags& flags) {
   if (std::isnan(number)) {
-    doubts.missing = true;
+    flags.missing = true;
     return missing_key;
   }
   const auto nearest = static_cast<float>(number);
-  doubts.rounded |= nearest != number;
+  flags.rounded |= nearest != number;
   return key_of(nearest) + (nearest < number ? 1 : 0);
 }
 
+using AnyDenseView = std::variant<DenseView<float>, DenseView<double>, DenseView<std::uint8_t>>;
+
 /// Writes `key_above` of every cell, with `stride` keys from one row to the next.
 /// The view's column stride is 1.
-KeyDoubts keys_above(const DenseView<float>& view, Key* keys, std::size_t stride);
-KeyDoubts keys_above(const DenseView<double>& view, Key* keys, std::size_t stride);
-KeyDoubts keys_above(const DenseView<std::uint8_t>& view, Key* keys, std::size_t stride);
+KeyFlags keys_above(const AnyDenseView& view, Key* keys, std::size_t stride);
 
 }  // namespace hingewood::simd

@@ -14,7 +14,6 @@ namespace {
 
 constexpr Tag<double> tag;
 constexpr std::size_t width = lanes<double>;
-
 constexpr hn::CappedTag<double, 1> single;
 
 template <class Lanes>
@@ -47,8 +46,8 @@ HWY_INLINE void store_range(Lanes some, const Ramps ramps, std::size_t begin, st
 template <class Lanes>
 HWY_INLINE LineSums sum_range(Lanes some, const Ramps ramps, std::size_t begin, std::size_t end,
                               const double* changes, double step) {
-  auto pull = hn::Zero(some);
-  auto bend = hn::Zero(some);
+  auto descent = hn::Zero(some);
+  auto total_curvature = hn::Zero(some);
   for (std::size_t row = begin; row < end; row += hn::Lanes(some)) {
     const auto change = hn::LoadU(some, changes + row);
     const auto residual =
@@ -56,23 +55,24 @@ HWY_INLINE LineSums sum_range(Lanes some, const Ramps ramps, std::size_t begin, 
     hn::Vec<Lanes> coefficient;
     hn::Vec<Lanes> curvature;
     evaluate(some, ramps, row, residual, coefficient, curvature);
-    pull = hn::MulAdd(coefficient, change, pull);
-    bend = hn::MulAdd(hn::Mul(curvature, change), change, bend);
+    descent = hn::MulAdd(coefficient, change, descent);
+    total_curvature = hn::MulAdd(hn::Mul(curvature, change), change, total_curvature);
   }
-  return {hn::GetLane(hn::SumOfLanes(some, pull)), hn::GetLane(hn::SumOfLanes(some, bend))};
+  return {hn::GetLane(hn::SumOfLanes(some, descent)),
+          hn::GetLane(hn::SumOfLanes(some, total_curvature))};
 }
 
 template <class Lanes>
 HWY_INLINE void round_range(Lanes some, const RoundedHinges hinges, std::size_t begin,
                             std::size_t end, double* coefficients, double* curvatures,
-                            double* drifts) {
+                            double* width_derivatives) {
   const auto one = hn::Set(some, 1);
   const auto spread = hn::Set(some, hinges.width);
   const auto square = hn::Mul(spread, spread);
   for (std::size_t row = begin; row < end; row += hn::Lanes(some)) {
     auto coefficient = hn::Zero(some);
     auto curvature = coefficient;
-    auto drift = coefficient;
+    auto width_derivative = coefficient;
     for (const double side : {1.0, -1.0}) {
       const auto sign = hn::Set(some, side);
       const auto cost = hn::LoadU(some, (side > 0 ? hinges.above : hinges.below) + row);
@@ -95,19 +95,19 @@ HWY_INLINE void round_range(Lanes some, const RoundedHinges hinges, std::size_t 
       }
       coefficient = hn::MulAdd(hn::Mul(sign, cost), height, coefficient);
       curvature = hn::MulAdd(cost, slope, curvature);
-      drift = hn::MulAdd(hn::Mul(sign, cost), change, drift);
+      width_derivative = hn::MulAdd(hn::Mul(sign, cost), change, width_derivative);
     }
     hn::StoreU(coefficient, some, coefficients + row);
     hn::StoreU(curvature, some, curvatures + row);
-    hn::StoreU(drift, some, drifts + row);
+    hn::StoreU(width_derivative, some, width_derivatives + row);
   }
 }
 
 void round_all(const RoundedHinges& hinges, double* coefficients, double* curvatures,
-               double* drifts) {
+               double* width_derivatives) {
   const std::size_t whole = hinges.count / width * width;
-  round_range(tag, hinges, 0, whole, coefficients, curvatures, drifts);
-  round_range(single, hinges, whole, hinges.count, coefficients, curvatures, drifts);
+  round_range(tag, hinges, 0, whole, coefficients, curvatures, width_derivatives);
+  round_range(single, hinges, whole, hinges.count, coefficients, curvatures, width_derivatives);
 }
 
 void store_all(const Ramps& ramps, double* coefficients, double* curvatures) {
@@ -120,7 +120,7 @@ LineSums sum_all(const Ramps& ramps, const double* changes, double step) {
   const std::size_t whole = ramps.count / width * width;
   const LineSums most = sum_range(tag, ramps, 0, whole, changes, step);
   const LineSums rest = sum_range(single, ramps, whole, ramps.count, changes, step);
-  return {most.pull + rest.pull, most.curvature + rest.curvature};
+  return {most.descent + rest.descent, most.curvature + rest.curvature};
 }
 
 }  // namespace
@@ -135,8 +135,8 @@ HWY_EXPORT(sum_all);
 HWY_EXPORT(round_all);
 
 void evaluate_rounded(const RoundedHinges& hinges, double* coefficients, double* curvatures,
-                      double* drifts) {
-  HWY_DYNAMIC_DISPATCH(round_all)(hinges, coefficients, curvatures, drifts);
+                      double* width_derivatives) {
+  HWY_DYNAMIC_DISPATCH(round_all)(hinges, coefficients, curvatures, width_derivatives);
 }
 
 void evaluate_ramps(const Ramps& ramps, double* coefficients, double* curvatures) {

@@ -23,7 +23,7 @@ struct Ramps {
 void evaluate_ramps(const Ramps& ramps, double* coefficients, double* curvatures);
 
 struct LineSums {
-  double pull = 0;       ///< The sum of coefficient * change.
+  double descent = 0;    ///< The sum of coefficient * change.
   double curvature = 0;  ///< The sum of curvature * change^2.
 };
 
@@ -42,8 +42,8 @@ struct RoundedHinges {
   bool is_squared;
 };
 
-/// `drifts` are the derivatives of the coefficients by the width.
+/// `width_derivatives` are the derivatives of the coefficients by the width.
 void evaluate_rounded(const RoundedHinges& hinges, double* coefficients, double* curvatures,
-                      double* drifts);
+                      double* width_derivatives);
 
 }  // namespace hingewood::simd

@@ -81,10 +81,10 @@ class Smo {
     std::int64_t steps = 0;
     std::size_t group = 0;
     std::size_t rising = update_and_choose_rising(0, 0, 0, group);
-    for (std::size_t idle = 0; idle < groups_ && steps < problem_.step_limit;) {
+    for (std::size_t stalls = 0; stalls < groups_ && steps < problem_.step_limit;) {
       const auto [falling, violation] = choose_falling(rising, group);
       const double step = violation > tolerance ? move(rising, falling, group) : 0;
-      idle = step > 0 ? 0 : idle + 1;
+      stalls = step > 0 ? 0 : stalls + 1;
       steps += step > 0 ? 1 : 0;
       group = groups_ - 1 - group;
       rising = step > 0 ? update_and_choose_rising(rising, falling, step, group)
@@ -109,9 +109,9 @@ class Smo {
 
   void set_offsets(std::size_t place) {
     const std::size_t slot = place + (place < problem_.group_split ? 0 : problem_.stride);
-    const double kink = problem_.kink / problem_.violation;
-    rise_[slot] = static_cast<Real>(problem_.variables[place].rise_offset(kink, blocked));
-    fall_[slot] = static_cast<Real>(problem_.variables[place].fall_offset(kink, blocked));
+    const double epsilon = problem_.epsilon / problem_.violation;
+    rise_[slot] = static_cast<Real>(problem_.variables[place].rise_offset(epsilon, blocked));
+    fall_[slot] = static_cast<Real>(problem_.variables[place].fall_offset(epsilon, blocked));
   }
 
   /// Applies a step to the gradient, and finds the group's steepest variable that can rise.
@@ -186,8 +186,8 @@ class Smo {
     Variable& faller = problem_.variables[falling];
     const double curvature = 2 * (static_cast<double>(half_diagonal_[rising]) +
                                   half_diagonal_[falling] - row(rising)[falling]);
-    const double ceiling = riser.rise_stop(problem_.kink);
-    const double floor = faller.fall_stop(problem_.kink);
+    const double ceiling = riser.rise_stop(problem_.epsilon);
+    const double floor = faller.fall_stop(problem_.epsilon);
     const double rise_room = ceiling - riser.value;
     const double fall_room = faller.value - floor;
     double step = std::min(rise_room, fall_room);

@@ -63,6 +63,19 @@ HWY_INLINE Vector<std::int32_t> chosen_first(Vector<std::int32_t> words,
   }
 }
 
+template <class Value>
+HWY_INLINE Vector<double> load_as_doubles(const Value* values) {
+  constexpr Tag<double> wide;
+  const auto narrow = hn::LoadU(hn::Rebind<Value, Tag<double>>(), values);
+  if constexpr (std::is_same_v<Value, double>) {
+    return narrow;
+  } else if constexpr (std::is_same_v<Value, std::uint8_t>) {
+    return hn::PromoteTo(wide, hn::PromoteTo(hn::Rebind<std::int32_t, Tag<double>>(), narrow));
+  } else {
+    return hn::PromoteTo(wide, narrow);
+  }
+}
+
 /// `sums[lane] += scale * vector[lane]`, in double precision.
 template <class Real>
 HWY_INLINE void add_as_doubles(Vector<Real> vector, double scale, double* sums) {
@@ -71,13 +84,7 @@ HWY_INLINE void add_as_doubles(Vector<Real> vector, double scale, double* sums) 
   hn::Store(vector, Tag<Real>(), values);
   HINGEWOOD_UNROLL
   for (std::size_t lane = 0; lane < lanes<Real>; lane += lanes<double>) {
-    const auto narrow = hn::Load(hn::Rebind<Real, Tag<double>>(), values + lane);
-    Vector<double> part;
-    if constexpr (std::is_same_v<Real, double>) {
-      part = narrow;
-    } else {
-      part = hn::PromoteTo(wide, narrow);
-    }
+    const auto part = load_as_doubles(values + lane);
     hn::StoreU(hn::MulAdd(part, hn::Set(wide, scale), hn::LoadU(wide, sums + lane)), wide,
                sums + lane);
   }

@@ -2,29 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/fail.hpp"
-#include "data/spelling.hpp"
 #include "svm/kernel_fit.hpp"
+#include "text/messages.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
-GroupedRows group_by_class(const ClassTargets& targets, const ClassWeight& class_weight) {
-  const auto factors = class_weight_factors(class_weight, targets);
+GroupedRows group_by_class(const data::Targets& targets, const ClassWeight& class_weight) {
+  const auto factors = data::class_weight_factors(class_weight, targets);
   std::vector<double> weights(targets.classes.size());
   for (std::size_t row = 0; row < weights.size(); ++row) {
     weights[row] = targets.weight(row) * factors[targets.classes[row]];
   }
   GroupedRows grouped(weights, targets.classes, targets.labels.size());
   const auto has_weight = [&](std::size_t label) { return !grouped.range(label).weights.empty(); };
-  require_two_classes(std::ranges::count_if(first_rows(grouped.group_count()), has_weight));
+  data::require_two_classes(std::ranges::count_if(first_rows(grouped.group_count()), has_weight));
   return grouped;
 }
 
 /// The lightest class and the heaviest set the limit.
-void require_feasible_nu(const GroupedRows& grouped, const ClassTargets& targets, double nu) {
+void require_feasible_nu(const GroupedRows& grouped, const data::Targets& targets, double nu) {
   auto labels = first_rows(grouped.group_count());
   std::erase_if(labels, [&](std::size_t label) { return grouped.range(label).weights.empty(); });
   const auto [lightest, heaviest] = std::ranges::minmax(
@@ -34,7 +33,7 @@ void require_feasible_nu(const GroupedRows& grouped, const ClassTargets& targets
   fail<ParameterError>(
       "nu is {}, which is infeasible: classes {} and {} allow at most {:.6g}, twice the lighter "
       "one's share of their weight; lower nu, or use class_weight=balanced",
-      nu, quote(targets.labels[lightest]), quote(targets.labels[heaviest]), limit);
+      nu, text::quote(targets.labels[lightest]), text::quote(targets.labels[heaviest]), limit);
 }
 
 DualProblem state_problem(const RowRange& positive, const RowRange& negative,
@@ -49,8 +48,8 @@ DualProblem state_problem(const RowRange& positive, const RowRange& negative,
 
 }  // namespace
 
-KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
-                                const SvmParams& params, const HeadStart& start,
+KernelSvm fit_kernel_classifier(const Matrix& rows, const data::Targets& targets,
+                                const SvmParams& params, const WarmStart& start,
                                 const Context& context) {
   const GroupedRows grouped = group_by_class(targets, params.class_weight);
   if (params.nu) {
@@ -59,14 +58,14 @@ KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
     fail<ParameterError>(
         "a hard margin needs double precision; leave precision at auto, or give a finite C");
   }
-  const auto fit_pair = [&](ClassPair pair, const TrainingKernel& kernel, KernelFit::Solve solve) {
+  const auto fit_pair = [&](ClassPair pair, const TrainingKernel& kernel, Solve solve) {
     const bool is_binary = grouped.group_count() == 2;
     const RowRange positive = grouped.range(is_binary ? pair.second : pair.first);
     const RowRange negative = grouped.range(is_binary ? pair.first : pair.second);
     Machine machine;
     if (positive.weights.empty() || negative.weights.empty()) {
       machine.intercept = positive.weights.empty() ? -1 : 1;
-      machine.report.margin = std::numeric_limits<double>::infinity();
+      machine.report.margin = infinity;
       return machine;
     }
     machine = solve(state_problem(positive, negative, params, kernel));
@@ -74,11 +73,11 @@ KernelSvm fit_kernel_classifier(const Matrix& rows, const ClassTargets& targets,
       fail(
           "classes {} and {} are not separable with this kernel, by any margin that double "
           "precision can hold; give a finite C, such as 1",
-          quote(targets.labels[pair.first]), quote(targets.labels[pair.second]));
+          text::quote(targets.labels[pair.first]), text::quote(targets.labels[pair.second]));
     }
     return machine;
   };
-  return KernelFit(rows, grouped, params, start, context).run(targets.weights, true, fit_pair);
+  return fit_machines(rows, grouped, targets.weights, true, params, start, context, fit_pair);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 /// Adds a variable for each row, between `lower` and `upper` times its weight. The first of them
@@ -76,7 +76,7 @@ DualProblem nu_margin(const RowRange& positive, const RowRange& negative, double
 DualProblem epsilon_tube(const RowRange& rows, std::span<const double> targets, double penalty,
                          double epsilon) {
   DualProblem problem;
-  problem.kink = epsilon;
+  problem.epsilon = epsilon;
   add_variables(problem, rows, -penalty, penalty);
   problem.targets.assign(targets.begin(), targets.end());
   return problem;
@@ -102,4 +102,4 @@ DualProblem one_class(const RowRange& rows, double nu) {
   return problem;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -2,12 +2,11 @@
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
-#include "svm/dual_problem.hpp"
+#include "svm/solver/dual_problem.hpp"
 
 /// Each formulation as a dual problem. In the equations, W is the sum of the weights.
-namespace hingewood {
+namespace hingewood::svm {
 
 /// Consecutive rows of the training kernel, whose weights are above zero.
 struct RowRange {
@@ -39,4 +38,4 @@ DualProblem nu_tube(const RowRange& rows, std::span<const double> targets, doubl
 /// min 1/2 |w|^2 - nu W rho + sum_i weight_i max(0, rho - w . x_i)
 DualProblem one_class(const RowRange& rows, double nu);
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

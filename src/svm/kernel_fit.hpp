@@ -3,14 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "core/deadline.hpp"
 #include "core/function_ref.hpp"
 #include "svm/formulations.hpp"
-#include "svm/head_start.hpp"
 #include "svm/machine.hpp"
 #include "svm/one_vs_one.hpp"
+#include "svm/solver/warm_start.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 
 /// The rows that have weight, class after class. Without classes there is one group.
 struct GroupedRows {
@@ -19,6 +18,9 @@ struct GroupedRows {
               std::size_t group_count);
 
   [[nodiscard]] std::size_t group_count() const { return starts.size() - 1; }
+  [[nodiscard]] std::vector<ClassPair> pairs() const {
+    return class_pairs(std::max<std::size_t>(group_count(), 2));
+  }
   [[nodiscard]] RowRange range(std::size_t group) const {
     return {starts[group],
             std::span(weights).subspan(starts[group], starts[group + 1] - starts[group])};
@@ -29,41 +31,15 @@ struct GroupedRows {
   std::vector<std::size_t> starts;
 };
 
-/// What every formulation's fit shares: the kernel, the threads and limits, and the result's
-/// layout.
-class KernelFit {
- public:
-  /// States and solves one pair's problem, by a call of `solve`.
-  using Solve = FunctionRef<Machine(DualProblem)>;
-  using FitPair = FunctionRef<Machine(ClassPair, const TrainingKernel&, Solve solve)>;
+/// `FitPair` states one pair's problem, and solves it by a call of `solve`.
+using Solve = FunctionRef<Machine(DualProblem)>;
+using FitPair = FunctionRef<Machine(ClassPair, const TrainingKernel&, Solve solve)>;
 
-  /// The arguments must outlive this.
-  KernelFit(const Matrix& matrix, const GroupedRows& grouped, const SvmParams& params,
-            const HeadStart& start, const Context& context);
+/// Fits a machine for each pair of groups, or one for a single group, and warns of what it finds.
+/// The rows' own `sample_weights` settle gamma. Only sums of zero allow a `centred` linear kernel.
+KernelSvm fit_machines(const Matrix& matrix, const GroupedRows& grouped,
+                       std::span<const double> sample_weights, bool centred,
+                       const SvmParams& params, const WarmStart& start, const Context& context,
+                       FitPair fit_pair);
 
-  /// Fits a machine for each pair of groups, or one for a single group, and warns of what it finds.
-  /// The rows' own `sample_weights` settle gamma. Only sums of zero allow a `centred` linear
-  /// kernel.
-  KernelSvm run(std::span<const double> sample_weights, bool centred, FitPair fit_pair);
-
- private:
-  void read_start(const KernelSvm& start);
-  [[nodiscard]] const TrainingKernel& kernel_in(PathMemory& memory,
-                                                const KernelFunction& function) const;
-  void fit_all(const TrainingKernel& kernel, FitPair fit_pair);
-  void warn(const TrainingKernel& kernel, const KernelSvm& svm) const;
-  [[nodiscard]] KernelSvm assemble(const KernelFunction& function) const;
-  [[nodiscard]] std::vector<std::size_t> support() const;
-
-  const Matrix* matrix_;
-  const GroupedRows* grouped_;
-  const SvmParams* params_;
-  const Context* context_;
-  const KernelMatrix* shared_;
-  PathMemory* memory_;
-  Deadline deadline_;
-  std::vector<ClassPair> pairs_;
-  std::vector<Machine> machines_;
-};
-
-}  // namespace hingewood
+}  // namespace hingewood::svm

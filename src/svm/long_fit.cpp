@@ -3,10 +3,10 @@
 #include <memory>
 #include <utility>
 
-#include "core/deadline.hpp"
-#include "svm/landmark_fit.hpp"
+#include "svm/approximate/landmark_fit.hpp"
+#include "svm/kernel/kernel_function.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 constexpr double long_seconds = 300;
@@ -17,7 +17,7 @@ constexpr std::size_t fewest_rows = 10'000;
 
 bool landmarks_would_serve(const SvmParams& params, Task task) try {
   check_landmark_params(params, task);
-  return params.kernel != Kernel::poly || params.coef0 >= 0;
+  return is_always_mercer(params.kernel, params.coef0);
 } catch (const ParameterError&) {
   return false;
 }
@@ -39,10 +39,6 @@ void advise_landmarks(const Context& context) {
 }
 
 }  // namespace
-
-std::function<double()> start_stopwatch() {
-  return [watch = Stopwatch()] { return watch.seconds(); };
-}
 
 Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
                            const Context& context, std::function<double()> elapsed) {
@@ -67,4 +63,4 @@ Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& si
   return watched;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

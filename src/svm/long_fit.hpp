@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <functional>
 
+#include "core/deadline.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/svm_params.hpp"
 #include "hingewood/task.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 
 struct FitSize {
   std::size_t rows = 0;  ///< Those with weight.
@@ -15,14 +16,12 @@ struct FitSize {
   std::size_t threads = 1;
 };
 
-/// Seconds since the call.
-std::function<double()> start_stopwatch();
-
 /// The context for an exact fit, which advises landmarks once if the fit is heading for many
 /// minutes: at once if its size says so, or else when its progress lags behind the `elapsed` time.
 /// It gives none if landmarks would be refused, or if a limit ends the fit sooner.
 Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
                            const Context& context,
-                           std::function<double()> elapsed = start_stopwatch());
+                           std::function<double()> elapsed = std::bind_front(&Stopwatch::seconds,
+                                                                             Stopwatch()));
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 /// If C has grown, the variables that were at their bound mostly end at the new one.
@@ -92,16 +92,15 @@ Machine fit_machine(DualProblem problem, const Coefficients& start, const Traini
       problem.is_hard_margin() && (certificate.dual_objective > problem.objective_limit ||
                                    (finished && !certificate.has_no_slack));
   machine.collapsed = solution.collapsed;
-  machine.report = {.objective = solution.collapsed ? 0 : certificate.objective(),
-                    .dual_objective = solution.collapsed
-                                          ? 0
-                                          : certificate.dual_objective - certificate.uncertainty,
-                    .converged = solution.stop == Stop::converged,
-                    .iterations = solution.steps};
+  machine.report = {.converged = solution.stop == Stop::converged, .iterations = solution.steps};
+  if (!solution.collapsed) {
+    machine.report.objective = certificate.objective();
+    machine.report.dual_objective = certificate.dual_objective - certificate.uncertainty;
+  }
 
   const auto [first, second] = certificate.intercepts;
   double intercept = problem.group_count() == 2 ? (first + second) / 2 : first;
-  double scale = certificate.stretch;
+  double scale = certificate.scale;
   if (problem.form == Form::nu_margin && machine.collapsed) {
     scale = intercept = 0;
   } else if (problem.form == Form::nu_margin && second > first) {
@@ -117,10 +116,10 @@ Machine fit_machine(DualProblem problem, const Coefficients& start, const Traini
   machine.intercept = (scale * intercept) + kernel.intercept_shift(rows, weights);
   if (problem.form == Form::margin || problem.form == Form::nu_margin) {
     const double length = std::sqrt(std::max(certificate.squared_norm, 0.0));
-    machine.report.margin = certificate.stretch / (scale * length);
+    machine.report.margin = certificate.scale / (scale * length);
     machine.report.counts = count_margins(problem, solution, intercept, scale, settings.tolerance);
   }
   return machine;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -5,9 +5,9 @@
 
 #include "core/stop.hpp"
 #include "hingewood/fit_report.hpp"
-#include "svm/dual_solver.hpp"
+#include "svm/solver/dual_solver.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 
 /// The coefficients that are not zero, by row of the training kernel.
 using Coefficients = std::map<std::size_t, double>;
@@ -28,4 +28,4 @@ struct Machine {
 Machine fit_machine(DualProblem problem, const Coefficients& start, const TrainingKernel& kernel,
                     const SolverSettings& settings);
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

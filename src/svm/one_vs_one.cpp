@@ -6,18 +6,7 @@
 
 #include "core/order_statistics.hpp"
 
-namespace hingewood {
-
-std::vector<ClassPair> class_pairs(std::size_t class_count) {
-  std::vector<ClassPair> pairs;
-  for (std::size_t first = 0; first < class_count; ++first) {
-    for (std::size_t second = first + 1; second < class_count; ++second) {
-      pairs.push_back({first, second});
-    }
-  }
-  return pairs;
-}
-
+namespace hingewood::svm {
 namespace {
 
 /// Adds `of_first(value)` to the first class of each pair, and `of_second(value)` to the other.
@@ -43,17 +32,22 @@ void count_votes(std::span<const double> pair_values, std::span<double> votes) {
 
 }  // namespace
 
-std::int32_t elect_class(std::span<const double> pair_values, std::size_t class_count,
+std::vector<ClassPair> class_pairs(std::size_t class_count) {
+  std::vector<ClassPair> pairs;
+  for (std::size_t first = 0; first < class_count; ++first) {
+    for (std::size_t second = first + 1; second < class_count; ++second) {
+      pairs.push_back({first, second});
+    }
+  }
+  return pairs;
+}
+
+std::int32_t voted_class(std::span<const double> pair_values, std::size_t class_count,
                          bool break_ties) {
   if (class_count == 2) return pair_values[0] > 0 ? 1 : 0;
-  if (break_ties) {
-    std::vector<double> scores(class_count);
-    scores_from_pairs(pair_values, scores);
-    return place_of_highest<std::int32_t>(scores);
-  }
-  std::vector<double> votes(class_count);
-  count_votes(pair_values, std::span(votes));
-  return place_of_highest<std::int32_t>(votes);
+  std::vector<double> scores(class_count);
+  (break_ties ? scores_from_pairs : count_votes)(pair_values, scores);
+  return argmax<std::int32_t>(scores);
 }
 
 void scores_from_pairs(std::span<const double> pair_values, std::span<double> scores) {
@@ -63,4 +57,4 @@ void scores_from_pairs(std::span<const double> pair_values, std::span<double> sc
   count_votes(pair_values, scores);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "svm/kernel_function.hpp"
-#include "svm/row_means.hpp"
+#include "svm/approximate/row_means.hpp"
+#include "svm/kernel/kernel_function.hpp"
 #include "svm/single_machine.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 constexpr double outlier_share = 0.05;
@@ -48,4 +48,4 @@ SvmParams with_outlier_defaults(SvmParams params, const Matrix& rows,
   return params;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

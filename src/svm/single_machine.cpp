@@ -9,7 +9,7 @@
 #include "data/target_spread.hpp"
 #include "svm/kernel_fit.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 GroupedRows rows_with_weight(std::size_t count, std::span<const double> weights) {
@@ -20,7 +20,7 @@ GroupedRows rows_with_weight(std::size_t count, std::span<const double> weights)
 /// If the rows need less than nu allows the coefficients, the tube has no width and the rest of the
 /// allowance cancels within rows, taking the digits with it. Epsilon-SVR at 0 has the same optimum.
 Machine fit_nu_tube(const RowRange& rows, std::span<const double> values, const SvmParams& params,
-                    KernelFit::Solve solve) {
+                    Solve solve) {
   const double nu = params.nu.value_or(0.5);
   const auto is_within_allowance = [&](const Machine& machine) {
     double sum = 0;
@@ -38,8 +38,8 @@ Machine fit_nu_tube(const RowRange& rows, std::span<const double> values, const 
 /// The intercept takes up the targets' `offset`, which would otherwise cost the gradient its
 /// digits. Nothing if the model reaches a clipped target.
 std::optional<Machine> fit_tube(const RowRange& rows, std::span<const double> targets,
-                                double offset, TargetBounds bounds, const SvmParams& params,
-                                KernelFit::Solve solve) {
+                                double offset, data::TargetBounds bounds, const SvmParams& params,
+                                Solve solve) {
   std::vector<double> values(targets.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
     values[row] = bounds.clip(targets[row]) - offset;
@@ -68,36 +68,36 @@ std::optional<Machine> fit_tube(const RowRange& rows, std::span<const double> ta
 
 }  // namespace
 
-KernelSvm fit_kernel_regressor(const Matrix& rows, const ValueTargets& targets,
-                               const SvmParams& params, const HeadStart& start,
+KernelSvm fit_kernel_regressor(const Matrix& rows, const data::Targets& targets,
+                               const SvmParams& params, const WarmStart& start,
                                const Context& context) {
   if (std::isinf(params.C)) {
     fail<ParameterError>("C is inf, which only a classifier takes; give a regressor a finite C");
   }
   const GroupedRows grouped = rows_with_weight(rows.rows(), targets.weights);
-  const TargetSpread target = target_spread(targets);
-  const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
+  const data::TargetSpread target = data::target_spread(targets);
+  const auto fit = [&](ClassPair, const TrainingKernel&, Solve solve) {
     const auto solve_in_unit = [&](DualProblem problem) {
       problem.unit = target.unit;
       return solve(std::move(problem));
     };
     const std::vector<double> values = gather(targets.values, grouped.rows);
-    for (TargetBounds bounds = target.bounds;; bounds.widen()) {
+    for (data::TargetBounds bounds = target.bounds;; bounds.widen()) {
       if (auto machine =
               fit_tube(grouped.range(0), values, target.median, bounds, params, solve_in_unit))
         return *std::move(machine);
     }
   };
-  return KernelFit(rows, grouped, params, start, context).run(targets.weights, true, fit);
+  return fit_machines(rows, grouped, targets.weights, true, params, start, context, fit);
 }
 
 KernelSvm fit_one_class(const Matrix& rows, std::span<const double> weights,
-                        const SvmParams& params, const HeadStart& start, const Context& context) {
+                        const SvmParams& params, const WarmStart& start, const Context& context) {
   const GroupedRows grouped = rows_with_weight(rows.rows(), weights);
-  const auto fit = [&](ClassPair, const TrainingKernel&, KernelFit::Solve solve) {
+  const auto fit = [&](ClassPair, const TrainingKernel&, Solve solve) {
     return solve(one_class(grouped.range(0), params.nu.value_or(0.5)));
   };
-  return KernelFit(rows, grouped, params, start, context).run(weights, false, fit);
+  return fit_machines(rows, grouped, weights, false, params, start, context, fit);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "core/parameter_domains.hpp"
+#include "linear/linear_parameters.hpp"
+#include "svm/kernel/kernel_function.hpp"
 
 namespace hingewood {
 namespace {
@@ -78,26 +80,56 @@ ParameterTable<SvmParams> parameter_table(const SvmParams& /*params*/) {
   return {"svm", parameters};
 }
 
-std::vector<UnusedParam> idle_parameters(const SvmParams& params, Task task) {
-  IdleList idle;
+std::vector<UnusedParam> unused_parameters(const SvmParams& params, Task task) {
+  UnusedList unused;
   const Kernel kernel = params.kernel;
   const std::string with_kernel =
       "the " + std::get<std::string>(kernels().show(kernel)) + " kernel";
   const bool given = kernel == Kernel::precomputed;
-  idle.add(kernel != Kernel::poly, {"degree"}, with_kernel);
-  idle.add(given || kernel == Kernel::linear, {"gamma"}, with_kernel);
-  idle.add(kernel != Kernel::poly && kernel != Kernel::sigmoid, {"coef0"}, with_kernel);
-  idle.add(given, {"scale", "impute", "background_rows"}, with_kernel);
-  idle.add(params.probability, {"break_ties"}, "a model with probabilities");
-  idle.add(task == Task::classify, {"epsilon"}, "classification");
-  idle.add(task == Task::classify && params.nu, {"C"}, "nu-SVC, which nu chooses");
-  idle.add(task == Task::regress, {"class_weight", "probability", "break_ties"}, "regression");
-  idle.add(task == Task::regress && params.nu, {"epsilon"}, "nu-SVR, which nu chooses");
-  idle.add(task == Task::outliers, {"C", "epsilon", "class_weight", "probability", "break_ties"},
-           "outlier detection");
-  idle.add(!params.n_landmarks, {"landmark_method"}, "a model without n_landmarks");
-  idle.add(params.n_landmarks.has_value(), {"shrinking"}, "a model with landmarks");
-  return idle.parameters;
+  unused.add(kernel != Kernel::poly, {"degree"}, with_kernel);
+  unused.add(!svm::has_gamma(kernel), {"gamma"}, with_kernel);
+  unused.add(kernel != Kernel::poly && kernel != Kernel::sigmoid, {"coef0"}, with_kernel);
+  unused.add(given, {"scale", "impute", "background_rows"}, with_kernel);
+  unused.add(params.probability, {"break_ties"}, "a model with probabilities");
+  unused.add(task == Task::classify, {"epsilon"}, "classification");
+  unused.add(task == Task::classify && params.nu, {"C"}, "nu-SVC, which nu chooses");
+  unused.add(task == Task::regress, {"class_weight", "probability", "break_ties"}, "regression");
+  unused.add(task == Task::regress && params.nu, {"epsilon"}, "nu-SVR, which nu chooses");
+  unused.add(task == Task::outliers, {"C", "epsilon", "class_weight", "probability", "break_ties"},
+             "outlier detection");
+  unused.add(!params.n_landmarks, {"landmark_method"}, "a model without n_landmarks");
+  unused.add(params.n_landmarks.has_value(), {"shrinking"}, "a model with landmarks");
+  return unused.parameters;
+}
+
+KindTraits kind_traits(const SvmParams& params, Task task) {
+  const Kernel kernel = params.kernel;
+  const bool is_linear = kernel == Kernel::linear;
+  const bool has_gamma = svm::has_gamma(kernel);
+  const double gamma = params.gamma.rule == Gamma::Rule::given ? params.gamma.value : 1;
+  KindTraits traits = {
+      .search_axes = {"C", "gamma", "epsilon"},
+      .complexity = {is_linear ? 0.0 : 1.0, static_cast<double>(params.degree), params.C * gamma,
+                     params.C, -params.epsilon, -params.nu.value_or(0)},
+      .to_simpler = has_gamma ? "lower C or gamma" : "lower C",
+      .to_richer = "raise C, or try an RBF SVM or a forest",
+      .c_range = {-8, 0, 0, 6, 16},
+      .c_has_unit = task == Task::regress,
+      .gamma_range =
+          kernel == Kernel::rbf ? Exponents{-12, -4, 0, 2, 10} : Exponents{-10, -2, -2, 0, 2},
+      .shares_kernel = !params.n_landmarks,
+      .has_columns = kernel != Kernel::precomputed,
+      .encodes = true,
+      .has_probabilities = params.probability};
+  if (kernel == Kernel::poly)
+    traits.search_axes.insert(traits.search_axes.end(), {"degree", "coef0"});
+  if (params.nu) traits.to_simpler = "raise nu or lower gamma";
+  if (has_gamma) traits.to_richer = params.nu ? "lower nu or raise gamma" : "raise C or gamma";
+  if (kernel == Kernel::poly || task == Task::regress) traits.c_range = {-10, -2, 0, 2, 12};
+  if (is_linear) traits.c_range = kind_traits(LinearParams(), task).c_range;
+  if (svm::is_always_mercer(kernel, params.coef0) && params.max_iter < 0)
+    traits.path_position = params.C;
+  return traits;
 }
 
 }  // namespace hingewood

@@ -6,7 +6,7 @@
 #include "hingewood/matrix.hpp"
 #include "hingewood/tree.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 template <class Value>
 double cell_at(const DenseView<Value>& view, std::size_t row, std::size_t column) {
@@ -32,4 +32,4 @@ std::size_t leaf_of_row(const Tree& tree, const View& view, std::size_t row) {
   return index;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

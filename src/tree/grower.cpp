@@ -1,39 +1,37 @@
 #include "tree/grower.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 #include <numeric>
 #include <utility>
 
+#include "core/order_statistics.hpp"
 #include "tree/grown_tree.hpp"
-#include "tree/partition.hpp"
-#include "tree/pruning.hpp"
-#include "tree/split_finder.hpp"
+#include "tree/prune/pruning.hpp"
+#include "tree/split/partition.hpp"
+#include "tree/split/split_finder.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// What a node inherits from its parent.
-struct Task {
+struct OpenNode {
   std::size_t node = 0;
   std::size_t depth = 0;
   std::size_t constants = 0;
-  double lowest_value = -infinity;
-  double highest_value = infinity;
+  double lower_bound = -BestSplit::infinity;
+  double upper_bound = BestSplit::infinity;
 };
 
 /// A node whose best split is known.
 struct Candidate {
-  Task task;
+  OpenNode open;
   NodeSplit split;
   double gain;
   double middle_value;
 
   bool operator<(const Candidate& other) const {
-    return gain != other.gain ? gain < other.gain : task.node > other.task.node;
+    return gain != other.gain ? gain < other.gain : open.node > other.open.node;
   }
 };
 
@@ -57,17 +55,17 @@ class Grower {
     }
     tree_.nodes.reserve(std::min<std::size_t>(2 * std::size_t{count}, 1U << 16U));
     tree_.nodes.emplace_back(0, count);
-    tasks_.emplace_back();
+    open_nodes_.emplace_back();
   }
 
   const GrownTree& grow_depth_first(const TreeData& data) {
     finder_.prepare_depth_first(data, weights_, rows_of(0));
-    while (!tasks_.empty()) {
-      Task task = tasks_.back();
-      tasks_.pop_back();
-      Contest contest;
-      if (examine(task, contest)) {
-        divide(task, finder_.split(), contest.middle_value);
+    while (!open_nodes_.empty()) {
+      OpenNode open = open_nodes_.back();
+      open_nodes_.pop_back();
+      BestSplit record;
+      if (find_split(open, record)) {
+        divide(open, finder_.split(), record.middle_value);
       } else {
         finder_.follow_leaf();
       }
@@ -78,22 +76,22 @@ class Grower {
   const GrownTree& grow_best_first() {
     std::vector<Candidate> heap;
     for (std::size_t leaves = 1;;) {
-      for (Task task : std::exchange(tasks_, {})) {
-        Contest contest;
-        task.constants = 0;  // They are remembered only along one path.
-        if (!examine(task, contest)) continue;
-        heap.push_back({task, finder_.split(), contest.gain, contest.middle_value});
+      for (OpenNode open : std::exchange(open_nodes_, {})) {
+        BestSplit record;
+        open.constants = 0;  // They are remembered only along one path.
+        if (!find_split(open, record)) continue;
+        heap.push_back({open, finder_.split(), record.gain, record.middle_value});
         std::push_heap(heap.begin(), heap.end());
       }
-      if (heap.empty() || leaves >= rules_->most_leaves) return tree_;
+      if (heap.empty() || leaves >= rules_->max_leaves) return tree_;
       std::pop_heap(heap.begin(), heap.end());
       const Candidate best = std::move(heap.back());
       heap.pop_back();
       const std::size_t added = best.split.has_branches ? best.split.categories.size() - 1 : 1;
-      if (leaves + added > rules_->most_leaves) continue;
+      if (leaves + added > rules_->max_leaves) continue;
       leaves += added;
       finder_.forget();
-      divide(best.task, best.split, best.middle_value);
+      divide(best.open, best.split, best.middle_value);
     }
   }
 
@@ -103,28 +101,28 @@ class Grower {
         .subspan(tree_.nodes[node].begin, tree_.nodes[node].end - tree_.nodes[node].begin);
   }
 
-  const NodeTotals& load(const Task& task) {
-    NodeTotals& totals = tree_.nodes[task.node].totals;
-    scorer_->load(rows_of(task.node), totals);
-    totals.summary.value = std::clamp(totals.summary.value, task.lowest_value, task.highest_value);
+  const NodeTotals& load(const OpenNode& open) {
+    NodeTotals& totals = tree_.nodes[open.node].totals;
+    scorer_->load(rows_of(open.node), totals);
+    totals.summary.value = std::clamp(totals.summary.value, open.lower_bound, open.upper_bound);
     return totals;
   }
 
   /// Fills in the node's totals. True if the finder then has a split for it.
-  bool examine(Task& task, Contest& contest) {
-    const auto rows = rows_of(task.node);
-    const NodeTotals& totals = load(task);
-    contest.least_weight = rules_->least_weight_share * total_weight_;
-    if (totals.is_pure || rows.size() < rules_->least_rows_to_split ||
-        task.depth >= rules_->most_depth || totals.weight < 2 * contest.least_weight) {
+  bool find_split(OpenNode& open, BestSplit& record) {
+    const auto rows = rows_of(open.node);
+    const NodeTotals& totals = load(open);
+    record.min_weight = rules_->min_weight_share * total_weight_;
+    if (totals.is_pure || rows.size() < rules_->min_rows_to_split ||
+        open.depth >= rules_->max_depth || totals.weight < 2 * record.min_weight) {
       return false;
     }
     context_->throw_if_cancelled();
-    contest.least_rows = rules_->least_rows;
-    contest.lowest_value = task.lowest_value;
-    contest.highest_value = task.highest_value;
-    return finder_.find(rows, totals.summary.impurity * totals.weight, task.constants, contest) &&
-           (rules_->least_decrease == 0 || contest.bar >= rules_->least_decrease * total_weight_);
+    record.min_rows = rules_->min_rows;
+    record.lower_bound = open.lower_bound;
+    record.upper_bound = open.upper_bound;
+    return finder_.find(rows, totals.summary.impurity * totals.weight, open.constants, record) &&
+           (rules_->min_decrease == 0 || record.to_beat >= rules_->min_decrease * total_weight_);
   }
 
   /// Makes the two children, and returns the left one's number.
@@ -140,29 +138,30 @@ class Grower {
     return left;
   }
 
-  void divide(const Task& task, const NodeSplit& split, double middle_value) {
+  void divide(const OpenNode& open, const NodeSplit& split, double middle_value) {
     if (split.has_branches) {
-      branch(task, split);
+      branch(open, split);
       return;
     }
-    Task left = task;
-    left.node = add_children(task.node, split);
+    OpenNode left = open;
+    left.node = add_children(open.node, split);
     finder_.follow_split(rows_of(left.node), rows_of(left.node + 1));
     ++left.depth;
-    Task right = left;
+    OpenNode right = left;
     ++right.node;
-    if (const auto trend = rules_->trends.empty() ? 0 : rules_->trends[split.column]; trend != 0) {
-      (trend > 0 ? left : right).highest_value = middle_value;
-      (trend > 0 ? right : left).lowest_value = middle_value;
+    if (const auto direction = rules_->directions.empty() ? 0 : rules_->directions[split.column];
+        direction != 0) {
+      (direction > 0 ? left : right).upper_bound = middle_value;
+      (direction > 0 ? right : left).lower_bound = middle_value;
     }
-    tasks_.push_back(right);
-    tasks_.push_back(left);
+    open_nodes_.push_back(right);
+    open_nodes_.push_back(left);
   }
 
   /// One category after another goes left. The last, which also gets unseen ones, is that of the
   /// missing values, or else the heaviest.
-  void branch(Task task, const NodeSplit& split) {
-    const auto rows = rows_of(task.node);
+  void branch(OpenNode open, const NodeSplit& split) {
+    const auto rows = rows_of(open.node);
     const NodeCodes codes = finder_.codes(rows, split.column);
     std::vector<double> weights(split.categories.size());
     for (std::size_t member = 0; member < rows.size(); ++member) {
@@ -170,12 +169,10 @@ class Grower {
               split.categories.begin()] += weights_[rows[member]];
     }
     const bool saw_missing = finder_.is_missing(split.column, codes.high);
-    const Code last = saw_missing
-                          ? codes.high
-                          : split.categories[std::ranges::max_element(weights) - weights.begin()];
+    const Code last = saw_missing ? codes.high : split.categories[argmax(weights)];
 
     NodeSplit one = {.column = split.column, .categories = split.categories};
-    ++task.depth;
+    ++open.depth;
     for (const Code category : split.categories) {
       if (category == last) continue;
       context_->throw_if_cancelled();
@@ -183,17 +180,17 @@ class Grower {
       const auto place = std::ranges::find(one.categories, category);
       one.goes_left[place - one.categories.begin()] = true;
       const bool continues = one.categories.size() < split.categories.size();
-      if (continues) load(task);
-      const std::size_t parent = std::exchange(task.node, add_children(task.node, one));
+      if (continues) load(open);
+      const std::size_t parent = std::exchange(open.node, add_children(open.node, one));
       tree_.nodes[parent].split.continues = continues;
       tree_.nodes[parent].has_branches = true;
       // Keeping every right side would take quadratic memory, and only the left one is listed.
       tree_.category_sides.back() = std::vector<std::uint32_t>();
-      tasks_.push_back(task);
-      ++task.node;
+      open_nodes_.push_back(open);
+      ++open.node;
       one.categories.erase(place);
     }
-    tasks_.push_back(task);
+    open_nodes_.push_back(open);
   }
 
   const GrowthRules* rules_;
@@ -204,7 +201,7 @@ class Grower {
   SplitFinder finder_;
   Partitioner partitioner_;
   GrownTree tree_;
-  std::vector<Task> tasks_;
+  std::vector<OpenNode> open_nodes_;
 };
 
 }  // namespace
@@ -213,7 +210,7 @@ Tree grow_tree(const TreeData& data, const CodedColumns& columns, const GrowthRu
                TreeSample sample, const Context& context) {
   const auto weights = sample.weights;
   Grower grower(data, columns, rules, std::move(sample), context);
-  return (rules.most_leaves == 0 ? grower.grow_depth_first(data) : grower.grow_best_first())
+  return (rules.max_leaves == 0 ? grower.grow_depth_first(data) : grower.grow_best_first())
       .finish(data, weights, rules);
 }
 
@@ -230,4 +227,4 @@ Tree grow_pruned_tree(const TreeData& data, const CodedColumns& columns, const G
   return prune(std::move(tree), *alpha);
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

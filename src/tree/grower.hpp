@@ -7,10 +7,10 @@
 #include "core/random.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/tree.hpp"
-#include "tree/coded_columns.hpp"
 #include "tree/growth_rules.hpp"
+#include "tree/split/coded_columns.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 /// What sets one tree apart from others on the same data.
 struct TreeSample {
@@ -28,4 +28,4 @@ Tree grow_pruned_tree(const TreeData& data, const CodedColumns& columns, const G
                       std::optional<double> alpha, const TreeSample& sample,
                       const Context& context);
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -2,11 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <memory>
 #include <utility>
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 /// Asks for the pages in one call, which costs less than a fault for each. It is only a hint.
@@ -29,7 +27,7 @@ class TreeWriter {
       : grown_(&grown),
         data_(&data),
         weights_(weights),
-        is_clipped_(!rules.trends.empty()),
+        is_clipped_(!rules.directions.empty()),
         by_class_(data.class_count) {
     tree_.criterion = rules.criterion;
     tree_.class_count = data.class_count;
@@ -123,4 +121,4 @@ Tree GrownTree::finish(const TreeData& data, std::span<const double> weights,
   return TreeWriter(*this, data, weights, rules).write();
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

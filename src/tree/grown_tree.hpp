@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "hingewood/tree.hpp"
+#include "tree/criteria/scorer.hpp"
 #include "tree/growth_rules.hpp"
-#include "tree/scorer.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 /// A tree while it grows. Children are made in pairs, in any order.
 struct GrownTree {
@@ -34,4 +34,4 @@ struct GrownTree {
                             const GrowthRules& rules) const;
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -6,10 +6,10 @@
 
 #include "core/fail.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
-Criterion settle_criterion(Criterion criterion, bool classifies, bool in_forest) {
+Criterion resolve_criterion(Criterion criterion, bool classifies, bool in_forest) {
   if (criterion == Criterion::automatic) {
     if (!classifies) return Criterion::squared_error;
     return in_forest ? Criterion::gini : Criterion::entropy;
@@ -66,12 +66,12 @@ void check_weights(const TreeData& data) {
   }
 }
 
-void check_trends(const TreeParams& params, const TreeData& data) {
-  const auto& trends = params.monotonic_cst;
-  if (trends.empty()) return;
-  if (trends.size() != data.rows.columns()) {
+void check_monotonic(const TreeParams& params, const TreeData& data) {
+  const auto& directions = params.monotonic_cst;
+  if (directions.empty()) return;
+  if (directions.size() != data.rows.columns()) {
     fail<ParameterError>("monotonic_cst has {} entries for {} columns; give one for each column",
-                         trends.size(), data.rows.columns());
+                         directions.size(), data.rows.columns());
   }
   if (data.class_count > 2) {
     fail<ParameterError>(
@@ -79,7 +79,7 @@ void check_trends(const TreeParams& params, const TreeData& data) {
         "regression");
   }
   for (std::size_t column = 0; column < data.category_counts.size(); ++column) {
-    if (trends[column] == 0 || data.category_counts[column] == 0) continue;
+    if (directions[column] == 0 || data.category_counts[column] == 0) continue;
     fail<ParameterError>(
         "monotonic_cst constrains column {} (counting from 0), whose categories have no order; "
         "give it 0",
@@ -110,34 +110,34 @@ std::size_t part_of(const Amount& amount, std::size_t total, std::string_view na
   return static_cast<std::size_t>(std::max(part, 1.0));
 }
 
-GrowthRules settle_rules(const TreeParams& params, const TreeData& data, std::size_t columns,
-                         bool in_forest) {
-  const Criterion criterion = settle_criterion(params.criterion, data.class_count > 0, in_forest);
+GrowthRules resolve_rules(const TreeParams& params, const TreeData& data, std::size_t columns,
+                          bool in_forest) {
+  const Criterion criterion = resolve_criterion(params.criterion, data.class_count > 0, in_forest);
   check_targets(data, criterion);
   check_weights(data);
-  check_trends(params, data);
+  check_monotonic(params, data);
   Amount tried = params.max_features;
   if (tried.rule == Amount::Rule::automatic && in_forest && data.class_count > 0)
     tried = Amount::Rule::sqrt;
   // scikit-learn takes a larger count to mean all.
   if (tried.rule == Amount::Rule::count)
     tried.value = std::min(tried.value, static_cast<double>(columns));
-  const std::size_t least_rows = std::max<std::size_t>(row_limit(params.min_samples_leaf, data), 1);
+  const std::size_t min_rows = std::max<std::size_t>(row_limit(params.min_samples_leaf, data), 1);
   return {
       .criterion = criterion,
       .random_cuts = params.splitter == Splitter::random,
       .multiway = params.categorical_split == CategoricalSplit::multiway,
-      .most_depth = static_cast<std::size_t>(
+      .max_depth = static_cast<std::size_t>(
           params.max_depth.value_or(std::numeric_limits<std::int64_t>::max())),
-      .least_rows_to_split = std::max(row_limit(params.min_samples_split, data), 2 * least_rows),
-      .least_rows = least_rows,
-      .least_weight_share = params.min_weight_fraction_leaf,
-      .columns_to_try = part_of(tried, columns, "max_features", "columns"),
-      .most_leaves = static_cast<std::size_t>(params.max_leaf_nodes.value_or(0)),
-      .least_decrease = params.min_impurity_decrease,
-      .trends = data.class_count == 1 ? std::span<const std::int64_t>() : params.monotonic_cst,
+      .min_rows_to_split = std::max(row_limit(params.min_samples_split, data), 2 * min_rows),
+      .min_rows = min_rows,
+      .min_weight_share = params.min_weight_fraction_leaf,
+      .max_features = part_of(tried, columns, "max_features", "columns"),
+      .max_leaves = static_cast<std::size_t>(params.max_leaf_nodes.value_or(0)),
+      .min_decrease = params.min_impurity_decrease,
+      .directions = data.class_count == 1 ? std::span<const std::int64_t>() : params.monotonic_cst,
       .tidy_thresholds = !in_forest,
       .shuffles_columns = in_forest};
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

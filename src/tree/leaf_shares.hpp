@@ -7,7 +7,7 @@
 
 #include "hingewood/tree.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 /// The class shares of each of a classifier's leaves. The tree must outlive them.
 inline std::vector<std::span<const ClassShare>> leaf_shares(const Tree& tree) {
@@ -25,4 +25,4 @@ inline std::uint32_t leading_label(std::span<const ClassShare> shares) {
   return shares.empty() ? 0 : std::ranges::max_element(shares, {}, &ClassShare::share)->label;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 /// Whole weights come back exactly, so that classes that tie still do after leaves are joined.
@@ -35,15 +35,15 @@ NodeSummary pooled(const NodeSums& left, const NodeSums& right) {
               (left_share * step * right_share * step)};
 }
 
-class Summer {
+class SubtreeSummer {
  public:
-  explicit Summer(const Tree& tree) : tree_(&tree), unread_shares_(tree.shares) {}
+  explicit SubtreeSummer(const Tree& tree) : tree_(&tree), unread_shares_(tree.shares) {}
 
   /// The nodes come in falling order.
   const NodeSums& add(std::size_t node) {
     if (tree_->nodes[node].is_leaf) {
       Subtree leaf = read_leaf(tree_->nodes[node].link);
-      settle(node, leaf.sums);
+      set_summary(node, leaf.sums);
       return subtrees_.emplace_back(leaf).sums;
     }
     const Subtree left = subtrees_.back();
@@ -58,10 +58,10 @@ class Summer {
       join_classes(right.first_class, left.first_class, sums.weight);
       sums.shares = shares_;
     }
-    settle(node, sums);
-    const auto mass = [](const NodeSums& part) { return part.weight * part.summary.impurity; };
-    const double gain = mass(sums) - mass(left.sums) - mass(right.sums);
-    sums.gain = gain > 1e-14 * mass(sums) ? gain : 0;
+    set_summary(node, sums);
+    const auto cost = [](const NodeSums& part) { return part.weight * part.summary.impurity; };
+    const double gain = cost(sums) - cost(left.sums) - cost(right.sums);
+    sums.gain = gain > 1e-14 * cost(sums) ? gain : 0;
     return sums;
   }
 
@@ -110,7 +110,7 @@ class Summer {
   }
 
   /// What the tree recorded for a node overrides what its leaves give.
-  void settle(std::size_t node, NodeSums& sums) {
+  void set_summary(std::size_t node, NodeSums& sums) {
     if (tree_->node_summaries.empty()) {
       if (tree_->class_count > 0) {
         sums.summary.impurity = class_impurity(tree_->criterion, sums.shares);
@@ -136,8 +136,8 @@ class Summer {
 }  // namespace
 
 void sum_upwards(const Tree& tree, FunctionRef<void(std::size_t node, const NodeSums&)> visit) {
-  Summer summer(tree);
+  SubtreeSummer summer(tree);
   for (std::size_t node = tree.nodes.size(); node-- > 0;) visit(node, summer.add(node));
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -6,7 +6,7 @@
 #include "core/function_ref.hpp"
 #include "hingewood/tree.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 /// What the leaves below a node add up to.
 struct NodeSums {
@@ -23,4 +23,4 @@ struct NodeSums {
 /// the classes that are present, and only along one path.
 void sum_upwards(const Tree& tree, FunctionRef<void(std::size_t node, const NodeSums&)> visit);
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -10,10 +10,12 @@
 #include "core/random.hpp"
 #include "core/row_list.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 constexpr std::size_t few_lines = 256;
+/// Up to so many values, a column is discrete however few the rows.
+constexpr std::size_t few_values = 20;
 
 std::uint64_t bits_of(double value) {
   return std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value + 0.0);
@@ -69,9 +71,6 @@ std::size_t most_values(const TreeData& data, RowList rows) {
   return most;
 }
 
-/// Up to so many values, a column is discrete however few the rows.
-constexpr std::size_t few_values = 20;
-
 }  // namespace
 
 bool is_table_of_counts(const TreeData& data) {
@@ -109,10 +108,10 @@ std::size_t few_of(std::size_t rows) {
   return static_cast<std::size_t>(std::sqrt(static_cast<double>(rows)) / 2);
 }
 
-double ordinary_top(std::vector<double> weights) {
+double trimmed_max(std::vector<double> weights) {
   const auto top = weights.begin() + static_cast<std::ptrdiff_t>(few_of(weights.size()));
   std::ranges::nth_element(weights, top, std::greater());
   return *top;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -7,7 +7,7 @@
 
 /// Whether equal rows, and whole weights, stand for separate observations or for one. A test of a
 /// tree on a row that it learnt from is fair only in the first case.
-namespace hingewood {
+namespace hingewood::tree {
 
 /// Whether the rows tabulate discrete columns: no two are the same, the sample weights are whole
 /// and some are above 1, and the lines are few or often differ only in their target.
@@ -21,6 +21,6 @@ std::vector<std::size_t> originals(const TreeData& data);
 std::size_t few_of(std::size_t rows);
 
 /// The greatest of some weights but for a few.
-double ordinary_top(std::vector<double> weights);
+double trimmed_max(std::vector<double> weights);
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

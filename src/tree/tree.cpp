@@ -5,10 +5,14 @@
 #include <numeric>
 #include <utility>
 
+#include "tree/cell_at.hpp"
 #include "tree/node_sums.hpp"
+#include "tree/prune/pruning.hpp"
 
 namespace hingewood {
 namespace {
+
+using namespace tree;
 
 std::size_t depth_of(const Tree& tree) {
   std::vector<std::size_t> depths(tree.nodes.size());
@@ -30,12 +34,7 @@ bool Tree::goes_left(const TreeNode& node, double cell) const {
 }
 
 std::size_t Tree::leaf_of(std::span<const double> row) const {
-  std::size_t index = 0;
-  while (!nodes[index].is_leaf) {
-    const TreeNode& node = nodes[index];
-    index = goes_left(node, row[node.column]) ? index + 1 : node.link;
-  }
-  return index;
+  return leaf_of_row(*this, DenseView<double>{row.data(), 1, row.size()}, 0);
 }
 
 NodeStatistics node_statistics(const Tree& tree) {
@@ -75,5 +74,7 @@ std::vector<double> impurity_importances(std::span<const Tree> trees, std::size_
   }
   return importances;
 }
+
+PruningPath pruning_path(const Tree& tree) { return weakest_links(tree).path; }
 
 }  // namespace hingewood

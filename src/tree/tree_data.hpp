@@ -6,7 +6,7 @@
 
 #include "hingewood/matrix.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 
 /// What trees learn from.
 struct TreeData {
@@ -30,4 +30,4 @@ struct TreeData {
   }
 };
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

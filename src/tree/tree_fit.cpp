@@ -9,7 +9,7 @@
 #include "tree/repeats.hpp"
 #include "tree/wild_targets.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 /// Among the rows with weight, so that a row without is as good as absent.
@@ -55,7 +55,7 @@ std::vector<std::size_t> coarse_columns_first(const CodedColumns& columns,
 }  // namespace
 
 Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& context) {
-  const GrowthRules rules = settle_rules(params, data, data.rows.columns(), false);
+  const GrowthRules rules = resolve_rules(params, data, data.rows.columns(), false);
   Tree tree;
   with_threads(context, [&] {
     const CodedColumns columns(data, context);
@@ -63,21 +63,21 @@ Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& con
     const auto sample_of = [&](std::span<const double> weights) {
       return TreeSample{weights, coarse_columns_first(columns, weights), random};
     };
-    TreeData learnt = data;
+    TreeData training = data;
     std::vector<std::size_t> firsts;
     std::vector<double> kept;
     if (!params.ccp_alpha) {
-      learnt.originals = firsts = originals(data);
+      training.originals = firsts = originals(data);
       const auto grow = [&] {
         return grow_tree(data, columns, rules, sample_of(data.weights), context);
       };
-      kept = without_wild_targets(learnt, grow, context);
-      if (!kept.empty()) learnt.weights = kept;
+      kept = without_wild_targets(training, grow, context);
+      if (!kept.empty()) training.weights = kept;
     }
-    tree = grow_pruned_tree(learnt, columns, rules, params.ccp_alpha, sample_of(learnt.weights),
+    tree = grow_pruned_tree(training, columns, rules, params.ccp_alpha, sample_of(training.weights),
                             context);
   });
   return tree;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -1,17 +1,123 @@
 #include "tree/tree_parameters.hpp"
 
-#include "tree/tree_domains.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/parameter_domains.hpp"
 
 namespace hingewood {
+namespace domain {
 namespace {
 
-std::vector<Parameter<TreeParams>> declare() {
+using Rule = Amount::Rule;
+
+/// In the order of `Amount::Rule`, up to those that have a value.
+Choice<Rule> named_rules() { return {{"auto", "none", "sqrt", "log2"}}; }
+
+/// Also takes scikit-learn's other names, log_loss and friedman_mse.
+struct Criteria {
+  Choice<Criterion> names = {
+      {"auto", "gini", "entropy", "squared_error", "absolute_error", "poisson"}};
+
+  static std::string describe() {
+    return "auto, gini, entropy (or log_loss), squared_error, absolute_error or poisson";
+  }
+
+  [[nodiscard]] ParamValue show(Criterion member) const { return names.show(member); }
+  [[nodiscard]] std::optional<Criterion> read(const ParamValue& value) const {
+    if (value == ParamValue(std::string("log_loss"))) return Criterion::entropy;
+    if (value == ParamValue(std::string("friedman_mse"))) return Criterion::squared_error;
+    return names.read(value);
+  }
+};
+
+/// A list as a flag spells it: "1,0,-1".
+struct Directions {
+  static std::string describe() { return "none, or -1, 0 or 1 for each column, with commas"; }
+
+  static ParamValue show(const std::vector<std::int64_t>& member) {
+    if (member.empty()) return {};
+    std::string text;
+    for (const std::int64_t direction : member) text += std::to_string(direction) + ',';
+    text.pop_back();
+    return text;
+  }
+
+  static std::optional<std::vector<std::int64_t>> read(const ParamValue& value) {
+    std::vector<std::int64_t> directions;
+    if (is_none(value)) return directions;
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) return std::nullopt;
+    for (std::size_t begin = 0; begin <= text->size();) {
+      const std::size_t end = std::min(text->find(',', begin), text->size());
+      const auto direction = Whole{-1, 1}.read(text->substr(begin, end - begin));
+      if (!direction) return std::nullopt;
+      directions.push_back(*direction);
+      begin = end + 1;
+    }
+    return directions;
+  }
+};
+
+struct UpToHalf {
+  static std::string describe() { return "a number from 0 to 0.5"; }
+  static ParamValue show(double member) { return member; }
+  static std::optional<double> read(const ParamValue& value) {
+    const auto number = at_least(0).read(value);
+    return number && *number <= 0.5 ? number : std::nullopt;
+  }
+};
+
+}  // namespace
+
+std::string Amounts::describe() const {
+  const std::string_view bound = shares == Shares::below_one   ? " and below 1.0"
+                                 : shares == Shares::up_to_one ? " and up to 1.0"
+                                                               : "";
+  return fmt::format("{}{}a count of {} or more, or a share above 0{}",
+                     none == Rule::all ? "auto, sqrt, log2, " : "", none ? "none (all), " : "",
+                     least_count, bound);
+}
+
+ParamValue Amounts::show(const Amount& member) const {
+  if (member.rule == Rule::share) return member.value;
+  if (member.rule == Rule::count) {
+    if (std::abs(member.value) < 0x1p63) return static_cast<std::int64_t>(member.value);
+    return member.value;
+  }
+  if (member.rule == Rule::all || member.rule == none) return {};
+  return named_rules().show(member.rule);
+}
+
+std::optional<Amount> Amounts::read(const ParamValue& value) const {
+  if (is_none(value)) return none ? std::make_optional<Amount>(*none) : std::nullopt;
+  if (const auto rule = named_rules().read(value); rule && none == Rule::all) return Amount(*rule);
+  if (const auto count = Whole{}.read(value)) {
+    if (*count < least_count) return std::nullopt;
+    Amount amount(Rule::count);
+    amount.value = std::min(static_cast<double>(*count), 0x1p53);
+    return amount;
+  }
+  const auto share = above(0).read(value);
+  if (!share || (*share > 1 && shares != Shares::unbounded) ||
+      (*share == 1 && shares == Shares::below_one)) {
+    return std::nullopt;
+  }
+  return Amount(*share);
+}
+
+}  // namespace domain
+
+ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
   using domain::Amounts;
   using domain::at_least;
   using domain::Whole;
   using Limit = domain::OrWord<std::int64_t, Whole>;
   using Own = TreeParams;
-  return {
+  static const std::vector<Parameter<Own>> parameters = {
       {"criterion", &Own::criterion, domain::Criteria{},
        "Impurity; auto is entropy in a tree, gini in a forest, and squared_error for regression"},
       {"splitter", &Own::splitter, domain::Choice<Splitter>{{"best", "random"}},
@@ -40,19 +146,28 @@ std::vector<Parameter<TreeParams>> declare() {
        "Factor on the weight of each class"},
       {"random_state", &Own::random_state, Whole{}, "Seeds every random choice"},
   };
-}
-
-}  // namespace
-
-ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
-  static const std::vector<Parameter<TreeParams>> parameters = declare();
   return {"tree", parameters};
 }
 
-std::vector<UnusedParam> idle_parameters(const TreeParams& /*params*/, Task task) {
-  IdleList idle;
-  idle.add(task == Task::regress, {"class_weight"}, "regression");
-  return idle.parameters;
+std::vector<UnusedParam> unused_parameters(const TreeParams& /*params*/, Task task) {
+  UnusedList unused;
+  unused.add(task == Task::regress, {"class_weight"}, "regression");
+  return unused.parameters;
+}
+
+KindTraits kind_traits(const TreeParams& params, Task /*task*/) {
+  constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+  return {.search_axes = {"ccp_alpha"},
+          .complexity = {-params.ccp_alpha.value_or(0),
+                         static_cast<double>(params.max_depth.value_or(unlimited)),
+                         static_cast<double>(params.max_leaf_nodes.value_or(unlimited)),
+                         -params.min_samples_leaf.value, -params.min_samples_split.value,
+                         params.max_features.value},
+          .to_simpler = "raise ccp_alpha, or try a forest",
+          .to_richer = "lower ccp_alpha, or try a forest",
+          .has_few_scores = true,
+          // As in scikit-learn, where a fold may hold no other class.
+          .fewest_classes = 1};
 }
 
 }  // namespace hingewood

@@ -7,10 +7,11 @@
 
 #include "core/row_list.hpp"
 #include "data/spelling.hpp"
+#include "text/messages.hpp"
 #include "tree/cell_at.hpp"
 #include "tree/repeats.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 /// For each of the `rows`, whether it is below a node that has three or more wild rows and no
@@ -94,10 +95,10 @@ std::vector<double> without_wild_targets(const TreeData& data, FunctionRef<Tree(
   if (dropped.empty()) return {};
   context.warn(fmt::format(
       "the tree leaves out {} with a wild target, such as {} where the others are {:.6g} to "
-      "{:.6g}; give "
-      "ccp_alpha a number to keep every row",
-      counted(dropped.size(), "row"), spell(dropped.front()), ordinary.front(), ordinary.back()));
+      "{:.6g}; give ccp_alpha a number to keep every row",
+      text::counted(dropped.size(), "row"), data::spell(dropped.front()), ordinary.front(),
+      ordinary.back()));
   return weights;
 }
 
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -213,7 +213,7 @@ def test_a_class_for_each_row_is_refused(command, cells, flags):
         message = command.run(f"{words} rows.csv --target y {flags}", 1)[1]
         assert "--task regress" in message
         assert "another column" in message
-    with pytest.raises(ValueError, match="task regress"):
+    with pytest.raises(ValueError, match='task="regress"'):
         hw.train(pd.DataFrame(columns), "y", task="classify")
 
 

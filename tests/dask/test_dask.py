@@ -447,7 +447,7 @@ def test_a_killed_worker_changes_no_bit(client, monkeypatch):
 
     def kill_in_the_fourth_round(cluster, merge, futures, **shared):
         victims.append(None)
-        if len(victims) == 6:  # After the survey and the sample.
+        if len(victims) == 6:  # After the summary and the sample.
             held = client.has_what()
             victims[-1] = max(held, key=lambda address: len(held[address]))
             nannies = client.cluster.workers.values()

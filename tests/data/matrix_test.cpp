@@ -1,6 +1,6 @@
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 using testing::HasSubstr;
@@ -36,4 +36,4 @@ TEST(Matrix, RefusesMalformedArrays) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::data

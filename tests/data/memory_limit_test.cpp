@@ -5,7 +5,7 @@
 
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 using testing::HasSubstr;
@@ -66,4 +66,4 @@ TEST(MemoryLimit, AGzipBombIsRefusedByTheLimitsName) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::data

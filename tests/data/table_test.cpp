@@ -1,6 +1,6 @@
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::data {
 namespace {
 
 using testing::HasSubstr;
@@ -46,4 +46,4 @@ TEST(Classes, TellsKindsAndKeepsLargeIntegersApart) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::data

@@ -367,7 +367,7 @@ def test_only_a_common_divisor_is_folded_into_a_kernel(kernel):
     assert abs(model.support_vectors_).max() <= 1
     export(model)
     assert_same(model.predict(ROWS), svm_predict(ROWS))
-    with pytest.raises(ValueError, match="--scale none"):
+    with pytest.raises(ValueError, match='scale="none"'):
         export(model.fit(X * UNEVEN, VALUES))
 
 

@@ -10,7 +10,7 @@
 #include "forest/row_draws.hpp"
 #include "support/plain_forest.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 struct Sample {
@@ -33,7 +33,7 @@ struct Sample {
     return std::span(cells).subspan(index * columns, columns);
   }
 
-  [[nodiscard]] TreeData data() const {
+  [[nodiscard]] tree::TreeData data() const {
     return {Matrix(DenseView<double>{cells.data(), weights.size(), columns}),
             category_counts,
             class_count,
@@ -92,28 +92,28 @@ void expect_brute_force(const Sample& sample, const ForestParams& params) {
   const auto trees = fit_forest(sample.data(), params, 0, {});
   const std::size_t width = std::max<std::size_t>(sample.class_count, 1);
   std::vector<double> means(sample.weights.size() * width);
-  std::vector<double> judges(sample.weights.size());
+  std::vector<double> tree_counts(sample.weights.size());
   for (std::size_t tree = 0; tree < trees.size(); ++tree) {
     for (const std::size_t row : left_out(sample, params, tree)) {
       add_plain_vote(trees[tree], sample.row(row), params.voting,
                      std::span(means).subspan(row * width, width));
-      ++judges[row];
+      ++tree_counts[row];
     }
   }
-  std::vector<std::size_t> judged;
+  std::vector<std::size_t> scored;
   std::size_t never_out = 0;
-  for (std::size_t row = 0; row < judges.size(); ++row) {
-    for (double& sum : std::span(means).subspan(row * width, width)) sum /= judges[row];
-    if (judges[row] > 0) judged.push_back(row);
-    if (judges[row] == 0 && sample.weights[row] > 0) ++never_out;
+  for (std::size_t row = 0; row < tree_counts.size(); ++row) {
+    for (double& sum : std::span(means).subspan(row * width, width)) sum /= tree_counts[row];
+    if (tree_counts[row] > 0) scored.push_back(row);
+    if (tree_counts[row] == 0 && sample.weights[row] > 0) ++never_out;
   }
   ASSERT_GT(never_out, 0);
   for (const int threads : {1, 2}) {
-    TreeData data = sample.data();
+    tree::TreeData data = sample.data();
     if (threads == 2) data.rows = without_zeros(sample.cells, sample.columns);
     const OutOfBag result = out_of_bag(trees, data, params, {.threads = threads});
     EXPECT_THAT(result.predictions, testing::Pointwise(testing::NanSensitiveDoubleEq(), means));
-    EXPECT_NEAR(result.score, plain_score(sample, judged, means), 1e-12);
+    EXPECT_NEAR(result.score, plain_score(sample, scored, means), 1e-12);
     if (sample.class_count > 0) {
       EXPECT_NEAR(result.curve.back().error, 1 - result.score, 1e-8);
     }
@@ -172,17 +172,17 @@ double plain_loss(const Sample& sample, const Tree& tree, const NodeStatistics& 
   return std::ranges::max_element(lifts) - lifts.begin() == sample.classes[row] ? 0 : 1;
 }
 
-/// The fall in balanced accuracy or R^2, as a mean over all donors and each row's judges.
+/// The fall in balanced accuracy or R^2, as a mean over all donors and each row's trees.
 double expected_fall(const Sample& sample, std::span<const Tree> trees, const ForestParams& params,
                      std::size_t column) {
   const std::size_t count = sample.weights.size();
   const double total = std::reduce(sample.weights.begin(), sample.weights.end());
   std::vector<double> rises(count);
-  std::vector<double> judges(count);
+  std::vector<double> tree_counts(count);
   for (std::size_t tree = 0; tree < trees.size(); ++tree) {
     const NodeStatistics nodes = node_statistics(trees[tree]);
     for (const std::size_t row : left_out(sample, params, tree)) {
-      ++judges[row];
+      ++tree_counts[row];
       std::vector cells(sample.row(row).begin(), sample.row(row).end());
       rises[row] -= plain_loss(sample, trees[tree], nodes, row, cells);
       for (std::size_t donor = 0; donor < count; ++donor) {
@@ -204,7 +204,7 @@ double expected_fall(const Sample& sample, std::span<const Tree> trees, const Fo
               (sample.class_count == 0 ? std::pow(sample.values[other] - mean, 2)
                                        : static_cast<double>(is_alike ? sample.class_count : 0));
     }
-    if (judges[row] > 0) fall += sample.weights[row] * rises[row] / judges[row] / unit;
+    if (tree_counts[row] > 0) fall += sample.weights[row] * rises[row] / tree_counts[row] / unit;
   }
   return fall;
 }
@@ -213,7 +213,7 @@ TEST(OutOfBagImportances, ApproachTheMeanOverAllDonors) {
   for (const std::size_t class_count : {0, 3}) {
     const Sample sample = mixed_sample(class_count, 240);
     const ForestParams params = {.n_estimators = 60, .tree = {.max_depth = 5, .ccp_alpha = 0}};
-    TreeData data = sample.data();
+    tree::TreeData data = sample.data();
     const auto trees = fit_forest(data, params, 0, {});
     const auto importances = out_of_bag_importances(trees, data, params, {.threads = 1});
     for (std::size_t column = 0; column < 3; ++column) {
@@ -227,4 +227,4 @@ TEST(OutOfBagImportances, ApproachTheMeanOverAllDonors) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::forest

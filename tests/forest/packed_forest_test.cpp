@@ -10,7 +10,7 @@
 #include "support/every_target.hpp"
 #include "support/plain_forest.hpp"
 
-namespace hingewood {
+namespace hingewood::forest {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -259,4 +259,4 @@ TEST(PackedForest, ChecksShapesAndCancels) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::forest

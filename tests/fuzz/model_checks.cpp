@@ -13,7 +13,7 @@
 #include "hingewood/model.hpp"
 #include "hingewood/tree_model.hpp"
 #include "hingewood/tuning.hpp"
-#include "model/libsvm_model.hpp"
+#include "model/libsvm/libsvm_model.hpp"
 
 namespace hingewood::fuzz {
 namespace {
@@ -23,7 +23,8 @@ constexpr std::size_t widest_dense = 1000;
 
 std::string with_fresh_checksum(std::string_view input) {
   std::string bytes(input);
-  if (bytes.size() < sizeof(std::uint32_t) || bytes.starts_with(libsvm_model_start)) return bytes;
+  if (bytes.size() < sizeof(std::uint32_t) || bytes.starts_with(model::libsvm_model_start))
+    return bytes;
   const std::size_t length = bytes.size() - sizeof(std::uint32_t);
   const auto sum =
       static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), length));

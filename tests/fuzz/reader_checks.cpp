@@ -10,8 +10,8 @@
 #include "data/schema.hpp"
 #include "fuzz/checks.hpp"
 #include "hingewood/reading.hpp"
-#include "io/encoding.hpp"
 #include "io/row_reader.hpp"
+#include "text/unicode.hpp"
 
 namespace hingewood::fuzz {
 namespace {
@@ -67,12 +67,14 @@ std::string row_text(const Table& table, std::size_t row) {
   std::string text;
   for (const Column& column : table.columns()) {
     const std::string cell = column.text_at(row);
-    require(is_utf8(cell) && is_utf8(column.name()), "a table holds text that is not UTF-8");
-    text += folded(cell) + '\n';  // Merged categories are spelled as each batch first has them.
+    require(text::is_utf8(cell) && text::is_utf8(column.name()),
+            "a table holds text that is not UTF-8");
+    text +=
+        data::folded(cell) + '\n';  // Merged categories are spelled as each batch first has them.
   }
   if (table.block() == nullptr) return text;
   if (table.has_labels()) text = table.target("").text_at(row);
-  require(is_utf8(text), "a label is not UTF-8");
+  require(text::is_utf8(text), "a label is not UTF-8");
   table.block()->for_each_stored(row, [&](std::size_t column, double value) {
     text += fmt::format(" {}:{}", column + table.source().first_index, value);
   });
@@ -136,17 +138,17 @@ bool check_csv(std::string_view input) {
   Limits limits;
   if (choices.take(1) == 1) limits = {.line_length = 40, .columns = 4, .categories = 3};
   const NamelessFile file(input);
-  const Outcome whole = read(file, options, RowReader::everything, limits);
+  const Outcome whole = read(file, options, io::RowReader::everything, limits);
   const Outcome guessed = read(file, options, batch_bytes, limits);
   if (!whole.error.empty() || whole.first_batch->format() != Format::columns) return false;
   // The first batch may guess other kinds than the whole file, but not other rows.
   require(!guessed.error.empty() || guessed.places == whole.places,
           "batches have other rows than the whole");
 
-  Schema schema = fit_schema(*whole.first_batch, {}, {});
+  Schema schema = data::fit_schema(*whole.first_batch, {}, {});
   schema.table_columns.assign(whole.first_batch->names().begin(), whole.first_batch->names().end());
   options.trained = std::make_shared<const Schema>(std::move(schema));
-  const Outcome again = read(file, options, RowReader::everything, limits);
+  const Outcome again = read(file, options, io::RowReader::everything, limits);
   const Outcome batched = read(file, options, batch_bytes, limits);
   if (again.error.empty() && batched.error.empty()) require_same_rows(again, batched);
   return true;
@@ -164,9 +166,9 @@ bool check_libsvm(std::string_view input) {
   }
   const Limits limits = {.columns = choices.take(1) == 1 ? 5 : Limits().columns};
   const NamelessFile file(input);
-  const Outcome detected = read(file, options, RowReader::everything, limits);
+  const Outcome detected = read(file, options, io::RowReader::everything, limits);
   options.format = FileFormat::libsvm;
-  const Outcome whole = read(file, options, RowReader::everything, limits);
+  const Outcome whole = read(file, options, io::RowReader::everything, limits);
   const Outcome batched = read(file, options, batch_bytes, limits);
   require(whole.error == batched.error, "batches have another first error than the whole");
   if (!whole.error.empty()) return false;
@@ -186,7 +188,7 @@ bool check_idx(std::string_view input) {
   // Text has targets of its own.
   if (!input.starts_with('\0') && !input.starts_with('\x1f')) return false;
   const ReadOptions options = {.labels = has_labels ? labels.path() : ""};
-  const Outcome whole = read(images, options, RowReader::everything);
+  const Outcome whole = read(images, options, io::RowReader::everything);
   const Outcome batched = read(images, options, 1 + (input.size() / 5));
   if (whole.first_batch && whole.first_batch->format() != Format::images) return false;
   if (batched.first_batch && batched.first_batch->format() != Format::images) return false;

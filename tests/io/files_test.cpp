@@ -3,7 +3,7 @@
 #include "io/input_file.hpp"
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::io {
 namespace {
 
 using testing::HasSubstr;
@@ -40,7 +40,17 @@ TEST(InputFile, PassesOverZerosAfterGzipData) {
   EXPECT_EQ(
       InputFile(folder.write("a", gzip("a") + zeros + gzip("b") + zeros), context).read_rest(),
       "ab");
-  EXPECT_THAT(read_error(gzip("a,b\n1,2\n") + zeros + "more"), HasSubstr("damaged"));
+}
+
+TEST(InputFile, WarnsOfOtherBytesAfterGzipData) {
+  Texts warnings;
+  EXPECT_EQ(table_of(gzip("a,b\n1,2\n") + "more", {}, collecting(warnings)).rows(), 1);
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("after the end of its gzip data")));
+}
+
+TEST(InputFile, TextThatStartsLikeAnArchiveIsText) {
+  for (const std::string code : {"PK001", "BZh9", "ustar"})
+    EXPECT_EQ(table_of(code + ",1\nx,2\ny,3\n", {.header = false}).column("1").text_at(0), code);
 }
 
 TEST(InputFile, RefusesGzipThatIsCutOrChanged) {
@@ -57,7 +67,7 @@ TEST(InputFile, SaysWhyAFileCannotBeRead) {
   EXPECT_THAT(error_of([&] { return read_table(folder / "absent"); }),
               HasSubstr("absent: No such file"));
   EXPECT_THAT(error_of([&] { return read_table(folder / ""); }), HasSubstr("Is a directory"));
-  EXPECT_THAT(read_error({"PK\3\4\0\0", 6}), HasSubstr("a zip archive"));
+  EXPECT_THAT(read_error({"PK\3\4\0\0", 6}), HasSubstr("cut short"));
   EXPECT_THAT(read_error({"\x7f\2\1\0\0", 5}), HasSubstr("is binary"));
 }
 
@@ -91,4 +101,4 @@ TEST(OutputFile, SaysWhyAPathCannotBeWritten) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::io

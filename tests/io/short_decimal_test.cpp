@@ -6,7 +6,7 @@
 #include <random>
 #include <string>
 
-namespace hingewood {
+namespace hingewood::io {
 namespace {
 
 TEST(ShortDecimal, AgreesWithTheStandardLibraryBitForBit) {
@@ -26,4 +26,4 @@ TEST(ShortDecimal, AgreesWithTheStandardLibraryBitForBit) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::io

@@ -4,7 +4,7 @@
 
 #include "support/plain_linear.hpp"
 
-namespace hingewood {
+namespace hingewood::linear {
 namespace {
 
 using testing::AllOf;
@@ -141,7 +141,7 @@ TEST(LinearFit, FitsEachClassAgainstTheRest) {
   }
 }
 
-TEST(LinearFit, StopsWhenTold) {
+TEST(LinearFit, StopsAtTheTimeLimitOrWhenCancelled) {
   const LinearCase data = random_linear_case({.rows = 3000, .columns = 10}, 5);
   std::string warning;
   const LinearSvm svm =
@@ -177,4 +177,4 @@ TEST(LinearFit, RefusesWhatHasNoMeaning) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::linear

@@ -2,7 +2,7 @@
 
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 using testing::HasSubstr;
@@ -117,4 +117,4 @@ TEST(Params, TheReferencePageIsCurrent) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::model

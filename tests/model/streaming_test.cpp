@@ -4,7 +4,7 @@
 
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 using testing::ElementsAre;
@@ -95,4 +95,4 @@ TEST(StreamedScores, LabelsAreJudgedByTheWholeFile) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::model

@@ -8,7 +8,7 @@
 
 #include "support/files.hpp"
 
-namespace hingewood {
+namespace hingewood::model {
 namespace {
 
 /// Three overlapping classes, with enough rows for each learner to cut them into blocks.
@@ -99,4 +99,4 @@ TEST(Threads, BothSidesOfAForkFitAndPredictAfterAFit) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::model

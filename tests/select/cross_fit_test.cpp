@@ -1,11 +1,11 @@
-#include "hingewood/cross_fit.hpp"
+#include "hingewood/detail/cross_fit.hpp"
 
 #include <gmock/gmock.h>
 
-#include "model/shared_kernel.hpp"
+#include "model/svm/shared_kernel.hpp"
 #include "support/plain_svm.hpp"
 
-namespace hingewood {
+namespace hingewood::select {
 namespace {
 
 constexpr std::size_t rows = 600;
@@ -90,12 +90,12 @@ TEST(CrossFit, SharedKernelsGiveIndependentFits) {
     SvmParams scaled;
     SvmParams plain = {.gamma = 0.01, .scale = Scaling::none, .impute = false};
     const auto shared = [&](const SvmParams& params) {
-      return share_kernel(examples, {}, params, 2, {});
+      return model::share_kernel(examples, {}, params, 2, {});
     };
     EXPECT_THAT(shared(plain),
-                testing::Optional(testing::Field(&SharedKernel::suits_any_weights, true)));
+                testing::Optional(testing::Field(&model::SharedKernel::suits_any_weights, true)));
     EXPECT_THAT(shared(scaled),
-                testing::Optional(testing::Field(&SharedKernel::suits_any_weights, false)));
+                testing::Optional(testing::Field(&model::SharedKernel::suits_any_weights, false)));
     EXPECT_FALSE(shared({.cache_size = 1}));
     std::vector<Params> candidates = {scaled, plain};
     scaled.C = plain.C = 8;
@@ -119,4 +119,4 @@ TEST(CrossFit, OnlyTheFirstCandidateOutlivesTheTimeLimit) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::select

@@ -2,12 +2,10 @@
 #include "hingewood/version.hpp"
 #include "support/every_target.hpp"
 #include "support/plain_svm.hpp"
-#include "svm/computed_kernel.hpp"
+#include "svm/kernel/computed_kernel.hpp"
 
-namespace hingewood {
+namespace hingewood::simd {
 namespace {
-
-using simd::RowFormat;
 
 class KernelTiles : public EveryTarget {};
 HINGEWOOD_TEST_ON_EVERY_TARGET(KernelTiles);
@@ -17,9 +15,9 @@ void expect_plain_values(const KernelFunction& function, const Points& points, R
                          double tolerance) {
   const Matrix matrix = dense_matrix(points);
   const auto rows = first_rows(points.size());
-  const RowCoding coding(function, matrix, rows);
+  const svm::RowCoding coding(function, matrix, rows);
   const Context context;
-  const ComputedKernel<Real> kernel(coding, format, matrix, rows, context);
+  const svm::ComputedKernel<Real> kernel(coding, format, matrix, rows, context);
   ASSERT_TRUE(kernel.rows().holds_all());
   Points seen = points;  // The linear kernel is that of the centred rows.
   for (Point& point : seen) {
@@ -30,7 +28,7 @@ void expect_plain_values(const KernelFunction& function, const Points& points, R
   // Counts on both sides of every strip and panel width.
   for (const std::size_t count : {1, 7, 16, 33, 64, 65, 131}) {
     const auto few = spread_sample(rows, count);
-    const std::size_t stride = round_up(count, simd::row_alignment);
+    const std::size_t stride = round_up(count, row_alignment);
     std::vector<Real> block(rows.size() * stride);
     kernel.block(rows, few, block.data(), stride);
     std::vector<std::vector<Real>> lines(count, std::vector<Real>(rows.size()));
@@ -94,4 +92,4 @@ TEST_P(KernelTiles, DistantRowsVanish) {  // Such doubles are summed as distance
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::simd

@@ -8,7 +8,7 @@
 #include "simd/ramps.hpp"
 #include "support/every_target.hpp"
 
-namespace hingewood {
+namespace hingewood::simd {
 namespace {
 
 class LinearKernels : public EveryTarget {
@@ -29,12 +29,12 @@ class LinearKernels : public EveryTarget {
     const auto centre = draw(columns);
     const auto weights = draw(columns);
     const auto scales = draw(2);
-    const simd::CentredRows rows = {cells.data(), static_cast<std::ptrdiff_t>(stride),
-                                    numbers.data(), centre};
+    const CentredRows rows = {cells.data(), static_cast<std::ptrdiff_t>(stride), numbers.data(),
+                              centre};
     std::vector<double> products(2);
     std::vector<double> sums(columns, 1);
-    simd::dot_rows(rows, places, weights.data(), products.data());
-    simd::add_rows(rows, places, scales.data(), sums.data());
+    dot_rows(rows, places, weights.data(), products.data());
+    add_rows(rows, places, scales.data(), sums.data());
     for (std::size_t index = 0; index < 2; ++index) {
       for (std::size_t column = 0; column < columns; ++column) {
         const double cell = cells[(numbers[places[index]] * stride) + column] - centre[column];
@@ -66,7 +66,7 @@ TEST_P(LinearKernels, OuterProductsMatchPlainLoops) {
       const auto right = draw(depth * side);
       const std::size_t end = std::min<std::size_t>(side, 44);
       std::vector<double> square(side * side, 1);
-      simd::add_outer_products({left.data(), right.data(), depth, side}, -2, 4, end, square.data());
+      add_outer_products({left.data(), right.data(), depth, side}, -2, 4, end, square.data());
       for (std::size_t row = 0; row < side; ++row) {
         for (std::size_t column = row; column < side; ++column) {
           double expected = 1;
@@ -92,21 +92,21 @@ TEST_P(LinearKernels, RampsMatchPlainLoops) {
       return std::pair(std::copysign(cost * std::clamp(height, 0.0, 1.0), residual),
                        height >= 0 && height <= 1 ? cost : 0);
     };
-    const simd::Ramps ramps = {residuals.data(), above.data(), below.data(), count, 0.3, 1.5, 1};
+    const Ramps ramps = {residuals.data(), above.data(), below.data(), count, 0.3, 1.5, 1};
     std::vector<double> coefficients(count);
     std::vector<double> curvatures(count);
-    simd::evaluate_ramps(ramps, coefficients.data(), curvatures.data());
-    simd::LineSums sums = simd::sum_ramps_along(ramps, changes.data(), 0.4);
+    evaluate_ramps(ramps, coefficients.data(), curvatures.data());
+    LineSums sums = sum_ramps_along(ramps, changes.data(), 0.4);
     for (std::size_t row = 0; row < count; ++row) {
       EXPECT_EQ(std::pair(coefficients[row], curvatures[row]), plain(row, residuals[row]));
       const auto [coefficient, curvature] = plain(row, residuals[row] - (0.4 * changes[row]));
-      sums.pull -= coefficient * changes[row];
+      sums.descent -= coefficient * changes[row];
       sums.curvature -= curvature * changes[row] * changes[row];
     }
-    EXPECT_NEAR(sums.pull, 0, 1e-11);
+    EXPECT_NEAR(sums.descent, 0, 1e-11);
     EXPECT_NEAR(sums.curvature, 0, 1e-11);
   }
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::simd

@@ -5,7 +5,7 @@
 #include "support/every_target.hpp"
 #include "support/plain_svm.hpp"
 
-namespace hingewood {
+namespace hingewood::simd {
 namespace {
 
 class Scans : public EveryTarget {};
@@ -24,14 +24,14 @@ TEST_P(Scans, MatchAPlainLoop) {
         highest = std::max(highest, score);
         if (score > 0.5) above.push_back(place);
       }
-      const simd::Scores scores = {lists[0], lists[1].data(), sign};
+      const Scores scores = {lists[0], lists[1].data(), sign};
       std::vector<std::size_t> places(size);
-      places.resize(simd::places_above(scores, 0.5, places.data()));
+      places.resize(places_above(scores, 0.5, places.data()));
       EXPECT_EQ(places, above);
-      EXPECT_EQ(simd::highest_score(scores), highest);
+      EXPECT_EQ(highest_score(scores), highest);
     }
   }
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::simd

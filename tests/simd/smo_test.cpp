@@ -6,7 +6,7 @@
 #include "support/every_target.hpp"
 #include "support/plain_svm.hpp"
 
-namespace hingewood {
+namespace hingewood::simd {
 namespace {
 
 class Smo : public EveryTarget {};
@@ -14,7 +14,7 @@ HINGEWOOD_TEST_ON_EVERY_TARGET(Smo);
 
 /// The optimum is where no small shift between two variables of a group raises the objective.
 template <class Real>
-void expect_optimum(double kink, std::size_t group_split, double tolerance) {
+void expect_optimum(double epsilon, std::size_t group_split, double tolerance) {
   constexpr std::size_t size = 45;
   constexpr std::size_t stride = 64;
   const Points points = random_points(size, 3, Cells::normal, 7);
@@ -25,9 +25,9 @@ void expect_optimum(double kink, std::size_t group_split, double tolerance) {
     block[(cell / size * stride) + (cell % size)] =
         static_cast<Real>(plain_kernel({}, points[cell / size], points[cell % size]));
   }
-  std::vector<simd::Variable> variables(size, {.lower = -1, .upper = 2});
-  simd::run_smo<Real>({size, stride, block.data(), variables.data(), targets.data(), group_split,
-                       kink, 4, tolerance / 2, 1000000});
+  std::vector<Variable> variables(size, {.lower = -1, .upper = 2});
+  run_smo<Real>({size, stride, block.data(), variables.data(), targets.data(), group_split, epsilon,
+                 4, tolerance / 2, 1000000});
 
   constexpr double shift = 1e-9;
   std::array<double, 2> sums = {};
@@ -43,9 +43,9 @@ void expect_optimum(double kink, std::size_t group_split, double tolerance) {
     const std::size_t group = row < group_split ? 0 : 1;
     sums[group] += value;
     if (value < 2)
-      best_rise[group] = std::max(best_rise[group], slope - std::copysign(kink, value + shift));
+      best_rise[group] = std::max(best_rise[group], slope - std::copysign(epsilon, value + shift));
     if (value > -1)
-      best_fall[group] = std::max(best_fall[group], std::copysign(kink, value - shift) - slope);
+      best_fall[group] = std::max(best_fall[group], std::copysign(epsilon, value - shift) - slope);
   }
   for (const std::size_t group : {0, 1}) {
     EXPECT_NEAR(sums[group], 0, 1e-12);
@@ -53,14 +53,14 @@ void expect_optimum(double kink, std::size_t group_split, double tolerance) {
   }
 }
 
-TEST_P(Smo, ReachesTheOptimumWithKinksAndGroups) {
-  for (const double kink : {0.0, 0.3}) {
+TEST_P(Smo, ReachesTheOptimumWithEpsilonAndGroups) {
+  for (const double epsilon : {0.0, 0.3}) {
     for (const std::size_t group_split : {20, 45}) {
-      expect_optimum<float>(kink, group_split, 1e-4);
-      expect_optimum<double>(kink, group_split, 1e-10);
+      expect_optimum<float>(epsilon, group_split, 1e-4);
+      expect_optimum<double>(epsilon, group_split, 1e-10);
     }
   }
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::simd

@@ -43,12 +43,14 @@ struct LinearCase {
 
   [[nodiscard]] LinearSvm fit(const LinearParams& params, const Matrix& rows,
                               const Context& context = {}, const LinearSvm* start = nullptr) const {
-    if (regresses(params.loss))
-      return fit_linear_regressor(rows, {targets, weights}, params, start, context);
+    if (regresses(params.loss)) {
+      return linear::fit_linear_regressor(rows, {.weights = weights, .values = targets}, params,
+                                          start, context);
+    }
     const std::vector<std::string> labels = {"no", "yes"};
     std::vector<std::int32_t> classes(targets.size());
     std::ranges::transform(targets, classes.begin(), [](double target) { return target > 0; });
-    return fit_linear_classifier(rows, {labels, classes, weights}, params, start, context);
+    return linear::fit_linear_classifier(rows, {labels, classes, weights}, params, start, context);
   }
 
   [[nodiscard]] LinearSvm fit(const LinearParams& params) const { return fit(params, matrix()); }
@@ -82,6 +84,17 @@ struct LinearCase {
     return static_cast<double>(sum);
   }
 };
+
+/// Intercept modes 0, 1 and 2 are free, absent and penalised.
+inline LinearParams linear_params(Loss loss, double cost, int mode, Penalty penalty = Penalty::l2) {
+  return {.C = cost,
+          .loss = loss,
+          .penalty = penalty,
+          .epsilon = LinearCase::regresses(loss) ? 0.2 : 0,
+          .fit_intercept = mode != 1,
+          .penalized_intercept = mode == 2,
+          .intercept_scaling = mode == 2 ? 3.0 : 1.0};
+}
 
 struct LinearRecipe {
   std::size_t rows;

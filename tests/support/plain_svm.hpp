@@ -73,7 +73,7 @@ inline double plain_kernel(const KernelFunction& kernel, const Point& left, cons
 
 /// The one decision function of an SVM that was trained on `training`.
 inline double plain_decision(const KernelSvm& svm, const Points& training, const Point& point) {
-  // With a thin margin the terms nearly cancel, and the judge must be more exact than the solver.
+  // With a thin margin the terms nearly cancel, and the check must be more exact than the solver.
   long double value = svm.intercepts[0];
   for (std::size_t vector = 0; vector < svm.support.size(); ++vector) {
     value += static_cast<long double>(svm.coefficients[vector]) *

@@ -51,7 +51,7 @@ class RandomTreeProblem {
   ~RandomTreeProblem() = default;
 
   [[nodiscard]] Tree fit(int threads = 1) const {
-    return fit_tree(data, params, {.threads = threads});
+    return tree::fit_tree(data, params, {.threads = threads});
   }
 
   [[nodiscard]] std::vector<double> row(std::size_t index) const {
@@ -60,7 +60,7 @@ class RandomTreeProblem {
     return cells;
   }
 
-  TreeData data;
+  tree::TreeData data;
   TreeParams params;
 
  private:

@@ -3,9 +3,9 @@
 #include "support/every_target.hpp"
 #include "support/files.hpp"
 #include "support/plain_svm.hpp"
-#include "svm/kernel_predictor.hpp"
+#include "svm/predict/kernel_predictor.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 KernelSvm fit(const Matrix& rows, const std::vector<std::int32_t>& classes, const SvmParams& params,
@@ -135,7 +135,7 @@ TEST(Prediction, ColumnsThatNoSupportVectorHasStillCount) {
   }
 }
 
-TEST(Stopping, AStepLimitGivesAnHonestGapAndOneWarning) {
+TEST(Stopping, AStepLimitGivesATrueGapAndOneWarning) {
   const Points points = random_points(700, 3, Cells::normal, 12);
   const auto classes = noisy_classes(points, 2, 5);
   Texts warnings;
@@ -157,4 +157,4 @@ TEST(Stopping, CancellingThrows) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -8,10 +8,10 @@
 #include "support/files.hpp"
 #include "support/plain_svm.hpp"
 #include "svm/classifier.hpp"
-#include "svm/kernel_predictor.hpp"
+#include "svm/predict/kernel_predictor.hpp"
 #include "svm/single_machine.hpp"
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 using testing::HasSubstr;
@@ -58,7 +58,8 @@ struct Case {
     if (kind == Kind::one_class)
       return fit_one_class(matrix(params), weights, params, start, context);
     if (kind == Kind::epsilon_svr || kind == Kind::nu_svr) {
-      return fit_kernel_regressor(matrix(params), {values, weights}, params, start, context);
+      return fit_kernel_regressor(matrix(params), {.weights = weights, .values = values}, params,
+                                  start, context);
     }
     return fit_kernel_classifier(matrix(params), {class_names(2), classes, weights}, params, start,
                                  context);
@@ -147,7 +148,7 @@ void expect_proven(const Case& data, Kind kind, const SvmParams& params, const K
   EXPECT_LE(report.dual_objective, primal + (1e-12 * std::abs(primal)));
 }
 
-/// Where doubles have too few digits, a fit must say so, and own up to at least its true gap.
+/// Where doubles have too few digits, a fit must say so, and report at least its true gap.
 /// Returns whether it converged.
 bool expect_proven_or_warned(const Case& data, Kind kind, const SvmParams& params) {
   Texts warnings;
@@ -317,4 +318,4 @@ TEST(UnscaledData, ClustersFarApartKeepTheirDigits) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::svm

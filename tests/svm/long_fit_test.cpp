@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace hingewood {
+namespace hingewood::svm {
 namespace {
 
 using Moments = std::vector<std::pair<double, double>>;
@@ -65,4 +65,4 @@ TEST(LongFit, IsSilentWhereLandmarksWouldNotHelp) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::svm

@@ -7,10 +7,10 @@
 
 #include "forest/forest_fit.hpp"
 #include "support/plain_svm.hpp"
-#include "tree/column_ranks.hpp"
+#include "tree/split/column_ranks.hpp"
 #include "tree/tree_fit.hpp"
 
-namespace hingewood {
+namespace hingewood::tree {
 namespace {
 
 /// Columns: four continuous, one of 16 values, one of 200, and a one-hot group of eight.
@@ -55,7 +55,7 @@ std::vector<std::pair<std::size_t, double>> splits(const Tree& tree) {
   return all;
 }
 
-/// Whole weights are counted in integers, screened in floats and kept for flags; halves are not.
+/// Whole weights are counted in integers, screened in floats and kept for indicators; halves not.
 TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
   for (const std::size_t classes : {2, 5}) {
     const Mixed table(classes);
@@ -63,7 +63,8 @@ TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
       std::vector<double> weights(table.points.size());
       for (std::size_t row = 0; row < weights.size(); ++row)
         weights[row] = weight * static_cast<double>(row % 4);
-      return fit_forest(table.data(weights), {.n_estimators = 4, .bootstrap = false}, 0, {});
+      return forest::fit_forest(table.data(weights), {.n_estimators = 4, .bootstrap = false}, 0,
+                                {});
     };
     const auto whole = grow(1);
     const auto halves = grow(0.5);
@@ -74,7 +75,7 @@ TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
   }
 }
 
-/// Only a depth-first walk hands sorted columns and the counts of flags down.
+/// Only a depth-first walk hands sorted columns and the counts of indicators down.
 TEST(Growth, DepthFirstGivesTheTreeOfBestFirst) {
   for (const std::size_t classes : {0, 2, 5}) {
     const Mixed table(classes);
@@ -131,7 +132,7 @@ TEST(Growth, PoissonImpurityIsFiniteWithUnevenWeights) {
   for (const NodeSummary& node : tree.node_summaries) ASSERT_TRUE(std::isfinite(node.impurity));
 }
 
-TEST(Growth, OneClassIgnoresTrendsThatItCannotBreak) {
+TEST(Growth, OneClassIgnoresConstraintsThatItCannotBreak) {
   const Mixed table(1);
   const std::vector<double> weights(table.points.size(), 1);
   const Tree tree = fit_tree(
@@ -163,4 +164,4 @@ TEST(ColumnRanks, FollowTheOrderOfTheValues) {
 }
 
 }  // namespace
-}  // namespace hingewood
+}  // namespace hingewood::tree

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
@@ -17,13 +17,12 @@ from hingewood._inputs import frames
 from hingewood._inputs.arrays import as_matrix, as_weights, few_as_floats
 from hingewood._inputs.files import DataFile, with_settings
 from hingewood._inputs.job import Progress, issue_warnings, new_job, reporting
-from hingewood._inputs.labels import class_weight_by_text
+from hingewood._inputs.labels import class_weight_by_text, library_target
 from hingewood._inputs.params import library_params, require_switch, seed_of
 from hingewood._report import Reporter
 
 Value = TypeVar("Value")
 # One of the library's training functions, with the target bound.
-Trainer = Callable[[_core.Table, _core.Fit, _core.Job], _core.Model]
 # Trains on rows that it holds, with the given parameters and warm start.
 Training = Callable[[_core.Params, _core.Model | None, _core.Job], _core.Model]
 
@@ -175,21 +174,26 @@ class Estimator(Exporter, Reporter, Picklable):
     def _warm_start_model(self) -> _core.Model | None:
         return vars(self).get("_model") if self.warm_start else None
 
-    def _fit(
-        self, train: Trainer, features: Features, sample_weight: Any, params: _core.Params
-    ) -> Self:
-        weights = as_weights(sample_weight, features.table.rows)
-        fit = _core.Fit(params, weights, self._warm_start_model(), features.categorical)
+    def _fit(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> Any:
+        """Returns a classifier's classes."""
+        features = self._training_features(X)
+        if self._task != "outliers":
+            self._require_target(y)
+        classes, target, values = library_target(self._task, y)
+        params = self._library_params(classes)
+        table, weights = features.table, as_weights(sample_weight, features.table.rows)
+        examples = _core.Examples(table, self._task, target, values, weights, features.categorical)
+        start = self._warm_start_model()
         with self._training_job() as job:
-            model = train(features.table, fit, job)
+            model = _core.train(examples, params, start, job)
         issue_warnings(job)  # A filter may make one an error.
         by_name = bool(features.names) and features.names == list(self._kept_columns())
         self._set_model(model, features.names, by_name)
         self._column_labels = features.labels
-        self._after_fit(train, features, weights)
-        return self
+        self._after_fit(features, examples)
+        return classes
 
-    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+    def _after_fit(self, features: Features, examples: _core.Examples) -> None:
         """Keeps what this kind of model needs of the training data."""
 
     def _keep_training(self, training: Training) -> None:
@@ -255,7 +259,7 @@ class Estimator(Exporter, Reporter, Picklable):
         if "_model" not in state:
             self._require_fit()
         model = self._model
-        if self._by_name or "feature_names_in_" not in state:
+        if (self._by_name or "feature_names_in_" not in state) and self._model_takes_rows():
             rows = few_as_floats(X)
             few = None if rows is None else _core.predict_few(model, rows, probabilities)
             if few is not None:
@@ -265,6 +269,10 @@ class Estimator(Exporter, Reporter, Picklable):
         if model.task == "regress":
             return self._apply(X, _core.Model.predict_values)
         return self._apply(X, _core.Model.predict_classes)
+
+    def _model_takes_rows(self) -> bool:
+        """Whether an array of numbers goes to the library's model as it is."""
+        return True
 
     def _prediction_table(self, X: Any) -> _core.Table:
         if isinstance(X, str | PathLike):

@@ -1,6 +1,5 @@
 """`fit` and `predict` for each task, whatever the learner."""
 
-from functools import partial
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -11,11 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator, fitted
-from hingewood._inputs.labels import (
-    find_classes,
-    target_values,
-    typed_labels,
-)
+from hingewood._inputs.labels import typed_labels
 
 Method = TypeVar("Method")
 
@@ -37,12 +32,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
         weight of 2 equals a repeated row.
         """
-        features = self._training_features(X)
-        self._require_target(y)
-        classes, target = find_classes(y)
-        train = partial(_core.train_classifier, target)
-        self._fit(train, features, sample_weight, self._library_params(classes))
-        self.classes_ = classes
+        self.classes_ = self._fit(X, y, sample_weight)
         return self
 
     def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
@@ -99,10 +89,8 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         `X` is an array, a sparse matrix or a data frame, which may have text columns. A sample
         weight of 2 equals a repeated row.
         """
-        features = self._training_features(X)
-        self._require_target(y)
-        train = partial(_core.train_regressor, target_values(y))
-        return self._fit(train, features, sample_weight, self._library_params())
+        self._fit(X, y, sample_weight)
+        return self
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The value for each row of an array, a sparse matrix, a data frame or a data file."""
@@ -114,9 +102,8 @@ class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learns where the rows of `X` lie. `y` is there for pipelines, and is not read."""
-        features = self._training_features(X)
-        params = self._library_params()
-        return self._fit(_core.train_outlier_detector, features, sample_weight, params)
+        self._fit(X, None, sample_weight)
+        return self
 
     def predict(self, X: Any, **reading: Any) -> NDArray[np.intp]:
         """1 for each row that is an inlier, and -1 for an outlier."""

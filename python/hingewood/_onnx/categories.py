@@ -31,6 +31,9 @@ def category_codes(
     forms = defaultdict(list)
     for form, letter in folds:
         forms[letter].append(form)
+    # One character may fold to several, as ß does.
+    several = sorted((text for text in forms if len(text) > 1), key=len, reverse=True)
+    piece = re.compile("|".join([*map(re.escape, several), "."]), re.DOTALL)
     loose = {code for _, code in values + folded} - {MISSING}
     codes = graph(
         "LabelEncoder",
@@ -43,7 +46,7 @@ def category_codes(
     for patterns in (
         [(re.escape(text), code) for text, code in exact if code not in loose],
         [(_number_pattern(value), code) for value, code in values],
-        [(_folded_pattern(text, forms), code) for text, code in folded],
+        [(_folded_pattern(piece.findall(text), forms), code) for text, code in folded],
     ):
         for group in _groups(patterns):
             codes = graph(
@@ -59,14 +62,18 @@ def _number_pattern(value: float) -> str:
     return f"{sign}0*{whole.lstrip('0') if fraction else whole}{end}"
 
 
-def _folded_pattern(text: str, forms: dict[str, list[str]]) -> str:
-    def either(letter: str) -> str:
-        capital = [letter.upper()] if "a" <= letter <= "z" else []
-        return "(?:" + "|".join(map(re.escape, [letter, *capital, *forms[letter]])) + ")"
+def _folded_pattern(pieces: list[str], forms: dict[str, list[str]]) -> str:
+    def either(piece: str) -> str:
+        if len(piece) > 1:
+            plain = ["".join(map(either, piece))]
+        else:
+            plain = [re.escape(piece), *([piece.upper()] if "a" <= piece <= "z" else [])]
+        return "(?:" + "|".join([*plain, *map(re.escape, forms.get(piece, []))]) + ")"
 
     # Folding takes one full stop off the end, and what is then left there needs it.
+    text = "".join(pieces)
     stop = r"\." if text != "." and text.endswith((".", " ")) else r"\.?"
-    return "".join(map(either, text)) + stop
+    return "".join(map(either, pieces)) + stop
 
 
 def _groups(patterns: Entries) -> Iterator[Entries]:

@@ -1,4 +1,4 @@
-"""An SVM's probabilities, as in src/svm/calibration.cpp."""
+"""An SVM's probabilities, as in src/svm/predict/calibration.cpp."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""From an SVM's decision values to its outputs, as in src/model/svm_predictor.cpp."""
+"""From an SVM's decision values to its outputs, as in src/model/svm/svm_model.cpp."""
 
 from typing import Any
 

@@ -49,11 +49,12 @@ class FitSpec:
         with limits(**self.limits):
             return new_job(get_worker().state.nthreads if n_jobs is None else n_jobs)
 
-    def read(self, block: Block) -> tuple[_core.Partition, Features, NDArray[Any] | None]:
+    def read(self, block: Block) -> tuple[_core.Examples, Features, NDArray[Any] | None]:
         features = self.estimator._training_features(block.X)
-        classes, target, values = library_target(self.estimator._task, block.y)
+        task = self.estimator._task
+        classes, target, values = library_target(task, block.y)
         weights = np.empty(0) if block.weights is None else block.weights
-        rows = _core.Partition(features.table, target, values, weights, features.categorical)
+        rows = _core.Examples(features.table, task, target, values, weights, features.categorical)
         return rows, features, classes
 
 
@@ -70,7 +71,7 @@ class Plan:
             self.summary.message, self.spec.params(classes), target, job or self.spec.job()
         )
 
-    def rows(self, block: Block) -> _core.Partition:
+    def rows(self, block: Block) -> _core.Examples:
         return self.spec.read(block)[0]
 
     def set_model(self, estimator: Estimator, model: _core.Model) -> None:
@@ -90,14 +91,14 @@ def make_plan(cluster: Cluster, spec: FitSpec, parts: list[Part]) -> Any:
 def summarize_block(block: Block, number: int | None, spec: FitSpec) -> Summary:
     with naming_partition(number):
         rows, features, classes = spec.read(block)
-        message = _core.survey_partition(rows, spec.params(), spec.job())
+        message = _core.summarise_partition(rows, spec.params(), spec.job())
         return Summary(message, features.names, classes, features.labels)
 
 
 def _merge(summaries: list[Summary]) -> Summary:
     labels = [summary.classes for summary in summaries if summary.classes is not None]
     classes = find_classes(np.concatenate(labels))[0] if labels else None
-    message = _core.merge_surveys([summary.message for summary in summaries])
+    message = _core.merge_summaries([summary.message for summary in summaries])
     return Summary(message, summaries[0].names, classes, summaries[0].labels)
 
 

@@ -1,6 +1,7 @@
 """The fitted attributes and methods of forests."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from inspect import signature
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_classifier, is_regressor
 
 from hingewood import _core
-from hingewood._estimator.base import Features, Trainer, Training, fitted
+from hingewood._estimator.base import Features, Training, fitted
 from hingewood._inputs.arrays import as_weights
 from hingewood._inputs.job import unchanged_on_failure, warn
 from hingewood._inputs.labels import class_codes, target_column, target_values, typed_params
@@ -158,14 +159,10 @@ class Forest(TreeModel):
         if score is not None:
             self.oob_score_ = score
 
-    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+    def _after_fit(self, features: Features, examples: _core.Examples) -> None:
         if self._model.params().values()["bootstrap"]:
             # Copied only now, when the fit's own working memory is free again.
-            table, categorical = _core.own_rows(features.table), features.categorical
-            weights = weights.copy()
-            self._training = lambda params, start, job: train(
-                table, _core.Fit(params, weights, start, categorical), job
-            )
+            self._training = partial(_core.train, _core.own_rows(examples))
 
     def _keep_training(self, training: Training) -> None:
         if self._model.params().values()["bootstrap"]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingewood import _core
-from hingewood._estimator.base import Features, Trainer, fitted
+from hingewood._estimator.base import Features, fitted
 from hingewood._inputs.arrays import as_matrix, csr, from_copy
 from hingewood.svm._base import Svm, SvmClassifier
 
@@ -154,12 +154,15 @@ class KernelSvm(Svm):
         rows = deepcopy(X)
         return Features(_kernel_table(self.kernel, X, rows), [], source=(self.kernel, rows))
 
-    def _after_fit(self, train: Trainer, features: Features, weights: NDArray[Any]) -> None:
+    def _after_fit(self, features: Features, examples: _core.Examples) -> None:
         if features.source is not None:
             _, rows = self._kernel_and_rows = features.source
             del self.n_features_in_
             if getattr(rows, "ndim", None) == 2:
                 self.n_features_in_ = rows.shape[1]
+
+    def _model_takes_rows(self) -> bool:
+        return self._kernel_and_rows is None
 
     def _prediction_table(self, X: Any) -> _core.Table:
         if self._kernel_and_rows is None:

@@ -1,0 +1,251 @@
+#include "commands/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "hingewood/detail/summary.hpp"
+#include "hingewood/explain.hpp"
+#include "hingewood/output_file.hpp"
+#include "render/json_text.hpp"
+#include "render/prediction_csv.hpp"
+#include "render/text_layout.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+Json rows_of(std::span<const double> values, std::size_t width) {
+  Json rows = Json::array();
+  for (; !values.empty(); values = values.subspan(width))
+    rows.push_back(
+        std::vector(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(width)));
+  return rows;
+}
+
+/// Rows x columns, and x outputs where there are several.
+Json nested(std::span<const double> values, const Explanation& explanation) {
+  const std::size_t outputs = explanation.output_names.size();
+  const std::size_t size = explanation.feature_names.size() * outputs;
+  if (outputs == 1) return rows_of(values, size);
+  Json rows = Json::array();
+  for (; !values.empty(); values = values.subspan(size))
+    rows.push_back(rows_of(values.first(size), outputs));
+  return rows;
+}
+
+std::string as_json(const Model& model, const Table& table, const Explanation& explanation,
+                    const Context& context) {
+  const Summary summary = summarise(model);
+  Json object = {
+      {"rows", table.rows()},
+      {"method", explanation.method},
+      {"feature_names", explanation.feature_names},
+      {"output_names", explanation.output_names},
+      {"base_values", explanation.base_values},
+      {"values", nested(explanation.values, explanation)},
+      {"errors", explanation.errors.empty() ? Json() : nested(explanation.errors, explanation)},
+      {"predictions", model.predict(table, context)}};
+  if (summary.has_rules) object["paths"] = path_sentences(model, table, context);
+  if (!summary.has_influential_rows) return dump(object);
+  for (const auto& list : influential_rows(model, table, 5, context)) {
+    Json& own = object["influential_rows"].emplace_back(Json::array());
+    for (const Influence& each : list)
+      own.push_back({{"row", each.row}, {"label", each.label}, {"weight", each.weight}});
+  }
+  return dump(object);
+}
+
+std::string as_csv(const Explanation& explanation, bool on_terminal) {
+  std::string text = "row,output,base";
+  for (const std::string& name : explanation.feature_names)
+    text.append(",").append(csv_cell(name, on_terminal));
+  const std::size_t outputs = explanation.output_names.size();
+  const std::size_t width = explanation.feature_names.size();
+  for (std::size_t line = 0; line < explanation.values.size() / width; ++line) {
+    const std::size_t row = line / outputs;
+    const std::size_t output = line % outputs;
+    text += fmt::format("\n{},{},{}", row, csv_cell(explanation.output_names[output], on_terminal),
+                        explanation.base_values[output]);
+    for (std::size_t column = 0; column < width; ++column)
+      text += fmt::format(",{}", explanation.values[(((row * width) + column) * outputs) + output]);
+  }
+  return text + '\n';
+}
+
+std::string cell_text(const Table& table, const Schema& schema, std::size_t column) {
+  const bool by_name = !schema.features.empty() && !table.names().empty();
+  const std::string text =
+      (by_name ? table.column(schema.features[column].name) : table.column_at(column)).text_at(0);
+  return text.empty() ? "missing" : text;
+}
+
+std::string terms_text(const Model& model, const Table& table, const Explanation& explanation,
+                       std::size_t output) {
+  const std::size_t outputs = explanation.output_names.size();
+  const auto value = [&](std::size_t column) {
+    return explanation.values[(column * outputs) + output];
+  };
+  std::vector<std::size_t> order(explanation.feature_names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t column) { return std::abs(value(column)); });
+  const std::string& name = explanation.output_names[output];
+  const bool regresses = model.task() == Task::regress;
+  const std::string title =
+      regresses ? name : (model.has_decisions() ? "Decision for " : "Probability of ") + name;
+
+  TextRows rows = {{"Column", "Value", title},
+                   {"(base)", "", fmt::format("{:.6g}", explanation.base_values[output])}};
+  if (!explanation.errors.empty()) rows.front().emplace_back("Standard error");
+  constexpr std::size_t most_shown = 20;
+  double total = explanation.base_values[output];
+  double rest = 0;
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    const std::size_t column = order[place];
+    total += value(column);
+    rest += place < most_shown ? 0 : value(column);
+    if (place >= most_shown) continue;
+    rows.push_back({explanation.feature_names[column], cell_text(table, model.schema(), column),
+                    fmt::format("{:+.6g}", value(column))});
+    if (!explanation.errors.empty())
+      rows.back().push_back(fmt::format("{:.2g}", explanation.errors[(column * outputs) + output]));
+  }
+  if (order.size() > most_shown)
+    rows.push_back({fmt::format("({} more)", with_commas(order.size() - most_shown)), "",
+                    fmt::format("{:+.6g}", rest)});
+  rows.push_back({"(sum)", "", fmt::format("{:.6g}", total)});
+  return '\n' + align(rows, 2);
+}
+
+std::string one_row_text(const Model& model, const Table& table, const Explanation& explanation,
+                         bool pairwise, const Context& context) {
+  const Summary summary = summarise(model);
+  std::string text = align({{"Row", table.place(0)},
+                            {"Prediction", model.predict(table, context).front()},
+                            {"Shapley values", explanation.method}},
+                           2);
+  if (summary.has_rules)
+    text.append("\n").append(path_sentences(model, table, context).front()).append("\n");
+  const auto classes = model.predict_rows(table, {}, context).classes;
+  const auto contrasts = model.contrasts();
+  for (std::size_t output = 0; output < explanation.output_names.size(); ++output) {
+    const bool matters =
+        explanation.output_names.size() == 1 ||
+        (pairwise ? contrasts[output].side(classes[0]) != 0 : std::cmp_equal(output, classes[0]));
+    if (matters) text += terms_text(model, table, explanation, output);
+  }
+  if (!summary.has_influential_rows) return text;
+  TextRows rows = {
+      {"Training row", model.task() == Task::classify ? "Class" : "", "Weight on the prediction"}};
+  const auto lists = influential_rows(model, table, 5, context);
+  for (const Influence& each : lists.front())
+    rows.push_back({std::to_string(each.row), each.label, fmt::format("{:+.4g}", each.weight)});
+  return text + listing(rows, 2);
+}
+
+std::string importance_text(const Model& model, const Table& table, const Arguments& arguments,
+                            const Context& context) {
+  auto importances = permutation_importance(model, table,
+                                            {.target = arguments.target,
+                                             .metric = arguments.explaining.metric,
+                                             .scoring = arguments.scoring},
+                                            context);
+  std::ranges::stable_sort(importances, std::greater(), &Importance::mean);
+  Json columns = Json::array();
+  const std::optional<Metric> metric = importances.front().metric;
+  const std::string title =
+      metric ? fmt::format("{} in {}", is_loss(*metric) ? "Rise" : "Fall",
+                           *metric == Metric::accuracy ? "accuracy" : metric_title(*metric))
+             : "Verdicts changed";
+  TextRows rows = {{"Column", title, "Standard error"}};
+  for (const Importance& each : importances) {
+    columns.push_back({{"name", each.name}, {"importance", each.mean}, {"spread", each.spread}});
+    rows.push_back(
+        {each.name, fmt::format("{:.4f}", each.mean), fmt::format("{:.4f}", each.spread)});
+  }
+  return arguments.json ? dump({{"rows", table.rows()},
+                                {"metric", metric ? Json(metric_name(*metric)) : Json()},
+                                {"columns", columns}})
+                        : "With each column shuffled, on " + with_commas(table.rows()) +
+                              " rows:\n" + listing(rows, 1);
+}
+
+std::string effect_text(const Model& model, const Table& table, const Arguments& arguments,
+                        const Context& context) {
+  const Effect effect =
+      partial_dependence(model, table, find_column(model.schema(), arguments.explaining.effect), 20,
+                         arguments.scoring.weights, context);
+  const std::size_t outputs = effect.output_names.size();
+  if (arguments.json)
+    return dump({{"name", effect.name},
+                 {"output_names", effect.output_names},
+                 {"points", effect.points},
+                 {"values", rows_of(effect.values, outputs)}});
+  TextRows rows = {effect.output_names};
+  rows.front().insert(rows.front().begin(), effect.name);
+  for (std::size_t point = 0; point < effect.points.size(); ++point) {
+    rows.push_back({effect.points[point]});
+    for (const double value : std::span(effect.values).subspan(point * outputs, outputs))
+      rows.back().push_back(fmt::format("{:.5g}", value));
+  }
+  const std::string_view kind = model.task() == Task::regress
+                                    ? "prediction"
+                                    : (model.has_decisions() ? "decision value" : "probability");
+  return fmt::format("The mean {} if every row had this value:\n{}", kind, listing(rows, 1));
+}
+
+}  // namespace
+
+void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& console) {
+  const ExplainChoices& choices = arguments.explaining;
+  const Model model = Model::load(arguments.model_file, console.context());
+  ReadOptions reading = flags;
+  // Exactly the columns that get a value, even if a model from a LIBSVM file takes more.
+  reading.trained = std::make_shared<const Schema>(model.schema());
+  if (choices.importance) {
+    (model.task() == Task::regress ? reading.numeric : reading.categorical)
+        .push_back(arguments.target.empty() ? model.schema().target : arguments.target);
+  }
+  if (choices.importance || !choices.effect.empty())
+    read_weights_as_numbers(reading, model, arguments);
+  Table table = read_table(arguments.data, reading, console.context());
+  const char* output = arguments.output.empty() ? "-" : arguments.output.c_str();
+  if (choices.importance || !choices.effect.empty()) {
+    console.print((choices.importance ? importance_text : effect_text)(
+                      model, table, arguments, console.context("Explaining")),
+                  output);
+    return;
+  }
+  if (choices.row && *choices.row >= table.rows()) {
+    throw ParameterError(fmt::format("--row is {}, but {} has the rows 0 to {}", *choices.row,
+                                     table.title(), table.rows() - 1));
+  }
+  if (choices.row) table = table.take({&*choices.row, 1});
+  std::optional<Table> background;
+  if (!choices.background.empty())
+    background = read_table(choices.background, reading, console.context());
+  const Explanation explanation =
+      explain(model, table,
+              {background ? &*background : nullptr,
+               choices.pairwise ? Decisions::pairwise : Decisions::per_class},
+              console.context("Explaining"));
+
+  Context warned = console.context();
+  warned.on_warning = nullptr;
+  if (arguments.json || choices.row) {
+    console.print(arguments.json
+                      ? as_json(model, table, explanation, warned)
+                      : one_row_text(model, table, explanation, choices.pairwise, warned),
+                  output);
+    return;
+  }
+  if (!explanation.errors.empty())
+    console.warn(fmt::format("the values are {}; --json gives their errors", explanation.method));
+  OutputFile out(output, console.context());
+  out.write(as_csv(explanation, out.is_terminal()));
+  out.commit();
+}
+
+}  // namespace hingewood::cli

@@ -1,0 +1,27 @@
+#include "flag_names.hpp"
+
+#include <algorithm>
+#include <regex>
+
+namespace hingewood::cli {
+
+std::string flag_name(std::string parameter) {
+  std::ranges::replace(parameter, '_', '-');
+  return "--" + parameter;
+}
+
+std::string spell_as_flags(std::string_view message) {
+  // The names are listed so that backquotes in a user's own text stay as they are.
+  static const std::regex option(
+      "`(case|categorical|data_format|date_order|decimal|encoding|header|keep|labels|limit|missing|"
+      R"re(not_missing|scale|separator|skip_lines|target|task|use)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
+  std::string rest(message);
+  std::string spelled;
+  for (std::smatch match; std::regex_search(rest, match, option); rest = match.suffix()) {
+    spelled += match.prefix().str() + flag_name(match[1]);
+    if (const std::string value = match.format("$2$3$4"); !value.empty()) spelled += " " + value;
+  }
+  return spelled + rest;
+}
+
+}  // namespace hingewood::cli

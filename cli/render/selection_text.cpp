@@ -1,0 +1,174 @@
+#include "render/selection_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "render/results.hpp"
+
+namespace hingewood::cli {
+namespace {
+
+/// Wrapped for a terminal, under a blank line.
+std::string paragraph(std::string_view sentences) {
+  constexpr std::size_t width = 88;
+  std::string text = printable(sentences);
+  for (std::size_t start = 0; text.size() - start > width;) {
+    const std::size_t space = text.rfind(' ', start + width);
+    if (space == std::string::npos || space < start) break;
+    text[space] = '\n';
+    start = space + 1;
+  }
+  return "\n" + text + "\n";
+}
+
+std::string interval_text(const Score& score) {
+  if (!score.interval) return "";
+  return metric_text(score.metric, score.interval->low) + " to " +
+         metric_text(score.metric, score.interval->high);
+}
+
+std::string size_text(std::size_t bytes) {
+  const double kilobytes = static_cast<double>(bytes) / 1000;
+  return kilobytes < 1000 ? fmt::format("{:.1f} kB", kilobytes)
+                          : fmt::format("{:.1f} MB", kilobytes / 1000);
+}
+
+}  // namespace
+
+std::string score_listing(const Evaluation& evaluation) {
+  if (evaluation.scores.empty()) return "";
+  const bool has_folds = !evaluation.scores.front().folds.empty();
+  TextRows rows = {{"Metric", has_folds ? "Mean" : "Score",
+                    has_folds ? "Deviation over folds" : "95% interval", "Baseline"}};
+  for (const Score& score : evaluation.scores) {
+    rows.push_back({std::string(metric_title(score.metric)), metric_text(score.metric, score.value),
+                    has_folds ? metric_text(score.metric, score.spread) : interval_text(score),
+                    metric_text(score.metric, score.baseline)});
+  }
+  std::string text = listing(rows, 1);
+  const std::vector<std::string>& labels = evaluation.labels;
+  if (evaluation.positive) {
+    text += fmt::format("Precision, recall and F1 are those of '{}'.\n",
+                        printable(labels[*evaluation.positive]));
+  }
+  if (!evaluation.outlier_label.empty()) {
+    text += fmt::format("The true outliers are the rows labelled '{}'.\n",
+                        printable(evaluation.outlier_label));
+  }
+  if (!evaluation.weight_column.empty())
+    text += fmt::format("The rows are weighted by '{}'.\n", printable(evaluation.weight_column));
+  if (!labels.empty() && !evaluation.auroc)
+    text += "AUROC is undefined, since the rows are all of one class.\n";
+  if (evaluation.regression && !evaluation.regression->r2)
+    text += "R2 is undefined, since the target is constant.\n";
+  return text;
+}
+
+std::string confusion_listing(const Evaluation& evaluation) {
+  if (evaluation.labels.empty()) return "";
+  if (evaluation.labels.size() > most_listed) return "\n--json gives the confusion matrix\n";
+  TextRows rows = {{"True \\ predicted"}};
+  for (std::size_t index = 0; index < evaluation.labels.size(); ++index) {
+    rows.front().push_back(evaluation.labels[index]);
+    rows.push_back({evaluation.labels[index]});
+    for (const double sum : evaluation.confusion[index]) rows.back().push_back(weight_text(sum));
+  }
+  return listing(rows, 1);
+}
+
+TextRows rule_summary(const Model& model) {
+  const auto positive = model.positive_class();
+  if (!positive) return {};
+  TextRows rows = {{"Positive", model.labels()[*positive]}};
+  if (const auto threshold = model.threshold())
+    rows[0][1] += fmt::format(", predicted from a probability of {:.3g}", *threshold);
+  return rows;
+}
+
+TextRows tuning_summary(const Model& model) {
+  const Tuning* tuning = tuning_of(model);
+  if (tuning == nullptr) return {};
+  const Trial& best = tuning->trials[tuning->best];
+  const std::string where = tuning->folds == 0
+                                ? "out of bag"
+                                : fmt::format("over {} folds (deviation {})", tuning->folds,
+                                              metric_text(tuning->metric, best.spread));
+  return {{"Tuned", fmt::format("{}, the best of {} tried{}", trial_text(*tuning, best),
+                                with_commas(tuning->trials.size()),
+                                tuning->timed_out ? " before the time limit" : "")},
+          {std::string(metric_title(tuning->metric)),
+           metric_text(tuning->metric, best.score) + " " + where}};
+}
+
+std::string advice_paragraph(const Model& model) {
+  const Tuning* tuning = tuning_of(model);
+  return tuning == nullptr ? "" : paragraph(tuning->advice);
+}
+
+std::string trial_listing(const Model& model) {
+  const Tuning* tuning = tuning_of(model);
+  if (tuning == nullptr) return "";
+  const Metric metric = tuning->metric;
+  const Trial* best = &tuning->trials[tuning->best];
+  std::vector<const Trial*> order;
+  order.reserve(tuning->trials.size());
+  for (const Trial& trial : tuning->trials) order.push_back(&trial);
+  std::ranges::stable_sort(order, {}, [&](const Trial* trial) {
+    return std::tuple(trial != best, !trial->error.empty(),
+                      is_loss(metric) ? trial->score : -trial->score);
+  });
+  const bool has_folds = tuning->folds > 0;
+  TextRows rows = {{"Tried", std::string(metric_title(metric)), has_folds ? "Deviation" : ""}};
+  for (const Trial* trial : order) {
+    const bool failed = !trial->error.empty();
+    rows.push_back({trial_text(*tuning, *trial),
+                    failed ? "failed" : metric_text(metric, trial->score),
+                    failed || !has_folds ? "" : metric_text(metric, trial->spread),
+                    trial->converged ? "" : "not converged"});
+  }
+  return listing(rows, 1);
+}
+
+std::string as_text(const CrossValidation& validation) {
+  const Evaluation& evaluation = validation.evaluation;
+  return fmt::format("{} rows in {} folds\n", with_commas(evaluation.rows), validation.folds) +
+         score_listing(evaluation) + confusion_listing(evaluation);
+}
+
+std::string as_text(const ComparisonResult& result) {
+  const Comparison& comparison = result.comparison;
+  const Metric metric = comparison.metric;
+  const Contender& winner = comparison.contenders[comparison.winner];
+  TextRows rows = {{"Model", "Tuned to", "On folds", "Held out", "95% interval", "Time", "Size"}};
+  for (const Contender& contender : comparison.contenders) {
+    if (!contender.model) {
+      rows.push_back({contender.name, "failed"});
+      continue;
+    }
+    const Tuning& tuning = *tuning_of(*contender.model);
+    rows.push_back({contender.name, trial_text(tuning, tuning.trials[tuning.best]),
+                    metric_text(metric, contender.cross_validated),
+                    metric_text(metric, contender.held_out.value),
+                    interval_text(contender.held_out), fmt::format("{:.2f} s", contender.seconds),
+                    size_text(contender.bytes)});
+  }
+  rows.push_back({"baseline", "", "", metric_text(metric, winner.held_out.baseline)});
+  TextRows facts = {
+      {"Task", std::string(task_name(comparison.winning_model().task())) +
+                   (result.task_inferred ? " (inferred)" : "")},
+      {"Metric", std::string(metric_title(metric))},
+      {"Rows", fmt::format("{} to tune on, in {} folds; {} held out",
+                           with_commas(comparison.winning_model().used_rows()), comparison.folds,
+                           with_commas(comparison.rows.held_out.size()))},
+      {"Winner", winner.name + ", the best on the folds"}};
+  std::ranges::move(rule_summary(comparison.winning_model()), std::back_inserter(facts));
+  if (!result.saved_to.empty())
+    facts.push_back({"Saved to", result.saved_to + ", fitted again on all the rows"});
+  std::string text = align(facts, 2) + listing(rows, 2);
+  for (const std::string& remark : comparison.remarks) text += paragraph(remark);
+  return text;
+}
+
+}  // namespace hingewood::cli

@@ -1,0 +1,56 @@
+#include "render/tree_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "hingewood/explain.hpp"
+
+namespace hingewood::cli {
+
+TextRows tree_summary(const Model& model, const Summary& summary) {
+  if (!summary.trees) return {};
+  const TreesSummary& trees = *summary.trees;
+  const std::string size = with_commas(trees.leaves) + (trees.leaves == 1 ? " leaf" : " leaves");
+  if (trees.is_single) {
+    const std::string pruning = fmt::format(", pruned with ccp_alpha {:.4g}", trees.ccp_alpha);
+    return {{"Tree",
+             fmt::format("{}, depth {}{}", size, trees.depth, trees.ccp_alpha > 0 ? pruning : "")}};
+  }
+  TextRows rows = {{"Trees", fmt::format("{}, with {} in all", with_commas(trees.count), size)}};
+  if (const auto score = trees.out_of_bag->score) {
+    const bool classifies = model.task() == Task::classify;
+    const std::string figure =
+        classifies ? fmt::format("{:.3f}%", 100 * *score) : fmt::format("{:.4f}", *score);
+    rows.push_back({classifies ? "Out-of-bag accuracy" : "Out-of-bag R2",
+                    std::isnan(*score) ? "undefined, since too few rows were out of bag" : figure});
+    if (model.threshold()) rows.back()[1] += ", before the threshold";
+  }
+  return rows;
+}
+
+std::string importance_listing(const Model& model, const Summary& summary) {
+  if (!summary.trees) return "";
+  const Schema& schema = model.schema();
+  const std::vector<double> impurity = feature_importances(model);
+  const std::vector<double>& shuffled = summary.trees->out_of_bag->importances;
+  std::vector<std::size_t> order(schema.width);
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](std::size_t column) { return impurity[column] == 0; });
+  if (order.empty()) return "";
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t column) {
+    return shuffled.empty() || std::isnan(shuffled[column]) ? impurity[column] : shuffled[column];
+  });
+  TextRows rows = {{"Column", "Importance", shuffled.empty() ? "" : "Out-of-bag importance"}};
+  rows.reserve(order.size() + 1);
+  for (const std::size_t column : order) {
+    rows.push_back({column_name(schema, column), fmt::format("{:.4f}", impurity[column]),
+                    shuffled.empty() ? "" : fmt::format("{:.4f}", shuffled[column])});
+  }
+  return listing(rows, 1);
+}
+
+}  // namespace hingewood::cli

@@ -1,0 +1,144 @@
+#include "data/prepare/prepare_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <type_traits>
+
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "data/finite.hpp"
+#include "data/memory_limit.hpp"
+#include "data/schema.hpp"
+
+namespace hingewood::data {
+namespace {
+
+template <class View>
+using Prepared = std::conditional_t<std::is_same_v<typename View::Value, double>, double, float>;
+
+class Preparer {
+ public:
+  Preparer(const InputRows& input, const Preparation& preparation, std::size_t begin,
+           std::size_t end, const Context& context)
+      : input_(&input),
+        steps_(&preparation),
+        begin_(begin),
+        rows_(end - begin),
+        context_(&context) {}
+
+  template <class View>
+  Matrix operator()(const View& view) const {
+    if constexpr (std::is_same_v<View, ColumnsView>) {
+      return dense<double>([&](std::size_t row, double* out) { encode(view, row, out); });
+    } else {
+      if constexpr (View::sparse) {
+        if (steps_->centers.empty()) return sparse(view);
+      }
+      return dense<Prepared<View>>([&](std::size_t row, auto* out) { scale(view, row, out); });
+    }
+  }
+
+ private:
+  [[nodiscard]] double number(std::size_t column, double value) const {
+    if (std::isnan(value)) value = steps_->fills[column];
+    if (!steps_->centers.empty()) value -= steps_->centers[column];
+    return steps_->divisors.empty() ? value : value / steps_->divisors[column];
+  }
+
+  template <class View, class Value>
+  void scale(const View& view, std::size_t row, Value* out) const {
+    const auto put = [&](std::size_t column, double value) {
+      out[column] = static_cast<Value>(number(column, value));
+    };
+    if constexpr (View::sparse) {
+      for (std::size_t column = 0; column < view.columns; ++column) put(column, 0);
+    }
+    view.for_each_stored(row, put);
+  }
+
+  void encode(const ColumnsView& view, std::size_t row, double* out) const {
+    const Schema& schema = input_->schema();
+    view.for_each_stored(row, [&](std::size_t column, double value) {
+      if (!is_categorical(schema, column)) {
+        *out++ = number(column, value);
+        return;
+      }
+      const std::vector<std::string>& categories = schema.features[column].categories;
+      if (std::isnan(value)) value = categories.front().empty() ? 0 : InputRows::unseen;
+      std::fill_n(out, categories.size(), 0.0);
+      if (value != InputRows::unseen) out[static_cast<std::size_t>(value)] = 1;
+      out += categories.size();
+    });
+  }
+
+  template <class Value, class WriteRow>
+  [[nodiscard]] Matrix dense(const WriteRow& write_row) const {
+    const std::size_t width = encoded_width(input_->schema());
+    require_memory(
+        static_cast<double>(rows_) * static_cast<double>(width) * sizeof(Value),
+        "the prepared rows",
+        "drop columns with many categories, and keep sparse data sparse with scale=auto");
+    // Not a vector, which would first write zeros from one thread.
+    const auto size = std::max<std::size_t>(rows_ * width, 1);
+    const std::shared_ptr<Value> values(
+        std::allocator<Value>().allocate(size),
+        [size](Value* cells) { std::allocator<Value>().deallocate(cells, size); });
+    parallel_blocks(rows_, rows_per_block(width), [&](std::size_t first, std::size_t last) {
+      context_->throw_if_cancelled();
+      for (std::size_t row = first; row < last; ++row) {
+        write_row(begin_ + row, values.get() + (row * width));
+      }
+    });
+    return Matrix(DenseView<Value>{values.get(), rows_, width}, values);
+  }
+
+  /// Shares the input's indices.
+  template <class Value, class Index>
+  [[nodiscard]] Matrix sparse(SparseView<Value, Index> view) const {
+    struct Cells {
+      Matrix input;
+      std::vector<Value> values;
+      std::vector<Index> row_starts;
+    };
+    const auto cells = std::make_shared<Cells>(Cells{*input_->block(), {}, {0}});
+    cells->values.reserve(input_->block()->slice(begin_, begin_ + rows_).stored_count());
+    for (std::size_t row = begin_; row < begin_ + rows_; ++row) {
+      context_->throw_if_cancelled();
+      view.for_each_stored(row, [&](std::size_t column, double value) {
+        cells->values.push_back(static_cast<Value>(number(column, value)));
+      });
+      cells->row_starts.push_back(static_cast<Index>(cells->values.size()));
+    }
+    if (rows_ > 0) view.indices += view.row_starts[begin_];
+    view.values = cells->values.data();
+    view.row_starts = cells->row_starts.data();
+    view.rows = rows_;
+    return Matrix(view, cells);
+  }
+
+  const InputRows* input_;
+  const Preparation* steps_;
+  std::size_t begin_;
+  std::size_t rows_;
+  const Context* context_;
+};
+
+}  // namespace
+
+Matrix prepare_rows(const InputRows& input, const Preparation& preparation, bool has_missing,
+                    std::size_t begin, std::size_t end, const Context& context) {
+  const bool scaled = !preparation.centers.empty() || !preparation.divisors.empty();
+  if (input.block() != nullptr && !scaled && !has_missing) return input.block()->slice(begin, end);
+  Matrix prepared = input.visit(Preparer(input, preparation, begin, end, context));
+  prepared.visit([&](const auto& view) {
+    if (!scaled || all_finite(view, context)) return;
+    std::size_t row = 0;
+    while (rows_are_finite(view, row, row + 1)) ++row;
+    fail("{}: a value lies too far from those of training to be scaled; correct it",
+         input.place(begin + row));
+  });
+  return prepared;
+}
+
+}  // namespace hingewood::data

@@ -1,0 +1,191 @@
+// The layout is described in docs/model-file.md.
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/schema.hpp"
+#include "hingewood/model.hpp"
+#include "hingewood/output_file.hpp"
+#include "io/input_file.hpp"
+#include "model/file/sections.hpp"
+#include "model/learner.hpp"
+#include "model/libsvm/libsvm_model.hpp"
+#include "model/parts.hpp"
+#include "model/traits.hpp"
+
+namespace hingewood {
+namespace {
+
+using namespace model;
+
+using Parts = Model::Parts;
+
+// As in PNG, the high bit and the line endings expose a transfer that took the file for text.
+constexpr std::string_view magic = "\x89HWM\r\n\x1a\n";
+
+std::uint32_t checksum(std::string_view bytes) {
+  return static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+void write_preparation(ByteWriter& out, const data::Preparation& preparation) {
+  out.array<double>(preparation.fills);
+  out.array<double>(preparation.centers);
+  out.array<double>(preparation.divisors);
+}
+
+data::Preparation read_preparation(ByteReader& in, std::size_t width) {
+  const auto read_step = [&] {
+    std::vector<double> values = in.finite_array();
+    in.require(values.empty() || values.size() == width, "the scaling has the wrong width");
+    return values;
+  };
+  data::Preparation preparation = {read_step(), read_step(), read_step()};
+  in.require(std::ranges::all_of(preparation.divisors, [](double value) { return value > 0; }),
+             "a divisor is not positive");
+  return preparation;
+}
+
+void write_target(ByteWriter& out, const Model& model) {
+  const Parts& parts = model.parts();
+  out.number(parts.task);
+  out.number(model.training_rows());
+  out.number(parts.label_kind);
+  out.texts(parts.labels);
+  out.array<double>(parts.class_weights);
+}
+
+void read_target(ByteReader& in, Parts& parts) {
+  parts.task = in.choice(Task::outliers);
+  in.require(parts.task != Task::automatic, "the task is unknown");
+  if (const auto rows = in.number<std::size_t>(); rows > 0) parts.training = {rows, rows};
+  parts.label_kind = in.choice(LabelKind::text);
+  parts.labels = in.texts();
+  parts.class_weights = in.finite_array();
+  const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
+  const std::size_t count = parts.labels.size();
+  const bool classifies = parts.task == Task::classify;
+  in.require((classifies ? count >= traits_of(parts.params, parts.task).fewest_classes
+                         : count == (parts.task == Task::outliers ? 2 : 0)) &&
+                 distinct.size() == count &&
+                 parts.class_weights.size() == (classifies && parts.training ? count : 0),
+             "the number of classes is wrong");
+}
+
+void require_magic(std::string_view start, std::string_view file) {
+  if (!start.starts_with(magic)) {
+    fail("{} is not a Hingewood model, or is damaged; give a file that training or svm-train wrote",
+         file);
+  }
+}
+
+/// What lies between the version and the checksum.
+ByteReader open_sections(std::string_view bytes, std::string_view file) {
+  require_magic(bytes, file);
+  ByteReader whole(bytes.substr(magic.size()), file);
+  const auto version = whole.number<std::uint32_t>();
+  const std::size_t checked = bytes.size() - sizeof(std::uint32_t);
+  const std::string_view sections = whole.raw(checked - magic.size() - sizeof version);
+  whole.require(whole.number<std::uint32_t>() == checksum(bytes.substr(0, checked)),
+                "its checksum does not match, so it is cut short or changed");
+  whole.require(version > 0, "its format is 0");
+  if (version > format_version) {
+    fail("{} has model format {}, and this Hingewood reads up to format {}; upgrade Hingewood",
+         file, version, format_version);
+  }
+  return {sections, file, version};
+}
+
+Model parse(std::string_view bytes, std::string_view file) {
+  ByteReader in = open_sections(bytes, file);
+  auto parts = std::make_shared<Parts>();
+  in.section("PARM", [&](ByteReader& part) { parts->params = read_params(part, file); });
+  in.section("SCHM", [&](ByteReader& part) { parts->schema = read_schema(part); });
+  in.section("PREP", [&](ByteReader& part) {
+    parts->preparation = read_preparation(part, parts->schema.width);
+  });
+  in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
+  const std::size_t rows = parts->training ? parts->training->rows : 0;
+  TrainingRecord* record = parts->training ? &*parts->training : nullptr;
+  if (record != nullptr && in.is_at("IDLE")) {
+    in.section("IDLE", [&](ByteReader& part) {
+      const auto unused = part.number<std::size_t>();
+      part.require(unused < rows, "no training row had weight");
+      record->used_rows = rows - unused;
+    });
+  }
+  const ModelShape shape = {parts->task, rows, data::encoded_width(parts->schema),
+                            parts->labels.size(), &parts->schema};
+  parts->fitted =
+      std::visit([&](const auto& chosen) { return read_fitted(chosen, in, shape); }, parts->params);
+  if (in.is_at("RULE")) {
+    in.require(parts->task == Task::classify && parts->labels.size() == 2,
+               "only one of two classes can be positive");
+    in.section("RULE", [&](ByteReader& part) {
+      parts->rule = read_rule(part, Model(parts).has_probabilities());
+    });
+  }
+  if (in.is_at("WGHT"))
+    in.section("WGHT", [&](ByteReader& part) { parts->weight_column = part.text(); });
+  if (in.is_at("TUNE")) {
+    in.section("TUNE", [&](ByteReader& part) {
+      parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
+    });
+  }
+  if (record != nullptr && in.is_at("DGST"))
+    in.section("DGST", [&](ByteReader& part) { record->digest = part.number<std::uint64_t>(); });
+  // Format 1 ends with hashes of training rows. They are dropped, as they confirm a guess at one.
+  if (constexpr std::string_view hashes = "SEEN"; in.version() == 1 && in.is_at(hashes))
+    in.section(hashes, [](ByteReader& part) { part.array<std::uint64_t>(); });
+  in.require_end();
+  return Model(std::move(parts));
+}
+
+}  // namespace
+
+std::string Model::to_bytes() const {
+  ByteWriter out;
+  out.raw(magic);
+  out.number(format_version);
+  out.section("PARM", [&] { write_params(out, parts_->params); });
+  out.section("SCHM", [&] { write_schema(out, parts_->schema); });
+  out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
+  out.section("TRGT", [&] { write_target(out, *this); });
+  if (const std::size_t unused = training_rows() - used_rows(); unused > 0)
+    out.section("IDLE", [&] { out.number(unused); });
+  visit_kind(*this, [&](const auto& kind) { kind.write(out); });
+  if (parts_->rule.positive) out.section("RULE", [&] { write_rule(out, parts_->rule); });
+  if (!parts_->weight_column.empty()) out.section("WGHT", [&] { out.text(parts_->weight_column); });
+  if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
+  if (const auto digest = training().value_or(TrainingRecord()).digest)
+    out.section("DGST", [&] { out.number(*digest); });
+  out.number(checksum(out.bytes()));
+  return std::move(out).finish();
+}
+
+Model Model::from_bytes(std::string_view bytes) {
+  constexpr std::string_view name = "the model data";
+  return bytes.starts_with(libsvm_model_start) ? read_libsvm_model(bytes, name, {})
+                                               : parse(bytes, name);
+}
+
+void Model::save(const std::filesystem::path& path, const Context& context) const {
+  OutputFile file(path, context);
+  file.write(to_bytes());
+  file.commit();
+}
+
+Model Model::load(const std::filesystem::path& path, const Context& context) {
+  io::InputFile file(path, context);
+  if (file.peek(libsvm_model_start.size()) == libsvm_model_start) {
+    return read_libsvm_model(file.read_rest(), file.name(), context);
+  }
+  require_magic(file.peek(magic.size()), file.name());
+  return parse(file.read_rest(), file.name());
+}
+
+}  // namespace hingewood

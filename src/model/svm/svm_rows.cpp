@@ -1,0 +1,85 @@
+#include "model/svm/svm_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "data/prepare/uneven_scales.hpp"
+#include "data/prepare/wild_cells.hpp"
+
+namespace hingewood::model {
+namespace {
+
+/// Whether what is `kept` lacks so little that it can only be mistakes: a five-hundredth of the
+/// weight or three rows, and under half of any class.
+bool lacks_few(const TrainingData& training, std::span<const double> kept) {
+  std::vector<double> totals(std::max<std::size_t>(training.targets.labels.size(), 1));
+  std::vector<double> lost(totals.size());
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    const auto label = static_cast<std::size_t>(
+        training.targets.classes.empty() ? 0 : training.targets.classes[row]);
+    const double weight = training.targets.weights.empty() ? 1 : training.targets.weights[row];
+    totals[label] += weight;
+    lost[label] += weight - kept[row];
+  }
+  const double total = std::reduce(totals.begin(), totals.end());
+  return std::reduce(lost.begin(), lost.end()) <=
+             std::max(0.002 * total, std::min(3.0, 0.05 * total)) &&
+         std::ranges::equal(lost, totals,
+                            [](double part, double all) { return part == 0 || part < all / 2; });
+}
+
+/// Warns of any, and gives nothing unless their rows are to be left out.
+std::vector<double> weights_without_wild_cells(const TrainingData& training, Scaling scale,
+                                               const Context& context) {
+  const data::InputRows& input = *training.input;
+  const data::WildCells wild = data::find_wild_cells(input, training.targets.weights, context);
+  if (wild.rows.empty()) return {};
+  std::vector<double> kept(input.rows(), 1);
+  std::ranges::copy(training.targets.weights, kept.begin());
+  for (const std::size_t row : wild.rows) kept[row] = 0;
+  const bool leaves_out = scale == Scaling::automatic && lacks_few(training, kept);
+  const std::size_t count = wild.rows.size();
+  context.warn(
+      fmt::format("{}: the value lies far beyond the column's others{}, so {}; correct it, or mark "
+                  "it as missing",
+                  input.place(wild.rows.front(), wild.first_column),
+                  count == 1 ? "" : fmt::format(" ({} rows have such a value)", count),
+                  !leaves_out  ? "the others count for nearly nothing"
+                  : count == 1 ? "the fit leaves its row out"
+                               : "the fit leaves those rows out"));
+  return leaves_out ? kept : std::vector<double>();
+}
+
+}  // namespace
+
+SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
+                    const Context& context) {
+  const data::InputRows& input = *training.input;
+  const bool has_missing =
+      data::check_cells(input, data::accepts_missing(input.schema(), impute), context);
+  SvmRows prepared;
+  if (scale == Scaling::none) {
+    data::warn_of_uneven_scales(input, training.targets.weights, context);
+  } else {
+    prepared.weights = weights_without_wild_cells(training, scale, context);
+  }
+  prepared.preparation = data::fit_preparation(
+      input, scale, impute, prepared.reweighted(training).targets.weights, context);
+  prepared.rows =
+      data::prepare_rows(input, prepared.preparation, has_missing, 0, input.rows(), context);
+  return prepared;
+}
+
+void warn_of_wild_cells(const TrainingData& training, const Context& context) {
+  weights_without_wild_cells(training, Scaling::none, context);
+}
+
+SvmRows unchanged_rows(const TrainingData& training, const Context& context) {
+  const data::InputRows& input = *training.input;
+  data::check_cells(input, false, context, /*suggests_impute=*/false);
+  return {{}, data::prepare_rows(input, {}, false, 0, input.rows(), context)};
+}
+
+}  // namespace hingewood::model

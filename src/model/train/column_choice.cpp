@@ -1,0 +1,141 @@
+#include "model/train/column_choice.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/near_names.hpp"
+#include "data/prepare/unusable_columns.hpp"
+#include "model/traits.hpp"
+#include "text/messages.hpp"
+
+namespace hingewood::model {
+namespace {
+
+/// Chooses the columns that `earlier` learnt from, with their kinds, unless `options` name them.
+void keep_columns(const Schema& earlier, const Table& table, std::string_view target,
+                  TrainOptions& options, const Context& context) {
+  const ColumnRoles roles = column_roles(table, target, options);
+  const auto has = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  std::vector<std::string> wanted;
+  wanted.reserve(earlier.features.size());
+  for (const Feature& feature : earlier.features) wanted.push_back(feature.name);
+  const auto places = data::match_names(wanted, table.names());
+  std::vector<bool> is_kept(table.width());
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const auto place = places[index];
+    if (!place) {
+      fail("{} has no column {}, which the warm start learnt from; add it, or fit afresh",
+           table.title(), text::quote(wanted[index]));
+    }
+    is_kept[*place] = true;
+    const std::string& name = table.names()[*place];
+    if (has(roles.unused, name) || has(roles.categorical, name)) continue;
+    options.use.push_back(name);
+    if (earlier.features[index].kind == ColumnKind::categorical) {
+      options.categorical.push_back(name);
+    } else if (table.block() == nullptr && table.columns()[*place].kind() != ColumnKind::numeric) {
+      fail(
+          "column {0} holds text in {1}, and held numbers for the warm start; correct it, or give "
+          "`categorical={0}`",
+          text::quote(name), table.title());
+    }
+  }
+  std::vector<std::string> novel;
+  for (std::size_t place = 0; place < table.width(); ++place) {
+    const std::string& name = table.names()[place];
+    if (is_kept[place] || has(roles.unused, name) || has(roles.kept_columns, name)) continue;
+    options.drop.push_back(name);
+    if (!has(earlier.table_columns, name)) novel.push_back(name);
+  }
+  if (!novel.empty()) {
+    context.warn(
+        fmt::format("left out {}, which the warm start did not learn from; `use` keeps a column",
+                    text::quote_list(novel)));
+  }
+}
+
+}  // namespace
+
+std::string own_name(const Table& table, std::string_view name) {
+  return name.empty() ? "" : table.names()[table.position(name)];
+}
+
+TrainOptions with_own_names(const Table& table, std::string_view target, TrainOptions options) {
+  const std::string own_target = own_name(table, target);
+  options.weight = own_name(table, options.weight);
+  for (auto* names : {&options.drop, &options.categorical, &options.use}) {
+    for (std::string& name : *names) name = table.names()[table.position(name)];
+  }
+  if (!own_target.empty() && own_target == options.weight) {
+    fail<ParameterError>("column {} is both target and weight; name two columns",
+                         text::quote(own_target));
+  }
+  for (const std::string& name : column_roles(table, target, options).unused) {
+    if (std::ranges::count(options.use, name) == 0) continue;
+    fail<ParameterError>(
+        "column {} cannot be used, since it is dropped or is the target or the weight; name it "
+        "once",
+        text::quote(name));
+  }
+  return options;
+}
+
+ColumnRoles column_roles(const Table& table, std::string_view target, const TrainOptions& options) {
+  ColumnRoles roles = {options.drop, options.categorical, options.use};
+  if (!target.empty()) roles.unused.push_back(own_name(table, target));
+  if (!options.weight.empty()) roles.unused.push_back(options.weight);
+  std::erase_if(roles.categorical,
+                [&](const auto& name) { return std::ranges::count(roles.unused, name) > 0; });
+  roles.kept_columns.insert(roles.kept_columns.end(), roles.categorical.begin(),
+                            roles.categorical.end());
+  return roles;
+}
+
+}  // namespace hingewood::model
+
+namespace hingewood {
+
+using namespace model;
+
+TrainOptions choose_columns(const Table& table, std::string_view target, const Params& params,
+                            TrainOptions options, const Context& context) {
+  if (const Model* start = options.warm_start;
+      start != nullptr && options.weight.empty() &&
+      std::ranges::count(options.drop, start->weight_column()) == 0 &&
+      std::ranges::count(table.names(), start->weight_column()) > 0)
+    options.weight = start->weight_column();
+  options = with_own_names(table, target, std::move(options));
+  const KindTraits traits = traits_of(params, options.task);
+  if (std::exchange(options.use_all, true) || !traits.has_columns) return options;
+  if (const Model* start = options.warm_start;
+      start != nullptr && !start->schema().features.empty() && !table.names().empty()) {
+    keep_columns(start->schema(), table, target, options, context);
+    return options;
+  }
+  if (table.block() != nullptr) return options;
+
+  const ColumnRoles roles = column_roles(table, target, options);
+  const Table features = table.without(roles.unused);
+  std::vector<std::string> empty;
+  for (const auto& [position, reason] :
+       data::unusable_columns(features, roles.kept_columns, traits.encodes)) {
+    const std::string& name = options.drop.emplace_back(features.names()[position]);
+    if (reason == "empty") {
+      empty.push_back(name);
+    } else {
+      context.warn(
+          fmt::format("left out column {0}, which is {1}; to learn from it, give `use={0}`",
+                      text::quote(name), reason));
+    }
+  }
+  if (!empty.empty()) {
+    context.warn(fmt::format("left out {} with no value: {}", text::counted(empty.size(), "column"),
+                             text::quote_list(empty)));
+  }
+  return options;
+}
+
+}  // namespace hingewood

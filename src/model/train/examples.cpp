@@ -1,0 +1,97 @@
+#include "hingewood/examples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/schema.hpp"
+#include "model/decision_rule.hpp"
+#include "model/train/column_choice.hpp"
+#include "model/train/train.hpp"
+#include "model/train/training_checks.hpp"
+#include "model/train/wild_targets.hpp"
+#include "text/messages.hpp"
+
+namespace hingewood::model {
+namespace {
+
+/// Rows whose target is missing lose their weight, and that target becomes 0. They stay, so that
+/// row numbers stay the file's.
+template <class Value, class IsMissing>
+void leave_out_missing(Examples& examples, std::vector<Value>& target, IsMissing is_missing,
+                       const Context& context) {
+  const Table& features = examples.features;
+  const auto missing = static_cast<std::size_t>(std::ranges::count_if(target, is_missing));
+  if (missing == 0) return;
+  if (missing == target.size()) {
+    fail("{} has no row with a label; fill in the target, or name another", features.title());
+  }
+  const auto first = std::ranges::find_if(target, is_missing) - target.begin();
+  context.warn(fmt::format("left out {} with no label, starting at {}",
+                           text::counted(missing, "row"),
+                           features.place(static_cast<std::size_t>(first))));
+  examples.weights.resize(target.size(), 1);
+  for (std::size_t row = 0; row < target.size(); ++row) {
+    if (!is_missing(target[row])) continue;
+    target[row] = 0;
+    examples.weights[row] = 0;
+  }
+}
+
+}  // namespace
+
+void read_target(Examples& examples, const Column& target, const Context& context) {
+  check_sizes(examples.features, target.rows(), examples.weights);
+  if (examples.task == Task::classify) {
+    examples.classes = find_classes(target);
+    check_labels(examples.features, examples.classes);
+    leave_out_missing(
+        examples, examples.classes.codes,
+        [](std::int32_t code) { return code == Column::missing_code; }, context);
+    return;
+  }
+  const Column numbers = data::as_numeric(target, examples.features);
+  examples.target_notation = numbers.notation();
+  examples.values.assign(numbers.numbers().begin(), numbers.numbers().end());
+  leave_out_missing(
+      examples, examples.values, [](double value) { return std::isnan(value); }, context);
+}
+
+}  // namespace hingewood::model
+
+namespace hingewood {
+
+using namespace model;
+
+Examples examples_of(const Table& table, std::string_view target, const Params& params,
+                     const TrainOptions& options, const Context& context) {
+  const Task task = choose_task(table, target, options);
+  const TrainOptions chosen = choose_columns(table, target, params, options, context);
+  ColumnRoles roles = column_roles(table, target, chosen);
+  Examples examples = {.features = table.without(roles.unused),
+                       .task = task,
+                       .categorical = std::move(roles.categorical),
+                       .kept_columns = std::move(roles.kept_columns),
+                       .target = own_name(table, target),
+                       .table_columns = {table.names().begin(), table.names().end()}};
+  if (!chosen.weight.empty()) {
+    const Column weights = data::as_numeric(table.column(chosen.weight), table);
+    examples.weights.assign(weights.numbers().begin(), weights.numbers().end());
+    examples.weight_column = chosen.weight;
+  }
+  if (task != Task::outliers) read_target(examples, table.target(target), context);
+  // Named now, so that every part of the rows has the same one.
+  if (const auto positive = choose_positive(targets_of(examples), options.positive))
+    examples.positive = examples.classes.labels[*positive];
+  warn_of_wild_targets(examples, context);
+  for (const std::size_t row : options.held_out) {
+    if (row >= table.rows())
+      fail<ParameterError>("held_out lists row {}; count from 0 up to {}", row, table.rows() - 1);
+    examples.weights.resize(table.rows(), 1);
+    examples.weights[row] = 0;
+  }
+  return examples;
+}
+
+}  // namespace hingewood

@@ -1,0 +1,138 @@
+#include "model/train/train.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.hpp"
+#include "data/schema.hpp"
+#include "model/learner.hpp"
+#include "model/parts.hpp"
+#include "model/train/table_digest.hpp"
+#include "model/train/training_checks.hpp"
+#include "model/traits.hpp"
+
+namespace hingewood::model {
+namespace {
+
+const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
+const ClassWeight& class_weight_of(const ForestParams& params) { return params.tree.class_weight; }
+
+Model fit_arrays(Examples examples, const Params& params, const FitOptions& options,
+                 const Context& context) {
+  examples.categorical = {options.categorical.begin(), options.categorical.end()};
+  return fit_examples(examples, params, {options.weights, options.warm_start}, context);
+}
+
+}  // namespace
+
+void resolve_classes(Model::Parts& parts, const Table& features, const Classes& target,
+                     std::span<const double> weights, const Context& context,
+                     std::string_view positive) {
+  check_classes(features, target, weights, traits_of(parts.params, Task::classify).fewest_classes,
+                context);
+  const data::Targets targets = {target.labels, target.codes, weights};
+  parts.labels = target.labels;
+  parts.label_kind = target.kind;
+  parts.rule.positive = choose_positive(targets, positive);
+  parts.class_weights = std::visit(
+      [&](const auto& chosen) {
+        return data::class_weight_factors(class_weight_of(chosen), targets);
+      },
+      parts.params);
+}
+
+Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
+                   const Context& context) {
+  const Table& features = examples.features;
+  const Task task = examples.task;
+  data::Targets targets = targets_of(examples);
+  targets.weights = choices.weights;
+  check_params(params, task, choices.warm_start);
+  const std::size_t count = task == Task::regress ? targets.values.size() : targets.classes.size();
+  check_sizes(features, task == Task::outliers ? features.rows() : count, targets.weights);
+  check_weights(features, targets.weights);
+  check_values(features, targets.values);
+
+  Model::Parts parts;
+  parts.task = task;
+  parts.params = params;
+  parts.weight_column = examples.weight_column;
+  if (task == Task::outliers) parts.labels = {"outlier", "inlier"};
+  if (task == Task::classify)
+    resolve_classes(parts, features, examples.classes, targets.weights, context, examples.positive);
+  const auto weightless = static_cast<std::size_t>(std::ranges::count(targets.weights, 0.0));
+  TrainingRecord& record =
+      parts.training.emplace(TrainingRecord{features.rows(), features.rows() - weightless});
+  parts.schema = data::fit_schema(features, examples.categorical, targets.weights);
+  parts.schema.target = examples.target;
+  parts.schema.target_notation = examples.target_notation;
+  parts.schema.table_columns = examples.table_columns;
+  check_categories(parts.schema, context);
+  warn_of_identifiers(parts.schema, features.rows(), examples.kept_columns, context);
+
+  // The only categories unseen here are those of rows without weight, which need no warning.
+  const data::InputRows input(features, parts.schema, {.cancel = context.cancel});
+  const TrainingData data = {
+      task,           &input,        targets, parts.class_weights, choices.warm_start,
+      choices.kernel, choices.memory};
+  with_threads(context, [&] {
+    // A fold's model, which has a memory, is never reported on.
+    if (choices.memory == nullptr) record.digest = table_digest(input, context);
+    FitResult result =
+        std::visit([&](const auto& chosen) { return learn(chosen, data, context); }, params);
+    parts.preparation = std::move(result.preparation);
+    parts.fitted = std::move(result.fitted);
+    if (result.params) parts.params = *std::move(result.params);
+  });
+  return Model(std::make_shared<const Model::Parts>(std::move(parts)));
+}
+
+}  // namespace hingewood::model
+
+namespace hingewood {
+
+using namespace model;
+
+Model train(const Examples& examples, const Params& params, const Model* warm_start,
+            const Context& context) {
+  return fit_examples(examples, params, {examples.weights, warm_start}, context);
+}
+
+Model train(const Examples& examples, const Params& params, const Context& context) {
+  return train(examples, params, nullptr, context);
+}
+
+Model train(const Table& table, std::string_view target, const Params& params,
+            const TrainOptions& options, const Context& context) {
+  TrainOptions settled = options;
+  settled.task = choose_task(table, target, options);
+  check_params(params, settled.task, options.warm_start);
+  return train(examples_of(table, target, params, settled, context), params, options.warm_start,
+               context);
+}
+
+Model train(const Table& features, const Column& target, std::span<const double> weights,
+            const Params& params, const Context& context) {
+  Examples examples = {
+      .features = features, .weights = {weights.begin(), weights.end()}, .target = target.name()};
+  read_target(examples, target, context);
+  return train(examples, params, context);
+}
+
+Model train_classifier(const Table& features, const Classes& target, const Params& params,
+                       const FitOptions& options, const Context& context) {
+  return fit_arrays({features, Task::classify, target}, params, options, context);
+}
+
+Model train_regressor(const Table& features, std::span<const double> target, const Params& params,
+                      const FitOptions& options, const Context& context) {
+  return fit_arrays({features, Task::regress, {}, {target.begin(), target.end()}}, params, options,
+                    context);
+}
+
+Model train_outlier_detector(const Table& features, const Params& params, const FitOptions& options,
+                             const Context& context) {
+  return fit_arrays({features, Task::outliers}, params, options, context);
+}
+
+}  // namespace hingewood

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "data/targets.hpp"
+#include "hingewood/examples.hpp"
+#include "svm/solver/path_state.hpp"
+
+namespace hingewood::model {
+
+struct SharedKernel;
+
+/// What sets one fit apart from others on the same examples.
+struct FitChoices {
+  std::span<const double> weights = {};  ///< In place of the examples' own.
+  const Model* warm_start = nullptr;
+  const SharedKernel* kernel = nullptr;  ///< Used if it suits the fit.
+  svm::PathState* memory = nullptr;      ///< Of fits that differ only in C.
+};
+
+inline data::Targets targets_of(const Examples& examples) {
+  data::Targets targets = {.weights = examples.weights};
+  if (examples.task == Task::regress) targets.values = examples.values;
+  if (examples.task != Task::classify) return targets;
+  return {examples.classes.labels, examples.classes.codes, examples.weights};
+}
+
+/// Fills in the classes or the values, as the task asks.
+void read_target(Examples& examples, const Column& target, const Context& context);
+
+/// Checks the classes, and fills in the labels, the positive class and the class weights of
+/// `parts`, which has its parameters.
+void resolve_classes(Model::Parts& parts, const Table& features, const Classes& target,
+                     std::span<const double> weights, const Context& context,
+                     std::string_view positive = {});
+
+/// Every fit on rows in one place passes through this.
+Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
+                   const Context& context);
+
+}  // namespace hingewood::model

@@ -1,0 +1,212 @@
+#include "model/trees/tree_learner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numeric>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "data/schema.hpp"
+#include "forest/forest_fit.hpp"
+#include "forest/out_of_bag.hpp"
+#include "forest/row_draws.hpp"
+#include "model/trees/trees_model.hpp"
+#include "text/messages.hpp"
+#include "tree/repeats.hpp"
+#include "tree/tree_fit.hpp"
+
+namespace hingewood::model {
+namespace {
+
+/// Training data as trees take it. It owns what `data` points to.
+class TreeInput {
+ public:
+  TreeInput(const TrainingData& training, const Context& context)
+      : weights_(training.targets.weights.begin(), training.targets.weights.end()) {
+    if (training.task == Task::outliers) {
+      fail<ParameterError>("trees and forests do not find outliers; use the model svm");
+    }
+    const data::InputRows& input = *training.input;
+    data::check_cells(input, true, context);
+    weights_.resize(input.rows(), 1);
+    const auto is_one = [](double factor) { return factor == 1; };
+    if (!std::ranges::all_of(training.class_weights, is_one)) apply_class_weights(training);
+    if (data::has_categories(input.schema())) {
+      category_counts_.reserve(input.schema().width);
+      for (const Feature& feature : input.schema().features) {
+        category_counts_.push_back(feature.categories.size());
+      }
+    }
+    data_ = {.rows = tree_rows(input, 0, input.rows(), context),
+             .category_counts = category_counts_,
+             .class_count = training.targets.labels.size(),
+             .classes = training.targets.classes,
+             .values = training.targets.values,
+             .weights = weights_,
+             .sample_weights = sample_weights_};
+    data_.is_counts = !training.targets.weights.empty() && is_table_of_counts(data_);
+  }
+  TreeInput(const TreeInput&) = delete;
+  TreeInput& operator=(const TreeInput&) = delete;
+  ~TreeInput() = default;
+
+  [[nodiscard]] const tree::TreeData& data() const { return data_; }
+
+ private:
+  void apply_class_weights(const TrainingData& training) {
+    sample_weights_ = weights_;
+    for (std::size_t row = 0; row < weights_.size(); ++row) {
+      weights_[row] *=
+          training.class_weights[static_cast<std::size_t>(training.targets.classes[row])];
+    }
+    const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+    if (total == 0 || !std::isfinite(total)) {
+      fail<ParameterError>(
+          "with class_weight the rows weigh {} in all; give weights with a finite sum above 0",
+          total);
+    }
+  }
+
+  std::vector<double> weights_;
+  std::vector<double> sample_weights_;
+  std::vector<std::size_t> category_counts_;
+  tree::TreeData data_;
+};
+
+void require_bootstrap(const ForestParams& params) {
+  const auto refuse = [&](bool asked, std::string_view name) {
+    if (asked && !params.bootstrap) {
+      fail<ParameterError>("{} needs bootstrap to be true; leave one of them out", name);
+    }
+  };
+  refuse(params.oob_score.value_or(false), "oob_score");
+  refuse(params.oob_importances, "oob_importances");
+}
+
+bool same_columns(const Schema& earlier, const Schema& now) {
+  return earlier.width == now.width && earlier.first_index == now.first_index &&
+         std::ranges::equal(
+             earlier.features, now.features, [](const auto& left, const auto& right) {
+               return left.name == right.name && left.categories == right.categories &&
+                      left.notation.levels == right.notation.levels;
+             });
+}
+
+/// Gives `forest`, which has its `weightless_rows`, the trees of the training data's warm start.
+void take_over_trees(Forest& forest, const ForestParams& params, const TrainingData& training,
+                     const forest::RowDraws& draws, const Context& context) {
+  const Model& start = *training.start;
+  const Forest& earlier = trees_model(start).forest();
+  if (!same_columns(start.schema(), training.input->schema()) ||
+      !std::ranges::equal(start.labels(), training.targets.labels)) {
+    fail("the warm start has other columns, categories or classes than this data; fit afresh");
+  }
+  if (std::cmp_less(params.n_estimators, earlier.trees.size())) {
+    fail<ParameterError>("n_estimators is {}, but the warm start has {}; give at least as many",
+                         params.n_estimators, text::counted(earlier.trees.size(), "tree"));
+  }
+  if (std::cmp_equal(params.n_estimators, earlier.trees.size())) {
+    context.warn("a warm start without increasing n_estimators does not fit new trees");
+  }
+  const auto& before = std::get<ForestParams>(start.params());
+  forest.samples_known =
+      earlier.samples_known && before.bootstrap == params.bootstrap &&
+      before.tree.random_state == params.tree.random_state &&
+      before.max_samples.rule == params.max_samples.rule &&
+      before.max_samples.value == params.max_samples.value &&
+      start.training_rows() == training.input->rows() &&
+      earlier.weightless_rows == forest.weightless_rows &&
+      std::ranges::all_of(earlier.trees, [&](const Tree& tree) { return draws.knows(tree); });
+  forest.trees = earlier.trees;
+}
+
+OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
+                                 const ForestParams& params, const Context& context) {
+  // These would start the progress afresh.
+  const Context silent = context.without_progress();
+  OutOfBagResults results;
+  if (params.oob_score.value_or(params.bootstrap)) {
+    forest::OutOfBag judged = forest::out_of_bag(trees, data, params, silent);
+    if (judged.rows_never_out > 0) {
+      context.warn(
+          fmt::format("the out-of-bag score leaves out {} that every tree drew; raise n_estimators",
+                      text::counted(judged.rows_never_out, "row")));
+    }
+    results.score = judged.score;
+    results.curve = std::move(judged.curve);
+    results.predictions = std::move(judged.predictions);
+  }
+  if (params.oob_importances) {
+    results.importances = forest::out_of_bag_importances(trees, data, params, silent);
+  }
+  return results;
+}
+
+Forest grow_forest(const ForestParams& params, const TrainingData& training,
+                   std::vector<Tree> first_trees, const Context& context) {
+  require_bootstrap(params);
+  const TreeInput converted(training, context);
+  const tree::TreeData& data = converted.data();
+  Forest forest = {std::move(first_trees)};
+  for (std::size_t row = 0; row < data.weights.size(); ++row) {
+    if (data.weights[row] == 0) forest.weightless_rows.push_back(static_cast<std::uint32_t>(row));
+  }
+  const forest::RowDraws draws(data, params);
+  if (training.start != nullptr) take_over_trees(forest, params, training, draws, context);
+  if (!forest.samples_known &&
+      (params.oob_score.value_or(params.bootstrap) || params.oob_importances)) {
+    fail<ParameterError>(
+        "out-of-bag results need the rows, weights, random_state, bootstrap and max_samples of the "
+        "warm start; keep those, or set oob_score to false");
+  }
+  if (std::cmp_less(forest.trees.size(), params.n_estimators)) {
+    std::vector<Tree> grown = forest::fit_forest(data, params, forest.trees.size(), context);
+    std::ranges::move(grown, std::back_inserter(forest.trees));
+  }
+  forest.out_of_bag = judge_out_of_bag(forest.trees, data, params, context);
+  forest.out_of_bag.rates = draws.rates();
+  return forest;
+}
+
+}  // namespace
+
+FitResult learn(const TreeParams& params, const TrainingData& training, const Context& context) {
+  if (training.start != nullptr) {
+    fail<ParameterError>("a warm start does not apply to a single tree; leave it out");
+  }
+  Forest forest;
+  forest.trees.push_back(tree::fit_tree(TreeInput(training, context).data(), params, context));
+  return {{}, make_fitted<TreesModel>(std::move(forest), training.input->schema().width)};
+}
+
+FitResult learn(const ForestParams& params, const TrainingData& training, const Context& context) {
+  return {{}, complete_forest({}, params, training, context)};
+}
+
+std::vector<Tree> grow_range(ForestParams params, const TrainingData& training, std::size_t begin,
+                             std::size_t end, const Context& context) {
+  require_bootstrap(params);
+  params.n_estimators = static_cast<std::int64_t>(end);
+  return forest::fit_forest(TreeInput(training, context).data(), params, begin, context);
+}
+
+FittedPtr complete_forest(std::vector<Tree> first_trees, const ForestParams& params,
+                          const TrainingData& training, const Context& context) {
+  return make_fitted<TreesModel>(grow_forest(params, training, std::move(first_trees), context),
+                                 training.input->schema().width, params.voting);
+}
+
+FittedPtr read_fitted(const TreeParams& /*params*/, ByteReader& in, const ModelShape& shape) {
+  return make_fitted<TreesModel>(read_forest(in, shape, 1), shape.schema->width);
+}
+
+FittedPtr read_fitted(const ForestParams& params, ByteReader& in, const ModelShape& shape) {
+  in.require(shape.task == Task::classify || params.voting == Voting::soft,
+             "a regressor counts votes");
+  return make_fitted<TreesModel>(
+      read_forest(in, shape, static_cast<std::size_t>(params.n_estimators)), shape.schema->width,
+      params.voting);
+}
+
+}  // namespace hingewood::model

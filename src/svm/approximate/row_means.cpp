@@ -1,0 +1,72 @@
+#include "svm/approximate/row_means.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <unordered_map>
+#include <utility>
+
+#include "core/random.hpp"
+
+namespace hingewood::svm {
+
+void RowMeans::add(RowList members, std::span<const double> weights, std::size_t most_cells) {
+  const bool is_sparse = rows_->is_sparse();
+  std::vector<std::size_t> used = first_rows(is_sparse ? 0 : sums_.size());
+  double total = 0;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const double weight = weights.empty() ? 1 : weights[index];
+    total += weight;
+    rows_->for_each_stored(members[index], [&](std::size_t column, double value) {
+      sums_[column] += weight * value;
+      if (is_sparse) used.push_back(column);
+    });
+  }
+  if (is_sparse) {
+    std::ranges::sort(used);
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+  }
+  if (is_sparse && used.size() > most_cells) {
+    std::ranges::stable_sort(used, std::greater(),
+                             [&](std::size_t column) { return std::abs(sums_[column]); });
+    for (; used.size() > most_cells; used.pop_back()) sums_[used.back()] = 0;
+    std::ranges::sort(used);
+  }
+  for (const std::size_t column : used) {
+    values_.push_back(std::exchange(sums_[column], 0) / total);
+    if (is_sparse) indices_.push_back(static_cast<std::int64_t>(column));
+  }
+  starts_.push_back(std::ssize(values_));
+}
+
+Matrix RowMeans::finish() && {
+  if (!rows_->is_sparse())
+    return Matrix::dense(std::move(values_), starts_.size() - 1, sums_.size());
+  return Matrix::sparse(std::move(values_), std::move(indices_), std::move(starts_), sums_.size());
+}
+
+std::vector<std::size_t> first_equal_rows(const Matrix& rows) {
+  std::unordered_map<std::uint64_t, std::size_t> by_hash;
+  std::vector<std::size_t> firsts(rows.rows());
+  for (std::size_t row = 0; row < firsts.size(); ++row) {
+    std::uint64_t hash = 0;
+    rows.for_each_stored(row, [&](std::size_t column, double value) {
+      if (value != 0)
+        hash += Random(std::bit_cast<std::uint64_t>(value) ^ Random(column).next()).next();
+    });
+    firsts[row] = by_hash.emplace(hash, row).first->second;
+  }
+  return firsts;
+}
+
+std::vector<std::size_t> first_distinct_rows(const Matrix& rows, std::size_t count) {
+  const std::vector<std::size_t> firsts = first_equal_rows(rows);
+  std::vector<std::size_t> distinct;
+  for (std::size_t row = 0; row < firsts.size() && distinct.size() < count; ++row) {
+    if (firsts[row] == row) distinct.push_back(row);
+  }
+  return distinct;
+}
+
+}  // namespace hingewood::svm

@@ -1,0 +1,225 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+#include "core/row_list.hpp"
+#include "tree/cell_at.hpp"
+#include "tree/node_sums.hpp"
+#include "tree/prune/pruning.hpp"
+#include "tree/repeats.hpp"
+
+namespace hingewood::tree {
+namespace {
+
+constexpr std::size_t most_folds = 10;
+
+/// Weighted sums over held-out rows.
+struct Losses {
+  double sum = 0;
+  double squares = 0;
+
+  void add(const Losses& other, double factor = 1) {
+    sum += factor * other.sum;
+    squares += factor * other.squares;
+  }
+};
+
+/// A row, and the part of its weight that a fold holds out.
+struct HeldRow {
+  std::size_t row;
+  double part;
+};
+
+/// Assigns the rows with weight to the folds, evenly by class and by weight.
+///
+/// Copies of a row go with it. A line in a table of counts is spread as that many rows, and so is a
+/// row that far outweighs all but a few, since a single fold would make it the only one to matter.
+class FoldAssignment {
+ public:
+  FoldAssignment(const TreeData& data, std::span<const double> weights, Random random)
+      : data_(&data), weights_(weights), pieces_(weights.size(), 1), starts_(weights.size()) {
+    std::vector<double> joined(weights.size());
+    std::vector<double> given(weights.size());
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      joined[original(row)] += weights[row];
+      given[original(row)] += data.sample_weight(row);
+    }
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (joined[row] == 0) continue;
+      rows.push_back(row);
+      std::swap(rows.back(), rows[random.below(rows.size())]);
+    }
+    const double heaviest = std::ranges::max(joined);
+    std::vector<std::pair<std::int32_t, int>> strata(weights.size());
+    for (const std::size_t row : rows) {
+      // The factor keeps whole ratios, which rounding could move, off the bounds.
+      strata[row] = {data.class_count > 0 ? data.classes[row] : 0,
+                     std::ilogb(1.01 * joined[row] / heaviest)};
+    }
+    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return strata[row]; });
+
+    const double top = trimmed_max(gather(given, rows));
+    const double total = std::accumulate(joined.begin(), joined.end(), 0.0);
+    double assigned = 0;
+    std::size_t next = 0;
+    for (const std::size_t row : rows) {
+      if (data.is_counts) {
+        pieces_[row] = given[row];
+      } else if (given[row] > most_folds * top * 1.01) {
+        pieces_[row] = std::rint(given[row] / top);
+      }
+      starts_[row] = static_cast<std::uint8_t>(next);
+      next = (next + static_cast<std::size_t>(std::fmod(pieces_[row], most_folds))) % most_folds;
+      assigned += pieces_[row];
+      squared_shares_ += (joined[row] / total) * (joined[row] / total) / pieces_[row];
+    }
+    folds_ = static_cast<std::size_t>(std::min<double>(most_folds, assigned));
+  }
+
+  [[nodiscard]] std::size_t folds() const { return folds_; }
+
+  /// One over the effective number of rows.
+  [[nodiscard]] double squared_shares() const { return squared_shares_; }
+
+  [[nodiscard]] std::vector<HeldRow> held_out(std::size_t fold) const {
+    std::vector<HeldRow> held;
+    for (std::size_t row = 0; row < weights_.size(); ++row) {
+      const double pieces = pieces_[original(row)];
+      const auto before =
+          static_cast<double>((fold + most_folds - starts_[original(row)]) % most_folds);
+      if (weights_[row] > 0 && pieces > before)
+        held.push_back({row, std::ceil((pieces - before) / most_folds) / pieces});
+    }
+    return held;
+  }
+
+ private:
+  [[nodiscard]] std::size_t original(std::size_t row) const {
+    return data_->originals.empty() ? row : data_->originals[row];
+  }
+
+  const TreeData* data_;
+  std::span<const double> weights_;
+  std::vector<double> pieces_;
+  std::vector<std::uint8_t> starts_;  ///< The fold of a row's first piece.
+  std::size_t folds_ = 0;
+  double squared_shares_ = 0;
+};
+
+/// The range of the targets that have weight. Errors are in this unit, so that no square overflows.
+double target_range(const TreeData& data, std::span<const double> weights) {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    if (weights[row] == 0) continue;
+    low = std::min(low, data.values[row]);
+    high = std::max(high, data.values[row]);
+  }
+  return high - low;
+}
+
+/// For each node, the losses of the `rows` that reach it, if it were a leaf: the Brier score, which
+/// unlike the error rate values a split that only changes the odds of a rare class; or the squared
+/// or absolute error.
+std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
+                                    std::span<const double> weights,
+                                    std::span<const HeldRow> rows) {
+  const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double range = data.class_count > 0 ? 1 : target_range(data, weights);
+  const auto value_loss = [&](double predicted, std::size_t row) {
+    const double error = (predicted - data.values[row]) / range;
+    return tree.criterion == Criterion::absolute_error ? std::abs(error) : error * error;
+  };
+  // Sorted by leaf, the rows below any node are next to each other.
+  std::vector<std::pair<std::size_t, std::size_t>> arrivals;
+  data.rows.visit([&](const auto& view) {
+    for (std::size_t place = 0; place < rows.size(); ++place)
+      arrivals.emplace_back(leaf_of_row(tree, view, rows[place].row), place);
+  });
+  std::ranges::sort(arrivals);
+
+  std::vector<Losses> losses(tree.nodes.size());
+  std::vector<std::size_t> ends(tree.nodes.size());
+  std::vector<double> shares(tree.class_count);
+  std::size_t begin = arrivals.size();
+  sum_upwards(tree, [&](std::size_t node, const NodeSums& sums) {
+    ends[node] = tree.nodes[node].is_leaf ? begin : ends[tree.nodes[node].link];
+    while (begin > 0 && arrivals[begin - 1].first == node) --begin;
+    double squared_shares = 0;
+    for (const auto& [label, share] : sums.shares) {
+      shares[label] = share;
+      squared_shares += share * share;
+    }
+    for (const auto& [leaf, place] : std::span(arrivals).subspan(begin, ends[node] - begin)) {
+      const auto [row, part] = rows[place];
+      const double loss =
+          tree.class_count > 0
+              ? 1 - (2 * shares[static_cast<std::size_t>(data.classes[row])]) + squared_shares
+              : value_loss(sums.summary.value, row);
+      losses[node].add({loss, loss * loss}, part * weights[row] / total_weight);
+    }
+    for (const ClassShare& entry : sums.shares) shares[entry.label] = 0;
+  });
+  return losses;
+}
+
+/// How the losses of `tree` change from each of the rising `trials` to the next.
+std::vector<Losses> loss_steps(const Tree& tree, std::span<const Losses> node_losses,
+                               std::span<const double> trials) {
+  const std::vector<double> cut_alphas = weakest_links(tree).cut_alphas;
+  std::vector<Losses> steps(trials.size());
+  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+    Losses& step = steps[std::ranges::lower_bound(trials, cut_alphas[node]) - trials.begin()];
+    step.add(node_losses[node]);
+    if (tree.nodes[node].is_leaf) continue;
+    step.add(node_losses[node + 1], -1);
+    step.add(node_losses[tree.nodes[node].link], -1);
+  }
+  return steps;
+}
+
+}  // namespace
+
+double cross_validated_alpha(const Tree& tree, const TreeData& data,
+                             std::span<const double> weights, std::uint64_t seed,
+                             GrowWithWeights grow, const Context& context) {
+  std::vector<double> alphas = pruning_path(tree).alphas;
+  alphas.erase(std::ranges::unique(alphas).begin(), alphas.end());
+  if (alphas.size() == 1) return 0;
+  // Each subtree is the best over a range of alphas; the folds try its geometric middle.
+  std::vector<double> trials(alphas.size(), std::numeric_limits<double>::infinity());
+  for (std::size_t step = 0; step + 1 < alphas.size(); ++step) {
+    trials[step] = std::sqrt(alphas[step]) * std::sqrt(alphas[step + 1]);
+  }
+
+  const FoldAssignment assignment(data, weights, Random(seed));
+  std::vector<std::vector<Losses>> steps(assignment.folds());
+  parallel_for(steps.size(), [&](std::size_t fold) {
+    context.throw_if_cancelled();
+    std::vector<double> kept(weights.begin(), weights.end());
+    const std::vector<HeldRow> held_out = assignment.held_out(fold);
+    for (const auto [row, part] : held_out) kept[row] *= 1 - part;
+    const Tree grown = grow(kept);
+    steps[fold] = loss_steps(grown, held_out_losses(grown, data, weights, held_out), trials);
+  });
+
+  std::vector<Losses> losses(trials.size());
+  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
+    if (trial > 0) losses[trial] = losses[trial - 1];
+    for (const std::vector<Losses>& fold : steps) losses[trial].add(fold[trial]);
+  }
+  const Losses least = std::ranges::min(losses, {}, &Losses::sum);
+  const double variance = std::max(least.squares - (least.sum * least.sum), 0.0);
+  const double limit = least.sum + std::sqrt(variance * assignment.squared_shares());
+  std::size_t chosen = alphas.size() - 1;
+  while (losses[chosen].sum > limit) --chosen;
+  return alphas[chosen];
+}
+
+}  // namespace hingewood::tree
