@@ -62,6 +62,7 @@ CodedColumns::CodedColumns(const TreeData& data, const Context& context) : rows_
   }
   if (data.rows.is_sparse()) {
     code_sparse(data.rows, context);
+    if (bytes_.size() == 0) list_sparse_rows();
   } else {
     code_dense(data.rows, context);
   }
@@ -152,6 +153,26 @@ void CodedColumns::code_sparse(const Matrix& matrix, const Context& context) {
       store(column, codes);
     }
   });
+}
+
+void CodedColumns::list_sparse_rows() {
+  auto& [starts, cells, other_columns] = sparse_rows_;
+  starts.resize(rows_ + 1);
+  for (std::uint32_t column = 0; column < size(); ++column) {
+    if (const auto* sparse = std::get_if<SparseCodes>(&columns_[column].cells)) {
+      for (const Row row : sparse->rows) ++starts[row];
+    } else {
+      other_columns.push_back(column);
+    }
+  }
+  // Each start is first its row's end, and moves down as the row is filled from the back.
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  cells.resize(starts.back());
+  for (auto column = static_cast<std::uint32_t>(size()); column-- > 0;) {
+    const auto* sparse = std::get_if<SparseCodes>(&columns_[column].cells);
+    for (std::size_t cell = 0; sparse != nullptr && cell < sparse->rows.size(); ++cell)
+      cells[--starts[sparse->rows[cell]]] = {column, sparse->codes[cell]};
+  }
 }
 
 void CodedColumns::keep_by_rows() {

@@ -23,6 +23,17 @@ struct SparseCodes {
   Code zero = 0;
 };
 
+/// The cells of all `SparseCodes`, row after row. It is empty if no column has any.
+struct SparseRowCodes {
+  struct Cell {
+    std::uint32_t column;
+    Code code;
+  };
+  std::vector<std::size_t> starts;
+  std::vector<Cell> cells;
+  std::vector<std::uint32_t> other_columns;
+};
+
 /// A column whose cells are replaced by their ranks, in the narrowest integer that holds them.
 /// Comparing ranks is comparing the original doubles, so nothing is lost.
 struct CodedColumn {
@@ -59,6 +70,8 @@ class CodedColumns {
   /// None for regression.
   [[nodiscard]] const Indicators& indicators() const { return indicators_; }
 
+  [[nodiscard]] const SparseRowCodes& sparse_rows() const { return sparse_rows_; }
+
   /// Wide columns of bytes are also kept row by row, where a small node finds all its cells in a
   /// few cache lines. This is the column's first cell there, a row being `size()` long; or null.
   [[nodiscard]] const std::uint8_t* by_rows(std::size_t column) const {
@@ -71,10 +84,12 @@ class CodedColumns {
   void store(std::size_t column, std::span<const Code> codes);
   void keep_by_rows();
   void list_indicators();
+  void list_sparse_rows();
 
   std::size_t rows_;
   std::vector<CodedColumn> columns_;
   Indicators indicators_;
+  SparseRowCodes sparse_rows_;
   Buffer<std::uint8_t> bytes_;
   Buffer<std::uint8_t> bytes_by_row_;
 };

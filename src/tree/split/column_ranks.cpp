@@ -28,9 +28,8 @@ struct Keyed {
   std::uint32_t cell;
 };
 
-template <class Value>
+template <unsigned digit_bits, class Value>
 void radix_sort(Buffer<Keyed<Value>>& items) {
-  constexpr unsigned digit_bits = 11;
   constexpr Bits<Value> mask = (1U << digit_bits) - 1;
   const std::size_t count = items.size();
   Buffer<Keyed<Value>> spare(count);
@@ -56,18 +55,20 @@ std::vector<double> rank_by_sorting(std::span<const Value> cells, std::span<Code
     items[cell] = {bits ^ (-(bits >> sign_place) | (Bits<Value>{1} << sign_place)), cell};
   }
   const std::size_t count = items.size();
-  if (count < 512) {
+  if (count < 12 * sizeof(Value)) {
     std::ranges::sort(items.data(), items.data() + count, {}, &Keyed<Value>::key);
+  } else if (count < 2048) {
+    radix_sort<8>(items);
   } else {
-    radix_sort(items);
+    radix_sort<11>(items);
   }
-  std::vector<double> values;
+  std::size_t distinct = 0;
   for (std::size_t item = 0; item < count; ++item) {
-    if (item == 0 || items[item].key != items[item - 1].key)
-      values.push_back(plain(cells[items[item].cell]));
-    ranks[items[item].cell] = static_cast<Code>(values.size() - 1);
+    distinct += item == 0 || items[item].key != items[item - 1].key ? 1 : 0;
+    ranks[items[item].cell] = static_cast<Code>(distinct - 1);
   }
-  values.shrink_to_fit();
+  std::vector<double> values(distinct);
+  for (std::size_t cell = 0; cell < count; ++cell) values[ranks[cell]] = plain(cells[cell]);
   return values;
 }
 
@@ -104,7 +105,7 @@ bool number_distinct(std::span<const Value> cells, std::span<Code> numbers,
 template <class Value>
 std::vector<double> rank_cells(std::span<const Value> cells, std::span<Code> ranks) {
   std::vector<Value> distinct;
-  if (cells.size() < 64 || !number_distinct(cells, ranks, distinct))
+  if (cells.size() < 1024 || !number_distinct(cells, ranks, distinct))
     return rank_by_sorting(cells, ranks);
   std::vector<Code> by_number(distinct.size() + 1);
   auto values = rank_by_sorting<Value>(distinct, std::span(by_number).subspan(1));

@@ -31,28 +31,42 @@ NodeCodes NodeReader::read(std::size_t column, Code* out) {
   return {codes, low, high};
 }
 
-std::span<const CodedMember> NodeReader::read_sparse(const SparseCodes& column) {
-  listed_.clear();
+void NodeReader::find_places() {
+  if (std::exchange(places_are_current_, true)) return;
+  place_of_row_.resize(columns_->rows());
+  for (std::uint32_t member = 0; member < rows_.size(); ++member)
+    place_of_row_[rows_[member]] = member;
+}
+
+std::span<const CodedMember> NodeReader::read_lone(Row row, Code code) {
+  find_places();
+  listed_[0] = {place_of_row_[row], code};
+  return {listed_.data(), 1};
+}
+
+std::span<const CodedMember> NodeReader::read_sparse(const SparseCodes& column, std::size_t most) {
+  CodedMember* listed = listed_.data();
+  std::size_t count = 0;
   if (16 * rows_.size() < column.rows.size()) {
     auto found = column.rows.begin();
-    for (std::uint32_t member = 0; member < rows_.size() && found != column.rows.end(); ++member) {
+    for (std::uint32_t member = 0; member < rows_.size() && count < most; ++member) {
       found = std::lower_bound(found, column.rows.end(), rows_[member]);
-      if (found != column.rows.end() && *found == rows_[member])
-        listed_.push_back({member, column.codes[found - column.rows.begin()]});
+      if (found == column.rows.end()) break;
+      if (*found == rows_[member])
+        listed[count++] = {member, column.codes[found - column.rows.begin()]};
     }
-    return listed_;
+    return {listed, count};
   }
-  if (!std::exchange(places_are_current_, true)) {
-    place_of_row_.resize(columns_->rows());
-    for (std::uint32_t member = 0; member < rows_.size(); ++member)
-      place_of_row_[rows_[member]] = member;
-  }
+  find_places();
   const auto last = static_cast<std::uint32_t>(rows_.size() - 1);
-  for (std::size_t cell = 0; cell < column.rows.size(); ++cell) {
-    const std::uint32_t member = std::min(place_of_row_[column.rows[cell]], last);
-    if (rows_[member] == column.rows[cell]) listed_.push_back({member, column.codes[cell]});
+  // Which cells are the node's is hard to predict, so the loop has no branch on it.
+  for (std::size_t cell = 0; cell < column.rows.size() && count < most; ++cell) {
+    const Row row = column.rows[cell];
+    const std::uint32_t member = std::min(place_of_row_[row], last);
+    listed[count] = {member, column.codes[cell]};
+    count += rows_[member] == row ? 1 : 0;
   }
-  return listed_;
+  return {listed, count};
 }
 
 }  // namespace hingewood::tree

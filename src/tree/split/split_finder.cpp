@@ -32,6 +32,8 @@ SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
 void SplitFinder::prepare_depth_first(const TreeData& data, std::span<const double> weights,
                                       std::span<const Row> rows) {
   if (rules_->random_cuts || rules_->multiway) return;
+  if (SparseCounts::are_worthwhile(*columns_, rows.size(), rules_->max_features))
+    sparse_.emplace(*columns_, rows);
   const bool counts = scorer_->counts_classes();
   if (counts && rules_->directions.empty() &&
       IndicatorCounts::are_worthwhile(*columns_, data.class_count, rules_->max_features)) {
@@ -84,6 +86,7 @@ void SplitFinder::try_drawn(double max_gain, std::size_t& constants, BestSplit& 
 
 void SplitFinder::follow_split(std::span<const Row> left, std::span<const Row> right) {
   if (indicators_) indicators_->divide(left, right);
+  if (sparse_) sparse_->divide(left, right);
   if (subtree_) subtree_->divide(left.size());
 }
 
@@ -103,6 +106,7 @@ void SplitFinder::keep_cut(Code cut, bool missing_left) {
 }
 
 bool SplitFinder::try_column(std::size_t column, BestSplit& record) {
+  if (sparse_ && sparse_->of(column).cells == 0) return false;
   const double to_beat = record.to_beat;
   const bool varies = try_splits(column, record);
   if (record.to_beat != to_beat) split_.column = column;
@@ -125,7 +129,9 @@ bool SplitFinder::try_splits(std::size_t column, BestSplit& record) {
     return true;
   }
   if (const auto* sparse = std::get_if<SparseCodes>(&coded.cells)) {
-    const auto listed = reader_.read_sparse(*sparse);
+    const auto count = sparse_ ? sparse_->of(column) : SparseCounts::Count{.cells = ~0U};
+    const auto listed = count.cells == 1 ? reader_.read_lone(count.row, count.code)
+                                         : reader_.read_sparse(*sparse, count.cells);
     if (listed.empty()) return false;
     if (listed.size() < node_size_ && !coded.has_missing && !coded.is_categorical &&
         !rules_->random_cuts) {

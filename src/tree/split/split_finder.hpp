@@ -9,6 +9,7 @@
 #include "tree/growth_rules.hpp"
 #include "tree/split/node_reader.hpp"
 #include "tree/split/sorted_subtree.hpp"
+#include "tree/split/sparse_counts.hpp"
 
 namespace hingewood::tree {
 
@@ -42,6 +43,7 @@ class SplitFinder {
   void follow_split(std::span<const Row> left, std::span<const Row> right);
   void follow_leaf() {
     if (indicators_) indicators_->pop();
+    if (sparse_) sparse_->pop();
   }
 
   /// `rows` is the scorer's node, and `cost` its impurity times its weight. The first `constants`
@@ -85,6 +87,7 @@ class SplitFinder {
   Random random_;
   NodeReader reader_;
   std::optional<IndicatorCounts> indicators_;
+  std::optional<SparseCounts> sparse_;
   std::optional<SortedSubtree> subtree_;
   std::size_t node_size_ = 0;
   std::vector<std::size_t> pool_;
