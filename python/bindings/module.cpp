@@ -56,4 +56,7 @@ void bind_all(nb::module_& module) {
 }  // namespace
 }  // namespace hingewood::python
 
+// threadpoolctl tells this module from others of its name by this symbol.
+extern "C" NB_EXPORT void hingewood_module() {}
+
 NB_MODULE(_core, module) { hingewood::python::bind_all(module); }

@@ -15,10 +15,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from hingewood import _core
+from hingewood._inputs.threads import thread_count
 from hingewood._limits import current_limits
 
 _PACKAGE_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
-_MOST_THREADS = 2**31 - 1
 
 Progress = Callable[[float], None]
 
@@ -29,18 +29,7 @@ def new_job(
     """A job that `trains` warns of a long fit while it runs."""
     interruptible = threading.current_thread() is threading.main_thread()
     advise = partial(warn, category=UserWarning) if trains else None
-    return _core.Job(_thread_count(n_jobs), interruptible, progress, current_limits(), advise)
-
-
-def _thread_count(n_jobs: object) -> int:
-    if n_jobs is None:
-        return 0
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise _core.ParameterError(
-            f"n_jobs is {n_jobs!r}; give a count of threads, or None or -1 for all usable cores"
-        )
-    count = min(int(n_jobs), _MOST_THREADS)
-    return count if count > 0 else max(1, _core.default_thread_count() + 1 + count)
+    return _core.Job(thread_count(n_jobs), interruptible, progress, current_limits(), advise)
 
 
 def issue_warnings(job: _core.Job) -> None:

@@ -19,6 +19,23 @@ def test_the_thread_count_changes_no_bit(classes):
     assert len({bits(X, y, n_jobs=n_jobs) for n_jobs in [1, 2, None, -2, 64]}) == 1
 
 
+def test_threadpoolctl_limits_the_threads():
+    script = """
+        import os, numpy as np, threadpoolctl, hingewood
+        X = np.random.default_rng(0).normal(size=(3000, 5))
+        with threadpoolctl.threadpool_limits(1):
+            assert [pool["num_threads"] for pool in threadpoolctl.threadpool_info()
+                    if pool["user_api"] == "hingewood"] == [1]
+            before = set(os.listdir("/proc/self/task"))
+            for n_jobs in [None, -1, 2]:
+                hingewood.SVC(n_jobs=n_jobs).fit(X, X[:, 0] > 0).predict(X)
+            assert set(os.listdir("/proc/self/task")) <= before
+        hingewood.SVC().fit(X, X[:, 0] > 0)
+        assert set(os.listdir("/proc/self/task")) - before or len(os.sched_getaffinity(0)) == 1
+    """
+    run_script(script)
+
+
 def test_python_threads_get_identical_bits():
     X, y = blobs(rows=2000, classes=3)
     model = SVC().fit(X, y)
