@@ -71,8 +71,8 @@ void KeyBlock::read_numbers(DenseView<Value> view) {
     flags_ = simd::keys_above(view, keys, stride_);
     return;
   }
-  // A few rows at a time use whole cache lines, whichever way the matrix is laid out.
-  constexpr std::size_t band = 32;
+  // Where a column is contiguous, a few rows at a time use whole cache lines.
+  const std::size_t band = view.column_stride == 1 && view.columns > 1024 ? 1 : 32;
   simd::KeyFlags flags;
   for (std::size_t first = 0; first < view.rows; first += band) {
     const std::size_t last = std::min(first + band, view.rows);

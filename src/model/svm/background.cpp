@@ -39,6 +39,23 @@ double weight_cap(std::span<const double> weights, std::size_t parts) {
   return cap;
 }
 
+/// Which rows are alike shows in a sample of the columns too.
+Matrix some_columns(const Matrix& rows) {
+  constexpr std::size_t most = 128;
+  if (rows.is_sparse() || rows.columns() <= most) return rows;
+  const std::vector<std::size_t> columns = spread_sample(first_rows(rows.columns()), most);
+  std::vector<double> cells;
+  rows.visit([&]<class View>(const View& view) {
+    if constexpr (!View::sparse) {
+      for (std::size_t row = 0; row < view.rows; ++row) {
+        for (const std::ptrdiff_t column : columns)
+          cells.push_back(view.row(row)[column * view.column_stride]);
+      }
+    }
+  });
+  return Matrix::dense(std::move(cells), rows.rows(), most);
+}
+
 class Distances {
  public:
   explicit Distances(const Matrix& rows) : rows_(&rows), point_(rows.columns()) {}
@@ -114,7 +131,7 @@ RowPool pool_rows(const Matrix& rows, std::span<const double> weights, std::size
   std::erase_if(drawn, [&](std::size_t row) { return capped[row] == 0; });
   // The scaling tells the mean of all the rows, and so of any few that were left out.
   if (drawn.size() < count + svm::least_rows_in_mean)
-    return {rows.take(drawn), gather(capped, drawn)};
+    return {drawn.size() == rows.rows() ? rows : rows.take(drawn), gather(capped, drawn)};
   const double cap = weight_cap(capped, count);
   for (double& weight : capped) weight = std::min(weight, cap);
   drawn = evenly_by_weight(capped, count);
@@ -135,7 +152,10 @@ Matrix background_means(const RowPool& pool, std::size_t count) {
   if (rows.rows() < svm::least_rows_in_mean) return origin_like(rows);
   // Equal rows are merged, or their mean would be that row.
   std::vector<double> weights(rows.rows());
-  const std::vector<std::size_t> firsts = svm::first_equal_rows(rows);
+  const Matrix narrow = some_columns(rows);
+  std::vector<std::size_t> firsts = svm::first_equal_rows(narrow);
+  if (narrow.columns() < rows.columns() && firsts != first_rows(rows.rows()))
+    firsts = svm::first_equal_rows(rows);
   for (std::size_t row = 0; row < firsts.size(); ++row) weights[firsts[row]] += pool.weights[row];
   std::vector<std::size_t> members = first_rows(rows.rows());
   std::erase_if(members, [&](std::size_t row) { return firsts[row] != row; });
@@ -145,7 +165,7 @@ Matrix background_means(const RowPool& pool, std::size_t count) {
     weights = pool.weights;
   }
   std::vector<std::vector<std::size_t>> groups;
-  Distances distances(rows);
+  Distances distances(narrow);
   add_groups(distances, members, count, groups);
 
   const std::size_t most_cells =

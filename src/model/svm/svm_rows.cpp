@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
+#include "core/order_statistics.hpp"
+#include "data/finite.hpp"
 #include "data/prepare/uneven_scales.hpp"
 #include "data/prepare/wild_cells.hpp"
 
@@ -52,6 +55,27 @@ std::vector<double> weights_without_wild_cells(const TrainingData& training, Sca
   return leaves_out ? kept : std::vector<double>();
 }
 
+/// Whether no row spans ten times the range of the median row. No cell then decides `gamma`.
+bool has_even_rows(const data::InputRows& input) {
+  std::vector<double> ranges(input.rows());
+  input.visit([&](const auto& view) {
+    parallel_blocks(view.rows, data::rows_per_block(input.schema().width),
+                    [&](std::size_t begin, std::size_t end) {
+                      for (std::size_t row = begin; row < end; ++row) {
+                        double low = std::numeric_limits<double>::max();
+                        double high = -low;
+                        view.for_each_stored(row, [&](std::size_t /*column*/, double value) {
+                          low = std::min(low, value);
+                          high = std::max(high, value);
+                        });
+                        ranges[row] = high - low;
+                      }
+                    });
+  });
+  const double widest = std::ranges::max(ranges);
+  return widest < 10 * upper_median(ranges);
+}
+
 }  // namespace
 
 SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
@@ -73,6 +97,8 @@ SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
 }
 
 void warn_of_wild_cells(const TrainingData& training, const Context& context) {
+  // Looking at each of so many columns would take as long as the kernel does.
+  if (training.input->schema().width > 4096 && has_even_rows(*training.input)) return;
   weights_without_wild_cells(training, Scaling::none, context);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/random.hpp"
+#include "data/finite.hpp"
 
 namespace hingewood::svm {
 
@@ -18,10 +19,13 @@ void RowMeans::add(RowList members, std::span<const double> weights, std::size_t
   for (std::size_t index = 0; index < members.size(); ++index) {
     const double weight = weights.empty() ? 1 : weights[index];
     total += weight;
-    rows_->for_each_stored(members[index], [&](std::size_t column, double value) {
-      sums_[column] += weight * value;
-      if (is_sparse) used.push_back(column);
-    });
+    rows_->for_each_stored(members[index],
+                           [weight, sums = sums_.data()](std::size_t column, double value) {
+                             sums[column] += weight * value;
+                           });
+    if (is_sparse)
+      rows_->for_each_stored(members[index],
+                             [&](std::size_t column, auto) { used.push_back(column); });
   }
   if (is_sparse) {
     std::ranges::sort(used);
@@ -47,16 +51,23 @@ Matrix RowMeans::finish() && {
 }
 
 std::vector<std::size_t> first_equal_rows(const Matrix& rows) {
+  std::vector<std::uint64_t> hashes(rows.rows());
+  rows.visit([&](const auto& view) {
+    parallel_blocks(view.rows, data::rows_per_block(view), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row) {
+        std::uint64_t hash = 0;
+        view.for_each_stored(row, [&](std::size_t column, double value) {
+          const auto bits = std::bit_cast<std::uint64_t>(value);
+          if (value != 0) hash += Random(bits ^ (column * 0xD6E8FEB86659FD93U)).next();
+        });
+        hashes[row] = hash;
+      }
+    });
+  });
   std::unordered_map<std::uint64_t, std::size_t> by_hash;
   std::vector<std::size_t> firsts(rows.rows());
-  for (std::size_t row = 0; row < firsts.size(); ++row) {
-    std::uint64_t hash = 0;
-    rows.for_each_stored(row, [&](std::size_t column, double value) {
-      if (value != 0)
-        hash += Random(std::bit_cast<std::uint64_t>(value) ^ Random(column).next()).next();
-    });
-    firsts[row] = by_hash.emplace(hash, row).first->second;
-  }
+  for (std::size_t row = 0; row < firsts.size(); ++row)
+    firsts[row] = by_hash.emplace(hashes[row], row).first->second;
   return firsts;
 }
 

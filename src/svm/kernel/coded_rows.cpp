@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "data/finite.hpp"
 
 namespace hingewood::svm {
 namespace {
@@ -78,7 +79,8 @@ CodedRows<Real>::CodedRows(const RowCoding& coding, RowFormat format, const Matr
     step_norms_.reset(rows.size());
   }
 
-  constexpr std::size_t block = 512;
+  const std::size_t block =
+      format == RowFormat::sparse ? 512 : std::min<std::size_t>(512, data::rows_per_block(width_));
   std::vector<std::vector<simd::Entry<Real>>> pieces(block_count(rows.size(), block));
   parallel_blocks(rows.size(), block, [&](std::size_t begin, std::size_t end) {
     context.throw_if_cancelled();
@@ -129,7 +131,8 @@ template <class Real>
 void CodedRows<Real>::code_dense(const Source& source, std::size_t begin, std::size_t end) {
   for (std::size_t row = begin; row < end; ++row) {
     Real* out = values_.data() + (row * width_);
-    std::fill_n(out, width_, Real{0});
+    if (source.matrix->is_sparse() || source.matrix->columns() != width_)
+      std::fill_n(out, width_, Real{0});
     const double dropped = source.coding->for_each_centred(
         *source.matrix, source.rows[row],
         [out, factor = source.factor](std::size_t column, double cell) {

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "data/finite.hpp"
 
 namespace hingewood::svm {
 namespace {
@@ -18,7 +19,8 @@ double total_weight(const Matrix& rows, std::span<const double> weights) {
 /// The weighted mean of `term(cell)` over all cells, the zeros of sparse rows included.
 template <class Term>
 double mean_of_cells(const Matrix& rows, std::span<const double> weights, Term term) {
-  constexpr std::size_t block = 256;
+  const std::size_t block = std::min<std::size_t>(
+      256, data::rows_per_block(rows.stored_count() / std::max<std::size_t>(rows.rows(), 1)));
   std::vector<double> sums(block_count(rows.rows(), block));
   parallel_blocks(rows.rows(), block, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {

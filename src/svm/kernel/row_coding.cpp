@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
@@ -10,14 +11,18 @@
 namespace hingewood::svm {
 namespace {
 
-constexpr std::size_t sample_size = 63;
+/// Each column's median is taken of this many rows, which wide dense rows make costly.
+std::size_t sample_size(const Matrix& matrix) {
+  return matrix.is_sparse() ? 63
+                            : std::clamp<std::size_t>((65536 / (matrix.columns() + 1)) | 1U, 7, 63);
+}
 
 }  // namespace
 
 RowCoding::RowCoding(const KernelFunction& kernel, const Matrix& matrix, RowList rows)
     : kernel_(kernel) {
   choose_columns(matrix, rows);
-  const auto sample = spread_sample(rows, sample_size);
+  const auto sample = spread_sample(rows, sample_size(matrix));
   if (kernel.kind == Kernel::rbf || kernel.kind == Kernel::linear) choose_centre(matrix, sample);
   choose_format(matrix, sample);
 }
@@ -55,23 +60,21 @@ void RowCoding::choose_centre(const Matrix& matrix, RowList sample) {
     for_each_centred(matrix, row,
                      [&](std::size_t column, double cell) { filled[column] += cell != 0 ? 1 : 0; });
   }
-  std::vector<std::vector<double>> cells;
-  std::vector<std::uint32_t> list_of(width());
+  std::size_t size = 0;
+  std::vector<std::size_t> starts(width());
   const auto is_full = [&](std::size_t column) { return 2U * filled[column] > sample.size(); };
   for (std::size_t column = 0; column < width(); ++column) {
-    if (!is_full(column)) continue;
-    list_of[column] = static_cast<std::uint32_t>(cells.size());
-    cells.emplace_back(sample.size());
+    if (is_full(column)) starts[column] = std::exchange(size, size + sample.size());
   }
+  std::vector<double> cells(size);
   for (std::size_t index = 0; index < sample.size(); ++index) {
     for_each_centred(matrix, sample[index], [&](std::size_t column, double cell) {
-      if (is_full(column)) cells[list_of[column]][index] = cell;
+      if (is_full(column)) cells[starts[column] + index] = cell;
     });
   }
   for (std::size_t column = 0; column < width(); ++column) {
     if (!is_full(column)) continue;
-    auto& values = cells[list_of[column]];
-    centre_[column] = upper_median(values);
+    centre_[column] = upper_median(std::span(cells).subspan(starts[column], sample.size()));
     if (centre_[column] != 0) shifted_columns_.push_back(column);
   }
 }

@@ -9,8 +9,9 @@
 namespace hingewood::svm {
 namespace {
 
-/// Up to here a fit takes about a millisecond either way.
+/// Up to both of these a fit takes a few milliseconds either way.
 constexpr std::size_t always_double_rows = 400;
+constexpr double always_double_products = 4e7;
 
 Matrix as_dense(const Matrix& matrix) {
   if (!matrix.is_sparse()) return matrix;
@@ -36,7 +37,10 @@ TrainingKernel::TrainingKernel(const KernelFunction& kernel, Matrix matrix,
     return;
   }
   coding_.emplace(kernel, matrix_, rows_);
-  const bool saves_time = rows_.size() > always_double_rows && kernel.kind != Kernel::linear;
+  const double products = product_cost() * static_cast<double>(rows_.size() * rows_.size());
+  const bool saves_time =
+      (rows_.size() > always_double_rows || products > always_double_products) &&
+      kernel.kind != Kernel::linear;
   if (single_only() || (precision == Precision::automatic && saves_time)) try_single();
   if (single_ && shared != nullptr && shared->holds(kernel))
     stored_ = std::make_unique<StoredKernel>(*shared, rows_, *single_);

@@ -81,7 +81,8 @@ KernelPredictor::KernelPredictor(const KernelSvm& svm)
 
 void KernelPredictor::decision_values(const Matrix& rows, std::span<double> out,
                                       const Context& context) const {
-  constexpr std::size_t block = 128;
+  // A block is copied, and wide rows are often too few to share out in long blocks.
+  const std::size_t block = !rows.is_sparse() && rows.columns() > 4096 ? 32 : 128;
   const auto evaluate = [&](std::size_t begin, std::size_t end) {
     std::vector<std::size_t> listed(end - begin);
     std::iota(listed.begin(), listed.end(), begin);
