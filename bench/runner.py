@@ -100,6 +100,8 @@ class Runner:
             "inspect": inspect,
             "row_by_row": problem.workload.row_by_row,
             "explains": problem.workload.explains,
+            "as_frame": problem.workload.as_frame,
+            "probabilities": problem.workload.probabilities,
             "time_limit": limit,
         }
         python = (self.peers_python if contender.is_peer else None) or interpreter(contender)

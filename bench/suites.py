@@ -31,6 +31,8 @@ from bench.report import (
     times_table,
 )
 from bench.runner import Entry, Runner
+from bench.shapes import SWEEP_WORKLOADS
+from bench.sweep_report import sweep_report
 from bench.workloads import (
     FOREST_COVTYPE,
     FOREST_HOUSING,
@@ -69,6 +71,17 @@ def _race(runner: Runner, problem: Problem, field: list[Contender], reference: C
 def _against_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     races = [_race(runner, problem, [HINGEWOOD, ONEDAL, SKLEARN], SKLEARN) for problem in problems]
     yield ratios_table(races)
+    yield times_table(races)
+
+
+def _sweep(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+    races = []
+    for problem in problems:
+        # oneDAL has no forest for sparse rows.
+        has_onedal = not {"forest", "sparse"} <= set(problem.workload.name.split("-"))
+        field = [HINGEWOOD, ONEDAL, SKLEARN] if has_onedal else [HINGEWOOD, SKLEARN]
+        races.append(_race(runner, problem, field, SKLEARN))
+    yield from sweep_report(races)
     yield times_table(races)
 
 
@@ -180,6 +193,7 @@ def _kernel_tile(_runner: Runner, _problems: list[Problem]) -> Iterator[str]:
 
 
 SUITES = {
+    "sweep": Suite("Shapes of data", SWEEP_WORKLOADS, _sweep),
     "svc": Suite("RBF classifiers", SVC_WORKLOADS, _against_peers),
     "svr": Suite("RBF regression", [SVR_HOUSING], _against_peers),
     "svc-inputs": Suite("RBF classifiers on other inputs", SVC_INPUT_WORKLOADS, _against_peers),

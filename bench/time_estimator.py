@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
@@ -109,6 +110,10 @@ def nystroem_pipeline(params: dict[str, Any]) -> Any:
     return make_pipeline(features, LinearSVC(C=params["C"]))
 
 
+def as_frame(X: Any) -> Any:
+    return pd.DataFrame(X).add_prefix("x")
+
+
 def measure(job: dict[str, Any]) -> dict[str, Any]:
     X_train, y_train, X_test, y_test = load_arrays(job["arrays"])
     # The report shows how far from the optimum each fit stopped.
@@ -123,11 +128,16 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         estimator.set_params(n_jobs=job["threads"])
     # Loading shared libraries and starting thread pools is not what is being compared.
     few = warm_up_rows(len(y_train))
-    clone(estimator).fit(X_train[few], y_train[few]).predict(X_test[:1])
+    rows, test_rows = (as_frame(X) if job["as_frame"] else X for X in (X_train, X_test))
+    clone(estimator).fit(rows[few], y_train[few]).predict(test_rows[:1])
 
-    result = fit_and_predict(
-        job, lambda: estimator.fit(X_train, y_train), lambda model: model.predict(X_test), y_test
-    )
+    def predict(model: Any) -> Any:
+        if job["probabilities"]:
+            return model.classes_[model.predict_proba(test_rows).argmax(axis=1)]
+        return model.predict(test_rows)
+
+    result = fit_and_predict(job, lambda: estimator.fit(rows, y_train), predict, y_test)
+    warnings.filterwarnings("ignore", "X does not have valid feature names")
     if job["row_by_row"]:
         result["predict"] = time_single_rows(estimator, X_test, job)
     if job["explains"]:

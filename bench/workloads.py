@@ -34,6 +34,8 @@ class Workload:
     row_by_row: bool = False  # Times the prediction of one row in place of the whole test set.
     explains: bool = False  # Times the Shapley values of a row in its place.
     dtype: str = "float32"
+    as_frame: bool = False
+    probabilities: bool = False  # Times those in place of the labels.
 
 
 @dataclass(frozen=True)
