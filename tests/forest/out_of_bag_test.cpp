@@ -52,9 +52,12 @@ Sample mixed_sample(std::size_t class_count, std::size_t rows) {
     const double second = random.fraction();
     const std::size_t code = random.below(40);
     const double target = first + (0.9 * second) + (code % 3 == 0 ? 0.7 : 0);
+    // Drawn in turn, since compilers differ in the order of a call's arguments.
+    const auto weight = static_cast<double>(random.below(4));
+    const double noise = 0.3 * random.fraction();
     sample.add({first, random.below(5) == 0 ? std::numeric_limits<double>::quiet_NaN() : second,
                 static_cast<double>(code), 0},
-               target + (0.3 * random.fraction()), static_cast<double>(random.below(4)));
+               target + noise, weight);
   }
   return sample;
 }
