@@ -20,18 +20,23 @@ def test_the_thread_count_changes_no_bit(classes):
 
 
 def test_threadpoolctl_limits_the_threads():
+    # Workers last as long as the thread that started them, so every call is made from one.
     script = """
-        import os, numpy as np, threadpoolctl, hingewood
-        X = np.random.default_rng(0).normal(size=(3000, 5))
-        with threadpoolctl.threadpool_limits(1):
-            assert [pool["num_threads"] for pool in threadpoolctl.threadpool_info()
-                    if pool["user_api"] == "hingewood"] == [1]
+        import os, threadpoolctl, hingewood
+        from concurrent.futures import ThreadPoolExecutor
+        X, y = blobs(rows=3000)
+        model = SVC(n_jobs=1).fit(X, y)
+        def new_threads(n_jobs):
             before = set(os.listdir("/proc/self/task"))
-            for n_jobs in [None, -1, 2]:
-                hingewood.SVC(n_jobs=n_jobs).fit(X, X[:, 0] > 0).predict(X)
-            assert set(os.listdir("/proc/self/task")) <= before
-        hingewood.SVC().fit(X, X[:, 0] > 0)
-        assert set(os.listdir("/proc/self/task")) - before or len(os.sched_getaffinity(0)) == 1
+            model.set_params(n_jobs=n_jobs).predict(X)
+            return set(os.listdir("/proc/self/task")) - before
+        with ThreadPoolExecutor(1) as caller:
+            with threadpoolctl.threadpool_limits(1):
+                assert [pool["num_threads"] for pool in threadpoolctl.threadpool_info()
+                        if pool["user_api"] == "hingewood"] == [1]
+                assert not any(caller.map(new_threads, [None, -1, 2]))
+            if hingewood._core.default_thread_count() > 1:
+                assert caller.submit(new_threads, None).result()
     """
     run_script(script)
 
