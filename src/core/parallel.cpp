@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for_each.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
@@ -10,8 +11,10 @@
 #include <mutex>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "core/fail.hpp"
+#include "core/tasks.hpp"
 
 namespace hingewood::inline core {
 namespace {
@@ -46,6 +49,16 @@ void stop_workers_before_fork() {
       stopped = tbb::finalize(handle, std::nothrow);
     };
     pthread_atfork(before, nullptr, [] { scheduler_is_broken = scheduler_is_broken || !stopped; });
+  });
+}
+
+/// Calls `loop(its context)` so that a thread that waits for it starts no task from outside it, and
+/// a failure in an outer loop does not make it return with its work undone.
+template <class Loop>
+void run_isolated(const Loop& loop) {
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    loop(group);
   });
 }
 
@@ -92,9 +105,7 @@ void parallel_for(std::size_t count, FunctionRef<void(std::size_t)> body) {
       throw;
     }
   };
-  tbb::this_task_arena::isolate([&] {
-    // Isolated, or a failure in an outer loop would make this one return with its work undone.
-    tbb::task_group_context group(tbb::task_group_context::isolated);
+  run_isolated([&](tbb::task_group_context& group) {
     tbb::parallel_for(std::size_t{0}, std::min(count, threads), drain, tbb::simple_partitioner(),
                       group);
   });
@@ -105,6 +116,25 @@ void parallel_blocks(std::size_t count, std::size_t block,
   parallel_for(block_count(count, block), [&](std::size_t index) {
     body(index * block, std::min(count, (index + 1) * block));
   });
+}
+
+void run_tasks(Task first) {
+  std::vector<Task> waiting;
+  const auto keep = [&](Task next) { waiting.push_back(std::move(next)); };
+  const std::size_t threads = thread_count();
+  keep(std::move(first));
+  while (threads == 1 && !waiting.empty()) {
+    const Task task = std::move(waiting.back());
+    waiting.pop_back();
+    task.run(keep);
+  }
+  if (waiting.empty()) return;
+  const auto run = [&](const Task& task, tbb::feeder<Task>& feeder) {
+    const ThreadScope scope(threads);
+    task.run([&](Task next) { feeder.add(std::move(next)); });
+  };
+  run_isolated(
+      [&](tbb::task_group_context& group) { tbb::parallel_for_each(waiting, run, group); });
 }
 
 }  // namespace hingewood::inline core

@@ -4,7 +4,9 @@
 #include <tuple>
 #include <type_traits>
 
+#include "core/buffer.hpp"
 #include "core/fail.hpp"
+#include "data/finite.hpp"
 
 namespace hingewood {
 namespace {
@@ -44,13 +46,15 @@ void check(const SparseView<Value, Index>& view) {
 
 template <class Value>
 Matrix take_rows(const DenseView<Value>& view, std::span<const std::size_t> rows) {
-  std::vector<Value> values(rows.size() * view.columns);
-  Value* out = values.data();
-  for (const std::size_t row : rows) {
-    view.for_each_stored(row, [out](std::size_t column, Value value) { out[column] = value; });
-    out += view.columns;
-  }
-  return Matrix::dense(std::move(values), rows.size(), view.columns);
+  const auto values = std::make_shared<Buffer<Value>>(rows.size() * view.columns);
+  parallel_blocks(rows.size(), data::rows_per_block(view), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t place = begin; place < end; ++place) {
+      Value* out = values->data() + (place * view.columns);
+      view.for_each_stored(rows[place],
+                           [out](std::size_t column, Value value) { out[column] = value; });
+    }
+  });
+  return Matrix(DenseView<Value>{values->data(), rows.size(), view.columns}, values);
 }
 
 template <class Value, class Index>

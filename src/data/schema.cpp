@@ -6,6 +6,7 @@
 #include "data/cells/category_coder.hpp"
 #include "data/cells/column_reading.hpp"
 #include "data/cells/missing_words.hpp"
+#include "data/finite.hpp"
 
 namespace hingewood::data {
 namespace {
@@ -27,7 +28,8 @@ std::vector<std::string> vocabulary(const Column& column, std::span<const double
 /// Those that lack over a tenth of their values. A sample tells that, and spares the fit a pass.
 std::vector<std::size_t> incomplete_columns(const Table& features) {
   if (features.block() != nullptr && features.block()->is_sparse()) return {};
-  const std::size_t rows = std::min<std::size_t>(features.rows(), 200);
+  const std::size_t rows = std::min(
+      features.rows(), std::clamp<std::size_t>(4 * rows_per_block(features.width()), 20, 200));
   std::vector<std::size_t> gaps(features.width());
   for (std::size_t sampled = 0; sampled < rows; ++sampled) {
     const std::size_t row = sampled * features.rows() / rows;

@@ -71,19 +71,24 @@ void KeyBlock::read_numbers(DenseView<Value> view) {
     flags_ = simd::keys_above(view, keys, stride_);
     return;
   }
-  // Where a column is contiguous, a few rows at a time use whole cache lines.
-  const std::size_t band = view.column_stride == 1 && view.columns > 1024 ? 1 : 32;
-  simd::KeyFlags flags;
+  // Where a column is contiguous, a few rows at a time use whole cache lines. The cells are first
+  // only copied, so that many cache misses overlap.
+  const std::size_t band = view.column_stride == 1 ? 1 : 16;
+  Buffer<Value> cells(band * columns.size());
   for (std::size_t first = 0; first < view.rows; first += band) {
-    const std::size_t last = std::min(first + band, view.rows);
-    for (std::size_t place = 0; place < columns.size(); ++place) {
-      const std::size_t column = columns[place];
-      for (std::size_t row = first; row < last; ++row) {
-        keys[(row * stride_) + place] = simd::key_above(tree::cell_at(view, row, column), flags);
+    const std::size_t count = std::min(band, view.rows - first);
+    const auto copy = [&](auto rows) {
+      for (std::size_t place = 0; place < columns.size(); ++place) {
+        const Value* cell = view.row(first) + (columns[place] * view.column_stride);
+        for (std::size_t row = 0; row < rows; ++row, cell += view.row_stride)
+          cells[(row * columns.size()) + place] = *cell;
       }
-    }
+    };
+    count == 1 ? copy(std::integral_constant<std::size_t, 1>()) : copy(count);
+    const simd::KeyFlags flags = simd::keys_above(
+        DenseView<Value>{cells.data(), count, columns.size()}, keys + (first * stride_), stride_);
+    flags_ = {flags_.missing || flags.missing, flags_.rounded || flags.rounded};
   }
-  flags_ = flags;
 }
 
 template <class Value, class Index>

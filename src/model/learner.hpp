@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "data/targets.hpp"
@@ -10,6 +11,13 @@
 namespace hingewood::model {
 
 struct SharedKernel;
+struct SvmRows;
+
+/// What a fold's fit leaves for the next, among fits that differ only in C.
+struct PathMemory {
+  std::shared_ptr<const SvmRows> prepared;
+  svm::PathState solver;
+};
 
 /// What a learner learns from. All is checked but the cells, which it prepares as it needs.
 struct TrainingData {
@@ -19,7 +27,7 @@ struct TrainingData {
   std::span<const double> class_weights = {};
   const Model* start = nullptr;  ///< Null, or of the same kind and task.
   const SharedKernel* kernel = nullptr;
-  svm::PathState* memory = nullptr;
+  PathMemory* memory = nullptr;
 };
 
 struct FitResult {

@@ -13,10 +13,10 @@
 #include "data/input_rows.hpp"
 #include "data/schema.hpp"
 #include "metrics/scores.hpp"
+#include "model/learner.hpp"
 #include "model/svm/shared_kernel.hpp"
 #include "model/train/train.hpp"
 #include "model/traits.hpp"
-#include "svm/solver/path_state.hpp"
 
 namespace hingewood {
 namespace {
@@ -128,7 +128,7 @@ class CrossFit {
     const Table training =
         examples_->features.take(options_->predicts_training ? RowList(split.training) : RowList());
     std::optional<Model> model;
-    svm::PathState memory;
+    model::PathMemory memory;
     for (const std::size_t candidate : path) {
       if (is_late(candidate)) return;
       FoldFit fit = {.candidate = candidate, .fold = fold};

@@ -65,8 +65,8 @@ struct Panel {
   /// its first half if the strips fill no more.
   const Real* values = nullptr;
   const StepPair* steps = nullptr;  ///< Laid out as dense values.
-  /// Sparse: where each column starts in `values`. Columns that no row has share a slot of zeros.
-  const std::size_t* slots = nullptr;
+  /// Sparse: each column's slot. Columns that no row has share slot 0, which is zeros.
+  const std::uint32_t* slots = nullptr;
   const Real* offsets = nullptr;
   const std::int32_t* norms = nullptr;
 };

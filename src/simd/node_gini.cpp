@@ -1,6 +1,7 @@
 #include "simd/node_gini.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "simd/targets.hpp"
@@ -21,6 +22,7 @@ namespace {
 
 using Count = std::int32_t;
 constexpr Tag<Count> whole;
+constexpr Tag<std::uint32_t> natural;
 constexpr Tag<float> real;
 constexpr std::size_t width = lanes<Count>;
 static_assert(2 * width <= GiniScreen::table_size(0, 1));
@@ -46,21 +48,35 @@ HWY_INLINE void fill(const GiniScreen& screen, std::size_t steps, std::size_t ro
   // Dividing by multiplying, which is exact because bins times steps is at most 2^20.
   const auto inverse = all(((1U << 20U) - 1) / static_cast<unsigned>(steps) + 1);
   constexpr std::size_t block = 256;
-  HWY_ALIGN Count places[block];
+  constexpr std::size_t group = 4;
+  HWY_ALIGN std::uint32_t places[block];
+  HWY_ALIGN Count weights[block];
+  const auto* codes = reinterpret_cast<const Count*>(screen.codes);
+  const auto* members = reinterpret_cast<const Count*>(screen.members);
   for (std::size_t begin = 0; begin < screen.count; begin += block) {
     const std::size_t count = std::min(block, screen.count - begin);
-    for (std::size_t first = 0; first < count; first += width) {
-      const auto codes = hn::LoadU(Tag<std::uint32_t>(), screen.codes + begin + first);
-      const auto offsets = hn::IfThenElseZero(hn::FirstN(whole, count - first),
-                                              hn::Sub(hn::BitCast(whole, codes), all(screen.low)));
-      const auto bins = hn::ShiftRightSame(offsets, static_cast<int>(screen.shift));
+    auto numbers = hn::Iota(whole, 0);
+    // The last group is filled up with members of no weight in the first cell.
+    for (std::size_t first = 0; first < (count + group - 1) / group * group; first += width) {
+      const auto counts = hn::Lt(numbers, all(count));
+      numbers = hn::Add(numbers, all(width));
+      const auto member = hn::IfThenElseZero(counts, hn::LoadU(whole, members + begin + first));
+      const auto offsets = hn::Sub(hn::LoadU(whole, codes + begin + first), all(screen.low));
+      const auto bins =
+          hn::ShiftRightSame(hn::IfThenElseZero(counts, offsets), static_cast<int>(screen.shift));
       const auto lane = hn::ShiftRight<20>(hn::Mul(bins, inverse));
       const auto step = hn::Sub(bins, hn::Mul(lane, all(steps)));
-      hn::Store(hn::Add(hn::Mul(step, all(row_size)), lane), whole, places + first);
+      const auto label = hn::ShiftLeft<std::countr_zero(width)>(hn::And(member, all(0xFFFF)));
+      const auto place = hn::Add(hn::Add(hn::Mul(step, all(row_size)), lane), label);
+      hn::Store(hn::BitCast(natural, place), natural, places + first);
+      hn::Store(hn::BitCast(whole, hn::ShiftRight<16>(hn::BitCast(natural, member))), whole,
+                weights + first);
     }
-    const auto* members = screen.members + begin;
-    for (std::size_t member = 0; member < count; ++member)
-      cells[places[member] + (members[member].label * width)] += members[member].weight;
+    for (std::size_t first = 0; first < count; first += group) {
+      HINGEWOOD_UNROLL
+      for (std::size_t member = first; member < first + group; ++member)
+        cells[places[member]] += weights[member];
+    }
   }
 }
 
@@ -149,15 +165,34 @@ std::size_t screen_bins(const GiniScreen& screen) {
       earlier_first = first;
       earlier_second = second;
     } else if (screen.shift > 0) {
-      // Adding rows to a side never lowers its mass, so leaving the bin's rows out bounds it.
-      bound = hn::IfThenElse(is_empty, never, hn::Add(earlier_mass, right_mass));
+      // A unit of a class that joins a side adds at least the side's other weight less its half
+      // mass, over the weight that the side has with the whole bin. Each takes the cheaper side.
+      const auto one = hn::Set(real, 1);
+      const auto left_rate = hn::Div(one, hn::Max(left.weight, one));
+      const auto right_rate =
+          hn::Div(one, hn::Max(hn::Add(right.weight, hn::Sub(left.weight, earlier_weight)), one));
+      bound = hn::Add(earlier_mass, right_mass);
+      for (std::size_t label = 0; label < classes; ++label) {
+        const Count* own = cells + (step * row_size) + (label * width);
+        const auto base = hn::Load(whole, before + (label * width));
+        const auto upto = hn::ConvertTo(real, hn::Add(base, hn::Load(whole, own)));
+        const auto earlier =
+            hn::ConvertTo(real, step == 0 ? base : hn::Add(base, hn::Load(whole, own - row_size)));
+        const auto later = hn::Sub(hn::Set(real, static_cast<float>(screen.totals[label])), upto);
+        const auto on_left =
+            hn::Mul(hn::Sub(hn::Sub(earlier_weight, earlier), earlier_mass), left_rate);
+        const auto on_right =
+            hn::Mul(hn::Sub(hn::Sub(right.weight, later), right_mass), right_rate);
+        bound = hn::MulAdd(hn::Sub(upto, earlier), hn::Min(on_left, on_right), bound);
+      }
+      bound = hn::IfThenElse(is_empty, never, bound);
     }
     hn::Store(bound, real, bounds + (step * width));
     least_mass = hn::Min(least_mass, mass);
     least_bound = hn::Min(least_bound, bound);
   }
 
-  const float slack = 1 + (0x1p-22F * static_cast<float>(classes + 4));
+  const float slack = 1 + (0x1p-21F * static_cast<float>(classes + 4));
   const auto ceiling = hn::Set(real, static_cast<float>(screen.ceiling / 2));
   const auto limit =
       hn::Mul(hn::Min(hn::MinOfLanes(real, least_mass), ceiling), hn::Set(real, slack));

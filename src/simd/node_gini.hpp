@@ -15,8 +15,8 @@ struct ClassMember {
 /// Half the size, since a node fetches each of its rows from anywhere.
 template <>
 struct ClassMember<std::int32_t> {
-  std::uint16_t label;
-  std::uint16_t weight;
+  std::uint32_t label : 16;
+  std::uint32_t weight : 16;
 };
 
 /// A search for the bins of a histogram that may hold a node's best cut by Gini impurity.
@@ -30,7 +30,7 @@ struct GiniScreen {
     return (bins + 64) * classes;
   }
 
-  const ClassMember<std::int32_t>* members;
+  const ClassMember<std::int32_t>* members;  ///< Padded.
   std::size_t count;
   const std::int32_t* totals;
   std::size_t classes;

@@ -50,11 +50,13 @@ CodeRange gather(const Cell* cells, std::size_t stride, const std::uint32_t* row
   const auto any = all(codes[0]);
   auto low = any;
   auto high = any;
-  for (std::size_t first = 0; first < count; first += width) {
-    const auto some = hn::IfThenElse(hn::FirstN(tag, count - first), load(codes + first), any);
+  const auto include = [&](Vector<Word> some) HWY_ATTR {
     low = hn::Min(low, some);
     high = hn::Max(high, some);
-  }
+  };
+  std::size_t first = 0;
+  for (; first + width < count; first += width) include(load(codes + first));
+  include(hn::IfThenElse(hn::FirstN(tag, count - first), load(codes + first), any));
   return {static_cast<std::uint32_t>(hn::GetLane(hn::MinOfLanes(tag, low))),
           static_cast<std::uint32_t>(lane_maximum<Word>(high))};
 }

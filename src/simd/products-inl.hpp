@@ -31,13 +31,20 @@ HWY_INLINE Vector<Real> add_term(Vector<Real> left, Vector<Real> right, Vector<R
   }
 }
 
-/// Writes whole groups of `dense_rows`; the last pick stands in for those that are missing.
-template <bool Distances, class Real>
-HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
-                                 const Panel<Real>& panel, Real* HWY_RESTRICT tile) {
+/// Wider rows are summed in bands of so many columns, which stay in the second-level cache while
+/// every row meets every strip. Short sums also lose fewer digits.
+inline constexpr std::size_t band_columns = 1024;
+
+/// The columns of one band, from `begin` on. The first band fills the tile, and later ones add to
+/// it. It writes whole groups of `dense_rows`; the last pick stands in for those that are missing.
+template <bool Distances, bool IsFirst, class Real>
+HWY_NOINLINE void band_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
+                                const Panel<Real>& panel, std::size_t begin,
+                                Real* HWY_RESTRICT tile) {
   constexpr Tag<Real> tag;
   constexpr std::size_t width = lanes<Real>;
   const std::size_t depth = rows.depth;
+  const std::size_t count = std::min(band_columns, depth - begin);
   for (std::size_t strip = 0; strip < panel.strips; ++strip) {
     const std::size_t lane = strip * strip_vectors * width;
     for (std::size_t first = 0; first < picks.size(); first += dense_rows) {
@@ -46,14 +53,14 @@ HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::si
       HINGEWOOD_UNROLL
       for (std::size_t row = 0; row < dense_rows; ++row) {
         const std::size_t pick = picks[std::min(first + row, picks.size() - 1)];
-        cells[row] = rows.values + (pick * depth);
+        cells[row] = rows.values + (pick * depth) + begin;
         const auto offset = hn::Set(tag, rows.offsets[pick]);
         sums[row][0] = hn::Add(offset, hn::Load(tag, panel.offsets + lane));
         sums[row][1] = hn::Add(offset, hn::Load(tag, panel.offsets + lane + width));
-        if constexpr (Distances) sums[row][0] = sums[row][1] = hn::Zero(tag);
+        if constexpr (Distances || !IsFirst) sums[row][0] = sums[row][1] = hn::Zero(tag);
       }
-      const Real* packed = panel.values + (lane * depth);
-      for (std::size_t column = 0; column < depth; ++column, packed += strip_vectors * width) {
+      const Real* packed = panel.values + (lane * depth) + (begin * strip_vectors * width);
+      for (std::size_t column = 0; column < count; ++column, packed += strip_vectors * width) {
         const auto left = hn::Load(tag, packed);
         const auto right = hn::Load(tag, packed + width);
         HINGEWOOD_UNROLL
@@ -64,13 +71,23 @@ HWY_NOINLINE void dense_products(const Rows<Real>& rows, std::span<const std::si
         }
       }
       HINGEWOOD_UNROLL
-      for (std::size_t row = 0; row < dense_rows; ++row) {
-        Real* out = tile + ((first + row) * panel_vectors * width) + lane;
-        hn::Store(sums[row][0], tag, out);
-        hn::Store(sums[row][1], tag, out + width);
+      for (std::size_t cell = 0; cell < dense_rows * strip_vectors; ++cell) {
+        const std::size_t row = cell / strip_vectors;
+        const std::size_t part = cell % strip_vectors;
+        Real* out = tile + ((((first + row) * panel_vectors) + part) * width) + lane;
+        hn::Store(IsFirst ? sums[row][part] : hn::Add(sums[row][part], hn::Load(tag, out)), tag,
+                  out);
       }
     }
   }
+}
+
+template <bool Distances, class Real>
+void dense_products(const Rows<Real>& rows, std::span<const std::size_t> picks,
+                    const Panel<Real>& panel, Real* tile) {
+  band_products<Distances, true>(rows, picks, panel, 0, tile);
+  for (std::size_t begin = band_columns; begin < rows.depth; begin += band_columns)
+    band_products<Distances, false>(rows, picks, panel, begin, tile);
 }
 
 /// Adds the dot product of each lane's two pairs of steps.
@@ -160,7 +177,7 @@ HWY_NOINLINE void for_each_sparse_product(const Rows<Real> rows, std::span<const
       sums[part] = hn::Add(offset, hn::Load(tag, panel.offsets + (part * width)));
     }
     for (const Entry<Real>& entry : rows.entries_of(pick)) {
-      const Real* packed = panel.values + panel.slots[entry.column];
+      const Real* packed = panel.values + (panel.slots[entry.column] * Vectors * width);
       const auto cell = hn::Set(tag, entry.value);
       HINGEWOOD_UNROLL
       for (std::size_t part = 0; part < Vectors; ++part) {

@@ -23,10 +23,11 @@ void read_start(const KernelSvm& start, const GroupedRows& grouped, std::size_t 
   for (Machine& machine : machines) machine.used_double = start.needs_double;
   for (const auto& term : expand(start).terms) {
     const std::size_t row = start.support[term.vector];
-    if (row < position.size() && position[row] != absent) {
-      Coefficients& coefficients = machines[term.function].coefficients;
-      coefficients.insert_or_assign(coefficients.end(), position[row], term.weight);
-    }
+    if (row < position.size() && position[row] != absent)
+      machines[term.function].coefficients.emplace_back(position[row], term.weight);
+  }
+  for (Machine& machine : machines) {
+    if (!std::ranges::is_sorted(machine.coefficients)) std::ranges::sort(machine.coefficients);
   }
 }
 

@@ -37,7 +37,7 @@ void warm_start(DualProblem& problem, const Coefficients& start) {
   for (std::size_t index = 0; index < problem.size(); ++index) {
     // The rows come in a few rising runs, so the search seldom starts anew.
     const std::size_t row = problem.rows[index];
-    if (index == 0 || row != problem.rows[index - 1] + 1) term = start.lower_bound(row);
+    if (index == 0 || row != problem.rows[index - 1] + 1) term = term_from(start, row);
     if (term != start.end() && term->first == row) values[index] = (term++)->second;
     size += std::abs(values[index]);
     required += std::abs(problem.variables[index].value);
@@ -66,10 +66,15 @@ MarginCounts count_margins(const DualProblem& problem, const DualSolution& solut
 }
 
 Coefficients merged_coefficients(const DualProblem& problem, const DualPoint& point, double scale) {
+  const auto row_at = [&](std::size_t index) { return problem.rows[index]; };
+  auto support = point.support();
+  if (!std::ranges::is_sorted(support, {}, row_at)) std::ranges::stable_sort(support, {}, row_at);
   Coefficients coefficients;
-  for (const std::size_t index : point.support()) {
-    coefficients.try_emplace(coefficients.end(), problem.rows[index])->second +=
-        scale * point.variables[index].value;
+  coefficients.reserve(support.size());
+  for (const std::size_t index : support) {
+    if (coefficients.empty() || coefficients.back().first != row_at(index))
+      coefficients.emplace_back(row_at(index), 0);
+    coefficients.back().second += scale * point.variables[index].value;
   }
   std::erase_if(coefficients, [](const auto& term) { return term.second == 0; });
   return coefficients;

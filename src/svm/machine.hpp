@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <map>
+#include <utility>
+#include <vector>
 
 #include "core/stop.hpp"
 #include "hingewood/fit_report.hpp"
@@ -9,8 +11,13 @@
 
 namespace hingewood::svm {
 
-/// The coefficients that are not zero, by row of the training kernel.
-using Coefficients = std::map<std::size_t, double>;
+/// The coefficients that are not zero, by rising row of the training kernel.
+using Coefficients = std::vector<std::pair<std::size_t, double>>;
+
+/// The term of the row, or else of the next that has one.
+inline auto term_from(const Coefficients& coefficients, std::size_t row) {
+  return std::ranges::lower_bound(coefficients, row, {}, &Coefficients::value_type::first);
+}
 
 /// One fitted decision function.
 struct Machine {

@@ -57,9 +57,11 @@ std::optional<Machine> fit_tube(const RowRange& rows, std::span<const double> ta
   for (std::size_t row = 0; row < values.size(); ++row) {
     const double cut = targets[row] - bounds.clip(targets[row]);
     if (cut == 0) continue;
-    const auto term = machine.coefficients.find(row);
+    const auto term = term_from(machine.coefficients, row);
     const double limit = std::copysign(params.C * rows.weights[row], cut);
-    if (term == machine.coefficients.end() || term->second / limit < 1 - 1e-12) return std::nullopt;
+    if (term == machine.coefficients.end() || term->first != row ||
+        term->second / limit < 1 - 1e-12)
+      return std::nullopt;
     machine.report.objective += limit * cut;
     machine.report.dual_objective += term->second * cut;
   }

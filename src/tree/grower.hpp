@@ -21,7 +21,7 @@ struct TreeSample {
 
 /// Grows one unpruned tree, depth first, or best first if its leaves are limited.
 Tree grow_tree(const TreeData& data, const CodedColumns& columns, const GrowthRules& rules,
-               TreeSample sample, const Context& context);
+               const TreeSample& sample, const Context& context);
 
 /// The same, pruned with `alpha`, or without one as cross-validation suggests.
 Tree grow_pruned_tree(const TreeData& data, const CodedColumns& columns, const GrowthRules& rules,

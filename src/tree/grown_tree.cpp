@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace hingewood::tree {
@@ -115,6 +116,34 @@ class TreeWriter {
 };
 
 }  // namespace
+
+GrownTree::GrownTree(std::vector<Row> root_rows) : rows(std::move(root_rows)) {
+  nodes.reserve(std::min<std::size_t>(2 * rows.size(), 1U << 16U));
+  nodes.emplace_back(0, static_cast<std::uint32_t>(rows.size()));
+  rows.resize(rows.size() + simd::node_padding);
+}
+
+void GrownTree::join_subtrees() {
+  for (; !subtrees.empty(); subtrees.pop_front()) {
+    auto& [root, part] = subtrees.front();
+    const std::uint32_t first_row = nodes[root].begin;
+    // The part's node 0 replaces the root, so its node 1 is the first to be appended.
+    const auto shift = static_cast<std::uint32_t>(nodes.size() - 1);
+    std::copy_n(part.rows.begin(), part.nodes.front().end, rows.begin() + first_row);
+    for (Node& node : part.nodes) {
+      node.begin += first_row;
+      node.end += first_row;
+      if (node.left != 0) node.left += shift;
+      if (node.split.on_categories)
+        node.split.threshold += static_cast<double>(category_sides.size());
+    }
+    nodes[root] = part.nodes.front();
+    nodes.insert(nodes.end(), part.nodes.begin() + 1, part.nodes.end());
+    std::ranges::move(part.category_sides, std::back_inserter(category_sides));
+    for (auto& subtree : part.subtrees) subtree.first += shift;
+    subtrees.splice(subtrees.end(), part.subtrees);
+  }
+}
 
 Tree GrownTree::finish(const TreeData& data, std::span<const double> weights,
                        const GrowthRules& rules) const {

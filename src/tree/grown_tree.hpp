@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hingewood/tree.hpp"
@@ -25,9 +27,21 @@ struct GrownTree {
     TreeNode split = {};
   };
 
+  /// A root with these rows, which rise.
+  explicit GrownTree(std::vector<Row> root_rows);
+
+  [[nodiscard]] std::span<const Row> rows_of(std::size_t node) const {
+    return std::span(rows).subspan(nodes[node].begin, nodes[node].end - nodes[node].begin);
+  }
+
   std::vector<Node> nodes;
-  std::vector<Row> rows;
+  std::vector<Row> rows;  ///< Padded.
   std::vector<std::vector<std::uint32_t>> category_sides;
+  /// Those that grow apart, each with the node here that is its root.
+  std::list<std::pair<std::size_t, GrownTree>> subtrees;
+
+  /// Moves the `subtrees`, and theirs, into this tree.
+  void join_subtrees();
 
   /// The finished tree. `weights` are those that it grew with.
   [[nodiscard]] Tree finish(const TreeData& data, std::span<const double> weights,

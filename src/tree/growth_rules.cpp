@@ -137,7 +137,8 @@ GrowthRules resolve_rules(const TreeParams& params, const TreeData& data, std::s
       .min_decrease = params.min_impurity_decrease,
       .directions = data.class_count == 1 ? std::span<const std::int64_t>() : params.monotonic_cst,
       .tidy_thresholds = !in_forest,
-      .shuffles_columns = in_forest};
+      .shuffles_columns = in_forest,
+      .spawns_subtrees = !in_forest};
 }
 
 }  // namespace hingewood::tree

@@ -27,6 +27,8 @@ struct GrowthRules {
   bool tidy_thresholds;
   /// Whether columns come in a drawn order even if all are tried, so that ties favour none.
   bool shuffles_columns;
+  /// Whether large subtrees grow as tasks of their own. A forest has whole trees to share out.
+  bool spawns_subtrees;
 };
 
 /// Throws `ParameterError` if a parameter does not suit the task or the data.

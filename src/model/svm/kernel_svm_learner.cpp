@@ -106,7 +106,9 @@ FitResult learn(const SvmParams& given, const TrainingData& whole, const Context
   if (precomputed) check_kernel_matrix(given, whole.input->schema());
   SvmRows prepared = precomputed ? unchanged_rows(whole, context)
                                  : scaled_rows(whole, given.scale, given.impute, context);
-  if (!precomputed && given.scale == Scaling::none) warn_of_wild_cells(whole, context);
+  const bool follows_path = whole.memory != nullptr && whole.start != nullptr;
+  if (!precomputed && given.scale == Scaling::none && !follows_path)
+    warn_of_wild_cells(whole, context);
   const TrainingData training = prepared.reweighted(whole);
   SvmParams params = with_target_scale(given, training.task, training.targets);
   if (training.task == Task::outliers && !params.nu)
@@ -114,11 +116,14 @@ FitResult learn(const SvmParams& given, const TrainingData& whole, const Context
   svm::WarmStart start(training.start == nullptr ? nullptr : training.start->kernel_svm());
   if (training.kernel != nullptr && training.kernel->suits(prepared.preparation))
     start.matrix = training.kernel->matrix.get();
-  start.memory = training.memory;
+  if (training.memory != nullptr) start.memory = &training.memory->solver;
   const Context watched = svm::watch_for_long_fit(
       params, training.task, size_of(prepared.rows, training.targets.weights), context);
   KernelSvm svm = fit_svm(prepared.rows, training, params, start, watched);
-  const std::size_t means = precomputed ? 0 : static_cast<std::size_t>(params.background_rows);
+  // A fold's model, which has a memory, is never explained.
+  const std::size_t means = precomputed || training.memory != nullptr
+                                ? 0
+                                : static_cast<std::size_t>(params.background_rows);
   const Matrix background =
       background_means(pool_rows(prepared.rows, training.targets.weights, means), means);
   prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.

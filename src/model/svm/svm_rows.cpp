@@ -80,6 +80,8 @@ bool has_even_rows(const data::InputRows& input) {
 
 SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
                     const Context& context) {
+  PathMemory* memory = training.memory;
+  if (memory != nullptr && memory->prepared) return *memory->prepared;
   const data::InputRows& input = *training.input;
   const bool has_missing =
       data::check_cells(input, data::accepts_missing(input.schema(), impute), context);
@@ -93,6 +95,7 @@ SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
       input, scale, impute, prepared.reweighted(training).targets.weights, context);
   prepared.rows =
       data::prepare_rows(input, prepared.preparation, has_missing, 0, input.rows(), context);
+  if (memory != nullptr) memory->prepared = std::make_shared<const SvmRows>(prepared);
   return prepared;
 }
 

@@ -4,10 +4,10 @@
 
 #include "data/targets.hpp"
 #include "hingewood/examples.hpp"
-#include "svm/solver/path_state.hpp"
 
 namespace hingewood::model {
 
+struct PathMemory;
 struct SharedKernel;
 
 /// What sets one fit apart from others on the same examples.
@@ -15,7 +15,7 @@ struct FitChoices {
   std::span<const double> weights = {};  ///< In place of the examples' own.
   const Model* warm_start = nullptr;
   const SharedKernel* kernel = nullptr;  ///< Used if it suits the fit.
-  svm::PathState* memory = nullptr;      ///< Of fits that differ only in C.
+  PathMemory* memory = nullptr;          ///< Of fits that differ only in C.
 };
 
 inline data::Targets targets_of(const Examples& examples) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "core/transpose.hpp"
 #include "svm/kernel/scaled_weights.hpp"
 
 namespace hingewood::svm {
@@ -81,12 +82,8 @@ void ComputedKernel<Real>::long_rows(RowList rows, RowList columns,
           Buffer<Real> tile((end - begin) * width);
           kernels_->block(rows_.view(), columns.subspan(begin, end - begin), panel, tile.data(),
                           width);
-          for (std::size_t lane = 0; lane < std::min(width, rows.size() - first); ++lane) {
-            Real* row = out[first + lane] + begin;
-            for (std::size_t place = 0; place < end - begin; ++place) {
-              row[place] = tile[(place * width) + lane];
-            }
-          }
+          transpose(end - begin, std::min(width, rows.size() - first), lines_at(tile.data(), width),
+                    [to = &out[first], begin](std::size_t lane) { return to[lane] + begin; });
         });
 }
 

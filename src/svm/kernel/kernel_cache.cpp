@@ -75,6 +75,8 @@ void KernelCache<Real>::add_sums(RowList active, RowList places, std::span<const
 
 template <class Real>
 void KernelCache<Real>::fetch_all(RowList active) {
+  if (capacity() < active.size() || slots_.size() == active.size()) return;
+  slots_.clear();
   symmetric_block(*kernel_, active, values_.data(), stride_);
   for (std::size_t place = 0; place < active.size(); ++place) {
     std::fill(row(place) + active.size(), row(place) + stride_, Real{0});
@@ -85,8 +87,7 @@ void KernelCache<Real>::fetch_all(RowList active) {
 
 template <class Real>
 void KernelCache<Real>::block(RowList active, RowList places, Real* out, std::size_t stride) {
-  if (places.size() == active.size() && slots_.empty() && capacity() >= active.size())
-    fetch_all(active);
+  if (places.size() == active.size() && slots_.empty()) fetch_all(active);
   std::vector<std::size_t> held;
   std::vector<std::size_t> missing;
   for (std::size_t index = 0; index < places.size(); ++index) {
@@ -131,13 +132,20 @@ void KernelCache<Real>::follow(RowList kept, RowList active) {
   slot_of_.assign(active.size(), absent);
   // Close up the rows at the shorter stride, then spread them from the back to the longer one.
   stride_ = std::min(old_stride, new_stride);
+  const auto old_row = [&](std::size_t slot) { return values_.data() + (slot * old_stride); };
+  parallel_blocks(slots_.size(), 64, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t slot = begin; slot < end; ++slot) {
+      if (new_place[slots_[slot].place] == absent) continue;
+      Real* values = old_row(slot);
+      for (std::size_t column = 0; column < kept.size(); ++column)
+        values[column] = values[kept[column]];
+    }
+  });
   std::size_t count = 0;
   for (std::size_t slot = 0; slot < slots_.size() && count < room; ++slot) {
     const std::size_t place = new_place[slots_[slot].place];
     if (place == absent) continue;
-    const Real* from = values_.data() + (slot * old_stride);
-    Real* to = row(count);
-    for (std::size_t column = 0; column < kept.size(); ++column) to[column] = from[kept[column]];
+    std::memmove(row(count), old_row(slot), kept.size() * sizeof(Real));
     slots_[count] = {place, slots_[slot].last_use};
     slot_of_[place] = count++;
   }

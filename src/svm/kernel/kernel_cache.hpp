@@ -29,6 +29,9 @@ class KernelCache {
   /// `sums[j] += sum over i of weights[i] K(places[i], j)` for every active place j and padding.
   void add_sums(RowList active, RowList places, std::span<const double> weights, double* sums);
 
+  /// Brings in every row, if there is room. By symmetry that costs as much as half of them.
+  void fetch_all(RowList active);
+
   /// Follows a change of the active set: `kept` lists the old places, in order, that begin the new
   /// set. The rest of `active` is new.
   void follow(RowList kept, RowList active);
@@ -48,8 +51,6 @@ class KernelCache {
 
   /// Brings in the rows of up to `capacity()` places.
   void fetch(RowList active, RowList places);
-  /// Fills an empty cache that has room for every row.
-  void fetch_all(RowList active);
 
   const KernelSource<Real>* kernel_;
   const simd::TileKernels<Real>* kernels_;

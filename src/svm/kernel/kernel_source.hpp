@@ -7,6 +7,7 @@
 
 #include "core/parallel.hpp"
 #include "core/row_list.hpp"
+#include "core/transpose.hpp"
 #include "simd/kernel_tiles.hpp"
 
 namespace hingewood::svm {
@@ -59,16 +60,12 @@ template <class Real>
 void symmetric_block(const KernelSource<Real>& kernel, RowList rows, Real* out,
                      std::size_t stride) {
   // Each band of columns is computed from the diagonal down, and mirrored.
-  constexpr std::size_t band = 4 * simd::row_alignment;
+  const std::size_t band = (rows.size() < 2048 ? 1 : 4) * simd::row_alignment;
   parallel_blocks(rows.size(), band, [&](std::size_t begin, std::size_t end) {
     kernel.block(rows.subspan(begin), rows.subspan(begin, end - begin),
                  out + (begin * stride) + begin, stride);
-    for (std::size_t first = end; first < rows.size(); first += band) {
-      for (std::size_t column = begin; column < end; ++column) {
-        for (std::size_t row = first; row < std::min(first + band, rows.size()); ++row)
-          out[(column * stride) + row] = out[(row * stride) + column];
-      }
-    }
+    transpose(rows.size() - end, end - begin, lines_at(out + (end * stride) + begin, stride),
+              lines_at(out + (begin * stride) + end, stride));
   });
 }
 

@@ -3,29 +3,22 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "core/transpose.hpp"
 
 namespace hingewood::svm {
 namespace {
 
 template <class Value>
-void transpose(const Value* cells, std::size_t depth, RowList picks, std::size_t strip_width,
-               Buffer<Value>& packed) {
+void pack_strips(const Value* cells, std::size_t depth, RowList picks, std::size_t strip_width,
+                 Buffer<Value>& packed) {
   packed.reset(round_up(picks.size(), strip_width) * depth);
-  if (picks.size() % strip_width != 0) {
-    std::fill_n(packed.data() + packed.size() - (strip_width * depth), strip_width * depth, 0);
-  }
-  // A few columns at a time, so that the lines being written stay in the cache.
-  constexpr std::size_t band = 128;
-  for (std::size_t begin = 0; begin < depth; begin += band) {
-    const std::size_t end = std::min(begin + band, depth);
-    for (std::size_t index = 0; index < picks.size(); ++index) {
-      const Value* row = cells + (picks[index] * depth);
-      const std::size_t lane = index & (strip_width - 1);
-      Value* out = packed.data() + ((index - lane) * depth) + lane;
-      for (std::size_t column = begin; column < end; ++column) {
-        out[column * strip_width] = row[column];
-      }
-    }
+  for (std::size_t first = 0; first < picks.size(); first += strip_width) {
+    const RowList own = picks.subspan(first, std::min(strip_width, picks.size() - first));
+    Value* strip = packed.data() + (first * depth);
+    if (own.size() < strip_width) std::fill_n(strip, strip_width * depth, 0);
+    transpose(
+        own.size(), depth, [=](std::size_t lane) { return cells + (own[lane] * depth); },
+        lines_at(strip, strip_width));
   }
 }
 
@@ -42,7 +35,7 @@ void PackedPanel<Real>::pack(const CodedRows<Real>& rows, RowList picks,
                              const simd::TileKernels<Real>& kernels) {
   const simd::Rows<Real>& source = rows.view();
   if (source.format == simd::RowFormat::lattice) {
-    transpose(source.steps, source.depth, picks, kernels.strip_width(), steps_);
+    pack_strips(source.steps, source.depth, picks, kernels.strip_width(), steps_);
     fill_lanes(source.norms, picks, kernels.panel_width(), norms_);
   } else {
     fill_lanes(source.offsets, picks, kernels.panel_width(), offsets_);
@@ -50,7 +43,7 @@ void PackedPanel<Real>::pack(const CodedRows<Real>& rows, RowList picks,
       const std::size_t half = kernels.panel_width() / 2;
       scatter(rows, picks, picks.size() <= half ? half : 2 * half);
     } else {
-      transpose(source.values, source.depth, picks, kernels.strip_width(), values_);
+      pack_strips(source.values, source.depth, picks, kernels.strip_width(), values_);
     }
   }
   view_ = {.strips = block_count(picks.size(), kernels.strip_width()),
@@ -65,17 +58,18 @@ template <class Real>
 void PackedPanel<Real>::scatter(const CodedRows<Real>& rows, RowList picks, std::size_t width) {
   const simd::Rows<Real>& source = rows.view();
   slots_.assign(rows.width(), 0);
-  std::size_t used = width;
+  std::uint32_t last = 0;
   for (const std::size_t row : picks) {
     for (const auto& entry : source.entries_of(row)) {
-      std::size_t& slot = slots_[entry.column];
-      if (slot == 0) slot = std::exchange(used, used + width);
+      std::uint32_t& slot = slots_[entry.column];
+      last += slot == 0 ? 1 : 0;
+      slot = slot == 0 ? last : slot;
     }
   }
-  values_.assign(used, 0);
+  values_.assign((last + std::size_t{1}) * width, 0);
   for (std::size_t lane = 0; lane < picks.size(); ++lane) {
     for (const auto& entry : source.entries_of(picks[lane]))
-      values_[slots_[entry.column] + lane] = entry.value;
+      values_[(slots_[entry.column] * width) + lane] = entry.value;
   }
 }
 

@@ -22,7 +22,7 @@ class PackedPanel {
 
   Buffer<Real> values_;
   Buffer<simd::StepPair> steps_;
-  Buffer<std::size_t> slots_;
+  Buffer<std::uint32_t> slots_;
   Buffer<Real> offsets_;
   Buffer<std::int32_t> norms_;
   simd::Panel<Real> view_;

@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
+#include "core/parallel.hpp"
 
 namespace hingewood::svm {
 namespace {
@@ -72,9 +73,13 @@ void RowCoding::choose_centre(const Matrix& matrix, RowList sample) {
       if (is_full(column)) cells[starts[column] + index] = cell;
     });
   }
+  parallel_blocks(width(), 2048, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t column = begin; column < end; ++column) {
+      if (is_full(column))
+        centre_[column] = upper_median(std::span(cells).subspan(starts[column], sample.size()));
+    }
+  });
   for (std::size_t column = 0; column < width(); ++column) {
-    if (!is_full(column)) continue;
-    centre_[column] = upper_median(std::span(cells).subspan(starts[column], sample.size()));
     if (centre_[column] != 0) shifted_columns_.push_back(column);
   }
 }

@@ -21,7 +21,8 @@ Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
       active_(problem, point),
       tolerance_(settings.tolerance * problem.unit),
       dual_objective_(certify(problem, point, {}).dual_objective),
-      steps_(&steps) {
+      steps_(&steps),
+      shrinks_(settings.shrinking) {
   if (kernel.cost() >= cost_worth_caching)
     cache_.emplace(kernel, problem.size(), settings.cache_bytes);
 }
@@ -51,10 +52,12 @@ Stop Decomposition<Real>::advance(std::int64_t step_limit) {
     if (*steps_ >= step_limit) return finish(Stop::step_limit);
     if (*steps_ > 0 && settings_->deadline.has_passed()) return finish(Stop::time_limit);
     report_progress(violation);
-    if (settings_->shrinking) shrink_if_worthwhile(slopes);
+    if (shrinks_) shrink_if_worthwhile(slopes);
     cache_if_slow();
     working_.choose(active_, slopes, working_capacity());
+    const bool is_first = *steps_ == 0;
     if (!run_round(slopes, smo)) break;
+    if (is_first) cache_all_if_needed();
   }
   return finish(Stop::precision);
 }
@@ -130,7 +133,7 @@ template <class Real>
 void Decomposition<Real>::reconstruct_gradient() {
   const std::size_t known = active_.size();
   unshrink();
-  if (cache_) cache_->follow(first_rows(known), active_.rows());
+  if (cache_ && known < active_.size()) cache_->follow(first_rows(known), active_.rows());
 }
 
 template <class Real>
@@ -167,6 +170,26 @@ void Decomposition<Real>::cache_if_slow() {
   if (fits && !cache_ && all_moved_ > 3 * size) {
     cache_.emplace(*kernel_, size, settings_->cache_bytes);
   }
+}
+
+template <class Real>
+void Decomposition<Real>::cache_all_if_needed() {
+  constexpr std::size_t most_rows = 7000;  // Their floats fit in the default cache.
+  const std::size_t size = problem_->size();
+  if (!cache_ || size > most_rows || size <= working_capacity() || active_.is_shrunk() ||
+      problem_->form != Form::margin || !problem_->starts_at_zero()) {
+    return;
+  }
+  // The first working set is a fair sample. The mean hinge loss of its model is a little above the
+  // share of rows that end as support vectors, and past a half the whole matrix costs less.
+  active_.store_gradient();
+  const double intercept = certify(*problem_, *point_, {}).intercepts[0];
+  double loss = 0;
+  for (std::size_t index = 0; index < size; ++index)
+    loss += std::max(problem_->targets[index] * (point_->gradient[index] - intercept), 0.0);
+  if (loss < 0.6 * static_cast<double>(size)) return;
+  shrinks_ = false;
+  cache_->fetch_all(active_.rows());
 }
 
 template <class Real>

@@ -50,6 +50,7 @@ class Decomposition {
   bool gap_is_closed(double violation);
   void shrink_afresh();
   void cache_if_slow();
+  void cache_all_if_needed();
   void unshrink();
   void shrink_if_worthwhile(const Slopes& slopes);
   [[nodiscard]] std::size_t working_capacity() const;
@@ -72,6 +73,7 @@ class Decomposition {
   std::size_t last_moved_ = 0;
   std::size_t all_moved_ = 0;
   std::int64_t* steps_;
+  bool shrinks_;
   double noise_ = 0;  ///< A violation that rounding alone explains.
 };
 

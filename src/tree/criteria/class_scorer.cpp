@@ -24,6 +24,7 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
         pair_(node_),
         many_search_(many_, sorter_),
         pair_search_(pair_, sorter_) {
+    node_.members.reset(weights.size() + simd::node_padding);
     for (std::size_t row = 0; row < weights.size(); ++row) {
       by_row_[row] = {static_cast<decltype(Member::label)>(data.classes[row]),
                       static_cast<decltype(Member::weight)>(weights[row])};
@@ -116,7 +117,11 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
   }
 
   bool try_cuts(const NodeCodes& column, BestSplit& record) override {
-    if (is_screened && small_.suits(record)) return small_.try_cuts(column, record);
+    if constexpr (is_screened) {
+      if (is_pair() && column.high == column.low + 1 && record.min_rows == 1)
+        return try_only_cut(column, record);
+      if (small_.suits(record)) return small_.try_cuts(column, record);
+    }
     return visit([&](auto& search) { return search.cuts().try_cuts(column, record); });
   }
 
@@ -138,6 +143,23 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
   static constexpr bool is_screened = is_gini && std::is_integral_v<Count>;
 
   [[nodiscard]] bool is_pair() const { return is_gini && node_.totals.size() == 2; }
+
+  /// Two codes and two classes need only two sums, which the compiler takes on whole vectors.
+  bool try_only_cut(const NodeCodes& column, BestSplit& record) {
+    const Member* members = node_.members.data();
+    Count both = 0;
+    Count second = 0;
+    for (std::size_t member = 0; member < column.codes.size(); ++member) {
+      const auto word = std::bit_cast<std::uint32_t>(members[member]);
+      const auto weight = (word >> 16U) & (column.codes[member] - column.high);
+      both += weight;
+      second += weight & -(word & 1U);
+    }
+    const std::array<Count, 2> left = {both - second, second};
+    auto cursor = pair_.cursor();
+    cursor.move_bin(left.data());
+    return pair_search_.cuts().offer(cursor, 0, column.low, record);
+  }
 
   CodeSorter sorter_;
   Buffer<Member> by_row_;

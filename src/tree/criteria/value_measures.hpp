@@ -40,6 +40,15 @@ struct SquaredError {
   static double gain(const ValueSums& left, const ValueSums& total) {
     return left.sum * left.sum * total.weight / (left.weight * (total.weight - left.weight));
   }
+
+  /// No cut within the bin gains more. By Cauchy and Schwarz, the sum of any of its members is
+  /// within `reach` of half the bin's.
+  static double bound(const ValueSums& left, const ValueSums& bin, const ValueSums& total) {
+    const double reach = std::sqrt(bin.weight * bin.extra) / 2;
+    const double sum = std::abs(left.sum + (bin.sum / 2)) + reach;
+    const double lightest = std::min(left.weight, total.weight - left.weight - bin.weight);
+    return lightest > 1e-6 * total.weight ? gain({lightest, sum}, total) : total.extra;
+  }
 };
 
 /// Half the Poisson deviance, of targets divided by the node's mean.
@@ -132,7 +141,10 @@ class SummedValues {
     [[nodiscard]] double bound(const double* bin) const {
       const ValueSums beyond = {total.weight - left.weight - bin[0], total.sum - left.sum - bin[1],
                                 total.extra - left.extra - bin[2]};
-      return unit() * (Loss::cost(total) - Loss::cost(left) - Loss::cost(beyond));
+      const double most = unit() * (Loss::cost(total) - Loss::cost(left) - Loss::cost(beyond));
+      if constexpr (Loss::is_centred)
+        return std::min(most, Loss::bound(left, {bin[0], bin[1], bin[2]}, total));
+      return most;
     }
 
     [[nodiscard]] double value(double average) const {

@@ -178,7 +178,8 @@ void CodedColumns::list_sparse_rows() {
 void CodedColumns::keep_by_rows() {
   const auto is_bytes = [](const CodedColumn& column) { return column.cells.index() == 0; };
   constexpr std::size_t cached_bytes = std::size_t{8} << 20;
-  if (bytes_.size() < cached_bytes ||
+  // A short column is a few cache lines for any node.
+  if (bytes_.size() < cached_bytes || rows_ < 2048 ||
       std::ranges::count_if(columns_, is_bytes) < std::ssize(columns_) / 2)
     return;
   bytes_by_row_.reset(bytes_.size());

@@ -28,40 +28,68 @@ struct Keyed {
   std::uint32_t cell;
 };
 
-template <unsigned digit_bits, class Value>
-void radix_sort(Buffer<Keyed<Value>>& items) {
-  constexpr Bits<Value> mask = (1U << digit_bits) - 1;
+/// A radix sort of the highest bits in which the keys differ. That leaves short runs, if any, which
+/// are sorted in the same way.
+template <std::size_t Passes, class Value>
+void sort_keys(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
+  constexpr unsigned widest = 11;
   const std::size_t count = items.size();
-  Buffer<Keyed<Value>> spare(count);
-  for (unsigned shift = 0; shift < 8 * sizeof(Value); shift += digit_bits) {
-    std::array<std::uint32_t, mask + 1> starts = {};
-    const Keyed<Value>* from = items.data();
-    for (std::size_t item = 0; item < count; ++item) ++starts[(from[item].key >> shift) & mask];
-    if (starts[(from->key >> shift) & mask] == count) continue;
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    Keyed<Value>* to = spare.data();
-    for (std::size_t item = 0; item < count; ++item)
-      to[starts[(from[item].key >> shift) & mask]++] = from[item];
-    std::swap(items, spare);
+  if (count <= 32) {
+    std::ranges::sort(items, {}, &Keyed<Value>::key);
+    return;
+  }
+  Bits<Value> low = items.front().key;
+  Bits<Value> high = low;
+  for (const auto& item : items) {
+    low = std::min(low, item.key);
+    high = std::max(high, item.key);
+  }
+  if (low == high) return;
+  // A double spends three more bits on its exponent.
+  const int digit = std::min<int>(std::bit_width(count) + (sizeof(Value) == 8 ? 2 : 0), widest);
+  const int rest = std::max<int>(std::bit_width(high - low) - (Passes * digit), 0);
+  const std::size_t mask = (std::size_t{1} << digit) - 1;
+  const auto prefix = [=](const Keyed<Value>& item) { return (item.key - low) >> rest; };
+
+  std::array<std::array<std::uint32_t, 1U << widest>, Passes> starts;
+  for (auto& own : starts) std::fill_n(own.begin(), mask + 1, 0);
+  for (const auto& item : items) {
+    auto bits = prefix(item);
+    for (auto& own : starts) ++own[std::exchange(bits, bits >> digit) & mask];
+  }
+  Keyed<Value>* from = items.data();
+  Keyed<Value>* to = spare;
+  for (std::size_t pass = 0; pass < Passes; ++pass, std::swap(from, to)) {
+    std::uint32_t* next = starts[pass].data();
+    std::exclusive_scan(next, next + mask + 1, next, 0U);
+    const std::size_t shift = rest + (pass * digit);
+    for (const auto item : std::span(from, count))
+      to[next[((item.key - low) >> shift) & mask]++] = item;
+  }
+  if (from == spare) std::copy_n(spare, count, items.data());
+
+  for (std::size_t place = 1; place < count; ++place) {
+    if (items[place - 1].key <= items[place].key) continue;
+    const auto run = prefix(items[place]);
+    std::size_t first = place - 1;
+    while (first > 0 && prefix(items[first - 1]) == run) --first;
+    while (place < count && prefix(items[place]) == run) ++place;
+    sort_keys<2>(items.subspan(first, place - first), spare);
   }
 }
 
 template <class Value>
 std::vector<double> rank_by_sorting(std::span<const Value> cells, std::span<Code> ranks) {
   constexpr unsigned sign_place = (8 * sizeof(Value)) - 1;
-  Buffer<Keyed<Value>> items(cells.size());
+  Buffer<Keyed<Value>> items(2 * cells.size());
   for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
     const auto bits = std::bit_cast<Bits<Value>>(plain(cells[cell]));
     items[cell] = {bits ^ (-(bits >> sign_place) | (Bits<Value>{1} << sign_place)), cell};
   }
-  const std::size_t count = items.size();
-  if (count < 12 * sizeof(Value)) {
-    std::ranges::sort(items.data(), items.data() + count, {}, &Keyed<Value>::key);
-  } else if (count < 2048) {
-    radix_sort<8>(items);
-  } else {
-    radix_sort<11>(items);
-  }
+  const std::size_t count = cells.size();
+  (count < (sizeof(Value) == 8 ? 8192 : 65536)
+       ? sort_keys<2, Value>
+       : sort_keys<3, Value>)({items.data(), count}, items.data() + count);
   std::size_t distinct = 0;
   for (std::size_t item = 0; item < count; ++item) {
     distinct += item == 0 || items[item].key != items[item - 1].key ? 1 : 0;
@@ -90,7 +118,8 @@ bool number_distinct(std::span<const Value> cells, std::span<Code> numbers,
         slot = (slot + 1) % slots.size();
         continue;
       }
-      if (distinct.size() == most) return false;
+      // So few repeats so far mean many more values to come.
+      if (distinct.size() == most || (distinct.size() == 256 && cell < 260)) return false;
       distinct.push_back(cells[cell]);
       known[distinct.size()] = bits;
       slots[slot] = static_cast<std::uint16_t>(distinct.size());

@@ -11,10 +11,10 @@ namespace hingewood::tree {
 /// in terms of values.
 class Partitioner {
  public:
-  Partitioner(const CodedColumns& columns, bool tidy_thresholds)
+  Partitioner(const CodedColumns& columns, std::size_t most_rows, bool tidy_thresholds)
       : columns_(&columns),
         tidy_thresholds_(tidy_thresholds),
-        right_rows_(columns.rows() + simd::node_padding) {}
+        right_rows_(most_rows + simd::node_padding) {}
 
   /// `codes` are the node's in the split's column. Returns where the right child's rows begin.
   std::uint32_t apply(const NodeSplit& split, const NodeCodes& codes, GrownTree& tree,

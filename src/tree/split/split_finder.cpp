@@ -17,7 +17,8 @@ Code highest_present(const NodeCodes& node, Code missing) {
 }  // namespace
 
 SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
-                         std::vector<std::size_t> pool, Scorer& scorer, Random random)
+                         std::vector<std::size_t> pool, std::size_t most_rows, Scorer& scorer,
+                         Random random)
     : columns_(&columns),
       rules_(&rules),
       scorer_(&scorer),
@@ -25,7 +26,7 @@ SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
       reader_(columns),
       pool_(std::move(pool)),
       is_constant_(columns.size()),
-      codes_(columns.rows() + simd::node_padding),
+      codes_(most_rows + simd::node_padding),
       best_codes_(codes_.size()),
       recoded_(codes_.size()) {}
 
@@ -72,10 +73,10 @@ void SplitFinder::try_all(double max_gain, std::size_t& constants, BestSplit& re
 }
 
 void SplitFinder::try_drawn(double max_gain, std::size_t& constants, BestSplit& record) {
-  // Constant columns move to the front of the pool, and do not count as tried. There is a limit to
-  // that, or each small node of sparse data would go through all the columns.
+  // Constant columns move to the front of the pool, and a few of them do not count as tried. With
+  // no limit, the nodes of sparse data would go through many columns, and its trees would be alike.
   const std::size_t wanted = rules_->max_features;
-  const std::size_t limit = constants + (4 * wanted);
+  const std::size_t limit = constants + wanted + std::min<std::size_t>(3 * wanted, 48);
   for (std::size_t turn = constants; turn < pool_.size() && record.to_beat < max_gain; ++turn) {
     const std::size_t tried = turn - constants;
     if (tried >= wanted || (tried > 0 && turn >= limit)) break;

@@ -34,7 +34,7 @@ class SplitFinder {
  public:
   /// `pool` lists the columns that the tree may use.
   SplitFinder(const CodedColumns& columns, const GrowthRules& rules, std::vector<std::size_t> pool,
-              Scorer& scorer, Random random);
+              std::size_t most_rows, Scorer& scorer, Random random);
 
   /// Lets it carry knowledge down from the root, whose rows these are. It must then hear of each
   /// node, depth first and left before right, by `follow_split` or `follow_leaf`.
