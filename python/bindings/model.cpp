@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "bindings.hpp"
@@ -129,6 +130,11 @@ void bind_model(nb::module_& module) {
              return to_array(std::vector(weights.begin(), weights.end()));
            })
       .def_prop_ro("task", [](const Model& model) { return task_name(model.task()); })
+      .def_prop_ro("has_categorical_columns",
+                   [](const Model& model) {
+                     return std::ranges::count(model.schema().features, ColumnKind::categorical,
+                                               &Feature::kind) > 0;
+                   })
       .def_prop_ro("width", [](const Model& model) { return model.schema().width; })
       .def_prop_ro("training_rows", &Model::training_rows)
       .def_prop_ro("label_kind", &Model::label_kind)

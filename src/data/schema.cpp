@@ -116,6 +116,12 @@ std::size_t encoded_width(const Schema& schema) {
   return width;
 }
 
+bool has_sparse_encoding(const Schema& schema) {
+  // Below this the dense rows are no slower, and take at most a few times the table's memory.
+  constexpr std::size_t least_growth = 8;
+  return encoded_width(schema) / least_growth > schema.width;
+}
+
 Column as_numeric(const Column& column, const Table& table, const Notation* trained) {
   const Place place = [&](std::size_t row) { return table.place(row); };
   if (column.kind() == ColumnKind::categorical || !column.notation().levels.empty()) {

@@ -44,6 +44,10 @@ Schema schema_for_reading(Schema schema);
 /// The number of columns once each category has one of its own.
 std::size_t encoded_width(const Schema& schema);
 
+/// Whether the encoded rows are mostly zeros, and so are held sparse. The schema alone decides, so
+/// that a row's prediction does not depend on its batch.
+bool has_sparse_encoding(const Schema& schema);
+
 /// The column's values as numbers. Throws at the first that is text; `table` gives its place.
 /// `trained`, if given, is how training's column was written.
 Column as_numeric(const Column& column, const Table& table, const Notation* trained = nullptr);

@@ -261,7 +261,8 @@ SvmRounds::SvmRounds(const PartitionPlan& plan, std::string_view basis, const Mo
       .columns = data::encoded_width(model.schema),
       .labels = model.labels,
       .bounds = plan.parts().bounds,
-      .is_sparse = plan.parts().is_sparse && model.preparation.centers.empty()};
+      .is_sparse = data::has_sparse_encoding(model.schema) ||
+                   (plan.parts().is_sparse && model.preparation.centers.empty())};
   if (warm_start != nullptr) problem.start = *warm_start->linear_svm();
   state.rounds = &state.linear.emplace(std::move(problem), state.context);
 }

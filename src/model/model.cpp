@@ -23,6 +23,8 @@ std::size_t batch_rows(const Model::Parts& parts, const Kind& kind, const data::
   std::size_t width = 0;
   if (Kind::takes_raw_columns) {
     width = input.block() != nullptr ? 1 : parts.schema.width;  // A block is read in place.
+  } else if (data::has_sparse_encoding(parts.schema)) {
+    width = parts.schema.width;
   } else {
     width = stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
                          : data::encoded_width(parts.schema);

@@ -127,6 +127,16 @@ def little_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20))
 
 
+@pytest.mark.parametrize("model", ["--model linear", "--n-landmarks 20"])
+def test_memory_follows_the_cells_and_not_the_categories(command, model):
+    # Dense rows would take 640 MB.
+    lines = [f"s{row % 2000},{row % 7},{'ab'[row % 7 > 3]}" for row in range(40_000)]
+    Path("shops.csv").write_text("\n".join(["shop,size,kind", *lines]) + "\n")
+    words = f"train shops.csv --target kind {model} --threads 1 -o model.hw"
+    command.run(words, preexec_fn=little_memory)
+    assert command.json("evaluate model.hw shops.csv")["accuracy"] == 1
+
+
 @pytest.mark.parametrize(
     "line",
     [b"\n", b" \t\r\n", b",,\n", b"# remark, long\n", b"#remark\n", b"# " + b"x" * 500_000 + b"\n"],

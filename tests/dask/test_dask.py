@@ -124,6 +124,19 @@ def test_svms_reach_the_optimum_of_one_machine(estimator, classes):
         )
 
 
+@pytest.mark.parametrize("scale", ["standard", "none"])
+@pytest.mark.parametrize(
+    "estimator", [hw.LinearSVC(tol=1e-6), hw.SVC(gamma=0.3, **LANDMARKS)], ids=str
+)
+def test_a_column_of_many_categories(estimator, scale):
+    X, y = problem(3)
+    frame = pd.DataFrame({"year": X[:, 0] + 2000, "shop": [f"s{row % 60}" for row in range(ROWS)]})
+    estimator = clone(estimator).set_params(scale=scale)
+    parts = partitioned(frame.assign(y=y))
+    fitted = hd.fit(clone(estimator), parts[["year", "shop"]], parts["y"])
+    assert_same_optimum(fitted, estimator.fit(frame, y), frame)
+
+
 @pytest.mark.parametrize(
     ("estimator", "width"),
     [(hw.LinearSVC(scale="auto", C=0.1), 2500), (hw.SVC(**LANDMARKS), 30)],

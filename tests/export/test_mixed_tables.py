@@ -91,6 +91,18 @@ def test_each_export_equals_predict(seed, case, source, tmp_path):
     assert_predicts(model, path, onnx_frame(model, rows, reference=True), max(tolerance, 1e-12))
 
 
+@pytest.mark.parametrize("case", LINEAR[3:] + OTHERS[2:], ids=str)
+def test_each_export_equals_predict_where_encoded_rows_are_sparse(case, tmp_path):
+    target, kind, params = case
+    frame = mixed(0, target)[["price", "y"]].assign(shop=[f"s{row % 40}" for row in range(150)])
+    model = hingewood.train(frame, "y", kind, **params)
+    frame.loc[::7, "shop"] = "never seen"
+    frame.to_csv(path := tmp_path / "rows.csv", index=False)
+    for run in FILE_RUNNERS if case in LINEAR else [c_file]:
+        assert_predicts(model, path, run(model, path), 1e-7)
+    assert_predicts(model, path, onnx_frame(model, frame), 1e-7)
+
+
 def write(path, cells, **more):
     pd.DataFrame({"x": cells, "z": 0, **more}).to_csv(path, index=False)
     return path

@@ -36,9 +36,9 @@ class KernelSvm(Svm):
     @fitted
     def support_vectors_(self) -> Any:
         """The support vectors, after any encoding and scaling. Sparse if the input was."""
-        return (
-            np.empty((0, 0)) if self._exact_svm.is_precomputed else from_copy(self._svm.vectors())
-        )
+        if self._exact_svm.is_precomputed:
+            return np.empty((0, 0))
+        return self._like_input(self._svm.vectors())
 
     @fitted
     def n_support_(self) -> NDArray[np.int32]:
@@ -50,12 +50,12 @@ class KernelSvm(Svm):
         """The signed coefficients of the support vectors, in scikit-learn's layout."""
         rows = max(len(self.n_support_) - 1, 1)
         values = self._svm.coefficients().reshape(rows, int(self.n_support_.sum()))
-        return csr(values) if self._svm.is_sparse and not self._svm.is_precomputed else values
+        return csr(values) if self._has_sparse_attributes() else values
 
     @fitted
     def landmarks_(self) -> Any:
         """An approximate model's landmarks, after any encoding and scaling."""
-        return from_copy(self._approximate_svm.vectors())
+        return self._like_input(self._approximate_svm.vectors())
 
     @fitted
     def landmark_coef_(self) -> NDArray[np.float64]:
@@ -67,7 +67,7 @@ class KernelSvm(Svm):
         """A linear kernel's weights for each decision function, on encoded and scaled columns."""
         if not self._svm.is_linear:
             raise AttributeError("coef_ is only available when using a linear kernel")
-        return from_copy(self._svm.linear_weights())
+        return self._like_input(self._svm.linear_weights())
 
     @fitted
     def n_iter_(self) -> Any:
@@ -113,6 +113,16 @@ class KernelSvm(Svm):
         if not self._svm.has_landmarks:
             raise AttributeError("only a model that was fitted with n_landmarks has landmarks")
         return self._svm
+
+    def _has_sparse_attributes(self) -> bool:
+        # The library may hold encoded categories as sparse rows, which the input was not.
+        is_encoded = self._model.has_categorical_columns
+        return self._svm.is_sparse and not self._svm.is_precomputed and not is_encoded
+
+    def _like_input(self, copy: Any) -> Any:
+        matrix = from_copy(copy)
+        expands = self._svm.is_sparse and not self._has_sparse_attributes()
+        return matrix.toarray() if expands else matrix
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

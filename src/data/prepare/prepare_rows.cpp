@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <type_traits>
 
+#include "core/buffer.hpp"
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "data/finite.hpp"
@@ -30,7 +33,7 @@ class Preparer {
   template <class View>
   Matrix operator()(const View& view) const {
     if constexpr (std::is_same_v<View, ColumnsView>) {
-      return dense<double>([&](std::size_t row, double* out) { encode(view, row, out); });
+      return encoded(view);
     } else {
       if constexpr (View::sparse) {
         if (steps_->centers.empty()) return sparse(view);
@@ -57,19 +60,64 @@ class Preparer {
     view.for_each_stored(row, put);
   }
 
-  void encode(const ColumnsView& view, std::size_t row, double* out) const {
+  /// Calls `put(prepared column, value)` once for each raw column. An unseen category puts a zero.
+  template <class Put>
+  void encode(const ColumnsView& view, std::size_t row, Put put) const {
     const Schema& schema = input_->schema();
+    std::size_t first = 0;
     view.for_each_stored(row, [&](std::size_t column, double value) {
       if (!is_categorical(schema, column)) {
-        *out++ = number(column, value);
+        put(first++, number(column, value));
         return;
       }
       const std::vector<std::string>& categories = schema.features[column].categories;
       if (std::isnan(value)) value = categories.front().empty() ? 0 : InputRows::unseen;
-      std::fill_n(out, categories.size(), 0.0);
-      if (value != InputRows::unseen) out[static_cast<std::size_t>(value)] = 1;
-      out += categories.size();
+      const bool is_seen = value != InputRows::unseen;
+      put(first + (is_seen ? static_cast<std::size_t>(value) : 0), is_seen ? 1.0 : 0.0);
+      first += categories.size();
     });
+  }
+
+  [[nodiscard]] Matrix encoded(const ColumnsView& view) const {
+    const std::size_t width = encoded_width(input_->schema());
+    if (has_sparse_encoding(input_->schema())) {
+      return std::max(rows_ * view.columns, width) <= std::numeric_limits<std::int32_t>::max()
+                 ? encoded_sparse<std::int32_t>(view, width)
+                 : encoded_sparse<std::int64_t>(view, width);
+    }
+    return dense<double>([&](std::size_t row, double* out) {
+      std::fill_n(out, width, 0.0);
+      encode(view, row, [out](std::size_t column, double value) { out[column] = value; });
+    });
+  }
+
+  template <class Index>
+  [[nodiscard]] Matrix encoded_sparse(const ColumnsView& view, std::size_t width) const {
+    struct Cells {
+      Buffer<double> values;
+      Buffer<Index> indices;
+      Buffer<Index> row_starts;
+    };
+    const std::size_t count = rows_ * view.columns;
+    require_memory(static_cast<double>(count) * (sizeof(double) + sizeof(Index)),
+                   "the prepared rows", "give fewer rows or columns");
+    const auto cells = std::make_shared<Cells>(
+        Cells{Buffer<double>(count), Buffer<Index>(count), Buffer<Index>(rows_ + 1)});
+    cells->row_starts[0] = 0;
+    parallel_blocks(rows_, rows_per_block(view), [&](std::size_t first, std::size_t last) {
+      context_->throw_if_cancelled();
+      std::size_t next = first * view.columns;
+      for (std::size_t row = first; row < last; ++row) {
+        encode(view, begin_ + row, [&](std::size_t column, double value) {
+          cells->indices[next] = static_cast<Index>(column);
+          cells->values[next++] = value;
+        });
+        cells->row_starts[row + 1] = static_cast<Index>(next);
+      }
+    });
+    return Matrix(SparseView<double, Index>{cells->values.data(), cells->indices.data(),
+                                            cells->row_starts.data(), rows_, width},
+                  cells);
   }
 
   template <class Value, class WriteRow>
