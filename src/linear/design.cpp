@@ -17,6 +17,7 @@ constexpr double task_work = 5e4;
 constexpr double longest_work = 2e7;
 /// Threads share the bands of a larger square, where each would keep a copy of a smaller one.
 constexpr std::size_t banded_side = 256;
+constexpr std::size_t sampled_rows = 128;
 
 template <class Value>
 simd::CentredRows centred(const DenseView<Value>& view, const RowStorage& storage) {
@@ -95,15 +96,13 @@ Design::Design(const Matrix& matrix, RowList rows, Intercept intercept, const Co
       intercept_(intercept),
       storage_(store_rows(matrix, rows, intercept.is_free, context)),
       places_(first_rows(rows.size())) {
-  const auto sample = spread_sample(places_, 128);
+  const auto sample = spread_sample(places_, sampled_rows);
   std::size_t cells = 0;
   for (const std::size_t place : sample) {
     for_each_cell(place, [&](std::size_t, double) { ++cells; });
-    const double square = squared_norm(place);
-    if (!std::isfinite(square)) {
+    if (!std::isfinite(squared_norm(place))) {
       fail("the values of row {} are too large to be squared; scale the columns", rows[place]);
     }
-    typical_square_ += square / sample.size();
   }
   typical_cells_ += static_cast<double>(cells) / sample.size();
 }
@@ -122,6 +121,13 @@ double Design::squared_norm(std::size_t place) const {
   double sum = 0;
   for_each_cell(place, [&](std::size_t, double value) { sum += value * value; });
   return sum;
+}
+
+double Design::typical_square() const {
+  const auto sample = spread_sample(places_, sampled_rows);
+  double mean = 0;
+  for (const std::size_t place : sample) mean += squared_norm(place) / sample.size();
+  return mean;
 }
 
 std::vector<double> Design::squared_norms() const {

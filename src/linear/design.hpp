@@ -43,7 +43,7 @@ class Design {
   [[nodiscard]] std::span<const double> centre() const { return storage_.centre; }
   /// The cells that a row stores, and its squared norm, on average over a sample.
   [[nodiscard]] double typical_cells() const { return typical_cells_; }
-  [[nodiscard]] double typical_square() const { return typical_square_; }
+  [[nodiscard]] double typical_square() const;
 
   /// 1, or 0 for a free intercept.
   [[nodiscard]] double penalty(std::size_t column) const {
@@ -78,7 +78,6 @@ class Design {
   RowStorage storage_;
   std::vector<std::size_t> places_;
   double typical_cells_ = 1;
-  double typical_square_ = 0;
 };
 
 /// Gathers terms without a branch.

@@ -126,6 +126,7 @@ struct LinearSettings {
   const Deadline* deadline;
   const Context* context;
   FunctionRef<void(double)> on_progress;
+  bool polishes = true;  ///< Whether a small problem goes on past the tolerance.
 };
 
 inline double inner_product(std::span<const double> left, std::span<const double> right) {

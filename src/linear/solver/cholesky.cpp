@@ -62,8 +62,12 @@ void Cholesky::whiten(std::span<double> values) const {
 }
 
 void Cholesky::solve(std::span<double> values) const {
-  const std::size_t order = values.size();
   whiten(values);
+  back_substitute(values);
+}
+
+void Cholesky::back_substitute(std::span<double> values) const {
+  const std::size_t order = values.size();
   for (std::size_t row = order; row-- > 0;) {
     const double* line = upper_.data() + (row * side_);
     const double known =

@@ -28,6 +28,9 @@ class Cholesky {
   /// Replaces x with U^-T x, whose squared length is x' A^-1 x.
   void whiten(std::span<double> values) const;
 
+  /// Replaces w with U^-1 w, whose product with x is that of w with the whitened x.
+  void back_substitute(std::span<double> values) const;
+
  private:
   std::size_t side_ = 0;
   Buffer<double> upper_;

@@ -25,7 +25,8 @@ class CoordinateDescent {
         monitor_(monitor),
         random_(settings.seed) {
     const Intercept& intercept = design_.intercept();
-    const double free_square = design_.typical_square() > 0 ? 0.05 * design_.typical_square() : 1;
+    const double typical_square = design_.typical_square();
+    const double free_square = typical_square > 0 ? 0.05 * typical_square : 1;
     intercept_square_ = intercept.is_free ? free_square : intercept.constant * intercept.constant;
   }
 
@@ -34,18 +35,17 @@ class CoordinateDescent {
     choose_active(0.1);
     std::ranges::fill(coefficients_, 0);
     std::fill(weights_.begin(), weights_.end() - (design_.intercept().is_free ? 1 : 0), 0);
-    // Newton's method takes over, which is the better the sooner if it can factor its equations.
-    const bool newton_is_direct = NewtonSystem::is_direct(design_);
+    // Newton's method takes over, which is the better the sooner if its steps are cheap.
+    const bool newton_is_cheap = NewtonSystem::is_direct(design_) || has_many_short_rows(design_);
     int slow_rounds = 0;
     for (int round = 0; round < 200; ++round) {
       const double old_gap = monitor_.gap();
       run_round();
       monitor_.count_step();
       monitor_.evaluate(iterate_);
-      const bool is_quick =
-          newton_is_direct ? monitor_.gap() <= old_gap / 2 : monitor_.has_gained();
+      const bool is_quick = newton_is_cheap ? monitor_.gap() <= old_gap / 2 : monitor_.has_gained();
       slow_rounds = is_quick ? 0 : slow_rounds + 1;
-      if (monitor_.is_over() || slow_rounds == (newton_is_direct ? 1 : 4)) return;
+      if (monitor_.is_over() || slow_rounds == (newton_is_cheap ? 1 : 4)) return;
       choose_active(violation_);
     }
   }

@@ -27,7 +27,8 @@ std::vector<double> column_sizes(const Design& design) {
 GapMonitor::GapMonitor(const LinearProblem& problem, const LinearSettings& settings)
     : problem_(&problem),
       settings_(&settings),
-      aim_(is_small(*problem.design) ? std::min(settings.tolerance, 1e-14) : settings.tolerance),
+      aim_(settings.polishes && is_small(*problem.design) ? std::min(settings.tolerance, 1e-14)
+                                                          : settings.tolerance),
       residuals_(problem.rows()),
       combination_(problem.design->columns()),
       magnitudes_(combination_),
@@ -82,7 +83,11 @@ void GapMonitor::offer(std::span<const double> weights, double scale, double obj
 void GapMonitor::evaluate_model(const Iterate& iterate) {
   const LinearProblem& problem = *problem_;
   const Design& design = *problem.design;
-  design.multiply(design.all_rows(), iterate.weights, residuals_);
+  if (std::ranges::all_of(iterate.weights, [](double weight) { return weight == 0; })) {
+    std::ranges::fill(residuals_, 0);  // Every fit starts here, and a short one feels the pass.
+  } else {
+    design.multiply(design.all_rows(), iterate.weights, residuals_);
+  }
   double loss = 0;
   double paid = 0;
   double shortfall = -1;

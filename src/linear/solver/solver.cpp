@@ -134,8 +134,13 @@ LinearSolution LinearSolver::solve(const LinearProblem& problem, const LinearSet
     monitor.evaluate(iterate);
   }
 
-  const bool descends = !squared_norms_.empty() && !problem.has_l1_penalty &&
-                        problem.shape != Shape::logistic &&
+  if (gram_.products != nullptr && !monitor.is_over()) {
+    run_smo(problem, gram_, iterate, monitor);
+    is_near = true;
+  }
+  const bool suits_newton = problem.shape == Shape::logistic ||
+                            (problem.shape == Shape::squared && has_many_short_rows(design));
+  const bool descends = !squared_norms_.empty() && !problem.has_l1_penalty && !suits_newton &&
                         !(is_near && NewtonSystem::is_direct(design));
   if (descends && !monitor.is_over()) {
     run_coordinate_descent(problem, settings, squared_norms_, iterate, monitor);

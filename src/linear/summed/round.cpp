@@ -49,6 +49,11 @@ struct Reader {
 };
 
 bool is_whole(const Round& round, const Query& query) {
+  const auto is_class = [&](std::int32_t label) {
+    return label >= 0 && label < std::ssize(round.costs);
+  };
+  const auto [positive, negative] = query.sides;
+  if (negative != Sides::rest && !(is_class(positive) && is_class(negative))) return false;
   if (query.kind == QueryKind::totals || query.kind == QueryKind::moments) return true;
   const bool needs_other = query.kind != QueryKind::derivatives;
   return query.kind <= QueryKind::product && query.weights.size() == round.columns() &&

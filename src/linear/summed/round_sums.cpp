@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
@@ -19,12 +21,6 @@ struct CurvedRows {
   std::vector<std::size_t> rows;
   std::vector<double> scales;
 };
-
-/// 1 or -1, or 0 for a row that the function ignores. A regressor's rows are all positive.
-int side_of(const RowPart& part, std::size_t row, Sides sides) {
-  if (part.classes.empty() || part.classes[row] == sides.positive) return 1;
-  return sides.negative == Sides::rest || part.classes[row] == sides.negative ? -1 : 0;
-}
 
 double weight_of(const RowPart& part, std::size_t row) {
   return part.weights.empty() ? 1 : part.weights[row];
@@ -60,26 +56,57 @@ void add_moments(const Design& design, std::span<double> out) {
   for (const double square : design.squared_norms()) out[answer::squares] += square;
 }
 
+/// The places of a block's rows by class, so that a pair need not look at the rows of others.
+class PlacesByClass {
+ public:
+  PlacesByClass(const Round& round, const RowPart& part, RowList rows)
+      : count_(rows.size()), places_(round.costs.size()) {
+    for (std::size_t place = 0; place < count_; ++place)
+      places_[class_of(part, rows[place])].push_back(place);
+  }
+
+  /// Those that a function learns from, rising.
+  [[nodiscard]] std::vector<std::size_t> of(Sides sides) const {
+    if (sides.negative == Sides::rest) return first_rows(count_);
+    std::vector<std::size_t> both;
+    std::ranges::merge(places_[sides.positive], places_[sides.negative], std::back_inserter(both));
+    return both;
+  }
+
+ private:
+  std::size_t count_;
+  std::vector<std::vector<std::size_t>> places_;
+};
+
+/// Whether any of the round's queries is about each class.
+std::vector<bool> classes_in_queries(const Round& round) {
+  std::vector<bool> is_asked(round.costs.size());
+  for (const Query& query : round.queries) {
+    if (query.sides.negative == Sides::rest) return std::vector<bool>(is_asked.size(), true);
+    is_asked[query.sides.positive] = is_asked[query.sides.negative] = true;
+  }
+  return is_asked;
+}
+
 /// One function's loss on a block of rows.
 class BlockLoss {
  public:
   BlockLoss(const Round& round, const Query& query, const RowPart& part, RowList rows,
-            const Design& design)
+            std::vector<std::size_t> places, const Design& design)
       : round_(round),
         query_(query),
         part_(part),
         rows_(rows),
+        places_(std::move(places)),
         problem_{.design = &design, .shape = round.shape, .epsilon = round.epsilon} {
     const bool regresses = part.classes.empty();
-    for (std::size_t place = 0; place < rows.size(); ++place) {
-      const std::size_t row = rows[place];
-      const int side = side_of(part, row, query.sides);
-      if (side == 0) continue;
+    for (std::size_t index = 0; index < places_.size(); ++index) {
+      const std::size_t row = rows[places_[index]];
+      const int side = regresses || part.classes[row] == query.sides.positive ? 1 : -1;
       const double cost = cost_of(round, part, row);
       const double margin = round.shape == Shape::logistic ? 0 : side;
-      places_.push_back(place);
       problem_.targets.push_back(regresses ? target_of(round, part, row) : margin);
-      if (regresses) problem_.note_clipping(places_.size() - 1, part.values[row], round.bounds);
+      if (regresses) problem_.note_clipping(index, part.values[row], round.bounds);
       problem_.above.push_back(side > 0 ? cost : 0);
       problem_.below.push_back(side < 0 || regresses ? cost : 0);
     }
@@ -227,13 +254,12 @@ RangeSums sum_range(const Round& round, const RowPart& part, std::size_t begin, 
   // A block stays in the cache while the queries take turns.
   const std::size_t block =
       std::clamp<std::size_t>(98'304 / (1 + part.source->typical_cells()), 48, 2048);
+  const std::vector<bool> is_asked = classes_in_queries(round);
   std::vector<std::size_t> rows;
   for (std::size_t row = begin; row < end; rows.clear()) {
     context.throw_if_cancelled();
     for (; row < end && rows.size() < block; ++row) {
-      const auto counts = [&](const Query& query) { return side_of(part, row, query.sides) != 0; };
-      if (cost_of(round, part, row) > 0 && std::ranges::any_of(round.queries, counts))
-        rows.push_back(row);
+      if (is_asked[class_of(part, row)] && cost_of(round, part, row) > 0) rows.push_back(row);
     }
     const QueryKind first = round.queries.front().kind;
     if (first <= QueryKind::moments) add_totals(round, part, rows, range.sums.front());
@@ -241,9 +267,11 @@ RangeSums sum_range(const Round& round, const RowPart& part, std::size_t begin, 
     const Design design(part.source->take(rows, round.is_precise), round.centre, round.constant,
                         context);
     if (first == QueryKind::moments) add_moments(design, range.sums.front());
+    const PlacesByClass places(round, part, rows);
     for (std::size_t index = 0; index < round.queries.size(); ++index) {
-      if (round.queries[index].kind <= QueryKind::moments) continue;
-      BlockLoss(round, round.queries[index], part, rows, design)
+      const Query& query = round.queries[index];
+      if (query.kind <= QueryKind::moments) continue;
+      BlockLoss(round, query, part, rows, places.of(query.sides), design)
           .add_to(range.sums[index], range.curved[index]);
     }
   }

@@ -34,6 +34,7 @@ SummedFit::SummedFit(SummedProblem problem, const Context& context)
       intercept_(intercept_of(problem_.params)),
       sides_(sides_of(problem_)),
       meter_(context, std::vector<double>(sides_.size(), 1)),
+      is_accepted_(sides_.size()),
       stops_(sides_.size(), Stop::converged),
       svm_{std::vector<double>(sides_.size() * problem_.columns),
            std::vector<double>(sides_.size()), std::vector<FitReport>(sides_.size())} {
@@ -100,6 +101,7 @@ void SummedFit::take_statistics(std::span<const double> sums) {
 }
 
 void SummedFit::start(std::size_t function) {
+  if (is_accepted_[function] != 0) return;
   const Sides sides = sides_[function];
   const auto both = [&](const std::vector<double>& by_class) {
     return sides.negative == Sides::rest ? std::reduce(by_class.begin(), by_class.end())
@@ -142,19 +144,27 @@ void SummedFit::start(std::size_t function) {
   running_.push_back({function, SummedNewton(round_, settings, std::move(weights))});
 }
 
+void SummedFit::accept(std::size_t function, std::span<const double> slopes, double intercept,
+                       const FitReport& report, Stop stop) {
+  std::ranges::copy(slopes, svm_.weights.data() + (function * problem_.columns));
+  svm_.intercepts[function] = intercept;
+  svm_.reports[function] = report;
+  stops_[function] = stop;
+  is_accepted_[function] = 1;
+  meter_.update(function, 1);
+}
+
 void SummedFit::keep(const Running& running) {
   const std::vector<double>& weights = running.newton.best();
   const auto slopes = std::span(weights).first(problem_.columns);
-  std::ranges::copy(slopes, svm_.weights.data() + (running.function * problem_.columns));
-  svm_.intercepts[running.function] =
+  const double intercept =
       round_.offset + (intercept_.constant * weights.back()) - inner_product(slopes, round_.centre);
-  FitReport& report = svm_.reports[running.function] = running.newton.report();
+  FitReport report = running.newton.report();
   if (problem_.labels.empty()) {
     report.margin = 0;
     report.counts = {};
   }
-  stops_[running.function] = *running.newton.stop();
-  meter_.update(running.function, 1);
+  accept(running.function, slopes, intercept, report, *running.newton.stop());
 }
 
 void SummedFit::pose_queries() {

@@ -43,6 +43,13 @@ class SummedFit {
   SummedFit(const SummedFit&) = delete;
   SummedFit& operator=(const SummedFit&) = delete;
 
+  [[nodiscard]] const SummedProblem& problem() const { return problem_; }
+
+  /// Before the rounds, takes a function that was solved in another way. Threads may give different
+  /// functions at once.
+  void accept(std::size_t function, std::span<const double> slopes, double intercept,
+              const FitReport& report, Stop stop);
+
   [[nodiscard]] bool is_done() const { return round_.queries.empty(); }
   [[nodiscard]] const Round& round() const { return round_; }
   void tell(std::span<const double> answers);
@@ -75,6 +82,7 @@ class SummedFit {
   double target_spread_ = 1;
   std::size_t started_ = 0;
   std::vector<Running> running_;
+  std::vector<char> is_accepted_;
   std::vector<Stop> stops_;
   LinearSvm svm_;
 };

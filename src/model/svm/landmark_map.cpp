@@ -1,7 +1,6 @@
 #include "hingewood/landmark_map.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <utility>
 #include <vector>
@@ -10,15 +9,12 @@
 #include "data/schema.hpp"
 #include "model/train/training_checks.hpp"
 #include "svm/approximate/landmark_choice.hpp"
+#include "svm/approximate/landmark_features.hpp"
 #include "svm/approximate/landmark_fit.hpp"
 #include "svm/kernel/kernel_function.hpp"
 
 namespace hingewood {
 namespace {
-
-/// U^-T is triangular, so each band of its rows needs only the columns up to the band's end.
-constexpr std::size_t band_rows = 192;
-constexpr std::size_t block_rows = 96;
 
 void check_rows(const Matrix& rows, std::span<const double> weights, const Context& context) {
   const Table table(rows);
@@ -42,24 +38,6 @@ Matrix sorted_rows(const Matrix& distinct) {
   order.reserve(by_cells.size());
   for (const auto& entry : by_cells) order.push_back(entry.second);
   return distinct.take(order);
-}
-
-Matrix corner(const double* cells, std::size_t rows, std::size_t columns, std::size_t stride) {
-  return Matrix(DenseView<double>{cells, rows, columns, static_cast<std::ptrdiff_t>(stride)});
-}
-
-/// U^-T, row-major.
-std::vector<double> inverse_factor(const linear::PenaltyMatrix& penalty, const Context& context) {
-  const std::size_t order = penalty.order;
-  std::vector<double> inverse(order * order);
-  parallel_for(order, [&](std::size_t column) {
-    context.throw_if_cancelled();
-    std::vector<double> unit(order);
-    unit[column] = 1;
-    penalty.factors.whiten(unit);
-    for (std::size_t row = column; row < order; ++row) inverse[(row * order) + column] = unit[row];
-  });
-  return inverse;
 }
 
 }  // namespace
@@ -92,12 +70,12 @@ Matrix find_landmarks(const Matrix& rows, std::span<const double> weights, const
 }
 
 struct LandmarkMap::Parts {
-  Parts(const KernelFunction& kernel, const Matrix& landmarks)
-      : columns(landmarks.columns()), similarities(kernel, landmarks) {}
+  Parts(const KernelFunction& kernel, const Matrix& landmarks, const linear::PenaltyMatrix* penalty,
+        const Context& context)
+      : columns(landmarks.columns()), features(kernel, landmarks, penalty, context) {}
 
   std::size_t columns;
-  svm::Similarities<double> similarities;
-  std::deque<svm::Similarities<double>> bands;  ///< Of U^-T. Empty without whitening.
+  svm::LandmarkFeatures features;
 };
 
 LandmarkMap::LandmarkMap(const KernelFunction& kernel, const Matrix& landmarks, bool whiten,
@@ -111,21 +89,12 @@ LandmarkMap::LandmarkMap(const KernelFunction& kernel, const Matrix& landmarks, 
   }
   with_threads(context, [&] {
     check_rows(landmarks, {}, context);
-    auto parts = std::make_shared<Parts>(kernel, landmarks);
-    const std::size_t order = landmarks.rows();
-    const auto inverse =
-        whiten ? inverse_factor(*svm::landmark_penalty(kernel, landmarks, context), context)
-               : std::vector<double>();
-    for (std::size_t first = 0; whiten && first < order; first += band_rows) {
-      const std::size_t end = std::min(first + band_rows, order);
-      parts->bands.emplace_back(svm::plain_product,
-                                corner(&inverse[first * order], end - first, end, order));
-    }
-    parts_ = std::move(parts);
+    const auto penalty = whiten ? svm::landmark_penalty(kernel, landmarks, context) : nullptr;
+    parts_ = std::make_shared<Parts>(kernel, landmarks, penalty.get(), context);
   });
 }
 
-std::size_t LandmarkMap::feature_count() const { return parts_->similarities.points().size(); }
+std::size_t LandmarkMap::feature_count() const { return parts_->features.count(); }
 
 template <class Real>
 void LandmarkMap::transform(const Matrix& rows, std::span<Real> out, const Context& context) const {
@@ -136,31 +105,9 @@ void LandmarkMap::transform(const Matrix& rows, std::span<Real> out, const Conte
   }
   if (out.size() != rows.rows() * width)
     fail("the output has {} cells; it needs {}", out.size(), rows.rows() * width);
-  const auto map_block = [&](std::size_t begin, std::size_t end) {
-    context.throw_if_cancelled();
-    const auto own = first_rows(end - begin);
-    const auto deliver = [&](const Matrix& values, std::size_t first) {
-      for (const std::size_t row : own) {
-        Real* line = &out[((begin + row) * width) + first];
-        values.for_each_stored(row, [line](std::size_t column, auto value) {
-          line[column] = static_cast<Real>(value);
-        });
-      }
-    };
-    const svm::Similarities<double>& similarities = parts_->similarities;
-    const auto [cells, values] = similarities.allocate(own.size());
-    similarities.write(rows.slice(begin, end), own, cells, context);
-    if (parts_->bands.empty()) deliver(values, 0);
-    std::size_t first = 0;
-    for (const svm::Similarities<double>& band : parts_->bands) {
-      const std::size_t last = first + band.points().size();
-      deliver(band.of(corner(cells, own.size(), last, similarities.stride()), own, context), first);
-      first = last;
-    }
-  };
   with_threads(context, [&] {
     check_rows(rows, {}, context);
-    parallel_blocks(rows.rows(), block_rows, map_block);
+    parts_->features.write(rows, first_rows(rows.rows()), out.data(), context);
   });
 }
 

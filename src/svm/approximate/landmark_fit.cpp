@@ -5,6 +5,7 @@
 #include "data/memory_limit.hpp"
 #include "svm/approximate/landmark_choice.hpp"
 #include "svm/approximate/row_means.hpp"
+#include "svm/approximate/small_pairs.hpp"
 #include "svm/classifier.hpp"
 #include "svm/kernel/kernel_function.hpp"
 #include "svm/single_machine.hpp"
@@ -183,9 +184,14 @@ KernelSvm LandmarkFit::finish() {
   LinearSvm linear = fit_.finish();
   const std::size_t count = svm_.support_vectors.rows();
   svm_.needs_double = fit_.round().is_precise;
-  for (std::size_t first = 0; first < linear.weights.size(); first += count) {
-    const auto own = std::span(linear.weights).subspan(first, count);
-    if (single_error_ * std::sqrt(linear::inner_product(own, own)) > tolerance_ / 10)
+  for (std::size_t function = 0; function < linear.reports.size(); ++function) {
+    const auto own = std::span(linear.weights).subspan(function * count, count);
+    const double error = single_error_ * std::sqrt(linear::inner_product(own, own));
+    // A row on the margin pays C times the error of its value.
+    const FitReport& report = linear.reports[function];
+    const double loss =
+        fit_.problem().params.C * static_cast<double>(report.counts.on_margin) * error;
+    if (error > tolerance_ / 10 || loss > report.objective * tolerance_ / 10)
       svm_.needs_double = precision_ != Precision::single;
   }
   svm_.coefficients = std::move(linear.weights);
@@ -206,6 +212,7 @@ KernelSvm fit_with_landmarks(const Matrix& rows, const data::Targets& targets,
   SvmParams left = params;
   left.time_limit = deadline.seconds_left();
   LandmarkFit fit(kernel, landmarks, left, targets.labels, bounds, start, context);
+  fit_small_pairs(kernel, landmarks, rows, targets, params, fit.rounds(), context);
   const LandmarkRows source(kernel, landmarks, rows, params.cache_size * 0x1p20);
   const linear::RowPart part = {&source, targets.classes, targets.values, targets.weights};
   for (linear::SummedFit& rounds = fit.rounds(); !rounds.is_done();)
