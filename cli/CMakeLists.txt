@@ -7,5 +7,5 @@ set_target_properties(hingewood_cli PROPERTIES
   OUTPUT_NAME hingewood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These take most of the compile time and none of the run time.
-set_source_files_properties(arguments.cpp flag_names.cpp commands/explain_command.cpp render/json.cpp
+set_source_files_properties(arguments.cpp flag_names.cpp render/json.cpp
   PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,10 +1,12 @@
 #include "commands/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
+#include <utility>
 
 #include "hingewood/detail/summary.hpp"
 #include "hingewood/explain.hpp"
@@ -24,29 +26,40 @@ Json rows_of(std::span<const double> values, std::size_t width) {
   return rows;
 }
 
-/// Rows x columns, and x outputs where there are several.
-Json nested(std::span<const double> values, const Explanation& explanation) {
+/// Rows x entries, and x outputs where there are several.
+Json nested(std::span<const double> values, const Explanation& explanation, std::size_t count) {
   const std::size_t outputs = explanation.output_names.size();
-  const std::size_t size = explanation.feature_names.size() * outputs;
-  if (outputs == 1) return rows_of(values, size);
   Json rows = Json::array();
-  for (; !values.empty(); values = values.subspan(size))
-    rows.push_back(rows_of(values.first(size), outputs));
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t first = explanation.first_entry(row);
+    const auto own =
+        values.subspan(first * outputs, (explanation.first_entry(row + 1) - first) * outputs);
+    rows.push_back(outputs == 1 ? Json(std::vector(own.begin(), own.end()))
+                                : rows_of(own, outputs));
+  }
   return rows;
 }
 
 std::string as_json(const Model& model, const Table& table, const Explanation& explanation,
                     const Context& context) {
   const Summary summary = summarise(model);
-  Json object = {
-      {"rows", table.rows()},
-      {"method", explanation.method},
-      {"feature_names", explanation.feature_names},
-      {"output_names", explanation.output_names},
-      {"base_values", explanation.base_values},
-      {"values", nested(explanation.values, explanation)},
-      {"errors", explanation.errors.empty() ? Json() : nested(explanation.errors, explanation)},
-      {"predictions", model.predict(table, context)}};
+  Json object = {{"rows", table.rows()},
+                 {"method", explanation.method},
+                 {"feature_names", explanation.feature_names},
+                 {"output_names", explanation.output_names},
+                 {"base_values", explanation.base_values},
+                 {"values", nullptr},
+                 {"errors", nullptr},
+                 {"predictions", model.predict(table, context)}};
+  object["values"] = nested(explanation.values, explanation, table.rows());
+  if (!explanation.errors.empty())
+    object["errors"] = nested(explanation.errors, explanation, table.rows());
+  for (std::size_t row = 0; row < table.rows() && explanation.is_sparse(); ++row) {
+    Json& own = object["columns"].emplace_back(Json::array());
+    for (std::size_t entry = explanation.first_entry(row); entry < explanation.first_entry(row + 1);
+         ++entry)
+      own.push_back(explanation.column_of(entry));
+  }
   if (summary.has_rules) object["paths"] = path_sentences(model, table, context);
   if (!summary.has_influential_rows) return dump(object);
   for (const auto& list : influential_rows(model, table, 5, context)) {
@@ -57,21 +70,38 @@ std::string as_json(const Model& model, const Table& table, const Explanation& e
   return dump(object);
 }
 
-std::string as_csv(const Explanation& explanation, bool on_terminal) {
-  std::string text = "row,output,base";
-  for (const std::string& name : explanation.feature_names)
-    text.append(",").append(csv_cell(name, on_terminal));
-  const std::size_t outputs = explanation.output_names.size();
-  const std::size_t width = explanation.feature_names.size();
-  for (std::size_t line = 0; line < explanation.values.size() / width; ++line) {
-    const std::size_t row = line / outputs;
-    const std::size_t output = line % outputs;
-    text += fmt::format("\n{},{},{}", row, csv_cell(explanation.output_names[output], on_terminal),
-                        explanation.base_values[output]);
-    for (std::size_t column = 0; column < width; ++column)
-      text += fmt::format(",{}", explanation.values[(((row * width) + column) * outputs) + output]);
+/// A line for each row and output, or if the values are sparse for each of them and for the base.
+void write_csv(const Explanation& explanation, std::size_t rows, OutputFile& out) {
+  const auto cells = [on_terminal = out.is_terminal()](std::vector<std::string> names) {
+    for (std::string& name : names) name = csv_cell(std::move(name), on_terminal);
+    return names;
+  };
+  const std::vector<std::string> columns = cells(explanation.feature_names);
+  const std::vector<std::string> outputs = cells(explanation.output_names);
+  const bool is_sparse = explanation.is_sparse();
+  std::string text = is_sparse ? "row,output,column,value"
+                               : fmt::format("row,output,base,{}", fmt::join(columns, ","));
+  const auto end = std::back_inserter(text);
+  for (std::size_t line = 0; line < rows * outputs.size(); ++line) {
+    const std::size_t row = line / outputs.size();
+    const std::size_t output = line % outputs.size();
+    const std::string start = fmt::format("\n{},{},", row, outputs[output]);
+    fmt::format_to(end, "{}{}{}", start, is_sparse ? "(base)," : "",
+                   explanation.base_values[output]);
+    for (std::size_t entry = explanation.first_entry(row); entry < explanation.first_entry(row + 1);
+         ++entry) {
+      const double value = explanation.values[(entry * outputs.size()) + output];
+      if (!is_sparse) {
+        fmt::format_to(end, ",{}", value);
+      } else if (value != 0) {
+        fmt::format_to(end, "{}{},{}", start, columns[explanation.column_of(entry)], value);
+      }
+    }
+    if (text.size() < 1 << 16) continue;
+    out.write(text);
+    text.clear();
   }
-  return text + '\n';
+  out.write(text + '\n');
 }
 
 std::string cell_text(const Table& table, const Schema& schema, std::size_t column) {
@@ -84,13 +114,13 @@ std::string cell_text(const Table& table, const Schema& schema, std::size_t colu
 std::string terms_text(const Model& model, const Table& table, const Explanation& explanation,
                        std::size_t output) {
   const std::size_t outputs = explanation.output_names.size();
-  const auto value = [&](std::size_t column) {
-    return explanation.values[(column * outputs) + output];
+  const auto value = [&](std::size_t entry) {
+    return explanation.values[(entry * outputs) + output];
   };
-  std::vector<std::size_t> order(explanation.feature_names.size());
+  std::vector<std::size_t> order(explanation.first_entry(1));
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t column) { return std::abs(value(column)); });
+                           [&](std::size_t entry) { return std::abs(value(entry)); });
   const std::string& name = explanation.output_names[output];
   const bool regresses = model.task() == Task::regress;
   const std::string title =
@@ -103,14 +133,15 @@ std::string terms_text(const Model& model, const Table& table, const Explanation
   double total = explanation.base_values[output];
   double rest = 0;
   for (std::size_t place = 0; place < order.size(); ++place) {
-    const std::size_t column = order[place];
-    total += value(column);
-    rest += place < most_shown ? 0 : value(column);
+    const std::size_t entry = order[place];
+    const std::size_t column = explanation.column_of(entry);
+    total += value(entry);
+    rest += place < most_shown ? 0 : value(entry);
     if (place >= most_shown) continue;
     rows.push_back({explanation.feature_names[column], cell_text(table, model.schema(), column),
-                    fmt::format("{:+.6g}", value(column))});
+                    fmt::format("{:+.6g}", value(entry))});
     if (!explanation.errors.empty())
-      rows.back().push_back(fmt::format("{:.2g}", explanation.errors[(column * outputs) + output]));
+      rows.back().push_back(fmt::format("{:.2g}", explanation.errors[(entry * outputs) + output]));
   }
   if (order.size() > most_shown)
     rows.push_back({fmt::format("({} more)", with_commas(order.size() - most_shown)), "",
@@ -244,7 +275,7 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
   if (!explanation.errors.empty())
     console.warn(fmt::format("the values are {}; --json gives their errors", explanation.method));
   OutputFile out(output, console.context());
-  out.write(as_csv(explanation, out.is_terminal()));
+  write_csv(explanation, table.rows(), out);
   out.commit();
 }
 

@@ -32,8 +32,8 @@ std::vector<double> outputs(const Model& model, const Table& table,
                             const Context& context = {});
 
 struct ExplainOptions {
-  /// The rows that stand for "unknown" in an SVM, in place of those that it stored. Trees take
-  /// none.
+  /// The rows that stand for "unknown" in an SVM, in place of those that it stored, or for sparse
+  /// values of the empty row. Trees take none.
   const Table* background = nullptr;
   /// For a kernel SVM of more than two classes. Only the pairs' values are sums over the kernel.
   Decisions decisions = Decisions::per_class;
@@ -44,14 +44,32 @@ struct ExplainOptions {
 };
 
 /// Shapley values. A row's values and the base add up to its output, also when they are estimates.
+///
+/// Sparse rows of over 1,000 columns get sparse values. They are compared with the empty row, so a
+/// column whose cell is zero has no part, and a row has entries only for the columns that have one.
+/// Any other row has an entry for every column.
 struct Explanation {
   std::vector<std::string> feature_names;
   std::vector<std::string> output_names;
   std::vector<double> base_values = {};  ///< One for each output.
-  std::vector<double> values = {};       ///< Row-major: rows x columns x outputs.
+  /// Row-major: entries x outputs, which unless they are sparse is rows x columns x outputs.
+  std::vector<double> values = {};
   /// Empty if the values are exact, and else the standard error of each.
   std::vector<double> errors = {};
   std::string method = {};  ///< In words, such as "exact, along the trees' paths".
+  /// Only for sparse values: rows + 1 offsets among the entries, and the column of each entry.
+  std::vector<std::size_t> row_starts = {};
+  std::vector<std::size_t> columns = {};
+
+  [[nodiscard]] bool is_sparse() const { return !row_starts.empty(); }
+
+  /// A row's entries run from this up to that of the next row. Their columns rise.
+  [[nodiscard]] std::size_t first_entry(std::size_t row) const {
+    return is_sparse() ? row_starts[row] : row * feature_names.size();
+  }
+  [[nodiscard]] std::size_t column_of(std::size_t entry) const {
+    return is_sparse() ? columns[entry] : entry % feature_names.size();
+  }
 };
 
 /// Throws `ParameterError` for a precomputed kernel, or a kernel SVM that has no background rows.
@@ -94,7 +112,7 @@ struct ImportanceOptions {
 };
 
 /// How much worse the model does on these rows when each column is shuffled, in the order of the
-/// columns. Give rows that it was not trained on. It predicts them columns x repeats times.
+/// columns. Give rows that it was not trained on.
 std::vector<Importance> permutation_importance(const Model& model, const Table& table,
                                                const ImportanceOptions& options = {},
                                                const Context& context = {});

@@ -15,7 +15,8 @@ nb::tuple shapley_values(const Model& model, const Table& table, const Table* ba
   });
   return nb::make_tuple(to_array(std::move(found.values)), to_array(std::move(found.errors)),
                         to_array(std::move(found.base_values)), to_list(found.feature_names),
-                        to_list(found.output_names), found.method);
+                        to_list(found.output_names), found.method,
+                        to_array(std::move(found.columns)), to_array(std::move(found.row_starts)));
 }
 
 nb::list sentences(const Model& model, const Table& table, Job& job) {

@@ -297,7 +297,14 @@ def cross_fit(
 def shapley_values(
     model: Model, table: Table, background: Table | None, pairwise: bool, job: Job, /
 ) -> tuple[
-    NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], list[str], list[str], str
+    NDArray[np.float64],
+    NDArray[np.float64],
+    NDArray[np.float64],
+    list[str],
+    list[str],
+    str,
+    NDArray[np.uint64],
+    NDArray[np.uint64],
 ]: ...
 def path_sentences(model: Model, table: Table, job: Job, /) -> list[str]: ...
 def influential_rows(

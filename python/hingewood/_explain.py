@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from hingewood import _core
 from hingewood._inputs.arrays import as_weights
@@ -18,14 +19,18 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Explanation:
-    """Shapley values. `values.sum(axis=1) + base_values` is the model's output."""
+    """Shapley values. `values.sum(axis=1) + base_values` is the model's output.
 
-    values: Floats  # Rows x columns, and x outputs where there are several.
+    For sparse rows of over 1,000 columns, `values` and `errors` are each a `csr_array` of rows x
+    columns, or a list with one for each of several outputs.
+    """
+
+    values: Any  # Rows x columns, and x outputs where there are several.
     base_values: Floats  # One for each row, and output where there are several.
     feature_names: list[str]
     output_names: list[str]
     method: str
-    errors: Floats | None  # The standard errors of `values`, if those are estimates.
+    errors: Any  # The standard errors of `values` if those are estimates, and else None.
     paths: list[str] | None  # A single tree's, as a sentence for each row.
     # An exact kernel SVM's, for each row: the heaviest training rows, each with its weight.
     influential_rows: list[list[tuple[int, float]]] | None
@@ -63,22 +68,31 @@ class Explainer:
         """Each column's part in `decision_function`, a tree's `predict_proba`, or `predict`.
 
         For an SVM, `background` holds rows to compare with, in place of those that it stored.
+        Sparse rows of over 1,000 columns are compared with the empty row, and get sparse values.
         """
 
         def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Explanation:
             others = None if background is None else self._prediction_table(background)
-            values, errors, base, names, outputs, method = _core.shapley_values(
+            values, errors, base, names, outputs, method, columns, starts = _core.shapley_values(
                 model, table, others, self._is_pairwise(), job
             )
             tail = (len(outputs),) if len(outputs) > 1 else ()
-            shape = (table.rows, len(names), *tail)
+            shape = (table.rows, len(names))
+
+            def shaped(numbers: Floats) -> Any:
+                if starts.size == 0:
+                    return numbers.reshape(*shape, *tail)
+                by_output = numbers.reshape(-1, len(outputs)).T
+                arrays = [_sparse_array(each, columns, starts, shape) for each in by_output]
+                return arrays if tail else arrays[0]
+
             return Explanation(
-                values.reshape(shape),
+                shaped(values),
                 np.tile(base, table.rows).reshape(table.rows, *tail),
                 names,
                 outputs,
                 method,
-                errors.reshape(shape) if errors.size else None,
+                shaped(errors) if errors.size else None,
                 *self._explain_rows(table, job),
             )
 
@@ -126,6 +140,15 @@ class Explainer:
             return Effect(*_core.partial_dependence(model, table, name, n_points, weights, job))
 
         return self._apply(X, run)
+
+
+def _sparse_array(
+    values: Floats, columns: NDArray[np.uint64], starts: NDArray[np.uint64], shape: tuple[int, int]
+) -> Any:
+    """Not a `csr_matrix`, whose sums would not line up with the base values."""
+    array = sparse.csr_array((values, columns, starts), shape=shape, copy=True)
+    array.eliminate_zeros()
+    return array
 
 
 def column_name(model: _core.Model, column: str | int, complaint: str) -> str:

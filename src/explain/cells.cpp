@@ -49,12 +49,12 @@ Table Cells::table() const {
   return Table(std::move(columns));
 }
 
-std::string Cells::spell(std::size_t column, double value) const {
+std::string spell_cell(const Schema& schema, std::size_t column, double value) {
   if (std::isnan(value)) return "missing";
-  if (!data::is_categorical(*schema, column)) return notation_of(*schema, column).spell(value);
+  if (!data::is_categorical(schema, column)) return notation_of(schema, column).spell(value);
   return value == data::InputRows::unseen
              ? "unseen"
-             : schema->features[column].categories[static_cast<std::size_t>(value)];
+             : schema.features[column].categories[static_cast<std::size_t>(value)];
 }
 
 std::vector<double> commonest(std::span<const double> codes, std::size_t most) {

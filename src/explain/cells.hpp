@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/row_list.hpp"
@@ -25,9 +26,6 @@ struct Cells {
   /// The rows as they are now. It may be a view of `values`.
   [[nodiscard]] Table table() const;
 
-  /// A cell's value in the user's words.
-  [[nodiscard]] std::string spell(std::size_t column, double value) const;
-
   const Schema* schema;
   std::vector<double> values;  ///< Row-major.
 };
@@ -36,12 +34,21 @@ inline Notation notation_of(const Schema& schema, std::size_t column) {
   return schema.features.empty() ? Notation() : schema.features[column].notation;
 }
 
+/// A cell of `Cells` in the user's words.
+std::string spell_cell(const Schema& schema, std::size_t column, double value);
+
 /// Up to `most` of the indices below `count`, from that of the largest `size`. Ties keep their
 /// order.
 std::vector<std::size_t> largest(std::size_t count, const auto& size, std::size_t most = SIZE_MAX) {
   std::vector<std::size_t> order = first_rows(count);
-  std::ranges::stable_sort(order, std::greater(), size);
-  order.resize(std::min(count, most));
+  if (most >= count) {
+    std::ranges::stable_sort(order, std::greater(), size);
+    return order;
+  }
+  std::ranges::partial_sort(
+      order, order.begin() + static_cast<std::ptrdiff_t>(most), std::greater(),
+      [&](std::size_t index) { return std::pair(size(index), count - index); });
+  order.resize(most);
   return order;
 }
 

@@ -1,11 +1,13 @@
 #include "hingewood/explain.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "data/memory_limit.hpp"
 #include "data/near_names.hpp"
+#include "explain/outputs.hpp"
 #include "explain/shapley.hpp"
 #include "model/parts.hpp"
 #include "text/messages.hpp"
@@ -50,9 +52,8 @@ std::vector<std::string> output_names(const Model& model, Decisions decisions) {
 
 std::vector<double> outputs(const Model& model, const Table& table, Decisions decisions,
                             const Context& context) {
-  if (model.task() == Task::regress) return model.predict_rows(table, {}, context).values;
-  if (model.has_decisions()) return model.predict_rows(table, {decisions}, context).decisions;
-  return model.predict_rows(table, {.probabilities = true}, context).probabilities;
+  Predictions predictions = model.predict_rows(table, output_extras(model, decisions), context);
+  return std::move(outputs_in(predictions));
 }
 
 Explanation explain(const Model& model, const Table& table, const ExplainOptions& options,
@@ -63,20 +64,22 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
   const Schema& schema = model.schema();
   const data::InputRows input(table, schema, context);
   Explanation out = {.feature_names = {}, .output_names = output_names(model, options.decisions)};
-  const std::size_t count = out.output_names.size();
-  data::require_memory(static_cast<double>(input.rows()) *
-                           static_cast<double>(schema.width * count * sizeof(double)),
-                       "the explanations", "explain fewer rows at a time");
+  data::require_memory(static_cast<double>(schema.width) * sizeof(std::string),
+                       "the names of the columns", "number the columns without large gaps");
+  out.feature_names.reserve(schema.width);
   for (std::size_t column = 0; column < schema.width; ++column)
     out.feature_names.push_back(column_name(schema, column));
-  out.base_values.resize(count);
-  out.values.resize(input.rows() * schema.width * count);
+  out.base_values.resize(out.output_names.size());
+  const bool is_sparse = gets_sparse_values(input);
+  if (!is_sparse) allocate_dense(input.rows(), out);
   const auto refuse_pairwise = [&] {
     if (options.decisions == Decisions::pairwise)
       fail<ParameterError>("pairwise applies only to a kernel SVM; leave it out");
   };
   const auto game = [&](const model::SvmModel& svm) {
-    return SvmGame(model, svm, input, options, context.without_progress());
+    SvmGame own(model, svm, input, options, context.without_progress());
+    if (is_sparse) allocate_sparse(own.rows, own.background, out);
+    return own;
   };
   with_threads(context, [&] {
     model::visit_kind(
@@ -96,9 +99,16 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
                 "out");
           }
           refuse_pairwise();
-          explain_trees(trees, input, out, context);
+          data::check_cells(input, true, context);
+          if (is_sparse) {
+            allocate_sparse(*input.block(), empty_row(*input.block()), out);
+            explain_trees_from_zero(trees, *input.block(), out, context);
+          } else {
+            explain_trees(trees, input, out, context);
+          }
         });
   });
+  if (is_sparse) drop_empty_entries(out);
   return out;
 }
 

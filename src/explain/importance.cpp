@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "core/row_list.hpp"
 #include "core/shuffle.hpp"
-#include "explain/cells.hpp"
+#include "data/memory_limit.hpp"
+#include "explain/swaps/swap_predictor.hpp"
 #include "hingewood/explain.hpp"
 #include "metrics/intervals.hpp"
 #include "metrics/scores.hpp"
@@ -86,12 +89,51 @@ Metric choose_metric(std::optional<Metric> chosen, const Truth& truth,
 }
 
 /// `falls` has the metric's fall under each set of `jackknife_weights`.
-Importance importance_of(const Schema& schema, std::size_t column,
-                         std::span<const metrics::Moments> falls) {
+double jackknife_error(std::span<const metrics::Moments> falls) {
   metrics::Moments left_out;
   for (const metrics::Moments& block : falls.subspan(1))
     left_out.add(block.mean(), block.count() > 0 ? 1 : 0);
-  return {column, column_name(schema, column), falls.front().mean(), left_out.jackknife_error()};
+  return left_out.jackknife_error();
+}
+
+std::vector<Importance> shuffle_columns(const Schema& schema,
+                                        const explaining::SwapPredictor& predictor,
+                                        const Truth& truth, Metric metric, Copies copies,
+                                        std::size_t repeats, Random& random,
+                                        const Context& context) {
+  const Context silent = context.quiet();
+  std::vector<std::size_t> columns = first_rows(schema.width);
+  std::erase_if(columns, [&](std::size_t column) { return !predictor.matters(column); });
+  std::vector falls(columns.size(), std::vector<metrics::Moments>(most_blocks + 1));
+  ProgressMeter progress(context, std::vector<double>(columns.size(), 1));
+  for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+    shuffle(copies.donors, random);
+    const std::vector<metrics::RowWeights> weightings = jackknife_weights(copies);
+    const auto scores = [&](const Predictions& predictions) {
+      return metrics::scores_under(metric, truth, predictions, weightings, silent);
+    };
+    const auto before = scores(predictor.original());
+    parallel_for(columns.size(), [&](std::size_t place) {
+      context.throw_if_cancelled();
+      const auto shuffled = predictor.predict(columns[place], copies.donors, silent);
+      const auto after = shuffled ? scores(*shuffled) : before;
+      for (std::size_t index = 0; index < after.size(); ++index) {
+        const std::optional<Score>& was = before[index];
+        const std::optional<Score>& is = after[index];
+        if (was && is) falls[place][index].add(metrics::gain(metric, was->value, is->value));
+      }
+      progress.update(place, static_cast<double>(repeat + 1) / static_cast<double>(repeats));
+    });
+  }
+  std::vector<Importance> importances;
+  importances.reserve(schema.width);
+  for (std::size_t column = 0; column < schema.width; ++column)
+    importances.push_back({column, column_name(schema, column), 0, 0});
+  for (std::size_t place = 0; place < columns.size(); ++place) {
+    importances[columns[place]].mean = falls[place].front().mean();
+    importances[columns[place]].spread = jackknife_error(falls[place]);
+  }
+  return importances;
 }
 
 }  // namespace
@@ -110,53 +152,27 @@ std::vector<Importance> permutation_importance(const Model& model, const Table& 
   if (truth.rows() == 0 && !counts_changes)
     fail<ParameterError>("a metric needs labelled rows; name the target, or leave it out");
 
+  data::require_memory(static_cast<double>(model.schema().width) * sizeof(Importance),
+                       "the importances", "number the columns without large gaps");
+
   Random random(options.seed);
   Copies copies = copies_of(metrics::normalised(truth.weights, table.rows()), random);
   const bool is_whole = copies.rows == first_rows(table.rows());
-  explaining::Cells cells(is_whole ? features : features.take(copies.rows), model.schema(),
-                          context);
-  const auto predict = [&](std::optional<Metric> metric) {
-    return model.predict_rows(cells.table(), model::scoring_extras(model, metric), silent);
-  };
-  const Predictions unshuffled = predict(std::nullopt);
-  truth = counts_changes ? Truth{unshuffled.classes, 2} : truth.take(copies.rows);
-  const Metric metric =
-      choose_metric(counts_changes ? Metric::accuracy : options.metric, truth, unshuffled, table);
-
-  const std::size_t width = model.schema().width;
-  std::vector<std::vector<metrics::Moments>> falls(width,
-                                                   std::vector<metrics::Moments>(most_blocks + 1));
-  std::vector<double> own(cells.rows());
-  const auto shuffle_each = [&](std::size_t repeat) {
-    shuffle(copies.donors, random);
-    const std::vector<metrics::RowWeights> weightings = jackknife_weights(copies);
-    const auto before = metrics::scores_under(metric, truth, unshuffled, weightings, silent);
-    for (std::size_t column = 0; column < width; ++column) {
-      for (std::size_t row = 0; row < own.size(); ++row) own[row] = cells.at(row, column);
-      if (std::ranges::adjacent_find(own, std::not_equal_to()) == own.end()) continue;
-      for (std::size_t row = 0; row < own.size(); ++row)
-        cells.at(row, column) = own[copies.donors[row]];
-      const auto after = metrics::scores_under(metric, truth, predict(metric), weightings, silent);
-      for (std::size_t row = 0; row < own.size(); ++row) cells.at(row, column) = own[row];
-      for (std::size_t index = 0; index < after.size(); ++index) {
-        const std::optional<Score>& was = before[index];
-        const std::optional<Score>& is = after[index];
-        if (was && is) falls[column][index].add(metrics::gain(metric, was->value, is->value));
-      }
-      if (context.on_progress) {
-        context.on_progress(static_cast<double>((repeat * width) + column + 1) /
-                            static_cast<double>(options.repeats * width));
-      }
-    }
-  };
-  with_threads(context, [&] {
-    for (std::size_t repeat = 0; repeat < options.repeats; ++repeat) shuffle_each(repeat);
-  });
+  const Table rows = is_whole ? features : features.take(copies.rows);
+  const data::InputRows input(rows, model.schema(), context);
   std::vector<Importance> importances;
-  for (std::size_t column = 0; column < width; ++column) {
-    importances.push_back(importance_of(model.schema(), column, falls[column]));
-    if (!counts_changes) importances.back().metric = metric;
-  }
+  with_threads(context, [&] {
+    const explaining::SwapPredictor predictor(model, input,
+                                              model::scoring_extras(model, options.metric), silent);
+    const Predictions& unshuffled = predictor.original();
+    truth = counts_changes ? Truth{unshuffled.classes, 2} : truth.take(copies.rows);
+    const Metric metric =
+        choose_metric(counts_changes ? Metric::accuracy : options.metric, truth, unshuffled, table);
+    importances = shuffle_columns(model.schema(), predictor, truth, metric, std::move(copies),
+                                  options.repeats, random, context);
+    if (counts_changes) return;
+    for (Importance& importance : importances) importance.metric = metric;
+  });
   return importances;
 }
 

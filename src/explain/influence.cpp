@@ -1,11 +1,12 @@
 // The training rows that weigh most on a kernel SVM's prediction.
 
 #include <cmath>
-#include <numeric>
+#include <vector>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "explain/cells.hpp"
+#include "explain/dense_row.hpp"
 #include "explain/prepared.hpp"
 #include "explain/shapley.hpp"
 #include "svm/predict/expansion.hpp"
@@ -13,18 +14,41 @@
 namespace hingewood {
 namespace {
 
-double kernel_value(const KernelFunction& kernel, std::span<const double> left,
-                    std::span<const double> right) {
-  if (kernel.kind == Kernel::rbf) {
-    const auto square = [](double one, double other) { return (one - other) * (one - other); };
-    return std::exp(-kernel.gamma * std::inner_product(left.begin(), left.end(), right.begin(), 0.0,
-                                                       std::plus(), square));
+/// The kernel between one row and the support vectors, at the cost of the cells that they store.
+class RowKernel {
+ public:
+  RowKernel(const KernelSvm& svm, const Matrix& rows, std::size_t row)
+      : svm_(&svm), row_(rows), vector_(svm.support_vectors) {
+    row_.read(row);
+    rows.for_each_stored(row, [&](std::size_t column, double cell) {
+      if (cell != 0) filled_.push_back(column);
+    });
   }
-  const double product = std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-  if (kernel.kind == Kernel::linear) return product;
-  const double argument = (kernel.gamma * product) + kernel.coef0;
-  return kernel.kind == Kernel::poly ? std::pow(argument, kernel.degree) : std::tanh(argument);
-}
+
+  double operator()(std::size_t vector) {
+    const KernelFunction& kernel = svm_->kernel;
+    vector_.read(vector);
+    double sum = 0;
+    if (kernel.kind == Kernel::rbf) {
+      for (const std::size_t column : filled_)
+        sum += (row_[column] - vector_[column]) * (row_[column] - vector_[column]);
+      svm_->support_vectors.for_each_stored(vector, [&](std::size_t column, double cell) {
+        sum += row_[column] == 0 ? cell * cell : 0;
+      });
+      return std::exp(-kernel.gamma * sum);
+    }
+    for (const std::size_t column : filled_) sum += row_[column] * vector_[column];
+    if (kernel.kind == Kernel::linear) return sum;
+    const double argument = (kernel.gamma * sum) + kernel.coef0;
+    return kernel.kind == Kernel::poly ? std::pow(argument, kernel.degree) : std::tanh(argument);
+  }
+
+ private:
+  const KernelSvm* svm_;
+  explaining::DenseRow row_;
+  explaining::DenseRow vector_;
+  std::vector<std::size_t> filled_;
+};
 
 /// Throws `ParameterError` unless the model's vectors are training rows with columns.
 const KernelSvm& svm_with_training_rows(const Model& model) {
@@ -60,17 +84,13 @@ std::vector<std::vector<Influence>> influential_rows(const Model& model, const T
   std::vector<std::vector<Influence>> lists(rows.rows());
   const auto weigh = [&](std::size_t row) {
     context.throw_if_cancelled();
-    std::vector<double> own(rows.columns());
-    std::vector<double> other(own.size());
-    rows.read_row(row, own);
+    RowKernel kernel(svm, rows, row);
     std::vector<double> weights(svm.support.size());
     for (const auto& term : expansion.terms)
       weights[term.vector] +=
           term.weight * (contrasts.empty() ? 1 : contrasts[term.function].side(classes[row]));
     for (std::size_t vector = 0; vector < weights.size(); ++vector) {
-      if (weights[vector] == 0) continue;
-      svm.support_vectors.read_row(vector, other);
-      weights[vector] *= kernel_value(svm.kernel, own, other);
+      if (weights[vector] != 0) weights[vector] *= kernel(vector);
     }
     const auto size = [&](std::size_t vector) { return std::abs(weights[vector]); };
     for (const std::size_t vector : explaining::largest(weights.size(), size, count)) {

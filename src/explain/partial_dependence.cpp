@@ -7,9 +7,12 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 #include "data/input_rows.hpp"
 #include "data/schema.hpp"
 #include "explain/cells.hpp"
+#include "explain/outputs.hpp"
+#include "explain/swaps/swap_predictor.hpp"
 #include "hingewood/explain.hpp"
 #include "metrics/scores.hpp"
 #include "model/train/training_checks.hpp"
@@ -38,6 +41,15 @@ std::vector<double> quantiles(const explaining::Histogram& values, std::size_t c
   return {chosen.begin(), chosen.end()};
 }
 
+std::vector<double> cells_of(const data::InputRows& input, std::size_t column,
+                             const Context& context) {
+  std::vector<double> cells(input.rows());
+  input.for_each_cell({}, context, [&](std::size_t row, std::size_t own, double cell, double) {
+    if (own == column) cells[row] = cell;
+  });
+  return cells;
+}
+
 }  // namespace
 
 Effect partial_dependence(const Model& model, const Table& table, std::size_t column,
@@ -51,14 +63,15 @@ Effect partial_dependence(const Model& model, const Table& table, std::size_t co
   model::check_weights(table, given_weights);
   const metrics::RowWeights shares = metrics::normalised(given_weights, table.rows());
   const double total = std::reduce(shares.begin(), shares.end());
-  explaining::Cells cells(
-      model::features_in(model, table, {model::weight_column_in(model, table, weights)}), schema,
-      context);
+  const Table features =
+      model::features_in(model, table, {model::weight_column_in(model, table, weights)});
+  const data::InputRows input(features, schema, context);
+  const std::vector<double> cells = cells_of(input, column, context);
   explaining::Histogram given;
   bool has_missing = false;
-  for (std::size_t row = 0; row < cells.rows(); ++row) {
+  for (std::size_t row = 0; row < cells.size(); ++row) {
     if (shares[row] == 0) continue;
-    const double cell = cells.at(row, column);
+    const double cell = cells[row];
     has_missing = has_missing || std::isnan(cell);
     if (!std::isnan(cell)) given[cell] += shares[row];
   }
@@ -69,18 +82,29 @@ Effect partial_dependence(const Model& model, const Table& table, std::size_t co
   auto points = is_categorical ? explaining::commonest(given, most_points) : effect.numbers;
   if (has_missing) points.push_back(std::numeric_limits<double>::quiet_NaN());
   const std::size_t count = effect.output_names.size();
-  for (const double point : points) {
-    for (std::size_t row = 0; row < cells.rows(); ++row) cells.at(row, column) = point;
-    const auto results = outputs(model, cells.table(), Decisions::per_class, context.quiet());
+  const Context silent = context.quiet();
+  const auto add_point = [&](const explaining::SwapPredictor& predictor, double point) {
+    // Every point is some row's cell.
+    const auto donor = std::ranges::find_if(cells, [&](double cell) {
+      return cell == point || (std::isnan(cell) && std::isnan(point));
+    });
+    const std::vector<std::size_t> donors(cells.size(), donor - cells.begin());
+    const auto swapped = predictor.predict(column, donors, silent);
+    const auto& results = explaining::outputs_in(swapped ? *swapped : predictor.original());
     const std::size_t first = effect.values.size();
     effect.values.resize(first + count);
     for (std::size_t cell = 0; cell < results.size(); ++cell)
       effect.values[first + (cell % count)] += results[cell] * shares[cell / count] / total;
-    effect.points.push_back(cells.spell(column, point));
+    effect.points.push_back(explaining::spell_cell(schema, column, point));
     if (context.on_progress)
       context.on_progress(static_cast<double>(effect.points.size()) /
                           static_cast<double>(points.size()));
-  }
+  };
+  with_threads(context, [&] {
+    const explaining::SwapPredictor predictor(
+        model, input, explaining::output_extras(model, Decisions::per_class), silent);
+    for (const double point : points) add_point(predictor, point);
+  });
   return effect;
 }
 

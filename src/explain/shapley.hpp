@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "explain/entries.hpp"
 #include "hingewood/explain.hpp"
 #include "model/fitted.hpp"
 
@@ -14,6 +15,10 @@ namespace hingewood::explaining {
 /// An unknown column sends a row both ways, in proportion to the training weight.
 void explain_trees(const model::TreesModel& model, const data::InputRows& input, Explanation& out,
                    const Context& context);
+
+/// An unknown column is zero. The values are sparse.
+void explain_trees_from_zero(const model::TreesModel& model, const Matrix& rows, Explanation& out,
+                             const Context& context);
 
 /// Prepared rows to explain. An unknown column takes a background row's value.
 struct SvmGame {
@@ -41,8 +46,11 @@ struct RowPair {
     return std::span(columns).subspan(starts[player], starts[player + 1] - starts[player]);
   }
 
+  std::size_t present_row;
+  std::size_t absent_row;  ///< Among the background rows.
   std::vector<double> present;
   std::vector<double> absent;
+  std::vector<std::size_t> filled;   ///< The columns in which either row is not zero.
   std::vector<std::size_t> columns;  ///< Rising, so each raw column's are together.
   std::vector<std::size_t> starts;
 };

@@ -9,12 +9,15 @@
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "core/row_list.hpp"
+#include "explain/dense_row.hpp"
 #include "explain/prepared.hpp"
 #include "explain/quadrature.hpp"
+#include "explain/rbf_factors.hpp"
 #include "explain/shapley.hpp"
 #include "svm/one_vs_one.hpp"
 #include "svm/predict/expansion.hpp"
 #include "text/messages.hpp"
+#include "tree/cell_at.hpp"
 
 namespace hingewood::explaining {
 namespace {
@@ -33,49 +36,26 @@ std::size_t points_needed(double slope, std::size_t players) {
 /// The values of the players in the RBF kernel of one vector after another.
 class RbfGame {
  public:
-  RbfGame(const RowPair& pair, double gamma)
-      : pair_(&pair),
-        gamma_(gamma),
-        present_(pair.players()),
-        absent_(pair.players()),
-        values_(pair.players()),
-        before_(pair.players()) {}
+  RbfGame(const RowPair& pair, const Matrix& vectors, double gamma)
+      : factors_(pair, vectors, gamma), values_(pair.players()), before_(pair.players()) {}
 
-  std::span<const double> values(std::span<const double> vector) {
-    const auto square = [&](const std::vector<double>& row, std::size_t column) {
-      return (row[column] - vector[column]) * (row[column] - vector[column]);
-    };
-    // The larger of a player's two factors moves into the part that all subsets share.
-    double shared = 0;
-    for (std::size_t column = 0; column < vector.size(); ++column) {
-      shared +=
-          pair_->present[column] == pair_->absent[column] ? square(pair_->present, column) : 0;
-    }
-    double slope = 0;
-    const std::size_t players = pair_->players();
-    for (std::size_t player = 0; player < players; ++player) {
-      double near = 0;
-      double far = 0;
-      for (const std::size_t column : pair_->columns_of(player)) {
-        near += square(pair_->present, column);
-        far += square(pair_->absent, column);
-      }
-      shared += std::min(near, far);
-      const double smaller = std::exp(-gamma_ * std::abs(near - far));
-      present_[player] = near <= far ? 1 : smaller;
-      absent_[player] = near <= far ? smaller : 1;
-      slope += 1 - smaller;
-    }
+  std::span<const double> values(std::size_t vector) {
+    factors_.read(vector);
+    const std::vector<double>& present = factors_.present;
+    const std::vector<double>& absent = factors_.absent;
+    const std::size_t players = values_.size();
     std::ranges::fill(values_, 0.0);
-    const double scale = std::exp(-gamma_ * shared);
-    if (scale == 0) return values_;
+    if (factors_.scale == 0) return values_;
+    double slope = 0;
+    for (std::size_t player = 0; player < players; ++player)
+      slope += std::abs(present[player] - absent[player]);
     const std::size_t size = points_needed(slope, players);
     const Quadrature& rule = rules_.try_emplace(size, size).first->second;
     for (std::size_t point = 0; point < size; ++point) {
       const auto factor = [&, t = rule.points[point]](std::size_t player) {
-        return absent_[player] + (t * (present_[player] - absent_[player]));
+        return absent[player] + (t * (present[player] - absent[player]));
       };
-      double product = scale * rule.weights[point];
+      double product = factors_.scale * rule.weights[point];
       for (std::size_t player = 0; player < players; ++player)
         product = (before_[player] = product) * factor(player);
       product = 1;
@@ -83,15 +63,12 @@ class RbfGame {
         values_[player] += before_[player] * product;
     }
     for (std::size_t player = 0; player < players; ++player)
-      values_[player] *= present_[player] - absent_[player];
+      values_[player] *= present[player] - absent[player];
     return values_;
   }
 
  private:
-  const RowPair* pair_;
-  double gamma_;
-  std::vector<double> present_;
-  std::vector<double> absent_;
+  RbfFactors factors_;
   std::vector<double> values_;
   std::vector<double> before_;
   std::map<std::size_t, Quadrature> rules_;
@@ -108,17 +85,20 @@ void explain_linear(const SvmGame& game, Explanation& out) {
       mean[column] += value / static_cast<double>(game.background.rows());
     });
   }
+  const auto add_terms = [&](const auto& view, const DenseRow& cells, const RowEntries& entries) {
+    // Sparse rows have no categories, so each raw column is one prepared column.
+    for (std::size_t index = 0; index < (out.is_sparse() ? entries.size() : width); ++index) {
+      const std::size_t column = entries.column(index);
+      double* values = &entries.values[(out.is_sparse() ? index : game.owners[column]) * outputs];
+      for (std::size_t output = 0; output < outputs; ++output)
+        values[output] += tree::cell_at(view, output, column) * (cells[column] - mean[column]);
+    }
+  };
   parallel_blocks(game.rows.rows(), 64, [&](std::size_t begin, std::size_t end) {
-    std::vector<double> cells(width);
+    DenseRow cells(game.rows);
     for (std::size_t row = begin; row < end; ++row) {
-      game.rows.read_row(row, cells);
-      double* values = &out.values[row * out.feature_names.size() * outputs];
-      for (std::size_t output = 0; output < outputs; ++output) {
-        weights.for_each_stored(output, [&](std::size_t column, double weight) {
-          values[(game.owners[column] * outputs) + output] +=
-              weight * (cells[column] - mean[column]);
-        });
-      }
+      cells.read(row);
+      weights.visit([&](const auto& view) { add_terms(view, cells, RowEntries(out, row)); });
     }
   });
 }
@@ -131,33 +111,32 @@ void explain_rbf(const SvmGame& game, const KernelSvm& svm, Explanation& out,
   const std::size_t others = game.background.rows();
   ProgressMeter progress(context, std::vector<double>(game.rows.rows(), 1));
   parallel_for(game.rows.rows(), [&](std::size_t row) {
-    // For each background row: its players' raw columns, and their values by function.
-    std::vector<std::vector<std::size_t>> columns(others);
+    const RowEntries entries(out, row);
+    // For each background row: its players' entries, and their values by function.
+    std::vector<std::vector<std::size_t>> places(others);
     std::vector<std::vector<double>> sums(others);
     parallel_for(others, [&](std::size_t other) {
       const RowPair pair(game, row, other);
       const std::size_t players = pair.players();
       for (std::size_t player = 0; player < players; ++player)
-        columns[other].push_back(game.owners[pair.columns_of(player).front()]);
+        places[other].push_back(entries.entry(game.owners[pair.columns_of(player).front()]));
       sums[other].resize(players * outputs);
-      RbfGame kernel(pair, svm.kernel.gamma);
-      std::vector<double> vector(game.owners.size());
+      if (players == 0) return;
+      RbfGame kernel(pair, expansion.vectors, svm.kernel.gamma);
       std::span<const double> values;
       for (const auto& term : expansion.terms) {
         if (&term == expansion.terms.data() || term.vector != (&term - 1)->vector) {
           context.throw_if_cancelled();
-          expansion.vectors.read_row(term.vector, vector);
-          values = kernel.values(vector);
+          values = kernel.values(term.vector);
         }
         for (std::size_t player = 0; player < players; ++player)
           sums[other][(term.function * players) + player] += term.weight * values[player];
       }
     });
-    double* values = &out.values[row * out.feature_names.size() * outputs];
     for (std::size_t other = 0; other < others; ++other) {
-      const std::size_t players = columns[other].size();
+      const std::size_t players = places[other].size();
       for (std::size_t cell = 0; cell < sums[other].size(); ++cell) {
-        values[(columns[other][cell % players] * outputs) + (cell / players)] +=
+        entries.values[(places[other][cell % players] * outputs) + (cell / players)] +=
             sums[other][cell] / static_cast<double>(others);
       }
     }
@@ -173,7 +152,9 @@ void add_base_values(const SvmGame& game, Explanation& out, const Context& conte
   }
 }
 
-std::string against_background(const SvmGame& game) {
+std::string against_background(const SvmGame& game, const ExplainOptions& options,
+                               const Explanation& out) {
+  if (out.is_sparse() && options.background == nullptr) return ", against the empty row";
   return ", against " + text::counted(game.background.rows(), "background row");
 }
 
@@ -187,9 +168,14 @@ SvmGame::SvmGame(const Model& model, const model::SvmModel& fitted, const data::
       owners(raw_columns(model.schema())),
       classes(model.labels().size()),
       counts_votes(fitted.aggregates_votes(options.decisions)) {
-  if (options.background != nullptr) {
-    const data::InputRows given(*options.background, model.schema(), context);
+  const auto compare_with = [&](const Table& table) {
+    const data::InputRows given(table, model.schema(), context);
     background = prepared_rows(model, given, context).take(first_rows(given.rows()));  // No view.
+  };
+  if (options.background != nullptr) {
+    compare_with(*options.background);
+  } else if (gets_sparse_values(input)) {
+    compare_with(empty_row(*input.block()));
   }
   if (background.rows() == 0)
     fail<ParameterError>("there are no background rows to compare with; give some{}",
@@ -220,10 +206,11 @@ std::vector<double> SvmGame::outputs(const Matrix& prepared, const Context& cont
 }
 
 RowPair::RowPair(const SvmGame& game, std::size_t row, std::size_t other)
-    : present(game.owners.size()), absent(present.size()) {
+    : present_row(row), absent_row(other), present(game.owners.size()), absent(present.size()) {
   game.rows.read_row(row, present);
   game.background.read_row(other, absent);
   for (std::size_t column = 0; column < present.size(); ++column) {
+    if (present[column] != 0 || absent[column] != 0) filled.push_back(column);
     if (present[column] == absent[column]) continue;
     if (columns.empty() || game.owners[columns.back()] != game.owners[column])
       starts.push_back(columns.size());
@@ -249,15 +236,16 @@ void explain_kernel_svm(const SvmGame& game, const model::KernelModel& svm,
   } else {
     explain_agnostic(game, svm, options, out, context);
   }
-  out.method += against_background(game);
+  out.method += against_background(game, options, out);
 }
 
 void explain_linear_svm(const SvmGame& game, const ExplainOptions& options, Explanation& out,
                         const Context& context) {
   add_base_values(game, out, context);
   explain_linear(game, out);
+  const bool is_mean = options.background == nullptr && !out.is_sparse();
   out.method +=
-      options.background == nullptr ? ", against the mean training row" : against_background(game);
+      is_mean ? ", against the mean training row" : against_background(game, options, out);
 }
 
 }  // namespace hingewood::explaining

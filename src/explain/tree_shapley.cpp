@@ -10,9 +10,9 @@
 
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "explain/leaf_outputs.hpp"
 #include "explain/quadrature.hpp"
 #include "explain/shapley.hpp"
-#include "tree/leaf_shares.hpp"
 
 namespace hingewood::explaining {
 namespace {
@@ -23,29 +23,16 @@ constexpr std::size_t none = static_cast<std::size_t>(-1);
 struct TreePlan {
   /// `scale` is the tree's share of the forest.
   TreePlan(const Tree& own, bool votes, double scale)
-      : tree(&own), covers(own.nodes.size()), earlier(own.nodes.size(), none) {
+      : tree(&own),
+        covers(own.nodes.size()),
+        earlier(own.nodes.size(), none),
+        outputs(own, votes, scale) {
     for (std::size_t index = covers.size(); index-- > 0;) {
       const TreeNode& node = own.nodes[index];
       covers[index] =
           node.is_leaf ? own.leaves[node.link].weight : covers[index + 1] + covers[node.link];
     }
-    list_outputs(votes, scale);
     link_columns();
-  }
-
-  void list_outputs(bool votes, double scale) {
-    const auto shares = tree::leaf_shares(*tree);
-    for (std::size_t leaf = 0; leaf < tree->leaves.size(); ++leaf) {
-      starts.push_back(outputs.size());
-      if (tree->class_count == 0) {
-        outputs.push_back({0, scale * tree->leaf_summaries[leaf].value});
-      } else if (votes) {
-        outputs.push_back({tree::leading_label(shares[leaf]), scale});
-      } else {
-        for (const auto& [label, share] : shares[leaf]) outputs.push_back({label, scale * share});
-      }
-    }
-    starts.push_back(outputs.size());
   }
 
   void link_columns() {
@@ -72,8 +59,7 @@ struct TreePlan {
   std::vector<double> covers;
   /// For each split, the depth of the nearest one above it on the same column, or `none`.
   std::vector<std::size_t> earlier;
-  std::vector<ClassShare> outputs;  ///< Leaf after leaf.
-  std::vector<std::size_t> starts;
+  LeafOutputs outputs;
   std::size_t depth = 0;
   std::size_t most_columns = 0;
 };
@@ -125,9 +111,7 @@ class TreeWalk {
     std::fill_n(sums, size_ * outputs_, 0.0);
     if (!node.is_leaf) return;
     const double* products = &products_[depth * size_];
-    for (std::size_t entry = plan_->starts[node.link]; entry < plan_->starts[node.link + 1];
-         ++entry) {
-      const auto [output, value] = plan_->outputs[entry];
+    for (const auto [output, value] : plan_->outputs.of(node)) {
       for (std::size_t point = 0; point < size_; ++point)
         sums[(output * size_) + point] = value * products[point];
     }
@@ -196,7 +180,6 @@ class TreeWalk {
 void explain_trees(const model::TreesModel& model, const data::InputRows& input, Explanation& out,
                    const Context& context) {
   const auto trees = model.trees();
-  data::check_cells(input, true, context);
   out.method = "exact, along the trees' paths";
   const std::size_t outputs = out.output_names.size();
   const std::size_t width = input.schema().width;
@@ -211,11 +194,8 @@ void explain_trees(const model::TreesModel& model, const data::InputRows& input,
     for (std::size_t index = 0; index < plan.covers.size(); ++index) {
       const TreeNode& node = plan.tree->nodes[index];
       if (!node.is_leaf) continue;
-      for (std::size_t entry = plan.starts[node.link]; entry < plan.starts[node.link + 1];
-           ++entry) {
-        out.base_values[plan.outputs[entry].label] +=
-            plan.outputs[entry].share * (plan.covers[index] / plan.covers[0]);
-      }
+      for (const auto [output, value] : plan.outputs.of(node))
+        out.base_values[output] += value * (plan.covers[index] / plan.covers[0]);
     }
   }
   ProgressMeter progress(context, std::vector<double>(input.rows(), 1));
@@ -224,8 +204,7 @@ void explain_trees(const model::TreesModel& model, const data::InputRows& input,
     model::tree_rows(input, row, row + 1, context).read_row(0, cells);
     for (const TreePlan& plan : plans) {
       context.throw_if_cancelled();
-      TreeWalk(plan, rules.at(points(plan)), outputs)
-          .add(cells, std::span(out.values).subspan(row * width * outputs, width * outputs));
+      TreeWalk(plan, rules.at(points(plan)), outputs).add(cells, RowEntries(out, row).values);
     }
     progress.update(row, 1);
   });

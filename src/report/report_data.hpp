@@ -16,6 +16,7 @@ namespace hingewood::reporting {
 
 using explaining::Cells;
 using explaining::largest;
+using explaining::spell_cell;
 
 struct ReportData;
 

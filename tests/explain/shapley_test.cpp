@@ -161,6 +161,19 @@ TEST(ShapleyValues, EstimatesAddUpAndLieWithinTheirErrors) {
     EXPECT_NEAR(found.values[column], exact[column], (5 * found.errors[column]) + 1e-9);
 }
 
+TEST(ShapleyValues, OfWideSparseRowsHaveEntriesOnlyForTheirCells) {
+  // y = 8 where both cells are filled, 2 where only the first is, and else 0.
+  const Table table(
+      Matrix::sparse(Numbers{1, 1, 1, 1, 1}, {5, 1500, 5, 1500, 9}, {0, 2, 3, 4, 4, 5}, 2000));
+  const Model model = train_regressor(table, Numbers{8, 2, 0, 0, 0}, TreeParams{.ccp_alpha = 0});
+  const Explanation found = explain(model, table);
+  EXPECT_EQ(found.row_starts, (std::vector<std::size_t>{0, 2, 3, 3, 3, 3}));
+  EXPECT_EQ(found.columns, (std::vector<std::size_t>{5, 1500, 5}));
+  EXPECT_THAT(found.values, Pointwise(DoubleNear(1e-12), Numbers{5, 3, 2}));
+  EXPECT_EQ(found.base_values, Numbers{0});
+  EXPECT_EQ(found.column_of(found.first_entry(1)), 5U);
+}
+
 TEST(ShapleyValues, RefusalsNameTheOption) {
   const SampleRows rows(40);
   const Table table = rows.table();

@@ -81,7 +81,8 @@ ColumnAxis::ColumnAxis(const ReportData& data, const Cells& rows, std::size_t in
   if (categories.empty()) categories.push_back(missing);
   axis = {name, -0.5, static_cast<double>(categories.size()) - 0.5};
   for (const double code : categories)
-    axis.ticks.push_back({static_cast<double>(axis.ticks.size()), rows.spell(column, code)});
+    axis.ticks.push_back(
+        {static_cast<double>(axis.ticks.size()), spell_cell(data.schema(), column, code)});
 }
 
 double ColumnAxis::place(double cell, std::size_t row) const {
@@ -123,7 +124,7 @@ std::string PlottedRows::held_text(std::span<const std::size_t> free) const {
     const double cell = typical.values[held.column];
     text += fmt::format("{}{} = {}", count == 1 ? "" : ", ", shortened(held.name, 200),
                         data::is_categorical(data->schema(), held.column)
-                            ? shortened(typical.spell(held.column, cell), 200)
+                            ? shortened(spell_cell(data->schema(), held.column, cell), 200)
                             : value_text(cell, data->notation(held.column)));
   }
   if (count == 0) return "";

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/schema.hpp"
+#include "explain/entries.hpp"
 #include "report/figures/figures.hpp"
 
 namespace hingewood::reporting {
@@ -25,19 +26,22 @@ std::optional<Steps> explain_row(const ReportData& data, const Table& row, std::
   std::optional<Table> background;
   if (const KernelSvm* svm = data.kind.expansion; svm != nullptr) {
     options.decisions = data.kind.counts_votes ? Decisions::pairwise : Decisions::per_class;
-    const std::size_t width = data::encoded_width(data.schema());
+    const bool is_sparse =
+        explaining::gets_sparse_values(data::InputRows(row, data.schema(), data.context));
+    const std::size_t players = is_sparse ? row.block()->stored_count() + 1 : data.schema().width;
+    const std::size_t width = is_sparse ? players : data::encoded_width(data.schema());
     if (width * model.reports().size() > 50'000'000) return std::nullopt;
     std::size_t affordable =
         400'000'000 / std::max<std::size_t>(svm->support_vectors.rows() * (width + 20), 1);
     if (svm->kernel.kind == Kernel::poly || svm->kernel.kind == Kernel::sigmoid) {
-      affordable =
-          data.affordable_rows() / std::max(width, data.schema().width * data.schema().width / 100);
+      affordable = data.affordable_rows() / std::max(width, players * players / 100);
       options.samples = std::min(options.samples, affordable);
       if (affordable < 32) return std::nullopt;
     }
     const auto stored = static_cast<std::size_t>(
         std::get<std::int64_t>(get_param(model.params(), "background_rows")));
-    if (stored == 0 || (stored > affordable && svm->kernel.kind != Kernel::linear)) {
+    if (!is_sparse &&
+        (stored == 0 || (stored > affordable && svm->kernel.kind != Kernel::linear))) {
       options.background =
           &background.emplace(data.sample_table(std::clamp<std::size_t>(affordable, 2, 32)));
     }
@@ -66,8 +70,9 @@ std::optional<Steps> explain_row(const ReportData& data, const Table& row, std::
         (model.has_decisions() ? "score of " : "probability of ") + model.labels()[output];
   }
   steps.base = sign * explanation.base_values[output];
+  steps.values.resize(data.schema().width);
   for (std::size_t cell = output; cell < explanation.values.size(); cell += count)
-    steps.values.push_back(sign * explanation.values[cell]);
+    steps.values[explanation.column_of(cell / count)] = sign * explanation.values[cell];
   return steps;
 }
 
@@ -82,7 +87,7 @@ double draw_waterfall(const ReportData& data, const Steps& steps, const Cells& r
     const double cell = row.values[column];
     const std::string name = column_name(data.schema(), column);
     const std::string value = data::is_categorical(data.schema(), column)
-                                  ? row.spell(column, cell)
+                                  ? spell_cell(data.schema(), column, cell)
                                   : value_text(cell, data.notation(column));
     const std::string short_value = shortened(value, std::max(80.0, 160 - text_width(name)));
     names.push_back(shortened(name, 160 - text_width(short_value)) + " = " + short_value);
@@ -152,7 +157,7 @@ void add_waterfall(const ReportData& data, std::size_t row, Report& out) {
           : data.labels[prediction.classes.front()];
   add_figure(out, "waterfall",
              fmt::format("Why row {} is predicted as {}", row, shortened(predicted, 160)),
-             fmt::format("How each column moves the output from its usual value to this row's. The "
+             fmt::format("How each column moves the output from the base value to this row's. The "
                          "steps are Shapley values: {}. Rows are counted from 0.",
                          steps->method),
              svg, bottom);

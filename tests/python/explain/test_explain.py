@@ -199,3 +199,26 @@ def test_what_cannot_be_explained_is_refused():
     ]:
         with pytest.raises(hw.ParameterError, match=word):
             model.fit(X, y).explain(X, background)
+
+
+def test_estimated_votes_of_an_rbf_kernel_add_up_and_lie_within_their_errors():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(150, 11))).add_prefix("x")
+    X["kind"] = random.choice(list("pqr"), 150)
+    X.loc[1:2, "x3"] = X.x3[0]
+    y = (X.x0 * X.x1 > 0).astype(int) + (X.kind == "p")
+    svm = hw.SVC(C=10).fit(X, y)
+    known = ((np.arange(2**12)[:, None] >> np.arange(12)) & 1).astype(bool)
+    mixtures = [
+        X.iloc[[0] * len(known)]
+        .reset_index(drop=True)
+        .where(known, X.iloc[[other] * len(known)].reset_index(drop=True))
+        for other in [1, 2]
+    ]
+    worths = np.mean([svm.decision_function(rows) for rows in mixtures], axis=0)
+    expected = enumerated(lambda known: worths[sum(1 << each for each in known)], 12)
+    found = svm.explain(X[:1], X[1:3])
+    np.testing.assert_allclose(found.values[0].sum(0) + found.base_values[0], worths[-1], atol=1e-6)
+    assert not found.values[0, 3].any()
+    assert (abs(found.values[0] - expected) <= 5 * found.errors[0] + 0.01).all()
+    assert found.errors.max() < abs(expected).max() / 5
