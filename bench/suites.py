@@ -20,6 +20,7 @@ from bench.contenders import (
 )
 from bench.forest_report import forest_times_table, row_table, sizes_table
 from bench.grid_report import grid_ratios_table, grid_times_table
+from bench.growth import grow_tables
 from bench.reading import read_files
 from bench.report import (
     Race,
@@ -210,6 +211,7 @@ SUITES = {
     "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
     "read": Suite("Reading", [], lambda runner, _: read_files(runner)),
+    "growth": Suite("Growth", [], lambda runner, _: grow_tables(runner)),
     "threads": Suite(
         "One thread against two",
         [SVC_COVTYPE, FOREST_COVTYPE, FOREST_HOUSING],
