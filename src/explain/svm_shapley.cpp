@@ -86,7 +86,7 @@ void explain_linear(const SvmGame& game, Explanation& out) {
     });
   }
   const auto add_terms = [&](const auto& view, const DenseRow& cells, const RowEntries& entries) {
-    // Sparse rows have no categories, so each raw column is one prepared column.
+    // Input that gets sparse values has no categories, so its columns are the prepared ones.
     for (std::size_t index = 0; index < (out.is_sparse() ? entries.size() : width); ++index) {
       const std::size_t column = entries.column(index);
       double* values = &entries.values[(out.is_sparse() ? index : game.owners[column]) * outputs];
