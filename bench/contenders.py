@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -18,6 +18,7 @@ class Contender:
     # A peer's environment holds requirements-<environment>.txt. Ours has none of its own.
     environment: str | None = None
     timer: str = "bench.time_estimator"
+    own_defaults: bool = False  # In place of the workload's parameters.
 
     @property
     def is_peer(self) -> bool:
@@ -33,11 +34,14 @@ LIBLINEAR = Contender(
     "LIBLINEAR", "liblinear", "liblinear-official", "peers", "bench.time_liblinear"
 )
 YDF = Contender("YDF", "ydf", "ydf", "peers", "bench.time_ydf")
+FASTFOREST = Contender("fastforest", "fastforest", "fastforest", "peers", "bench.time_fastforest")
+FASTFOREST_DEFAULTS = replace(FASTFOREST, name="fastforest-defaults", own_defaults=True)
 # These two take a forest that scikit-learn grew.
 ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
 SHAP = Contender("shap", "sklearn", "shap", "peers")
 PYARROW = Contender("pyarrow", "pyarrow", "pyarrow", "peers", "bench.time_read")
-CONTENDERS = [HINGEWOOD, COMMAND, DASK, SKLEARN, ONEDAL, LIBLINEAR, YDF, ONNX, SHAP, PYARROW]
+FOREST_PEERS = [ONEDAL, SKLEARN, YDF, FASTFOREST, FASTFOREST_DEFAULTS]
+CONTENDERS = [HINGEWOOD, COMMAND, DASK, *FOREST_PEERS, LIBLINEAR, ONNX, SHAP, PYARROW]
 
 
 def interpreter(contender: Contender) -> Path:
@@ -59,7 +63,7 @@ def variables(threads: int) -> dict[str, str]:
     """The environment variables of a timed process."""
     # These two pin OpenBLAS to an older processor's kernels, which would handicap the peers.
     unset = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
-    limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+    limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"]
     paths = [str(ROOT), os.environ.get("PYTHONPATH")]
     kept = {name: value for name, value in os.environ.items() if name not in unset}
     return (

@@ -94,6 +94,7 @@ class Runner:
             "distribution": contender.distribution,
             "estimator": problem.workload.estimator,
             "params": self.params(problem, contender),
+            "own_defaults": contender.own_defaults,
             "threads": entry.threads,
             "arrays": str(problem.arrays),
             "files": [str(file) for file in problem.files],

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from bench.contenders import (
     COMMAND,
     DASK,
+    FASTFOREST,
+    FOREST_PEERS,
     HINGEWOOD,
     LIBLINEAR,
     ONEDAL,
@@ -15,7 +17,6 @@ from bench.contenders import (
     ROOT,
     SHAP,
     SKLEARN,
-    YDF,
     Contender,
 )
 from bench.forest_report import forest_times_table, row_table, sizes_table
@@ -78,9 +79,11 @@ def _against_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
 def _sweep(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     races = []
     for problem in problems:
-        # oneDAL has no forest for sparse rows.
-        has_onedal = not {"forest", "sparse"} <= set(problem.workload.name.split("-"))
-        field = [HINGEWOOD, ONEDAL, SKLEARN] if has_onedal else [HINGEWOOD, SKLEARN]
+        words = set(problem.workload.name.split("-"))
+        field = [HINGEWOOD, ONEDAL, SKLEARN]
+        if "forest" in words:
+            # Only scikit-learn has a forest for sparse rows.
+            field = [HINGEWOOD, SKLEARN] if "sparse" in words else [*field, FASTFOREST]
         races.append(_race(runner, problem, field, SKLEARN))
     yield from sweep_report(races)
     yield times_table(races)
@@ -94,8 +97,7 @@ def _against_linear_peers(runner: Runner, problems: list[Problem]) -> Iterator[s
 
 
 def _against_forest_peers(runner: Runner, problems: list[Problem]) -> Iterator[str]:
-    field = [HINGEWOOD, ONEDAL, SKLEARN, YDF]
-    races = [_race(runner, problem, field, SKLEARN) for problem in problems]
+    races = [_race(runner, problem, [HINGEWOOD, *FOREST_PEERS], SKLEARN) for problem in problems]
     yield ratios_table(races)
     yield sizes_table(races)
     yield forest_times_table(races)

@@ -1,6 +1,7 @@
 """The sweep's ratios, as a table and as a picture."""
 
 import math
+import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ TICKS = [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64]
 
 class Cell(NamedTuple):
     name: str
+    rows: int
     ratios: dict[str, float]
     score: float
     reference_score: float
@@ -27,7 +29,13 @@ def _cell(race: Race) -> Cell:
         step: min(getattr(peer, step) for peer in peers) / getattr(ours, step) for step in STEPS
     }
     scores = ours.score, race.results[race.reference].score
-    return Cell(race.problem.workload.name, ratios, *scores, race.quality(HINGEWOOD) == "equal")
+    return Cell(
+        race.problem.workload.name,
+        race.problem.shape[0],
+        ratios,
+        *scores,
+        race.quality(HINGEWOOD) == "equal",
+    )
 
 
 def _picture(cells: list[Cell]) -> str:
@@ -53,9 +61,30 @@ def _picture(cells: list[Cell]) -> str:
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', *parts, "</svg>\n"])
 
 
+def _means(cells: list[Cell]) -> Iterator[list[str]]:
+    svms = [cell for cell in cells if cell.name.startswith("rbf")]
+    groups = {
+        "All": cells,
+        "RBF SVMs": svms,
+        "RBF SVMs on 3,000 to 60,000 rows": [cell for cell in svms if 3000 <= cell.rows <= 60_000],
+        "Forests": [cell for cell in cells if cell not in svms],
+    }
+    for title, group in groups.items():
+        if not group:
+            continue
+        row = [title, str(len(group))]
+        for step in STEPS:
+            ratios = {cell.name: cell.ratios[step] for cell in group}
+            worst = min(ratios, key=ratios.__getitem__)
+            mean = statistics.geometric_mean(ratios.values())
+            row += [f"{mean:.2f}x", f"{ratios[worst]:.2f}x, {worst}"]
+        yield row
+
+
 def sweep_report(races: list[Race]) -> Iterator[str]:
     cells = [_cell(race) for race in races if {HINGEWOOD, race.reference} <= race.results.keys()]
     (WORK_FOLDER / "sweep.svg").write_text(_picture(cells), encoding="utf-8")
+    yield table(["Shapes", "Count", "Fit, mean", "Worst", "Predict, mean", "Worst"], _means(cells))
     yield table(
         ["Workload", "Fit ratio", "Predict ratio", "Accuracy or RMSE", "scikit-learn's", "Quality"],
         (

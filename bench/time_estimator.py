@@ -36,7 +36,8 @@ from bench.single_rows import time_single_rows
 from bench.time_shapley import time_shapley_values
 
 WARM_UP_ROWS = 300
-SHORT_SECONDS = 1
+SHORT_SECONDS = 0.5
+MOST_CALLS = 9
 
 
 def warm_up_rows(count: int) -> slice:
@@ -48,6 +49,14 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     start = time.perf_counter()
     result = call()
     return time.perf_counter() - start, result
+
+
+def steadied(call: Callable[[], Any], first_seconds: float) -> float:
+    """A short time is the median of three to nine calls."""
+    times = [first_seconds]
+    while sum(times) < SHORT_SECONDS and len(times) < MOST_CALLS:
+        times += [timed(call)[0], timed(call)[0]]
+    return statistics.median(times)
 
 
 def megabytes(field: str) -> float:
@@ -79,13 +88,10 @@ def fit_and_predict(
     signal.alarm(0)
     added = megabytes("VmHWM") - before
     predict_seconds, predictions = timed(lambda: predict(model))
-    if predict_seconds < SHORT_SECONDS:
-        again = [timed(lambda: predict(model))[0] for _ in range(2)]
-        predict_seconds = statistics.median([predict_seconds, *again])
     result: dict[str, Any] = {
-        "fit": fit_seconds,
-        "predict": predict_seconds,
         "megabytes": megabytes("VmHWM"),
+        "predict": steadied(lambda: predict(model), predict_seconds),
+        "fit": steadied(fit, fit_seconds),
         "fit_megabytes": added,
     }
     if np.issubdtype(y_test.dtype, np.floating):

@@ -10,6 +10,7 @@
 
 #include "core/parallel.hpp"
 #include "hingewood/context.hpp"
+#include "simd/vectorised.hpp"
 
 namespace hingewood::data {
 
@@ -57,7 +58,7 @@ bool all_finite(const View& view, const Context& context) {
   std::atomic<bool> finite = true;
   parallel_blocks(view.rows, rows_per_block(view), [&](std::size_t begin, std::size_t end) {
     context.throw_if_cancelled();
-    if (!rows_are_finite(view, begin, end)) finite = false;
+    if (!simd::vectorised([&] { return rows_are_finite(view, begin, end); })) finite = false;
   });
   return finite;
 }

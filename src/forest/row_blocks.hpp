@@ -30,7 +30,7 @@ struct RowBlock {
 /// Long blocks fetch each tree less often, but their keys must stay in the cache.
 inline std::size_t rows_per_block(const PackedTrees& forest, std::size_t rows) {
   constexpr std::size_t cached_keys = std::size_t{1} << 16;
-  constexpr std::size_t most_keys = std::size_t{1} << 21;
+  constexpr std::size_t most_keys = std::size_t{1} << 19;
   const std::size_t width = forest.slots.count() + forest.outputs();
   const std::size_t wanted = std::clamp<std::size_t>(cached_keys / width, 256, 2048);
   const std::size_t most = std::clamp<std::size_t>(most_keys / width, 1, wanted);

@@ -60,7 +60,15 @@ HWY_NOINLINE void band_products(const Rows<Real>& rows, std::span<const std::siz
         if constexpr (Distances || !IsFirst) sums[row][0] = sums[row][1] = hn::Zero(tag);
       }
       const Real* packed = panel.values + (lane * depth) + (begin * strip_vectors * width);
-      for (std::size_t column = 0; column < count; ++column, packed += strip_vectors * width) {
+      // Each group of rows asks for its part of the strip's next band.
+      const Real* coming =
+          packed + ((band_columns + (first * band_columns / term_chunk)) * strip_vectors * width);
+      _Pragma("GCC unroll 2") for (std::size_t column = 0; column < count;
+                                   ++column, packed += strip_vectors * width) {
+        if constexpr (!IsFirst) {
+          __builtin_prefetch(coming, 0, 2);
+          coming += strip_vectors * width * dense_rows / term_chunk;
+        }
         const auto left = hn::Load(tag, packed);
         const auto right = hn::Load(tag, packed + width);
         HINGEWOOD_UNROLL

@@ -294,7 +294,8 @@ class Estimator(Exporter, Reporter, Picklable):
             # scikit-learn's checks want an error for the columns of training in another order.
             if "feature_names_in_" in vars(self) and features.keys() < set(frame.columns):
                 return frames.named_table(frame, features)
-            validate_data(self, frame.to_native(), reset=False, skip_check_array=True)
+            if "feature_names_in_" not in vars(self) or frame.columns != list(features):
+                validate_data(self, frame.to_native(), reset=False, skip_check_array=True)
             return frames.positional_table(frame, list(features))
         if features and not features.keys().isdisjoint(map(str, frame.columns)):
             return frames.named_table(frame, features)

@@ -79,8 +79,13 @@ def is_text(series: Series) -> bool:
 
 def positional_table(frame: Frame, names: Sequence[str]) -> _core.Table:
     """Every column in order, under `names` if there are any. Booleans are numbers."""
+    native = frame.to_native()
+    # scikit-learn's checks of a frame take longer than many predictions do.
+    types = set(native.dtypes) if frame.implementation.is_pandas() else set()
+    if types and all(isinstance(each, np.dtype) and each.kind in "biuf" for each in types):
+        return _core.Table(as_matrix(native.to_numpy(np.result_type(*types))), names)
     if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.dtypes()):
-        return _core.Table(as_matrix(frame.to_native()), names)
+        return _core.Table(as_matrix(native), names)
     named = zip(names or map(str, frame.columns), frame.iter_columns(), strict=True)
     return _core.Table([_column(name, series) for name, series in named])
 
@@ -129,6 +134,9 @@ def _is_ordered(series: Series) -> bool:
 
 def _column(name: str, series: Series, as_text: bool = False) -> _core.Column:
     dtype = series.dtype
+    if not as_text and (dtype.is_float() or dtype.is_integer()):
+        numbers = np.require(series.to_numpy(), np.float64, ["C", "A"])  # A null becomes NaN.
+        return _core.Column.numeric(name, numbers, _core.Meaning.number)
     # With no value at all, a column has whatever type its library falls back on.
     if series.null_count() == len(series):
         return _missing_column(name, len(series))

@@ -41,7 +41,7 @@ double weight_cap(std::span<const double> weights, std::size_t parts) {
 
 /// Which rows are alike shows in a sample of the columns too.
 Matrix some_columns(const Matrix& rows) {
-  constexpr std::size_t most = 128;
+  constexpr std::size_t most = 64;
   if (rows.is_sparse() || rows.columns() <= most) return rows;
   const std::vector<std::size_t> columns = spread_sample(first_rows(rows.columns()), most);
   std::vector<double> cells;
@@ -64,6 +64,7 @@ class Distances {
   std::vector<double> from(std::size_t row, RowList members) {
     rows_->for_each_stored(row, [&](std::size_t column, double value) { point_[column] = value; });
     std::vector<double> distances;
+    distances.reserve(members.size());
     for (const std::size_t member : members) {
       double sum = 0;
       rows_->for_each_stored(member, [&](std::size_t column, double value) {
@@ -129,8 +130,9 @@ RowPool pool_rows(const Matrix& rows, std::span<const double> weights, std::size
   std::ranges::copy(weights, capped.begin());
   std::vector<std::size_t> drawn = first_rows(rows.rows());
   std::erase_if(drawn, [&](std::size_t row) { return capped[row] == 0; });
-  // The scaling tells the mean of all the rows, and so of any few that were left out.
-  if (drawn.size() < count + svm::least_rows_in_mean)
+  // The scaling tells the mean of all the rows, and so of any few that were left out. Nor
+  // is a copy of nearly all worth its time.
+  if (drawn.size() < count + std::max(svm::least_rows_in_mean, count / 2))
     return {drawn.size() == rows.rows() ? rows : rows.take(drawn), gather(capped, drawn)};
   const double cap = weight_cap(capped, count);
   for (double& weight : capped) weight = std::min(weight, cap);
@@ -181,7 +183,9 @@ Matrix background_means(const RowPool& pool, std::size_t count) {
       weight = std::min(weight / cap, 1.0) / static_cast<double>(own.size());
     means.add(group, own, most_cells);
   }
-  return std::move(means).finish().take(evenly_by_weight(group_weights, count));
+  const Matrix all = std::move(means).finish();
+  const auto chosen = evenly_by_weight(group_weights, count);
+  return chosen == first_rows(count) ? all : all.take(chosen);
 }
 
 Matrix background_means(const Matrix& drawn) {

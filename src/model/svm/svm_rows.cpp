@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -55,25 +57,34 @@ std::vector<double> weights_without_wild_cells(const TrainingData& training, Sca
   return leaves_out ? kept : std::vector<double>();
 }
 
+/// From a row's lowest cell to its highest, to a float's precision.
+template <class View>
+double range_of(const View& view, std::size_t row) {
+  // Whole numbers in the order of the floats, since only their extremes are found on whole vectors.
+  const auto ordered = [](std::int32_t bits) { return bits ^ ((bits >> 31) & 0x7FFFFFFF); };
+  std::int32_t low = std::numeric_limits<std::int32_t>::max();
+  std::int32_t high = -low;
+  view.for_each_stored(row, [&](std::size_t /*column*/, auto value) {
+    const std::int32_t key = ordered(std::bit_cast<std::int32_t>(static_cast<float>(value)));
+    low = std::min(low, key);
+    high = std::max(high, key);
+  });
+  const double range =
+      double{std::bit_cast<float>(ordered(high))} - std::bit_cast<float>(ordered(low));
+  return std::isnan(range) ? std::numeric_limits<double>::infinity() : range;
+}
+
 /// Whether no row spans ten times the range of the median row. No cell then decides `gamma`.
 bool has_even_rows(const data::InputRows& input) {
   std::vector<double> ranges(input.rows());
   input.visit([&](const auto& view) {
-    parallel_blocks(view.rows, data::rows_per_block(input.schema().width),
-                    [&](std::size_t begin, std::size_t end) {
-                      for (std::size_t row = begin; row < end; ++row) {
-                        double low = std::numeric_limits<double>::max();
-                        double high = -low;
-                        view.for_each_stored(row, [&](std::size_t /*column*/, double value) {
-                          low = std::min(low, value);
-                          high = std::max(high, value);
-                        });
-                        ranges[row] = high - low;
-                      }
-                    });
+    parallel_blocks(view.rows, data::rows_per_block(view), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row)
+        ranges[row] = simd::vectorised([&] { return range_of(view, row); });
+    });
   });
   const double widest = std::ranges::max(ranges);
-  return widest < 10 * upper_median(ranges);
+  return std::isfinite(widest) && widest < 10 * upper_median(ranges);
 }
 
 }  // namespace

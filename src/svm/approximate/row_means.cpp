@@ -12,34 +12,41 @@
 
 namespace hingewood::svm {
 
+std::vector<std::size_t> RowMeans::largest_columns(RowList members, std::size_t most) {
+  std::vector<std::size_t> used;
+  for (const std::size_t member : members)
+    rows_->for_each_stored(member, [&](std::size_t column, auto) { used.push_back(column); });
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+  if (used.size() <= most) return used;
+  std::ranges::stable_sort(used, std::greater(),
+                           [&](std::size_t column) { return std::abs(sums_[column]); });
+  for (; used.size() > most; used.pop_back()) sums_[used.back()] = 0;
+  std::ranges::sort(used);
+  return used;
+}
+
 void RowMeans::add(RowList members, std::span<const double> weights, std::size_t most_cells) {
-  const bool is_sparse = rows_->is_sparse();
-  std::vector<std::size_t> used = first_rows(is_sparse ? 0 : sums_.size());
   double total = 0;
   for (std::size_t index = 0; index < members.size(); ++index) {
     const double weight = weights.empty() ? 1 : weights[index];
     total += weight;
-    rows_->for_each_stored(members[index],
-                           [weight, sums = sums_.data()](std::size_t column, double value) {
-                             sums[column] += weight * value;
-                           });
-    if (is_sparse)
+    simd::vectorised([&] {
       rows_->for_each_stored(members[index],
-                             [&](std::size_t column, auto) { used.push_back(column); });
+                             [weight, sums = sums_.data()](std::size_t column, double value) {
+                               sums[column] += weight * value;
+                             });
+    });
   }
-  if (is_sparse) {
-    std::ranges::sort(used);
-    used.erase(std::unique(used.begin(), used.end()), used.end());
-  }
-  if (is_sparse && used.size() > most_cells) {
-    std::ranges::stable_sort(used, std::greater(),
-                             [&](std::size_t column) { return std::abs(sums_[column]); });
-    for (; used.size() > most_cells; used.pop_back()) sums_[used.back()] = 0;
-    std::ranges::sort(used);
-  }
-  for (const std::size_t column : used) {
-    values_.push_back(std::exchange(sums_[column], 0) / total);
-    if (is_sparse) indices_.push_back(static_cast<std::int64_t>(column));
+  if (rows_->is_sparse()) {
+    for (const std::size_t column : largest_columns(members, most_cells)) {
+      values_.push_back(std::exchange(sums_[column], 0) / total);
+      indices_.push_back(static_cast<std::int64_t>(column));
+    }
+  } else {
+    for (double& sum : sums_) sum /= total;
+    values_.insert(values_.end(), sums_.begin(), sums_.end());
+    std::ranges::fill(sums_, 0.0);
   }
   starts_.push_back(std::ssize(values_));
 }

@@ -26,6 +26,9 @@ class RowMeans {
   [[nodiscard]] Matrix finish() &&;
 
  private:
+  /// The members' columns with the largest sums, rising. It clears the sums of the others.
+  std::vector<std::size_t> largest_columns(RowList members, std::size_t most);
+
   const Matrix* rows_;
   std::vector<double> sums_;
   std::vector<double> values_;

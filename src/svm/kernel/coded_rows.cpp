@@ -37,10 +37,10 @@ double safe_norm(const KernelFunction& kernel) {
   return std::pow(room, 1.0 / std::max(link_degree(kernel), 1)) - std::abs(product_shift(kernel));
 }
 
-/// Four running sums, because one would wait for each addition.
+/// Several running sums, because one would wait for each addition.
 template <class Real>
 double sum_of_squares(std::span<const Real> values) {
-  std::array<double, 4> sums = {};
+  std::array<double, 8> sums = {};
   std::size_t index = 0;
   for (; index + sums.size() <= values.size(); index += sums.size()) {
     for (std::size_t part = 0; part < sums.size(); ++part) {
@@ -49,7 +49,7 @@ double sum_of_squares(std::span<const Real> values) {
   }
   for (; index < values.size(); ++index)
     sums[0] += static_cast<double>(values[index]) * values[index];
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace
@@ -84,8 +84,8 @@ CodedRows<Real>::CodedRows(const RowCoding& coding, RowFormat format, const Matr
   std::vector<std::vector<simd::Entry<Real>>> pieces(block_count(rows.size(), block));
   parallel_blocks(rows.size(), block, [&](std::size_t begin, std::size_t end) {
     context.throw_if_cancelled();
-    if (format == RowFormat::dense) code_dense(source, begin, end);
-    if (format == RowFormat::lattice) code_lattice(source, begin, end);
+    if (format == RowFormat::dense) simd::vectorised([&] { code_dense(source, begin, end); });
+    if (format == RowFormat::lattice) simd::vectorised([&] { code_lattice(source, begin, end); });
     if (format == RowFormat::sparse) pieces[begin / block] = code_sparse(source, begin, end);
   });
   if (format == RowFormat::sparse) {

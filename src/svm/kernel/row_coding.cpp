@@ -15,7 +15,7 @@ namespace {
 /// Each column's median is taken of this many rows, which wide dense rows make costly.
 std::size_t sample_size(const Matrix& matrix) {
   return matrix.is_sparse() ? 63
-                            : std::clamp<std::size_t>((65536 / (matrix.columns() + 1)) | 1U, 7, 63);
+                            : std::clamp<std::size_t>((65536 / (matrix.columns() + 1)) | 1U, 3, 63);
 }
 
 }  // namespace

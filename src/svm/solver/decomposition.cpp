@@ -9,6 +9,12 @@
 #include "svm/solver/rounding.hpp"
 
 namespace hingewood::svm {
+namespace {
+
+/// Up to so many variables are one working set, since several would cost more than the whole block.
+constexpr std::size_t whole = 512;
+
+}  // namespace
 
 template <class Real>
 Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
@@ -23,7 +29,7 @@ Decomposition<Real>::Decomposition(const DualProblem& problem, DualPoint& point,
       dual_objective_(certify(problem, point, {}).dual_objective),
       steps_(&steps),
       shrinks_(settings.shrinking) {
-  if (kernel.cost() >= cost_worth_caching)
+  if (kernel.cost() >= cost_worth_caching || (problem.size() <= whole && kernel.cost() > 1))
     cache_.emplace(kernel, problem.size(), settings.cache_bytes);
 }
 
@@ -194,8 +200,6 @@ void Decomposition<Real>::cache_all_if_needed() {
 
 template <class Real>
 std::size_t Decomposition<Real>::working_capacity() const {
-  // Several rounds would cost a small problem more than its whole block does.
-  constexpr std::size_t whole = 512;
   if (problem_->size() <= whole) return whole;
   // The block costs the square of this, and pays only if a good share of its variables move.
   const double by_size = (kernel_->cost() >= cost_worth_caching ? 3 : 6) *

@@ -28,29 +28,50 @@ struct Keyed {
   std::uint32_t cell;
 };
 
-/// A radix sort of the highest bits in which the keys differ. That leaves short runs, if any, which
-/// are sorted in the same way.
-template <std::size_t Passes, class Value>
-void sort_keys(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
-  constexpr unsigned widest = 11;
-  const std::size_t count = items.size();
-  if (count <= 32) {
-    std::ranges::sort(items, {}, &Keyed<Value>::key);
-    return;
-  }
+/// The bits of a key that one round of sorting looks at.
+template <class Value>
+struct Prefix {
+  Bits<Value> low;
+  int dropped;
+
+  std::uint64_t operator()(const Keyed<Value>& item) const { return (item.key - low) >> dropped; }
+};
+
+/// The highest `bits` in which the keys differ.
+template <class Value>
+Prefix<Value> prefix_of(std::span<Keyed<Value>> items, int bits) {
   Bits<Value> low = items.front().key;
   Bits<Value> high = low;
   for (const auto& item : items) {
     low = std::min(low, item.key);
     high = std::max(high, item.key);
   }
-  if (low == high) return;
-  // A double spends three more bits on its exponent.
-  const int digit = std::min<int>(std::bit_width(count) + (sizeof(Value) == 8 ? 2 : 0), widest);
-  const int rest = std::max<int>(std::bit_width(high - low) - (Passes * digit), 0);
-  const std::size_t mask = (std::size_t{1} << digit) - 1;
-  const auto prefix = [=](const Keyed<Value>& item) { return (item.key - low) >> rest; };
+  return {low, std::max(static_cast<int>(std::bit_width(high - low)) - bits, 0)};
+}
 
+constexpr int place_bits = 8;
+
+template <class Value>
+Prefix<Value> rank_sort(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
+  const Prefix<Value> prefix = prefix_of(items, 31 - place_bits);
+  std::array<std::uint32_t, (1U << place_bits) + simd::node_padding> keys;
+  decltype(keys) ranks;
+  for (std::size_t place = 0; place < items.size(); ++place)
+    keys[place] = static_cast<std::uint32_t>((prefix(items[place]) << place_bits) | place);
+  simd::node_kernels().rank(keys.data(), items.size(), ranks.data());
+  std::ranges::copy(items, spare);
+  for (std::size_t place = 0; place < items.size(); ++place) items[ranks[place]] = spare[place];
+  return prefix;
+}
+
+template <int Passes, class Value>
+Prefix<Value> radix_sort(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
+  constexpr int widest = 11;
+  // A double spends three more bits on its exponent.
+  const int digit = std::min(
+      static_cast<int>(std::bit_width(items.size())) + (sizeof(Value) == 8 ? 2 : 0), widest);
+  const std::size_t mask = (std::size_t{1} << digit) - 1;
+  const Prefix<Value> prefix = prefix_of(items, Passes * digit);
   std::array<std::array<std::uint32_t, 1U << widest>, Passes> starts;
   for (auto& own : starts) std::fill_n(own.begin(), mask + 1, 0);
   for (const auto& item : items) {
@@ -59,22 +80,35 @@ void sort_keys(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
   }
   Keyed<Value>* from = items.data();
   Keyed<Value>* to = spare;
-  for (std::size_t pass = 0; pass < Passes; ++pass, std::swap(from, to)) {
+  for (int pass = 0; pass < Passes; ++pass, std::swap(from, to)) {
     std::uint32_t* next = starts[pass].data();
     std::exclusive_scan(next, next + mask + 1, next, 0U);
-    const std::size_t shift = rest + (pass * digit);
-    for (const auto item : std::span(from, count))
-      to[next[((item.key - low) >> shift) & mask]++] = item;
+    const Prefix<Value> own = {prefix.low, prefix.dropped + (pass * digit)};
+    for (const auto item : std::span(from, items.size())) to[next[own(item) & mask]++] = item;
   }
-  if (from == spare) std::copy_n(spare, count, items.data());
+  if (from == spare) std::copy_n(spare, items.size(), items.data());
+  return prefix;
+}
 
+/// Sorts by a prefix of the keys, and then in the same way any run that this leaves out of order.
+template <class Value>
+void sort_keys(std::span<Keyed<Value>> items, Keyed<Value>* spare) {
+  const std::size_t count = items.size();
+  if (count <= 8) {
+    std::ranges::sort(items, {}, &Keyed<Value>::key);
+    return;
+  }
+  const std::size_t most_in_two_passes = sizeof(Value) == 8 ? 8192 : 65536;
+  const Prefix<Value> prefix = count <= 1U << place_bits    ? rank_sort(items, spare)
+                               : count < most_in_two_passes ? radix_sort<2>(items, spare)
+                                                            : radix_sort<3>(items, spare);
   for (std::size_t place = 1; place < count; ++place) {
     if (items[place - 1].key <= items[place].key) continue;
     const auto run = prefix(items[place]);
     std::size_t first = place - 1;
     while (first > 0 && prefix(items[first - 1]) == run) --first;
     while (place < count && prefix(items[place]) == run) ++place;
-    sort_keys<2>(items.subspan(first, place - first), spare);
+    sort_keys(items.subspan(first, place - first), spare);
   }
 }
 
@@ -87,9 +121,7 @@ std::vector<double> rank_by_sorting(std::span<const Value> cells, std::span<Code
     items[cell] = {bits ^ (-(bits >> sign_place) | (Bits<Value>{1} << sign_place)), cell};
   }
   const std::size_t count = cells.size();
-  (count < (sizeof(Value) == 8 ? 8192 : 65536)
-       ? sort_keys<2, Value>
-       : sort_keys<3, Value>)({items.data(), count}, items.data() + count);
+  sort_keys<Value>({items.data(), count}, items.data() + count);
   std::size_t distinct = 0;
   for (std::size_t item = 0; item < count; ++item) {
     distinct += item == 0 || items[item].key != items[item - 1].key ? 1 : 0;

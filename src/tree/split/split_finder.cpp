@@ -73,10 +73,11 @@ void SplitFinder::try_all(double max_gain, std::size_t& constants, BestSplit& re
 }
 
 void SplitFinder::try_drawn(double max_gain, std::size_t& constants, BestSplit& record) {
-  // Constant columns move to the front of the pool, and a few of them do not count as tried. With
-  // no limit, the nodes of sparse data would go through many columns, and its trees would be alike.
+  // Constant columns move to the front of the pool, and a few of them do not count as tried. Past
+  // those it is as if all columns were drawn from, or the trees of sparse data would be too alike.
   const std::size_t wanted = rules_->max_features;
-  const std::size_t limit = constants + wanted + std::min<std::size_t>(3 * wanted, 48);
+  const std::size_t spare = std::min<std::size_t>(3 * wanted, 24);
+  const std::size_t limit = constants + spare + wanted - (wanted * constants / pool_.size());
   for (std::size_t turn = constants; turn < pool_.size() && record.to_beat < max_gain; ++turn) {
     const std::size_t tried = turn - constants;
     if (tried >= wanted || (tried > 0 && turn >= limit)) break;
