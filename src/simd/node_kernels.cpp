@@ -34,18 +34,24 @@ template <class Cell>
 CodeRange gather(const Cell* cells, std::size_t stride, const std::uint32_t* rows,
                  std::size_t count, std::uint32_t* codes) {
   // Plain loads, because gather instructions are no faster and on some CPUs much slower.
-  const auto copy = [&](auto step) {
+  const auto copy = [&](auto step, auto looks_ahead) {
+    constexpr std::size_t ahead = node_padding - 8;
     for (std::size_t first = 0; first < count; first += 4) {
       HINGEWOOD_UNROLL
-      for (std::size_t part = 0; part < 4; ++part) {
-        codes[first + part] = cells[rows[first + part] * step];
+      for (std::size_t member = first; member < first + 4; ++member) {
+        if (looks_ahead) __builtin_prefetch(cells + rows[member + ahead]);
+        codes[member] = cells[rows[member] * step];
       }
     }
   };
-  if (stride == 1) {
-    copy(std::integral_constant<std::size_t, 1>());
+  constexpr std::size_t cached_rows = 50'000;
+  constexpr std::integral_constant<std::size_t, 1> one;
+  if (stride != 1) {
+    copy(stride, std::false_type());
+  } else if (count > node_padding && rows[count - 1] > cached_rows) {
+    copy(one, std::true_type());
   } else {
-    copy(stride);
+    copy(one, std::false_type());
   }
   const auto any = all(codes[0]);
   auto low = any;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/transpose.hpp"
 #include "data/memory_limit.hpp"
 #include "linear/solver/solver.hpp"
 #include "svm/approximate/landmark_features.hpp"
@@ -81,10 +82,9 @@ class ProductRows {
     for (std::size_t row = 0; row < size(); ++row) {
       float* line = &products[row * stride];
       std::ranges::copy(own_line(row), line);
-      for (std::size_t column = 0; column < other.size(); ++column)
-        line[size() + column] = lower[(column * stride) + row];
       std::fill(line + both, line + stride, 0);
     }
+    transpose(other.size(), size(), lines_at(lower, stride), lines_at(&products[size()], stride));
     return {products.data(), stride};
   }
 

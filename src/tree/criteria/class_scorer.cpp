@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "tree/criteria/class_measures.hpp"
@@ -45,13 +46,8 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
     const Member* by_row = by_row_.data();
     std::size_t done = 0;
     if (std::is_integral_v<Count> && classes == 2) {
-      Count both = 0;
-      Count of_second = 0;
-      for (; done < rows.size(); ++done) {
-        const Member each = members[done] = by_row[rows[done]];
-        both += each.weight;
-        of_second += each.weight * static_cast<Count>(each.label);
-      }
+      for (; done < rows.size(); ++done) members[done] = by_row[rows[done]];
+      const auto [both, of_second] = sum_pair(rows.size(), [](std::size_t) { return ~0U; });
       by_class[0] = both - of_second;
       by_class[1] = of_second;
     } else if (std::is_integral_v<Count> && rows.size() > 8 * classes) {
@@ -144,17 +140,28 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
 
   [[nodiscard]] bool is_pair() const { return is_gini && node_.totals.size() == 2; }
 
-  /// Two codes and two classes need only two sums, which the compiler takes on whole vectors.
-  bool try_only_cut(const NodeCodes& column, BestSplit& record) {
-    const Member* members = node_.members.data();
-    Count both = 0;
-    Count second = 0;
-    for (std::size_t member = 0; member < column.codes.size(); ++member) {
-      const auto word = std::bit_cast<std::uint32_t>(members[member]);
-      const auto weight = (word >> 16U) & (column.codes[member] - column.high);
-      both += weight;
-      second += weight & -(word & 1U);
+  /// The weight of two classes and of the second, in the members whose `mask` has its bits set.
+  /// The compiler takes these sums on whole vectors.
+  [[nodiscard]] std::array<Count, 2> sum_pair(std::size_t count, const auto& mask) const {
+    std::uint32_t both = 0;
+    std::uint32_t second = 0;
+    if constexpr (std::is_integral_v<Count>) {
+      for (std::size_t member = 0; member < count; ++member) {
+        std::uint32_t word = 0;
+        std::memcpy(&word, &node_.members[member], sizeof(word));
+        const std::uint32_t weight = (word >> 16U) & mask(member);
+        both += weight;
+        second += weight & -(word & 1U);
+      }
     }
+    return {static_cast<Count>(both), static_cast<Count>(second)};
+  }
+
+  /// Two codes and two classes need no histogram.
+  bool try_only_cut(const NodeCodes& column, BestSplit& record) {
+    const auto [both, second] = sum_pair(column.codes.size(), [&](std::size_t member) {
+      return column.codes[member] - column.high;
+    });
     const std::array<Count, 2> left = {both - second, second};
     auto cursor = pair_.cursor();
     cursor.move_bin(left.data());
