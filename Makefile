@@ -4,10 +4,11 @@ PYTHON ?= python3
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= csv libsvm idx model
+ARM_LIBRARIES := archive fmt gmock gtest hwy tbb uchardet utf8proc
 BIN := .venv/bin
 CXX_FILES = $(shell find bench include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
-.PHONY: help deps command configure python build demo test lint format sanitize fuzz dist clean system-packages configure-sanitize
+.PHONY: help deps command configure python build demo test lint format sanitize fuzz arm dist clean system-packages configure-sanitize
 # The targets share one build folder and one Python environment.
 .NOTPARALLEL:
 
@@ -22,6 +23,7 @@ help:
 	@echo "make format    format the C++ and Python files"
 	@echo "make sanitize  run the C++ tests and Ctrl-C under the address and undefined-behaviour sanitizers"
 	@echo "make fuzz      fuzz each reader for FUZZ_SECONDS under the same sanitizers"
+	@echo "make arm       cross-build for aarch64, run the C++ tests under QEMU and exchange model files"
 	@echo "make dist      build the source distribution and a self-contained wheel, in dist/"
 	@echo "make clean     remove what the other targets made"
 
@@ -104,6 +106,14 @@ fuzz: configure-sanitize
 	  build/sanitize/tests/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -artifact_prefix=build/fuzz/$$name- build/fuzz/$$name tests/fuzz/corpus/$$name \
 	    || exit 1; done
+
+arm: command
+	@sh scripts/system_packages.sh g++-aarch64-linux-gnu qemu-user \
+	  $(ARM_LIBRARIES:%=lib%-dev:arm64) zlib1g-dev:arm64
+	cmake --preset arm --log-level=NOTICE
+	cmake --build --preset arm --parallel $(JOBS) --target hingewood_tests hingewood_cli
+	ctest --preset arm --parallel $(JOBS) --progress
+	@sh scripts/exchange_models.sh build/release/hingewood "qemu-aarch64 build/arm/hingewood"
 
 dist: system-packages .venv/installed-dist
 	@CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) sh scripts/dist.sh

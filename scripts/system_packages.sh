@@ -31,6 +31,7 @@ else
   exit 1
 fi
 
+case "$missing" in *:arm64*) $as_root dpkg --add-architecture arm64 ;; esac
 # One unreachable source fails the update, yet the install may well succeed.
 $as_root apt-get update || true
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing

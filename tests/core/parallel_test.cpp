@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/progress.hpp"
+#include "core/tasks.hpp"
 
 namespace hingewood {
 namespace {
@@ -35,6 +36,29 @@ TEST(Parallel, AnErrorKeepsItsType) {
   EXPECT_THROW(with_threads({.threads = 2}, [&] { parallel_for(100, fail_once); }), Cancelled);
   EXPECT_EQ(thread_count(), 1);
   EXPECT_THROW(with_threads({.threads = -1}, [] {}), ParameterError);
+}
+
+/// Visits a node of a heap, and spawns its children.
+Task visiting(std::span<std::atomic<int>> visits, std::size_t node) {
+  return {[=](FunctionRef<void(Task)> spawn) {
+    if (visits[node]++ < 0) throw Cancelled();
+    for (const std::size_t child : {(2 * node) + 1, (2 * node) + 2}) {
+      if (child < visits.size()) spawn(visiting(visits, child));
+    }
+  }};
+}
+
+TEST(Parallel, EverySpawnedTaskRunsOnceOrItsErrorComesOut) {
+  for (const int threads : {1, 2}) {
+    std::vector<std::atomic<int>> visits(1000);
+    const auto run = [&] {
+      with_threads({.threads = threads}, [&] { run_tasks(visiting(visits, 0)); });
+    };
+    run();
+    EXPECT_TRUE(std::ranges::all_of(visits, [](int count) { return count == 1; }));
+    visits[321] = -1;
+    EXPECT_THROW(run(), Cancelled);
+  }
 }
 
 /// The threads that a forked child's loop ran with, or 0 if it did not visit every index.

@@ -1,3 +1,6 @@
+#include <array>
+#include <numbers>
+
 #include "core/parallel.hpp"
 #include "hingewood/version.hpp"
 #include "support/every_target.hpp"
@@ -27,6 +30,7 @@ void expect_plain_values(const KernelFunction& function, const Points& points, R
 
   // Counts on both sides of every strip and panel width.
   for (const std::size_t count : {1, 7, 16, 33, 64, 65, 131}) {
+    if (count > rows.size()) break;
     const auto few = spread_sample(rows, count);
     const std::size_t stride = round_up(count, row_alignment);
     std::vector<Real> block(rows.size() * stride);
@@ -81,6 +85,29 @@ TEST_P(KernelTiles, MatchPlainArithmeticOnWideSparseRows) {
       points[row][(70 * column) + (row % 3)] = narrow[row][column];
   }
   expect_plain_values<float>({.kind = Kernel::rbf, .gamma = 0.04}, points, RowFormat::sparse, 5e-6);
+}
+
+TEST_P(KernelTiles, MatchPlainArithmeticOnRowsOfSeveralBands) {
+  const Points points = random_points(35, 2051, Cells::normal, 5);
+  const KernelFunction function = {.kind = Kernel::rbf, .gamma = 3e-4};
+  expect_plain_values<float>(function, points, RowFormat::dense, 5e-6);
+  expect_plain_values<double>(function, points, RowFormat::dense, 2e-14);
+}
+
+TEST_P(KernelTiles, DoubleExponentialsAreRightToTheLastDigits) {
+  // With this gamma the rows are not rescaled, and their squares are exact.
+  const KernelFunction function = {.kind = Kernel::rbf, .gamma = std::numbers::ln2 / 2};
+  Points points;
+  for (int step = -1000; step <= 1000; ++step) points.push_back({step / 64.0});
+  const Matrix matrix = dense_matrix(points);
+  const auto rows = first_rows(points.size());
+  const Context context;
+  const svm::ComputedKernel<double> kernel(svm::RowCoding(function, matrix, rows), RowFormat::dense,
+                                           matrix, rows, context);
+  std::vector<double> values(rows.size());
+  kernel.long_rows(RowList(rows).first(1), rows, std::array{values.data()});
+  for (const std::size_t row : rows)
+    ASSERT_NEAR(values[row] / std::exp2(-std::pow(points[row][0] - points[0][0], 2) / 2), 1, 5e-16);
 }
 
 TEST_P(KernelTiles, DistantRowsVanish) {  // Such doubles are summed as distances.

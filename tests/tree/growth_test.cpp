@@ -57,7 +57,7 @@ std::vector<std::pair<std::size_t, double>> splits(const Tree& tree) {
 
 /// Whole weights are counted in integers, screened in floats and kept for indicators; halves not.
 TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
-  for (const std::size_t classes : {2, 5}) {
+  for (const std::size_t classes : {2, 3, 5}) {
     const Mixed table(classes);
     const auto grow = [&](double weight) {
       std::vector<double> weights(table.points.size());
@@ -75,7 +75,7 @@ TEST(Growth, WholeWeightsGiveTheForestOfHalves) {
   }
 }
 
-/// Only a depth-first walk hands sorted columns and the counts of indicators down.
+/// Only a depth-first walk hands sorted columns and the counts of indicators down, and spawns.
 TEST(Growth, DepthFirstGivesTheTreeOfBestFirst) {
   for (const std::size_t classes : {0, 2, 5}) {
     const Mixed table(classes);
@@ -142,10 +142,11 @@ TEST(Growth, OneClassIgnoresConstraintsThatItCannotBreak) {
 }
 
 template <class Value>
-void expect_ranks(std::size_t count, unsigned distinct) {
+void expect_ranks(std::size_t count, unsigned distinct, Value offset) {
   std::mt19937 random(distinct);
   std::vector<Value> cells = {std::numeric_limits<Value>::quiet_NaN(), 0, -Value{0}};
-  while (cells.size() < count) cells.push_back((static_cast<Value>(random() % distinct) - 20) / 7);
+  while (cells.size() < count)
+    cells.push_back(offset + ((static_cast<Value>(random() % distinct) - 20) / 7));
   const std::set<double> sorted(cells.begin() + 1, cells.end());
   std::vector<Code> ranks(count);
   const auto values = rank_cells<Value>(cells, ranks);
@@ -155,10 +156,13 @@ void expect_ranks(std::size_t count, unsigned distinct) {
 }
 
 TEST(ColumnRanks, FollowTheOrderOfTheValues) {
-  for (const std::size_t count : {10, 300, 9000}) {
+  for (const std::size_t count : {6, 10, 256, 300, 9000, 70000}) {
     for (const unsigned distinct : {2U, 900U, 100000U}) {
-      expect_ranks<float>(count, distinct);
-      expect_ranks<double>(count, distinct);
+      // Far from zero, the values differ only in bits that the first round does not sort.
+      for (const float offset : {0.0F, 1e6F}) {
+        expect_ranks<float>(count, distinct, offset);
+        expect_ranks<double>(count, distinct, 1e6 * offset);
+      }
     }
   }
 }

@@ -22,12 +22,13 @@ def test_the_thread_count_changes_no_bit(classes):
 def test_threadpoolctl_limits_the_threads():
     # Workers last as long as the thread that started them, so every call is made from one.
     script = """
-        import os, threadpoolctl, hingewood
+        import os, threading, threadpoolctl, hingewood
         from concurrent.futures import ThreadPoolExecutor
         X, y = blobs(rows=3000)
         model = SVC(n_jobs=1).fit(X, y)
         def new_threads(n_jobs):
-            before = set(os.listdir("/proc/self/task"))
+            # A listing may miss this thread if an earlier one is just ending.
+            before = {*os.listdir("/proc/self/task"), str(threading.get_native_id())}
             model.set_params(n_jobs=n_jobs).predict(X)
             return set(os.listdir("/proc/self/task")) - before
         with ThreadPoolExecutor(1) as caller:

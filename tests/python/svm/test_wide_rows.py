@@ -20,6 +20,16 @@ def test_wide_rows_give_libsvm_s_model(order, offset):
     assert alone.dual_coef_.tobytes() == ours.dual_coef_.tobytes()
 
 
+def test_a_fit_where_most_rows_are_support_vectors_needs_no_cache():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(900, 150)), np.arange(900) % 2
+    ours, expected = (model.fit(X, y) for model in (SVC(tol=1e-4), svm.SVC(tol=1e-6)))
+    assert len(ours.support_) > 800
+    assert_allclose(ours.decision_function(X), expected.decision_function(X), atol=3e-4)
+    for settings in [{"cache_size": 0.1}, {"n_jobs": 1}]:
+        assert SVC(tol=1e-4, **settings).fit(X, y).dual_coef_.tobytes() == ours.dual_coef_.tobytes()
+
+
 def test_a_wild_cell_in_wide_rows_is_named():
     X = np.random.default_rng(0).normal(1000, size=(60, 5000))
     X[7, 4321] = 9999
