@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -8,29 +7,11 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/parallel.hpp"
+#include "data/rows_per_block.hpp"
 #include "hingewood/context.hpp"
 #include "simd/vectorised.hpp"
 
 namespace hingewood::data {
-
-/// The rows in a block of work that is long enough to repay a thread.
-constexpr std::size_t rows_per_block(std::size_t cells_per_row) {
-  return std::max<std::size_t>(1, (std::size_t{1} << 17) / std::max<std::size_t>(1, cells_per_row));
-}
-
-template <class View>
-std::size_t rows_per_block(const View& view)
-  requires requires { View::sparse; }
-{
-  if constexpr (View::sparse) {
-    if (view.rows == 0) return 1;
-    const auto cells = static_cast<std::size_t>(view.row_starts[view.rows] - view.row_starts[0]);
-    return rows_per_block(cells / view.rows);
-  } else {
-    return rows_per_block(view.columns);
-  }
-}
 
 /// Whether the rows from `begin` up to `end` hold neither NaN nor infinity.
 template <class View>

@@ -6,7 +6,7 @@
 
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
 
 namespace hingewood {
 namespace {

@@ -28,14 +28,16 @@ std::vector<std::string> vocabulary(const Column& column, std::span<const double
 /// Those that lack over a tenth of their values. A sample tells that, and spares the fit a pass.
 std::vector<std::size_t> incomplete_columns(const Table& features) {
   if (features.block() != nullptr && features.block()->is_sparse()) return {};
-  const std::size_t rows = std::min(
-      features.rows(), std::clamp<std::size_t>(4 * rows_per_block(features.width()), 20, 200));
+  const std::size_t rows = std::min<std::size_t>(features.rows(), 200);
   std::vector<std::size_t> gaps(features.width());
   for (std::size_t sampled = 0; sampled < rows; ++sampled) {
     const std::size_t row = sampled * features.rows() / rows;
     if (features.block() != nullptr) {
-      features.block()->for_each_stored(row, [&](std::size_t column, double value) {
-        gaps[column] += std::isnan(value) ? 1 : 0;
+      features.block()->visit([&](const auto& view) {
+        if (simd::vectorised([&] { return rows_are_finite(view, row, row + 1); })) return;
+        view.for_each_stored(row, [&](std::size_t column, double value) {
+          gaps[column] += std::isnan(value) ? 1 : 0;
+        });
       });
     }
     for (std::size_t column = 0; column < features.columns().size(); ++column) {

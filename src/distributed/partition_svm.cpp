@@ -179,7 +179,8 @@ std::string choose_basis(const PartitionPlan& plan, std::string_view sample,
   if (const SvmParams* params = landmark_params(plan))
     basis.rows = svm::choose_landmarks(basis.rows, *params, context);
   if (const std::size_t count = background_count(plan); count > 0)
-    basis.background = {model::background_means(basis.background, count), {}};
+    basis.background = {model::background_means(basis.background, count, plan.parts().model.schema),
+                        {}};
   return to_bytes(basis);
 }
 

@@ -79,9 +79,9 @@ void KeyBlock::read_numbers(DenseView<Value> view) {
     const std::size_t count = std::min(band, view.rows - first);
     const auto copy = [&](auto rows) {
       for (std::size_t place = 0; place < columns.size(); ++place) {
-        const Value* cell = view.row(first) + (columns[place] * view.column_stride);
-        for (std::size_t row = 0; row < rows; ++row, cell += view.row_stride)
-          cells[(row * columns.size()) + place] = *cell;
+        const std::ptrdiff_t offset = columns[place] * view.column_stride;
+        for (std::size_t row = 0; row < rows; ++row)
+          cells[(row * columns.size()) + place] = view.row(first + row)[offset];
       }
     };
     count == 1 ? copy(std::integral_constant<std::size_t, 1>()) : copy(count);

@@ -12,7 +12,8 @@ struct ClassMember {
   Count weight;
 };
 
-/// Half the size, since a node fetches each of its rows from anywhere.
+/// Half the size, since a node fetches each of its rows from anywhere. Vector code reads it as
+/// one word with the label in the low half, which is how little-endian machines lay it out.
 template <>
 struct ClassMember<std::int32_t> {
   std::uint32_t label : 16;

@@ -45,6 +45,7 @@ HWY_NOINLINE void band_products(const Rows<Real>& rows, std::span<const std::siz
   constexpr std::size_t width = lanes<Real>;
   const std::size_t depth = rows.depth;
   const std::size_t count = std::min(band_columns, depth - begin);
+  const bool has_next = begin + (2 * band_columns) <= depth;
   for (std::size_t strip = 0; strip < panel.strips; ++strip) {
     const std::size_t lane = strip * strip_vectors * width;
     for (std::size_t first = 0; first < picks.size(); first += dense_rows) {
@@ -62,7 +63,9 @@ HWY_NOINLINE void band_products(const Rows<Real>& rows, std::span<const std::siz
       const Real* packed = panel.values + (lane * depth) + (begin * strip_vectors * width);
       // Each group of rows asks for its part of the strip's next band.
       const Real* coming =
-          packed + ((band_columns + (first * band_columns / term_chunk)) * strip_vectors * width);
+          packed +
+          (has_next ? (band_columns + (first * band_columns / term_chunk)) * strip_vectors * width
+                    : 0);
       _Pragma("GCC unroll 2") for (std::size_t column = 0; column < count;
                                    ++column, packed += strip_vectors * width) {
         if constexpr (!IsFirst) {

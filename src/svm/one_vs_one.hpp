@@ -15,6 +15,11 @@ struct ClassPair {
 /// (0, 1), (0, 2), ..., (1, 2), ...: the order of a model's decision functions.
 std::vector<ClassPair> class_pairs(std::size_t class_count);
 
+/// Its place in `class_pairs`.
+constexpr std::size_t place_of(ClassPair pair, std::size_t class_count) {
+  return (pair.first * ((2 * class_count) - pair.first - 1) / 2) + (pair.second - pair.first - 1);
+}
+
 /// The class that one row's pairwise decision values vote for. A tie in votes goes to the first
 /// class, or with `break_ties` to the one with the highest of `scores_from_pairs`.
 std::int32_t voted_class(std::span<const double> pair_values, std::size_t class_count,

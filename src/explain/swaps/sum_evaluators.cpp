@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "core/parallel.hpp"
-#include "data/finite.hpp"
 #include "data/memory_limit.hpp"
+#include "data/rows_per_block.hpp"
 #include "explain/dense_row.hpp"
 #include "explain/leaf_outputs.hpp"
 #include "explain/swaps/swap.hpp"

@@ -125,7 +125,10 @@ std::vector<bool> SwapPredictor::prepare(const model::TreesModel& trees, const C
   rows_ = model::tree_rows(*input_, 0, input_->rows(), context);
   owners_ = first_rows(rows_.columns());
   functions_ = std::max<std::size_t>(trees.values_per_row(), 1);
-  if (owners_.size() > few_columns) {
+  // The paths take 16 bytes for each row and tree, which may be 64 MB or a few times the rows' own.
+  const std::size_t count = trees.trees().size();
+  const bool has_room = rows_.rows() * count <= 4 * most_values || count <= 2 * owners_.size();
+  if (owners_.size() > few_columns && has_room) {
     evaluator_ = path_evaluator(trees, rows_, context);
   } else {
     evaluator_ = std::make_unique<RowEvaluator>(

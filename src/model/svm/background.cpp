@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/order_statistics.hpp"
+#include "data/schema.hpp"
 #include "model/file/sections.hpp"
 #include "svm/approximate/row_means.hpp"
 
@@ -148,7 +149,7 @@ Matrix origin_like(const Matrix& rows) {
   return Matrix::dense(std::vector<double>(rows.columns()), 1, rows.columns());
 }
 
-Matrix background_means(const RowPool& pool, std::size_t count) {
+Matrix background_means(const RowPool& pool, std::size_t count, const Schema& schema) {
   const Matrix& rows = pool.rows;
   if (count == 0) return {};
   if (rows.rows() < svm::least_rows_in_mean) return origin_like(rows);
@@ -170,9 +171,11 @@ Matrix background_means(const RowPool& pool, std::size_t count) {
   Distances distances(narrow);
   add_groups(distances, members, count, groups);
 
+  // The means of words would be far fuller than any row. Those of categories stay whole.
   const std::size_t most_cells =
-      count == 1 ? rows.columns()
-                 : std::max(2 * rows.stored_count() / rows.rows(), few_sparse_cells);
+      count == 1 || data::has_categories(schema)
+          ? rows.columns()
+          : std::max(2 * rows.stored_count() / rows.rows(), few_sparse_cells);
   svm::RowMeans means(rows);
   std::vector<double> group_weights;
   for (const auto& group : groups) {
@@ -188,9 +191,10 @@ Matrix background_means(const RowPool& pool, std::size_t count) {
   return chosen == first_rows(count) ? all : all.take(chosen);
 }
 
-Matrix background_means(const Matrix& drawn) {
+Matrix background_means(const Matrix& drawn, const Schema& schema) {
   const Matrix distinct = drawn.take(svm::first_distinct_rows(drawn, drawn.rows()));
-  return background_means({distinct, std::vector<double>(distinct.rows(), 1)}, drawn.rows());
+  return background_means({distinct, std::vector<double>(distinct.rows(), 1)}, drawn.rows(),
+                          schema);
 }
 
 void write_background(ByteWriter& out, const Matrix& rows) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hingewood/matrix.hpp"
+#include "hingewood/schema.hpp"
 #include "model/file/bytes.hpp"
 
 /// What an SVM keeps for its explanations: means of similar prepared rows (microaggregation), none
@@ -26,10 +27,10 @@ RowPool pool_rows(const Matrix& rows, std::span<const double> weights, std::size
 Matrix origin_like(const Matrix& rows);
 
 /// Up to `count` means, which count alike.
-Matrix background_means(const RowPool& pool, std::size_t count);
+Matrix background_means(const RowPool& pool, std::size_t count, const Schema& schema);
 
 /// The same from rows that were already drawn by weight, as format 1 holds them.
-Matrix background_means(const Matrix& drawn);
+Matrix background_means(const Matrix& drawn, const Schema& schema);
 
 /// The section is absent if there are no rows.
 void write_background(ByteWriter& out, const Matrix& rows);

@@ -7,7 +7,7 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
 
 namespace hingewood::model {
 namespace {

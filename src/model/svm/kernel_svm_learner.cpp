@@ -124,9 +124,9 @@ FitResult learn(const SvmParams& given, const TrainingData& whole, const Context
   const std::size_t means = precomputed || training.memory != nullptr
                                 ? 0
                                 : static_cast<std::size_t>(params.background_rows);
-  const Matrix background =
-      background_means(pool_rows(prepared.rows, training.targets.weights, means), means);
-  prepared.rows = Matrix();  // Freed before the predictor takes memory of its own.
+  const Matrix background = background_means(
+      pool_rows(prepared.rows, training.targets.weights, means), means, training.input->schema());
+  prepared.rows = Matrix();  // Freed before the predictor takes memory, unless a path needs it.
   return {std::move(prepared.preparation),
           make_fitted<KernelModel>(std::move(svm), training.task, params, Background{background}),
           params};
@@ -137,7 +137,8 @@ FittedPtr read_fitted(const SvmParams& params, ByteReader& in, const ModelShape&
   const Matrix background = read_background(in, shape.prepared_width);
   return make_fitted<KernelModel>(
       std::move(svm), shape.task, params,
-      Background{background, in.version() == 1 ? background_means(background) : background});
+      Background{background,
+                 in.version() == 1 ? background_means(background, *shape.schema) : background});
 }
 
 }  // namespace hingewood::model

@@ -56,12 +56,12 @@ FitResult learn(const LinearParams& given, const TrainingData& whole, const Cont
       training.task == Task::classify
           ? fit_classifier(prepared.rows, training, params, start, context)
           : linear::fit_linear_regressor(prepared.rows, training.targets, params, start, context);
-  return {
-      std::move(prepared.preparation),
-      make_fitted<LinearModel>(
-          std::move(svm), training.task, training.targets.labels.size(), params,
-          Background{background_means(pool_rows(prepared.rows, training.targets.weights, 1), 1)}),
-      params};
+  return {std::move(prepared.preparation),
+          make_fitted<LinearModel>(
+              std::move(svm), training.task, training.targets.labels.size(), params,
+              Background{background_means(pool_rows(prepared.rows, training.targets.weights, 1), 1,
+                                          training.input->schema())}),
+          params};
 }
 
 FittedPtr read_fitted(const LinearParams& params, ByteReader& in, const ModelShape& shape) {

@@ -6,7 +6,7 @@
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
 #include "svm/one_vs_one.hpp"
 #include "svm/predict/calibration.hpp"
 

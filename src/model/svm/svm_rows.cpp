@@ -9,9 +9,10 @@
 #include <numeric>
 
 #include "core/order_statistics.hpp"
-#include "data/finite.hpp"
 #include "data/prepare/uneven_scales.hpp"
 #include "data/prepare/wild_cells.hpp"
+#include "data/rows_per_block.hpp"
+#include "simd/vectorised.hpp"
 
 namespace hingewood::model {
 namespace {

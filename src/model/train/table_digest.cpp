@@ -8,7 +8,8 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
+#include "simd/vectorised.hpp"
 
 namespace hingewood::model {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
 #include "data/schema.hpp"
 #include "model/parts.hpp"
 #include "model/trees/tree_bytes.hpp"

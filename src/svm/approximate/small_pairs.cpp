@@ -8,6 +8,7 @@
 #include "data/memory_limit.hpp"
 #include "linear/solver/solver.hpp"
 #include "svm/approximate/landmark_features.hpp"
+#include "svm/one_vs_one.hpp"
 
 namespace hingewood::svm {
 namespace {
@@ -201,9 +202,8 @@ class PairSolver {
   }
 
   void solve(const WhitenedClass& positive, const WhitenedClass& negative) {
-    const std::size_t first = positive.members->label;
-    const std::size_t function = (first * ((2 * problem_.labels.size()) - first - 1) / 2) +
-                                 (negative.members->label - first - 1);
+    const std::size_t function =
+        place_of({positive.members->label, negative.members->label}, problem_.labels.size());
     const linear::Design design = design_of(positive, negative);
     linear::LinearProblem pair = {.design = &design,
                                   .shape = linear::Shape::hinge,

@@ -9,7 +9,8 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
+#include "simd/vectorised.hpp"
 
 namespace hingewood::svm {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
-#include "data/finite.hpp"
+#include "data/rows_per_block.hpp"
 
 namespace hingewood::svm {
 namespace {

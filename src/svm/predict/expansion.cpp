@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "svm/one_vs_one.hpp"
+
 namespace hingewood::svm {
 
 Expansion expand(const KernelSvm& svm) {
@@ -20,10 +22,8 @@ Expansion expand(const KernelSvm& svm) {
       for (std::size_t line = 0; line < std::max<std::size_t>(class_count - 1, 1); ++line) {
         const double weight = svm.coefficients[(line * vector_count) + vector];
         if (weight == 0) continue;
-        const std::size_t first = std::min(own, line);
-        const std::size_t second = line < own ? own : line + 1;
-        const std::size_t earlier_pairs = first * ((2 * class_count) - first - 1) / 2;
-        expansion.terms.push_back({vector, earlier_pairs + (second - first - 1), weight});
+        const ClassPair pair = {std::min(own, line), line < own ? own : line + 1};
+        expansion.terms.push_back({vector, place_of(pair, class_count), weight});
       }
     }
   }

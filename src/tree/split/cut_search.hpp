@@ -246,18 +246,20 @@ class CutSearch {
     const std::size_t count = ((column.high - column.low) >> shift) + 1;
     std::array<double, 257> bounds;
     BestSplit between = record;
+    std::size_t best = count;
     auto cursor = measure_->cursor();
     for (std::size_t index = 0, left_rows = 0; index < count; ++index) {
       bounds[index] = cursor.bound(bin(index));
       cursor.move_bin(bin(index));
       left_rows += rows_in(index);
-      if (index + 1 < count) offer(cursor, left_rows, 0, between);
+      if (index + 1 < count && offer(cursor, left_rows, 0, between)) best = index;
     }
     const double reach = between.to_beat - (4 * record.tie);
     std::array<std::uint8_t, 257> promising;
     std::size_t last = count;
     for (std::size_t index = 0; index < count; ++index) {
-      promising[index] = bounds[index] >= reach ? 1 : 0;
+      // Rounding can put a bound just below the cut that attains it.
+      promising[index] = bounds[index] >= reach || index == best ? 1 : 0;
       last = promising[index] != 0 ? index : last;
     }
     if (last == count) return;

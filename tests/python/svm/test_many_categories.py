@@ -97,3 +97,13 @@ def test_shapley_values_are_those_of_the_definition(estimator):
     )
     expected = [(price - neither + both - shop) / 2, (shop - neither + both - price) / 2]
     assert_allclose(model.explain(row, background=other).values.ravel(), expected, atol=1e-9)
+
+
+def test_the_background_of_many_wide_columns_keeps_small_numbers():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(40, size=(400, 40))).add_prefix("c").astype("category")
+    frame["x"] = random.uniform(0.04, 0.05, 400)
+    model = hw.SVR(kernel="linear", epsilon=0).fit(frame, 1000 * frame["x"])
+    values = model.explain(frame[:20]).values[:, -1]
+    expected = model.coef_[0, -1] * (frame["x"][:20] - frame["x"].mean())
+    assert_allclose(values, expected, rtol=0, atol=1e-3 * abs(model.coef_[0, -1]))

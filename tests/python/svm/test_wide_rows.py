@@ -35,3 +35,10 @@ def test_a_wild_cell_in_wide_rows_is_named():
     X[7, 4321] = 9999
     with pytest.warns(UserWarning, match="row 7, column 4321: the value lies far beyond"):
         SVC().fit(X, np.arange(60) % 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wide_table_s_column_with_many_gaps_may_be_empty_later():
+    X = np.random.default_rng(0).normal(size=(200, 30_000)).astype(np.float32)
+    X[1::2, 5] = np.nan
+    assert SVC(impute=True).fit(X, np.arange(200) % 2).predict(X[[1, 3]]).tolist() == [1, 1]

@@ -38,6 +38,16 @@ def test_it_is_the_tree_that_grows_in_one_piece(params):
         assert_allclose(apart.tree_.value, best_first.tree_.value, rtol=0, atol=1e-13)
 
 
+@pytest.mark.parametrize("step", [0, 1])
+def test_rounding_does_not_hide_the_cut_that_sets_a_light_row_apart(step):
+    X = np.arange(4097.0)[:, None]
+    y = np.r_[np.full(2048, step), np.zeros(2048), 1e4]
+    for seed in range(20):
+        weights = np.r_[np.random.default_rng(seed).uniform(0.5, 1.5, 4096), 0.01]
+        model = DecisionTreeRegressor(max_depth=1).fit(X, y, sample_weight=weights)
+        assert model.tree_.threshold[0] == 4095.5
+
+
 @pytest.mark.parametrize("params", [{}, {"max_features": 2}, {"splitter": "random"}], ids=str)
 def test_the_thread_count_changes_no_bit(params, tmp_path):
     X, y = table()
