@@ -104,6 +104,74 @@ HWY_INLINE Vector<float> pair_mass(Vector<Count> first, Vector<Count> second, co
   return hn::Add(left.half_mass(), right.half_mass());
 }
 
+/// What a unit of a class adds at least to the half mass of a side, which it joins with up to the
+/// rest of its bin. The cuts within the bin cannot get below the sum of that on the cheaper sides.
+class LeastGrowth {
+ public:
+  HWY_INLINE LeastGrowth(Vector<float> weight, Vector<float> half_mass, Vector<float> bin_weight)
+      : weight_(weight),
+        half_mass_(half_mass),
+        rate_(hn::Div(hn::Set(real, 1), hn::Max(hn::Add(weight, bin_weight), hn::Set(real, 1)))) {}
+
+  /// For a class that has `count` on the side.
+  [[nodiscard]] HWY_INLINE Vector<float> of(Vector<float> count) const {
+    return hn::Mul(hn::Sub(hn::Sub(weight_, count), half_mass_), rate_);
+  }
+
+ private:
+  Vector<float> weight_;
+  Vector<float> half_mass_;
+  Vector<float> rate_;
+};
+
+/// The running sums of the table, for a step in each lane.
+struct StepCounts {
+  const Count* before;
+  const Count* own;
+  const Count* previous;  ///< Null in the first step.
+
+  /// A class's weight up to the end of the bin, and up to its start.
+  [[nodiscard]] HWY_INLINE Vector<Count> upto(std::size_t label) const {
+    return hn::Add(hn::Load(whole, before + (label * width)),
+                   hn::Load(whole, own + (label * width)));
+  }
+  [[nodiscard]] HWY_INLINE Vector<Count> earlier(std::size_t label) const {
+    const auto base = hn::Load(whole, before + (label * width));
+    return previous == nullptr ? base : hn::Add(base, hn::Load(whole, previous + (label * width)));
+  }
+};
+
+/// Writes the screen's results for the bins whose bound is within the limit.
+template <std::size_t Classes>
+HWY_INLINE std::size_t list_bins(const GiniScreen& screen, std::size_t steps, const float* bounds,
+                                 Vector<float> limit) {
+  const std::size_t classes = Classes > 0 ? Classes : screen.classes;
+  const std::size_t row_size = classes * width;
+  std::size_t found = 0;
+  HWY_ALIGN Count listed[GiniScreen::most_bins + width];
+  // A bin is listed with its lane in the high bits, and so they sort as bins do.
+  auto numbers = hn::ShiftLeft<16>(hn::Iota(whole, 0));
+  for (std::size_t step = 0; step < steps; ++step, numbers = hn::Add(numbers, all(1))) {
+    const auto is_low =
+        hn::RebindMask(whole, hn::Le(hn::Load(real, bounds + (step * width)), limit));
+    hn::StoreU(chosen_first(numbers, is_low), whole, listed + found);
+    found += hn::CountTrue(whole, is_low);
+  }
+  if (found > 1) std::sort(listed, listed + found);
+  for (std::size_t index = 0; index < found; ++index) {
+    const std::size_t lane = static_cast<std::size_t>(listed[index]) >> 16U;
+    const std::size_t step = static_cast<std::size_t>(listed[index]) & 0xFFFFU;
+    screen.promising[index] = static_cast<std::uint32_t>((lane * steps) + step);
+    const std::size_t row = step + (screen.shift == 0 ? 1 : 0);
+    const Count counted = row > 0 ? 1 : 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+      const Count* own = screen.table + (label * width) + lane;
+      screen.lefts[(index * classes) + label] = *own + (counted * own[row * row_size]);
+    }
+  }
+  return found;
+}
+
 /// `Classes` is their number, or zero for any.
 template <std::size_t Classes>
 std::size_t screen_bins(const GiniScreen& screen) {
@@ -135,15 +203,14 @@ std::size_t screen_bins(const GiniScreen& screen) {
   auto least_mass = never;
   auto least_bound = never;
   auto left_mass = left.half_mass();
-  auto earlier_first = hn::Load(whole, before);
-  auto earlier_second = hn::Load(whole, before + width);
   for (std::size_t step = 0; step < steps; ++step) {
+    const Count* own = cells + (step * row_size);
+    const StepCounts sums = {before, own, step == 0 ? nullptr : own - row_size};
     const auto earlier_weight = left.weight;
     const auto earlier_mass = left_mass;
     Side right = left = {hn::Zero(real), hn::Zero(real)};
     for (std::size_t label = 0; label < classes; ++label) {
-      const auto counts = hn::Add(hn::Load(whole, before + (label * width)),
-                                  hn::Load(whole, cells + (step * row_size) + (label * width)));
+      const auto counts = sums.upto(label);
       left.add(hn::ConvertTo(real, counts));
       right.add(hn::ConvertTo(real, hn::Sub(hn::Set(whole, screen.totals[label]), counts)));
     }
@@ -155,38 +222,22 @@ std::size_t screen_bins(const GiniScreen& screen) {
     auto bound = mass;
     if (screen.shift > 0 && Classes == 2) {
       // The mass is concave in the two classes' weights, so it is least at a corner.
-      const auto first =
-          hn::Add(hn::Load(whole, before), hn::Load(whole, cells + (step * row_size)));
-      const auto second = hn::Add(hn::Load(whole, before + width),
-                                  hn::Load(whole, cells + (step * row_size) + width));
-      bound = hn::Min(pair_mass(first, earlier_second, screen.totals),
-                      pair_mass(earlier_first, second, screen.totals));
-      bound = hn::IfThenElse(is_empty, never, hn::Min(bound, mass));
-      earlier_first = first;
-      earlier_second = second;
+      bound = hn::Min(mass, hn::Min(pair_mass(sums.upto(0), sums.earlier(1), screen.totals),
+                                    pair_mass(sums.earlier(0), sums.upto(1), screen.totals)));
     } else if (screen.shift > 0) {
-      // A unit of a class that joins a side adds at least the side's other weight less its half
-      // mass, over the weight that the side has with the whole bin. Each takes the cheaper side.
-      const auto one = hn::Set(real, 1);
-      const auto left_rate = hn::Div(one, hn::Max(left.weight, one));
-      const auto right_rate =
-          hn::Div(one, hn::Max(hn::Add(right.weight, hn::Sub(left.weight, earlier_weight)), one));
+      const auto bin_weight = hn::Sub(left.weight, earlier_weight);
+      const LeastGrowth on_left(earlier_weight, earlier_mass, bin_weight);
+      const LeastGrowth on_right(right.weight, right_mass, bin_weight);
       bound = hn::Add(earlier_mass, right_mass);
       for (std::size_t label = 0; label < classes; ++label) {
-        const Count* own = cells + (step * row_size) + (label * width);
-        const auto base = hn::Load(whole, before + (label * width));
-        const auto upto = hn::ConvertTo(real, hn::Add(base, hn::Load(whole, own)));
-        const auto earlier =
-            hn::ConvertTo(real, step == 0 ? base : hn::Add(base, hn::Load(whole, own - row_size)));
+        const auto upto = hn::ConvertTo(real, sums.upto(label));
+        const auto earlier = hn::ConvertTo(real, sums.earlier(label));
         const auto later = hn::Sub(hn::Set(real, static_cast<float>(screen.totals[label])), upto);
-        const auto on_left =
-            hn::Mul(hn::Sub(hn::Sub(earlier_weight, earlier), earlier_mass), left_rate);
-        const auto on_right =
-            hn::Mul(hn::Sub(hn::Sub(right.weight, later), right_mass), right_rate);
-        bound = hn::MulAdd(hn::Sub(upto, earlier), hn::Min(on_left, on_right), bound);
+        bound = hn::MulAdd(hn::Sub(upto, earlier), hn::Min(on_left.of(earlier), on_right.of(later)),
+                           bound);
       }
-      bound = hn::IfThenElse(is_empty, never, bound);
     }
+    bound = hn::IfThenElse(is_empty, never, bound);
     hn::Store(bound, real, bounds + (step * width));
     least_mass = hn::Min(least_mass, mass);
     least_bound = hn::Min(least_bound, bound);
@@ -198,29 +249,7 @@ std::size_t screen_bins(const GiniScreen& screen) {
       hn::Mul(hn::Min(hn::MinOfLanes(real, least_mass), ceiling), hn::Set(real, slack));
   if (hn::AllTrue(real, hn::Gt(least_bound, limit))) return 0;
 
-  std::size_t found = 0;
-  HWY_ALIGN Count listed[GiniScreen::most_bins + width];
-  // A bin is listed with its lane in the high bits, and so they sort as bins do.
-  auto numbers = hn::ShiftLeft<16>(hn::Iota(whole, 0));
-  for (std::size_t step = 0; step < steps; ++step, numbers = hn::Add(numbers, all(1))) {
-    const auto is_low =
-        hn::RebindMask(whole, hn::Le(hn::Load(real, bounds + (step * width)), limit));
-    hn::StoreU(chosen_first(numbers, is_low), whole, listed + found);
-    found += hn::CountTrue(whole, is_low);
-  }
-  if (found > 1) std::sort(listed, listed + found);
-  for (std::size_t index = 0; index < found; ++index) {
-    const std::size_t lane = static_cast<std::size_t>(listed[index]) >> 16U;
-    const std::size_t step = static_cast<std::size_t>(listed[index]) & 0xFFFFU;
-    screen.promising[index] = static_cast<std::uint32_t>((lane * steps) + step);
-    const std::size_t row = step + (screen.shift == 0 ? 1 : 0);
-    const Count counted = row > 0 ? 1 : 0;
-    for (std::size_t label = 0; label < classes; ++label) {
-      const Count* own = before + (label * width) + lane;
-      screen.lefts[(index * classes) + label] = *own + (counted * own[row * row_size]);
-    }
-  }
-  return found;
+  return list_bins<Classes>(screen, steps, bounds, limit);
 }
 
 std::size_t screen_any(const GiniScreen& screen) {

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <latch>
+#include <span>
 #include <thread>
 #include <vector>
 
