@@ -216,7 +216,7 @@ SUITES = {
     "growth": Suite("Growth", [], lambda runner, _: grow_tables(runner)),
     "threads": Suite(
         "One thread against two",
-        [SVC_COVTYPE, FOREST_COVTYPE, FOREST_HOUSING],
+        [SVC_COVTYPE, FOREST_COVTYPE, FOREST_HOUSING, TREE_COVTYPE],
         _one_against_two_threads,
     ),
 }
