@@ -1,5 +1,6 @@
 """How many threads a call uses, and threadpoolctl's limit on them."""
 
+import os
 from numbers import Integral
 from typing import ClassVar
 
@@ -8,6 +9,7 @@ import threadpoolctl
 from hingewood import _core
 
 _MOST_THREADS = 2**31 - 1
+_CORES = os.cpu_count() or 1
 
 
 class _Controller(threadpoolctl.LibController):  # type: ignore[misc]
@@ -17,10 +19,11 @@ class _Controller(threadpoolctl.LibController):  # type: ignore[misc]
     limit: ClassVar[int] = 0  # For none.
 
     def get_num_threads(self) -> int:
-        return _Controller.limit or _core.default_thread_count()
+        # Not the default count, which `n_jobs` may exceed. threadpoolctl sets this to lift a limit.
+        return _Controller.limit or _CORES
 
     def set_num_threads(self, num_threads: int) -> None:
-        _Controller.limit = num_threads if num_threads < _core.default_thread_count() else 0
+        _Controller.limit = num_threads if num_threads < _CORES else 0
 
     def get_version(self) -> str:
         return _core.version()
@@ -32,7 +35,7 @@ threadpoolctl.register(_Controller)
 def thread_count(n_jobs: object) -> int:
     """The count for a `Job`, where 0 means all usable cores."""
     if n_jobs is None:
-        return _Controller.limit
+        return _Controller.limit and min(_Controller.limit, _core.default_thread_count())
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise _core.ParameterError(
             f"n_jobs is {n_jobs!r}; give a count of threads, or None or -1 for all usable cores"

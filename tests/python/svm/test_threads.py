@@ -19,16 +19,17 @@ def test_the_thread_count_changes_no_bit(classes):
     assert len({bits(X, y, n_jobs=n_jobs) for n_jobs in [1, 2, None, -2, 64]}) == 1
 
 
-def test_threadpoolctl_limits_the_threads():
+@pytest.mark.parametrize("default", ["1", "2"])
+def test_threadpoolctl_limits_the_threads(default, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", default)
     # Workers last as long as the thread that started them, so every call is made from one.
     script = """
-        import os, threading, threadpoolctl, hingewood
+        import os, threadpoolctl, hingewood
         from concurrent.futures import ThreadPoolExecutor
         X, y = blobs(rows=3000)
         model = SVC(n_jobs=1).fit(X, y)
         def new_threads(n_jobs):
-            # A listing may miss this thread if an earlier one is just ending.
-            before = {*os.listdir("/proc/self/task"), str(threading.get_native_id())}
+            before = set(os.listdir("/proc/self/task"))
             model.set_params(n_jobs=n_jobs).predict(X)
             return set(os.listdir("/proc/self/task")) - before
         with ThreadPoolExecutor(1) as caller:
@@ -36,8 +37,8 @@ def test_threadpoolctl_limits_the_threads():
                 assert [pool["num_threads"] for pool in threadpoolctl.threadpool_info()
                         if pool["user_api"] == "hingewood"] == [1]
                 assert not any(caller.map(new_threads, [None, -1, 2]))
-            if hingewood._core.default_thread_count() > 1:
-                assert caller.submit(new_threads, None).result()
+            if len(os.sched_getaffinity(0)) > 1:
+                assert caller.submit(new_threads, 2).result()
     """
     run_script(script)
 
