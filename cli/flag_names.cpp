@@ -13,8 +13,8 @@ std::string flag_name(std::string parameter) {
 std::string spell_as_flags(std::string_view message) {
   // The names are listed so that backquotes in a user's own text stay as they are.
   static const std::regex option(
-      "`(case|categorical|data_format|date_order|decimal|encoding|header|keep|labels|limit|missing|"
-      R"re(not_missing|scale|separator|skip_lines|target|task|use)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
+      "`(case|categorical|coerce|data_format|date_order|decimal|encoding|header|keep|labels|limit|"
+      R"re(missing|not_missing|scale|separator|skip_lines|target|task|use)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
   std::string rest(message);
   std::string spelled;
   for (std::smatch match; std::regex_search(rest, match, option); rest = match.suffix()) {

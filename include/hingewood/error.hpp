@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace hingewood {
 
@@ -15,6 +17,14 @@ class Error : public std::runtime_error {
 class ParameterError : public Error {
  public:
   using Error::Error;
+};
+
+/// A table in a format that only the Python package reads. The message says how to convert it.
+class ForeignFormat : public Error {
+ public:
+  ForeignFormat(const std::string& message, std::string_view name) : Error(message), format(name) {}
+
+  std::string_view format;  ///< "parquet", "feather" or "excel".
 };
 
 /// The caller raised `Context::cancel`.

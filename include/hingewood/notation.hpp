@@ -28,6 +28,8 @@ struct Notation {
   std::string unit = {};
   /// For ordered categories, their names from the lowest. The values are indices into them.
   std::vector<std::string> levels = {};
+  /// Whether a cell that is not written in this way is a missing value, and not an error.
+  bool coerces = false;
 
   bool operator==(const Notation&) const = default;
 

@@ -36,6 +36,8 @@ struct ReadOptions {
   std::vector<std::string> categorical = {};
   /// Columns in which anything but a number, a date or a missing value is an error.
   std::vector<std::string> numeric = {};
+  /// Columns in which anything but a number or a date is a missing value. A model keeps this.
+  std::vector<std::string> coerce = {};
   /// A column whose labels keep their spelling, such as "+1".
   std::string target = {};
   /// Columns to copy to `Source::verbatim` as they are written. These must exist.
@@ -56,6 +58,7 @@ struct ReadOptions {
   std::vector<std::string> missing = {};  ///< More spellings of a missing value.
   /// Usual ones that are categories here, as "NA" can be.
   std::vector<std::string> not_missing = {};
+  std::string name = {};  ///< What messages call the file, in place of its path.
 };
 
 /// A member of `ReadOptions` that front ends set from text.

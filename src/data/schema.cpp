@@ -129,8 +129,7 @@ bool has_sparse_encoding(const Schema& schema) {
 Column as_numeric(const Column& column, const Table& table, const Notation* trained) {
   const Place place = [&](std::size_t row) { return table.place(row); };
   if (column.kind() == ColumnKind::categorical || !column.notation().levels.empty()) {
-    const ColumnReading reading(as_categorical(column), {}, place);
-    return reading.numbers(trained, {});
+    return ColumnReading(as_categorical(column), {}, place, trained).numbers({});
   }
   // An array has no way to say that it holds dates.
   if (trained != nullptr && table.block() == nullptr) require_meaning(column, *trained, place);

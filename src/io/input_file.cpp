@@ -59,8 +59,9 @@ class InputFile::Descriptor final : public ByteStream {
   bool ended_ = false;
 };
 
-InputFile::InputFile(const std::filesystem::path& path, const Context& context)
-    : name_(path == "-" ? "standard input" : path.string()) {
+InputFile::InputFile(const std::filesystem::path& path, const Context& context, std::string name)
+    : name_(std::move(name)) {
+  if (name_.empty()) name_ = path == "-" ? "standard input" : path.string();
   auto descriptor = std::make_unique<Descriptor>(path, name_, context);
   descriptor_ = descriptor.get();
   bytes_ = unpacked(std::move(descriptor), name_, context);

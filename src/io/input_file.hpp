@@ -16,8 +16,8 @@ namespace hingewood::io {
 /// Every call can be cancelled, and throws with the file's name if it fails.
 class InputFile {
  public:
-  /// `context` must outlive the file.
-  InputFile(const std::filesystem::path& path, const Context& context);
+  /// `context` must outlive the file. Messages call it by `name`, if that is given.
+  InputFile(const std::filesystem::path& path, const Context& context, std::string name = {});
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 namespace hingewood::io {
@@ -17,9 +18,12 @@ constexpr void skip_line_end(std::string_view& text) {
 /// CR LF counts once.
 inline std::size_t count_line_ends(std::string_view text) {
   std::size_t count = 0;
-  for (auto place = text.find('\n'); place != std::string_view::npos;
-       place = text.find('\n', place + 1))
-    ++count;
+  // Sums that fit in a byte vectorise, so short lines cost no more than long ones.
+  for (std::size_t start = 0; start < text.size(); start += 240) {
+    std::uint8_t part = 0;
+    for (const char letter : text.substr(start, 240)) part += letter == '\n' ? 1 : 0;
+    count += part;
+  }
   for (auto place = text.find('\r'); place != std::string_view::npos;
        place = text.find('\r', place + 1)) {
     count += text.substr(place + 1).starts_with('\n') ? 0 : 1;
@@ -32,6 +36,13 @@ constexpr std::size_t next_line_start(std::string_view text, std::size_t place) 
   while (place < text.size() && !is_line_end(text[place])) ++place;
   if (place >= text.size()) return text.size();
   return place + (text.substr(place).starts_with("\r\n") ? 2 : 1);
+}
+
+/// Where the last line of `text` starts. `find_last_of` takes many times as long.
+constexpr std::size_t last_line_start(std::string_view text) {
+  std::size_t place = text.size();
+  while (place > 0 && !is_line_end(text[place - 1])) --place;
+  return place;
 }
 
 /// Removes the first line from `text` and returns it without its ending.

@@ -21,6 +21,7 @@ constexpr auto settings = std::to_array<ReadSetting>({
     {"missing", "a word or number that means no value", true},
     {"not_missing", "a word such as NA that is a category here", true},
     {"numeric", "a column that must hold numbers or dates", true},
+    {"coerce", "a column of numbers or dates in which any other cell means no value", true},
 });
 
 [[noreturn]] void refuse(std::string_view name, std::string_view value) {
@@ -87,6 +88,8 @@ void set_read_option(ReadOptions& options, std::string_view name, std::string_vi
     options.not_missing.emplace_back(value);
   } else if (name == "numeric") {
     options.numeric.emplace_back(value);
+  } else if (name == "coerce") {
+    options.coerce.emplace_back(value);
   } else {
     fail<ParameterError>("{} is not a setting of the reader", text::quote(name));
   }

@@ -25,6 +25,7 @@ std::string_view table_setting(const ReadOptions& options) {
   if (options.letter_case != LetterCase::automatic) return "`case`";
   if (!options.missing.empty()) return "`missing`";
   if (!options.not_missing.empty()) return "`not_missing`";
+  if (!options.coerce.empty()) return "`coerce`";
   return options.verbatim.empty() ? "" : "`keep`";
 }
 
@@ -42,7 +43,7 @@ struct TableReader::State {
       : options(std::move(chosen)),
         context(std::move(given)),
         batch_bytes(std::clamp<std::size_t>(bytes, 1, RowReader::everything)),
-        file(path, context) {
+        file(path, context, options.name) {
     if (options.trained)
       options.trained = std::make_shared<const Schema>(data::schema_for_reading(*options.trained));
     const bool is_stated = options.format != FileFormat::automatic || !options.encoding.empty();

@@ -7,6 +7,8 @@
 #include "core/fail.hpp"
 #include "core/limits.hpp"
 #include "data/memory_limit.hpp"
+#include "io/lines.hpp"
+#include "io/other_formats.hpp"
 #include "io/row_reader.hpp"
 #include "text/messages.hpp"
 
@@ -16,16 +18,6 @@ namespace {
 constexpr std::size_t least_room = std::size_t{1} << 12;
 
 void require_text(std::string_view start, const std::string& file) {
-  struct Signature {
-    std::string_view start;
-    std::string_view remedy;
-  };
-  for (const auto& [signature, remedy] :
-       {Signature{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
-        Signature{"PAR1\x15", "Parquet; load it as a data frame in Python, or save it as CSV"},
-        Signature{"\x89HWM", "a model, where data belongs; check the order of the files"}}) {
-    if (start.starts_with(signature)) fail("{} is {}", file, remedy);
-  }
   // Fixed-width exports pad their cells with NULs, but hold no other such bytes.
   const auto controls =
       std::ranges::count_if(start, [](char byte) { return byte > 0 && byte < '\t'; });
@@ -41,6 +33,7 @@ TextInput::TextInput(InputFile& file, const ReadOptions& options, const Context&
       context_(&context),
       encoding_(options.encoding.empty() ? wide_encoding(file.peek(4096)) : options.encoding),
       skipped_(!options.skip_lines) {
+  refuse_other_formats(file.peek(4096), file.name());
   if (encoding_.empty()) {
     require_text(file.peek(4096), file.name());
   } else {
@@ -77,12 +70,12 @@ void TextInput::check_lines() {
   unchecked_ = std::min(unchecked_, end_ - begin_);
   while (unchecked_ > limit) {
     const std::string_view stretch(buffer_.data() + end_ - unchecked_, limit + 1);
-    const std::size_t last = stretch.find_last_of("\r\n");
-    if (last == std::string_view::npos) {
+    const std::size_t whole = last_line_start(stretch);
+    if (whole == 0) {
       fail_past_limit(fmt::format("{}: the line that starts with {}", name(), text::quote(stretch)),
                       context_->limits, &Limits::line_length);
     }
-    unchecked_ -= last + 1;
+    unchecked_ -= whole;
   }
 }
 

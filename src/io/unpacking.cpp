@@ -14,6 +14,7 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
+#include "io/other_formats.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood::io {
@@ -175,6 +176,7 @@ class ArchiveContent final : public Content {
       if (status == ARCHIVE_EOF) return false;
       const char* name = archive_entry_pathname(entry);
       const std::string_view path = name == nullptr ? "" : name;
+      refuse_workbook(path, this->name());
       if (archive_entry_filetype(entry) == AE_IFREG &&
           !path.substr(path.rfind('/') + 1).starts_with('.'))
         return true;
@@ -186,10 +188,7 @@ class ArchiveContent final : public Content {
     check(count);
     if (count > 0) return count;
     if (next_file()) {
-      fail(
-          "{} is an archive of several files, or a workbook; unpack it and name one file, or save "
-          "the sheet as CSV",
-          name());
+      fail("{} is an archive of several files; unpack it and name one file", name());
     }
     // The checksum of a compressed archive comes after the archive's end.
     while (!source().fill(1).empty()) source().consume(source().fill(1).size());
@@ -206,17 +205,19 @@ std::unique_ptr<ByteStream> unpacked(std::unique_ptr<ByteStream> bytes, const st
                                      const Context& context) {
   constexpr int most_layers = 4;  // An archive can be made to hold itself.
   constexpr std::size_t tar_header = 512;
-  for (int layer = 0; layer < most_layers; ++layer) {
+  for (int layer = 0;; ++layer) {
     const std::string_view start = bytes->fill(tar_header).substr(0, tar_header);
-    if (start.starts_with(gzip_magic)) {
+    const bool is_gzip = start.starts_with(gzip_magic);
+    const auto packing = is_gzip ? Packing::compressed : packing_of(start);
+    if (!packing) return bytes;
+    if (layer == most_layers)
+      fail("{} is packed more than {} deep, which is the limit; unpack it", name, most_layers);
+    if (is_gzip) {
       bytes = std::make_unique<GzipContent>(std::move(bytes), name, context);
-    } else if (const auto packing = packing_of(start)) {
-      bytes = std::make_unique<ArchiveContent>(std::move(bytes), name, context, *packing);
     } else {
-      break;
+      bytes = std::make_unique<ArchiveContent>(std::move(bytes), name, context, *packing);
     }
   }
-  return bytes;
 }
 
 }  // namespace hingewood::io

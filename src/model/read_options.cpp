@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "data/cells/cell_reading.hpp"
 #include "hingewood/model.hpp"
-#include "io/csv/sample.hpp"
 #include "model/parts.hpp"
 
 namespace hingewood {
@@ -14,8 +14,11 @@ void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions
   reading.missing = earlier.missing;
   reading.not_missing = earlier.not_missing;
   for (const Feature& feature : earlier.features) {
-    if (std::ranges::any_of(feature.categories, io::is_value))
+    const auto is_value = [](const std::string& text) { return !!data::read_value(text); };
+    if (std::ranges::any_of(feature.categories, is_value))
       reading.categorical.push_back(feature.name);
+    if (feature.notation.coerces && std::ranges::count(reading.categorical, feature.name) == 0)
+      reading.coerce.push_back(feature.name);
     if (!feature.notation.unit.empty()) reading.numeric.push_back(feature.name);
   }
   for (const std::string& name : earlier.table_columns) {

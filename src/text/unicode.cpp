@@ -98,6 +98,24 @@ std::string case_folded(std::string_view text) {
 
 std::string decomposed(std::string_view text) { return normalized(text, UTF8PROC_DECOMPOSE); }
 
+std::string narrowed(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  std::string result;
+  while (!text.empty()) {
+    const auto [code, bytes] = first_character(text);
+    text.remove_prefix(bytes.size());
+    const auto* property = utf8proc_get_property(static_cast<utf8proc_int32_t>(code));
+    if (property->category == UTF8PROC_CATEGORY_ZS) {
+      result += ' ';
+    } else if (property->decomp_type == UTF8PROC_DECOMP_TYPE_WIDE) {
+      result += normalized(bytes, UTF8PROC_COMPAT | UTF8PROC_COMPOSE);
+    } else if (property->category != UTF8PROC_CATEGORY_CF) {
+      result += bytes;
+    }
+  }
+  return result;
+}
+
 std::string upper(std::string_view text) { return mapped(text, utf8proc_toupper); }
 
 std::string lower(std::string_view text) { return mapped(text, utf8proc_tolower); }

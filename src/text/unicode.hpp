@@ -35,6 +35,9 @@ std::string case_folded(std::string_view text);
 /// In normal form D.
 std::string decomposed(std::string_view text);
 
+/// With ASCII for full-width forms and for every kind of space, and without invisible marks.
+std::string narrowed(std::string_view text);
+
 std::string upper(std::string_view text);
 
 std::string lower(std::string_view text);

@@ -157,6 +157,43 @@ def test_the_limit_on_skipped_text_can_be_changed(command):
     assert command.json(words + "9000")["rows"] == 1
 
 
+@pytest.mark.parametrize(
+    ("limit", "start", "part"),
+    [
+        ("line_length", b"size,mass,colour\n1,2,", b"x"),
+        ("line_length", b'size,mass,colour\n1,2,"', b"1,2\n"),
+        ("decompressed_size", b"a,b\n", b"1,2\n"),
+        ("columns", b"1 99999999999:1\n", b"0 1:1\n"),
+        ("columns", b"\0\0\x08\x02\0\0\0\x01\x7f\xff\xff\xff", b"\0"),
+    ],
+    ids=["one line", "an open quote", "content", "an index", "an image"],
+)
+def test_a_limit_is_named_before_memory_runs_out(command, model, limit, start, part):
+    member = gzip.compress(part * (2**22 // len(part)), 1)
+    Path("rows.gz").write_bytes(gzip.compress(start) + member * 512)
+    flags = "" if limit == "columns" else f"--limit {limit}=20000000"
+    words = f"predict model.hw rows.gz --threads 1 {flags}"
+    if limit != "line_length":
+        words = words.replace("predict model.hw", "inspect")
+    message = command.error(words, 1, preexec_fn=little_memory)
+    assert f"past the limit {limit}" in message
+
+
+def test_a_file_that_is_packed_too_deep_is_named(command):
+    content = b"a,b\n1,2\n"
+    for _ in range(4):
+        content = gzip.compress(content)
+    command.run("inspect -", stdin=content)
+    assert "more than 4 deep" in command.error("inspect -", 1, stdin=gzip.compress(content))
+
+
+def test_a_long_preamble_is_no_limit(command):
+    Path("rows.csv").write_text("# remark\n" * 50_000 + "a,b\n1,2\n")
+    assert command.json("inspect rows.csv")["layout"]["skipped_lines"] == 50_000
+    Path("rows.csv").write_text("A remark\n" * 50_000 + "a,b\n1,2\n")
+    assert command.json("inspect rows.csv --skip-lines 1-50000")["rows"] == 1
+
+
 def test_a_row_now_and_then_does_not_lift_the_limit(command, model):
     member = gzip.compress(b"1,2,red\n" + b"# remark\n" * 100_000)
     rows = gzip.compress(b"size,mass,colour\n") + member * 60

@@ -126,6 +126,7 @@ ReadOptions table_options(Choices& choices) {
   if (choices.take(1) == 1) options.verbatim = {"a"};
   if (choices.take(1) == 1) options.missing = {"-999", "x"};
   if (choices.take(1) == 1) options.not_missing = {"NA"};
+  if (choices.take(1) == 1) options.coerce = {"b"};
   return options;
 }
 

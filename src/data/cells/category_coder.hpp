@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -22,12 +22,16 @@ class CategoryCoder {
       codes_.push_back(Column::missing_code);
       return;
     }
-    auto entry = index_.find(text);
-    if (entry == index_.end()) {
-      entry = index_.emplace(text, static_cast<std::int32_t>(categories_.size())).first;
+    if (2 * categories_.size() >= slots_.size()) grow();
+    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+    Slot& slot = find(hash, [&](const Slot& each) {
+      return each.hash == hash && categories_[each.code] == text;
+    });
+    if (slot.code == Column::missing_code) {
+      slot = {hash, static_cast<std::int32_t>(categories_.size())};
       categories_.emplace_back(text);
     }
-    codes_.push_back(entry->second);
+    codes_.push_back(slot.code);
   }
 
   Column finish(std::string name) && {
@@ -35,11 +39,29 @@ class CategoryCoder {
   }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
+  /// Open addressing takes a third of the memory of a map of strings, which counts for identifiers.
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::int32_t code = Column::missing_code;
   };
 
-  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> index_;
+  /// The first slot that is free or `matches`.
+  Slot& find(std::uint32_t hash, const auto& matches) {
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (slot.code == Column::missing_code || matches(slot)) return slot;
+    }
+  }
+
+  void grow() {
+    const std::size_t size = std::max<std::size_t>(2 * slots_.size(), 8);
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(size))) {
+      if (slot.code != Column::missing_code)
+        find(slot.hash, [](const Slot&) { return false; }) = slot;
+    }
+  }
+
+  std::vector<Slot> slots_;
   std::vector<std::string> categories_;
   std::vector<std::int32_t> codes_;
 };

@@ -86,10 +86,10 @@ void CategoryIndex::add_booleans(std::span<const std::string> names) {
 
 void CategoryIndex::add_instant(std::string_view name, int code) {
   if (name.front() < '0' || name.front() > '9') return;
-  const auto reading = read_date(name);
+  auto reading = read_date(name);
+  if (!reading && name.find(':') != std::string_view::npos) reading = read_time(name);
   if (!reading || reading->is_ambiguous()) return;
-  const double value = reading->values[0].value_or(reading->values[1].value_or(0));
-  std::string text = Notation{reading->meaning}.spell(value);
+  std::string text = Notation{reading->meaning}.spell(reading->value());
   if (label_value(text)) return;
   loose_entry(text, code);
   // Databases write the seconds, and some a midnight or the microseconds too.

@@ -12,12 +12,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array wide_spaces = {"\u00a0"sv, "\u202f"sv, "\u2009"sv};
-constexpr std::array group_marks = {" "sv, "'"sv, "\u2019"sv, "\u00a0"sv, "\u202f"sv, "\u2009"sv};
+constexpr std::array group_marks = {" "sv, "'"sv, "\u2019"sv};
 constexpr std::array minus_signs = {"-"sv, "\u2212"sv, "\u2013"sv};
-constexpr std::array currencies = {"$"sv,   "€"sv,   "£"sv,   "¥"sv,   "₹"sv,  "₩"sv,
-                                   "₽"sv,   "₺"sv,   "R$"sv,  "US$"sv, "C$"sv, "A$"sv,
-                                   "CHF"sv, "EUR"sv, "USD"sv, "GBP"sv};
+/// Other words before a number, as in "Room 12", make a name of it.
+constexpr auto currencies = std::to_array<std::string_view>(
+    {"$",  "€",   "£",  "¥",  "₹",   "₩",   "₽",   "₺",   "R$",  "US$", "C$",  "A$",  "Rs.", "Rs",
+     "Rp", "kr.", "kr", "zł", "AUD", "CAD", "CHF", "CNY", "EUR", "GBP", "INR", "JPY", "USD"});
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -87,75 +87,78 @@ std::string_view take_exponent(std::string_view& text) {
 }
 
 /// "25%" is to be the very double that "0.25" is, which dividing by 100 would often miss.
-std::string hundredth_of(std::string_view exponent) {
-  const double power = exponent.empty() ? 0 : parse_cell(exponent.substr(1)).value_or(0);
-  return fmt::format("e{}", static_cast<int>(std::clamp(power, -9999.0, 9999.0)) - 2);
+double times_ten_to(int power, double value) {
+  if (power == 0 || !std::isfinite(value)) return value;
+  const std::string plain = spell(value);
+  const std::size_t mark = plain.find('e');
+  if (mark != std::string::npos) power += std::stoi(plain.substr(mark + 1));
+  return parse_cell(fmt::format("{}e{}", plain.substr(0, mark), power)).value_or(value);
+}
+
+/// The power of ten that follows an amount of money, as in "$1.5M".
+int power_of(std::string_view suffix) {
+  if (equal_ignoring_case(suffix, "k")) return 3;
+  if (equal_ignoring_case(suffix, "m")) return 6;
+  return equal_ignoring_case(suffix, "b") || equal_ignoring_case(suffix, "bn") ? 9 : 0;
+}
+
+/// Such as "kg", "m2" and "out of 5", but not the rest of "10-20", "3+" or "10:30".
+bool may_be_unit(std::string_view text) {
+  constexpr std::size_t longest = 20;
+  return text.size() <= longest && text.find_first_of("0123456789.,:;+-<>=*") != 0 &&
+         text.find_first_of("();") == std::string_view::npos;
 }
 
 }  // namespace
 
-std::string_view unpadded(std::string_view text) {
-  const auto is_padding = [](char letter) {
-    return letter == ' ' || letter == '\t' || letter == '\0';
-  };
-  for (std::size_t size = 0; size != text.size();) {
-    while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
-    while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
-    size = text.size();
-    if (text.empty() || ((text.front() | text.back()) & 0x80) == 0) break;
-    take_any(text, wide_spaces);
-    for (const std::string_view space : wide_spaces) {
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
+bool is_currency(std::string_view unit) { return std::ranges::count(currencies, unit) > 0; }
 
 std::optional<CellReading> read_number(std::string_view text) {
-  constexpr std::size_t longest = 400;
-  if (text.size() > longest) return std::nullopt;
-  CellReading reading;
   int minuses = 0;
-  if (text.starts_with('(') && text.ends_with(')')) {
-    text = unpadded(text.substr(1, text.size() - 2));
-    ++minuses;
-  }
+  bool has_bracket = false;
   const auto take_sign = [&] {
-    if (text.starts_with('+')) {
+    const bool opens = text.starts_with('(');
+    if (opens || text.starts_with('+')) {
       text.remove_prefix(1);
+      minuses += opens ? 1 : 0;
     } else if (!take_any(text, minus_signs).empty()) {
       ++minuses;
     }
+    has_bracket = has_bracket || opens;
   };
   take_sign();
-  if (reading.unit = take_any(text, currencies); !reading.unit.empty()) {
-    text = unpadded(text);
+  std::string_view rest = unpadded(text);
+  if (has_bracket) text = rest;
+  const bool may_be_money = !rest.empty() && !is_digit(rest.front());
+  const std::string_view currency = may_be_money ? take_any(rest, currencies) : "";
+  if (!currency.empty()) {
+    text = unpadded(rest);
     take_sign();
+    // Accountants write a dash for zero.
+    if (text.empty() && minuses == 1 && !has_bracket)
+      return CellReading{.values = {0, 0}, .unit = std::string(currency)};
   }
   const std::string core = take_core(text);
   const std::string_view exponent = take_exponent(text);
   if (core.empty() || core.ends_with(',')) return std::nullopt;
   if (text == "-") take_sign();
-  if (text = unpadded(text); !text.empty()) {
-    constexpr std::size_t longest_unit = 12;
-    if (!reading.unit.empty() || text.size() > longest_unit ||
-        text.find_first_of("0123456789 .,:;+-()<>=*") != std::string_view::npos)
-      return std::nullopt;
-    reading.unit = text;
+  if (has_bracket) {
+    if (!text.starts_with(')') && !text.ends_with(')')) return std::nullopt;
+    text = text.substr(text.starts_with(')') ? 1 : 0, text.size() - 1);
   }
-  if (minuses > 1) return std::nullopt;
+  text = unpadded(text);
+  if (minuses > 1 || !may_be_unit(text)) return std::nullopt;
+
+  CellReading reading = {.needs_convention = core.find(',') != std::string::npos,
+                         .unit = std::string(currency)};
+  int power = currency.empty() ? 0 : power_of(text);
+  if (power == 0) reading.unit += text;
+  if (reading.unit == "%") power = -2;
   for (const int convention : {0, 1}) {
-    auto& value = reading.values[convention] = value_of(core, exponent, ".,"[convention]);
-    if (value && reading.unit == "%" && std::isfinite(*value)) {
-      const std::string plain = spell(*value);
-      const std::size_t mark = std::min(plain.find('e'), plain.size());
-      value =
-          parse_cell(plain.substr(0, mark) + hundredth_of(std::string_view(plain).substr(mark)));
-    }
-    if (value && minuses == 1) value = -*value;
+    if (const auto value = value_of(core, exponent, ".,"[convention]))
+      reading.values[convention] = times_ten_to(power, minuses == 1 ? -*value : *value);
   }
   if (!reading.values[0] && !reading.values[1]) return std::nullopt;
-  reading.needs_convention = core.find(',') != std::string::npos;
   return reading;
 }
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
+#include <tuple>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "data/cells/missing_words.hpp"
+#include "data/cells/units.hpp"
 #include "data/spelling.hpp"
 #include "text/messages.hpp"
 
@@ -32,19 +33,18 @@ std::optional<std::size_t> only_one(const std::array<bool, 2>& seen) {
   return seen[1] ? 1 : 0;
 }
 
-std::optional<CellReading> read_cell(std::string_view text) {
-  if (auto reading = read_number(text)) return reading;
-  if (auto reading = read_date(text)) return reading;
-  const auto special = parse_cell(text);  // Infinity, which is refused later, by name.
-  if (!special) return std::nullopt;
-  return CellReading{.values = {special, special}};
-}
-
-template <class Key>
-Key commonest(const std::map<Key, std::size_t>& counts) {
-  const auto most =
-      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-  return most == counts.end() ? Key{} : most->first;
+/// Whether it starts with a number, or holds a fraction or a clock time.
+bool has_figures(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  if (text.substr(std::min(text.find_first_not_of("<>=~'+-$"), text.size()))
+          .find_first_of(digits) == 0)
+    return true;
+  for (std::size_t place = 1; place + 1 < text.size(); ++place) {
+    if (text.substr(place, 1).find_first_of(".,:") == 0 && digits.find(text[place - 1]) < 10 &&
+        digits.find(text[place + 1]) < 10)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -56,31 +56,39 @@ void CellEvidence::add(const CellEvidence& more) {
   }
 }
 
-ColumnReading::ColumnReading(Column text, const ReadOptions& options, Place place)
+std::size_t ColumnReading::Cells::count(Kind kind) const {
+  return static_cast<std::size_t>(std::ranges::count(kinds, kind));
+}
+
+ColumnReading::ColumnReading(Column text, const ReadOptions& options, Place place,
+                             const Notation* trained, bool coerces)
     : text_(std::move(text)),
       place_(std::move(place)),
-      settled_({convention_of(options.decimal), convention_of(options.date_order)}) {
-  classify_categories();
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    const auto& values = readings_[category].values;
-    if (kinds_[category] != Kind::value || (values[0] && values[1])) continue;
-    (meaning_ == Meaning::number ? evidence_.numbers : evidence_.dates)[values[0] ? 0 : 1] = true;
+      settled_({convention_of(options.decimal), convention_of(options.date_order)}),
+      trained_(trained),
+      coerces_(coerces || (trained != nullptr && trained->coerces)) {
+  cells_ = read_cells(choose_meaning(), text_.categories());
+  const bool is_number = cells_.meaning == Meaning::number;
+  for (std::size_t category = 0; category < cells_.kinds.size(); ++category) {
+    const auto& values = cells_.readings[category].values;
+    if (cells_.kinds[category] != Kind::value || (values[0] && values[1])) continue;
+    (is_number ? evidence_.numbers : evidence_.dates)[values[0] ? 0 : 1] = true;
   }
-  doubts_points_ = meaning_ == Meaning::number && !evidence_.numbers[0] && !evidence_.numbers[1] &&
-                   points_may_part_thousands();
+  doubts_points_ =
+      is_number && !evidence_.numbers[0] && !evidence_.numbers[1] && points_may_part_thousands();
 }
 
 // Numbers with three decimals are common, so "1.787" is in doubt only beside bare hundreds, as in
 // "476". Those must lead up to it, or else too many cells have three decimals for that to be
 // chance.
 bool ColumnReading::points_may_part_thousands() const {
-  constexpr double usual_code = 999;  // For a missing value.
+  constexpr double usual_code = 999;  // It often means no value.
   double highest_bare = 0;
   double lowest_pointed = std::numeric_limits<double>::infinity();
   std::size_t pointed = 0;
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    if (kinds_[category] != Kind::value) continue;
-    const CellReading& reading = readings_[category];
+  for (std::size_t category = 0; category < cells_.kinds.size(); ++category) {
+    if (cells_.kinds[category] != Kind::value) continue;
+    const CellReading& reading = cells_.readings[category];
     if (reading.needs_convention) return false;
     const double size = std::abs(reading.values[0].value_or(0));
     if (reading.is_ambiguous()) {
@@ -94,35 +102,58 @@ bool ColumnReading::points_may_part_thousands() const {
          (highest_bare > 100 * lowest_pointed || pointed >= 10);
 }
 
-void ColumnReading::classify_categories() {
-  std::map<Meaning, std::size_t> meanings;
-  std::map<std::string_view, std::size_t> units;
-  for (const std::string& category : text_.categories()) {
-    const std::string_view text = unpadded(category);
-    auto reading = read_cell(text);
-    if (reading) {
-      const auto settled = settled_[reading->meaning == Meaning::number ? 0 : 1];
-      if (settled && !reading->values[*settled]) reading.reset();
-    }
-    readings_.push_back(reading.value_or(CellReading{}));
-    if (is_missing_number(text)) {
-      kinds_.push_back(Kind::missing);
-      continue;
-    }
-    kinds_.push_back(reading ? Kind::value : Kind::word);
-    if (reading) ++meanings[reading->meaning];
-    if (reading && !reading->unit.empty()) ++units[reading->unit];
+Meaning ColumnReading::choose_meaning() const {
+  if (trained_ != nullptr && coerces_) return trained_->meaning;
+  const auto categories = text_.categories();
+  std::vector<std::string> sample;
+  for (std::size_t index = 0; index < categories.size(); index += 1 + (categories.size() / 500))
+    sample.push_back(categories[index]);
+  // Training's wins a tie, and else the likeliest.
+  const auto rank = [&](Meaning meaning) {
+    const Cells cells = read_cells(meaning, sample);
+    const bool is_trained = trained_ != nullptr && trained_->meaning == meaning;
+    const bool is_default = meaning == Meaning::number && cells.count(Kind::value) == 0;
+    return std::tuple(cells.odd(), !is_trained, !is_default);
+  };
+  std::array<decltype(rank({})), meanings.size()> ranks;
+  std::ranges::transform(meanings, ranks.begin(), rank);
+  return meanings[std::ranges::min_element(ranks) - ranks.begin()];
+}
+
+ColumnReading::Cells ColumnReading::read_cells(Meaning meaning,
+                                               std::span<const std::string> texts) const {
+  Cells cells = {meaning};
+  cells.readings.reserve(texts.size());
+  const auto settled = settled_[meaning == Meaning::number ? 0 : 1];
+  for (const std::string& category : texts) {
+    const bool is_missing = is_missing_number(unpadded(category));
+    auto reading = is_missing ? std::nullopt : read_value(category, meaning);
+    if (reading && settled && !reading->values[*settled]) reading.reset();
+    cells.kinds.push_back(is_missing ? Kind::missing : reading ? Kind::value : Kind::word);
+    cells.readings.push_back(std::move(reading).value_or(CellReading{}));
   }
-  meaning_ = commonest(meanings);
-  // A currency or percent sign may be left out, but "12k" among plain numbers is not 12.
-  const std::string_view unit = commonest(units);
-  const bool is_sign = unit == "%" || read_number(std::string(unit) + "1");
-  if (meaning_ == Meaning::number && (is_sign || units[unit] == meanings[meaning_])) unit_ = unit;
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    const CellReading& reading = readings_[category];
-    const bool fits =
-        reading.meaning == meaning_ && (reading.unit.empty() || reading.unit == unit_);
-    if (kinds_[category] == Kind::value && !fits) kinds_[category] = Kind::word;
+  if (meaning == Meaning::number) apply_unit(cells, texts);
+  return cells;
+}
+
+void ColumnReading::apply_unit(Cells& cells, std::span<const std::string> texts) const {
+  std::string& unit = cells.unit = usual_unit(cells.readings);
+  // Plain numbers may gain a currency after training.
+  if (trained_ != nullptr && (coerces_ || !trained_->unit.empty() || !is_currency(unit)))
+    unit = trained_->unit;
+  const bool checks_bare = trained_ == nullptr || coerces_;
+  for (std::size_t category = 0; category < cells.kinds.size(); ++category) {
+    Kind& kind = cells.kinds[category];
+    const CellReading& reading = cells.readings[category];
+    const std::string_view text = texts[category];
+    if (kind == Kind::value && reading.unit.empty()) {
+      if (checks_bare && !may_omit(unit, reading.value())) kind = Kind::word;
+    } else if (kind == Kind::value) {
+      if (!is_same_unit(reading.unit, unit)) kind = Kind::other_unit;
+    } else if (!unit.empty() && text.ends_with(unit) &&
+               is_missing_number(text.substr(0, text.size() - unit.size()))) {
+      kind = Kind::missing;  // Such as "null kg".
+    }
   }
 }
 
@@ -133,60 +164,95 @@ std::string ColumnReading::cell(std::size_t category) const {
                      text::quote(text_.name()), text::quote(text_.categories()[category]));
 }
 
-std::optional<std::size_t> ColumnReading::first_word() const {
+std::optional<std::size_t> ColumnReading::first_odd() const {
+  if (cells_.odd() == 0) return std::nullopt;
   for (const std::int32_t code : text_.codes()) {
-    if (code != Column::missing_code && kinds_[code] == Kind::word) return code;
+    if (code != Column::missing_code && cells_.kinds[code] > Kind::value) return code;
   }
   return std::nullopt;
+}
+
+std::string ColumnReading::finding(std::size_t category) const {
+  if (cells_.count(Kind::value) == 0 && trained_ == nullptr)
+    return cell(category) + " is not a number, a date or a time";
+  return fmt::format("{} is not a {}{}", cell(category), name_of(cells_.meaning),
+                     cells_.unit.empty() ? "" : " in " + text::quote(cells_.unit));
+}
+
+std::size_t ColumnReading::odd_rows() const {
+  return static_cast<std::size_t>(std::ranges::count_if(text_.codes(), [&](std::int32_t code) {
+    return code != Column::missing_code && cells_.kinds[code] > Kind::value;
+  }));
 }
 
 bool ColumnReading::looks_continuous(std::size_t many) const {
   std::size_t count = 0;
   bool has_fraction = false;
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    if (kinds_[category] != Kind::value) continue;
+  for (std::size_t category = 0; category < cells_.kinds.size(); ++category) {
+    if (cells_.kinds[category] != Kind::value) continue;
     ++count;
-    const auto& [first, second] = readings_[category].values;
-    const double value = first.value_or(second.value_or(0)) * (unit_ == "%" ? 100 : 1);
+    const double value = cells_.readings[category].value() * (cells_.unit == "%" ? 100 : 1);
     has_fraction = has_fraction || std::abs(value - std::round(value)) > 1e-9;
   }
   return count > many || (has_fraction && count > 2);
 }
 
-bool ColumnReading::is_numeric(const Context& context) const {
-  const auto values = static_cast<std::size_t>(std::ranges::count(kinds_, Kind::value));
-  const auto word = first_word();
-  if (!word) {
-    // "1st" or "36 months" in a few variants name a kind of thing, and others may follow.
-    const bool is_label =
-        !unit_.empty() && unit_ != "%" && !read_number(unit_ + "1") && !looks_continuous(5);
-    return (values > 0 || kinds_.empty()) && !is_label;
-  }
-  const auto words = static_cast<std::size_t>(std::ranges::count(kinds_, Kind::word));
-  const auto word_cells =
-      static_cast<std::size_t>(std::ranges::count_if(text_.codes(), [&](std::int32_t code) {
-        return code != Column::missing_code && kinds_[code] == Kind::word;
-      }));
-  const bool are_few =
-      (words <= 5 && values > 2 * words) || (20 * word_cells <= text_.rows() && values > words);
-  const std::string finding = fmt::format("{} is not a {}", cell(*word), name_of(meaning_));
-  if (are_few && looks_continuous(10)) {
-    fail(
-        "{} ({} of {}). Correct it; or give `missing={}` if it means no "
-        "value, `skip_lines` if the line is no row, or `categorical={}` if the column holds "
-        "categories",
-        finding, word_cells, text::counted(text_.rows(), "cell"),
-        text::quote(text_.categories()[*word]), text::quote(text_.name()));
-  }
-  if (values >= (words <= 20 ? 1 : 5) * words) {
-    context.warn(
-        finding +
-        ", so the column is read as categories; correct the cell, or confirm with `categorical`");
-  }
-  return false;
+bool ColumnReading::looks_like_quantities() const {
+  const auto categories = text_.categories();
+  if (categories.size() <= 20) return false;
+  const auto given = text_.rows() - std::ranges::count(text_.codes(), Column::missing_code);
+  // Five in eight hexadecimal identifiers start with a digit.
+  return cells_.count(Kind::value) >= cells_.odd() || 2 * odd_rows() < given ||
+         5 * std::ranges::count_if(categories, has_figures) >= 4 * std::ssize(categories);
 }
 
-bool ColumnReading::has_only_values() const { return std::ranges::count(kinds_, Kind::word) == 0; }
+void ColumnReading::warn_of_categories(std::size_t odd, const Context& context) const {
+  const std::string name = text::quote(text_.name());
+  const bool may_coerce =
+      cells_.count(Kind::value) > cells_.count(Kind::other_unit) && looks_continuous(10);
+  context.warn(fmt::format(
+      "{}, so the column is read as categories ({}); {}, or confirm with `categorical={}`",
+      finding(odd), text_.categories().size(),
+      may_coerce ? fmt::format("correct such cells, give `coerce={}` if they mean no value", name)
+                 : "write its cells like 2.5, 2024-03-15 or 10:30",
+      name));
+}
+
+bool ColumnReading::warn_of_coercion(const Context& context) const {
+  const auto odd = first_odd();
+  if (!odd) return false;
+  context.warn(fmt::format(
+      "{}, so it is read as missing ({} of {}); correct it, or confirm with `coerce={}`",
+      finding(*odd), odd_rows(), text::counted(text_.rows(), "cell"), text::quote(text_.name())));
+  return true;
+}
+
+bool ColumnReading::decide(const Context& context) {
+  const std::size_t values = cells_.count(Kind::value);
+  const bool is_in_words = !cells_.unit.empty() && !is_sign(cells_.unit);
+  // "1st" or "36 months" in a few variants name a kind of thing, and others may follow.
+  const bool is_label = is_in_words && !looks_continuous(5);
+  const auto odd = first_odd();
+  // Among "0", "*", "**" and "***" the marks say something.
+  if (!odd) return !is_label && values >= std::min<std::size_t>(cells_.count(Kind::missing), 3);
+
+  const std::size_t words = cells_.odd();
+  const std::size_t rows = odd_rows();
+  const bool has_quantities = !is_label && values > words && looks_continuous(10);
+  if (is_in_words && cells_.count(Kind::word) == 0) {
+    coerces_ = has_quantities && 5 * rows <= text_.rows();
+    if (coerces_) return warn_of_coercion(context);
+  } else if (has_quantities && ((words <= 5 && values > 2 * words) || 20 * rows <= text_.rows())) {
+    fail(
+        "{0} ({1} of {2}). Correct it; or give `missing={3}` if it means no value, `coerce={4}` if "
+        "all such cells do, `skip_lines` if the line is no row, or `categorical={4}` if the "
+        "column holds categories",
+        finding(*odd), rows, text::counted(text_.rows(), "cell"),
+        text::quote(text_.categories()[*odd]), text::quote(text_.name()));
+  }
+  if ((!is_label && values >= words) || looks_like_quantities()) warn_of_categories(*odd, context);
+  return false;
+}
 
 bool ColumnReading::is_plain() const {
   return settled_[0] != 1U && std::ranges::all_of(text_.categories(), [](const std::string& text) {
@@ -195,76 +261,71 @@ bool ColumnReading::is_plain() const {
 }
 
 bool ColumnReading::is_undecided() const {
-  return meaning_ == Meaning::number && !evidence_.numbers[0] && !evidence_.numbers[1] &&
-         (doubts_points_ || std::ranges::any_of(readings_, &CellReading::needs_convention));
+  return cells_.meaning == Meaning::number && !evidence_.numbers[0] && !evidence_.numbers[1] &&
+         (doubts_points_ || std::ranges::any_of(cells_.readings, &CellReading::needs_convention));
 }
 
-std::size_t ColumnReading::choose_convention(const Notation* trained,
-                                             const CellEvidence& file) const {
-  const bool is_number = meaning_ == Meaning::number;
+std::size_t ColumnReading::choose_convention(const CellEvidence& file) const {
+  const bool is_number = cells_.meaning == Meaning::number;
   if (const auto settled = settled_[is_number ? 0 : 1]) return *settled;
   const auto& own = is_number ? evidence_.numbers : evidence_.dates;
   const bool has_own = own[0] || own[1];
   const auto shown = only_one(has_own ? own : (is_number ? file.numbers : file.dates));
 
   std::optional<std::size_t> choice = shown;
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    const CellReading& reading = readings_[category];
-    if (kinds_[category] != Kind::value || !reading.is_ambiguous()) continue;
+  for (std::size_t category = 0; category < cells_.kinds.size(); ++category) {
+    const CellReading& reading = cells_.readings[category];
+    if (cells_.kinds[category] != Kind::value || !reading.is_ambiguous()) continue;
     // What the cell would be if it were alone. The other rows must not change that.
     std::optional<std::size_t> alone;
-    if (trained != nullptr)
-      alone = is_number ? convention_of(trained->decimal) : convention_of(trained->date_order);
+    if (trained_ != nullptr)
+      alone = is_number ? convention_of(trained_->decimal) : convention_of(trained_->date_order);
     const bool is_open = reading.needs_convention || (doubts_points_ && !shown);
-    if (!alone && !is_open && (trained != nullptr || !has_own)) alone = 0;
+    if (!alone && !is_open && (trained_ != nullptr || !has_own)) alone = 0;
     choice = alone ? alone : shown;
     if (choice && !(own[0] && own[1]) && (!shown || shown == choice)) continue;
-    const Notation plain = {.meaning = meaning_};
+    const Notation plain = {.meaning = cells_.meaning};
     fail("{} could be {} or {}{}; give {}", cell(category),
          plain.spell(reading.values[0].value_or(0)), plain.spell(reading.values[1].value_or(0)),
-         trained != nullptr && alone && shown ? ", and other cells are not written as in training"
-                                              : "",
+         trained_ != nullptr && alone && shown ? ", and other cells are not written as in training"
+                                               : "",
          is_number ? "`decimal=\"point\"` or `decimal=\"comma\"`"
                    : "`date_order=\"mdy\"` or `date_order=\"dmy\"`");
   }
   return has_own ? only_one(own).value_or(0) : choice.value_or(0);
 }
 
-Column ColumnReading::numbers(const Notation* trained, const CellEvidence& file) const {
-  if (const auto word = first_word()) {
+Column ColumnReading::numbers(const CellEvidence& file) const {
+  if (const auto odd = coerces_ ? std::nullopt : first_odd()) {
+    if (trained_ != nullptr && cells_.kinds[*odd] == Kind::other_unit) {
+      fail("{} is in {}, and training's column was {}; write the values as they were then",
+           cell(*odd), text::quote(cells_.readings[*odd].unit),
+           trained_->unit.empty() ? "plain numbers" : "in " + text::quote(trained_->unit));
+    }
     fail(
-        "{} is not a {}{}; correct it, leave the cell empty, or give `missing={}` if it means no "
-        "value or `skip_lines` if the line is no row",
-        cell(*word), name_of(meaning_), unit_.empty() ? "" : " in " + text::quote(unit_),
-        text::quote(text_.categories()[*word]));
+        "{}; correct it, leave the cell empty, or give `missing={}` if it means no value or "
+        "`skip_lines` if the line is no row",
+        finding(*odd), text::quote(text_.categories()[*odd]));
   }
-  const std::size_t convention = choose_convention(trained, file);
-  Notation notation = {.meaning = meaning_, .unit = unit_};
-  std::vector<double> values(kinds_.size() + 1, std::numeric_limits<double>::quiet_NaN());
-  for (std::size_t category = 0; category < kinds_.size(); ++category) {
-    if (kinds_[category] != Kind::value) continue;
-    const CellReading& reading = readings_[category];
-    values[category + 1] =
-        reading.values[convention].value_or(reading.values[1 - convention].value_or(0));
+  const std::size_t convention = choose_convention(file);
+  Notation notation = {.meaning = cells_.meaning, .unit = cells_.unit, .coerces = coerces_};
+  std::vector<double> values(cells_.kinds.size() + 1, std::numeric_limits<double>::quiet_NaN());
+  for (std::size_t category = 0; category < cells_.kinds.size(); ++category) {
+    if (cells_.kinds[category] != Kind::value) continue;
+    const CellReading& reading = cells_.readings[category];
+    values[category + 1] = reading.value(convention);
     const bool differs = reading.values[0] != reading.values[1];
-    if (meaning_ == Meaning::number && differs &&
+    if (cells_.meaning == Meaning::number && differs &&
         (reading.needs_convention || doubts_points_ || convention == 1))
       notation.decimal = static_cast<Decimal>(convention + 1);
-    if (meaning_ == Meaning::date && differs)
+    if (cells_.meaning == Meaning::date && differs)
       notation.date_order = static_cast<DateOrder>(convention + 1);
-    const bool is_other_unit =
-        trained != nullptr && !reading.unit.empty() && reading.unit != trained->unit;
-    if (is_other_unit && (!trained->unit.empty() || !read_number(unit_ + "1"))) {
-      fail("{} is in {}, and training's column was {}; write the values as they were then",
-           cell(category), text::quote(unit_),
-           trained->unit.empty() ? "plain numbers" : "in " + text::quote(trained->unit));
-    }
   }
   std::vector<double> numbers(text_.rows());
   std::ranges::transform(text_.codes(), numbers.begin(),
                          [&](std::int32_t code) { return values[code + 1]; });
   Column column = Column::numeric(text_.name(), std::move(numbers), std::move(notation));
-  if (trained != nullptr) require_meaning(column, *trained, place_);
+  if (trained_ != nullptr) require_meaning(column, *trained_, place_);
   return column;
 }
 

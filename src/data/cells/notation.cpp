@@ -42,7 +42,8 @@ std::string Notation::spell(double value) const {
   if (meaning != Meaning::number && std::abs(value) < 3e6) {
     std::string text =
         meaning == Meaning::date ? date_text(value) : clock_text(std::llround(value * 3600e6));
-    if (const auto reading = data::read_date(text); reading && reading->values[0] == value)
+    if (const auto reading = data::read_value(text, meaning);
+        reading && reading->values[0] == value)
       return text;
   }
   return data::spell(value);
@@ -56,6 +57,7 @@ std::string Notation::describe() const {
   if (decimal != Decimal::automatic)
     parts.emplace_back(decimal == Decimal::comma ? "decimal comma" : "commas between thousands");
   if (!unit.empty()) parts.push_back(unit == "%" ? "percent, as fractions" : "in " + unit);
+  if (coerces) parts.emplace_back("other cells missing");
   for (const std::string& level : levels) {
     if (&level == &levels.front()) parts.emplace_back("levels ");
     parts.back() += (&level == &levels.front() ? "" : " < ") + level;

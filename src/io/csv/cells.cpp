@@ -1,6 +1,7 @@
 #include "io/csv/cells.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -61,6 +62,7 @@ std::vector<CsvPiece> cut_pieces(std::string_view text, std::size_t first_line,
                scanner.next_line() - first_line};
     }
     if (!is_whole && piece.text.size() == rest.size()) break;
+    piece.following = rest.substr(piece.text.size());
     pieces.push_back(piece);
     done += piece.text.size();
     first_line += piece.line_count;
@@ -71,23 +73,34 @@ std::vector<CsvPiece> cut_pieces(std::string_view text, std::size_t first_line,
 class CsvCells::PieceReader {
  public:
   /// It writes from `row` on.
-  PieceReader(CsvCells& cells, CsvScanner& scanner, std::size_t row)
-      : cells_(&cells), scanner_(&scanner), first_row_(row), row_(row) {}
+  PieceReader(CsvCells& cells, std::size_t piece, std::size_t row)
+      : cells_(&cells),
+        scanner_(&cells.scanners_[piece]),
+        following_(cells.pieces_[piece].following),
+        first_row_(row),
+        row_(row) {}
 
   void read() {
-    const Dialect& dialect = cells_->dialect_;
+    const Dialect& dialect = cells_->layout_->dialect;
     const std::size_t width = cells_->as_text_.size();
     has_text_.assign(width, false);
     for (std::size_t column = 0; column < width; ++column) {
       outputs_.push_back({cells_->is_text(column) ? nullptr : cells_->numbers[column].data(),
                           cells_->texts[column].data()});
     }
-    // A separator that can be part of a number, and skipped lines, need the scanner.
+    // A separator that can be part of a number, skipped lines and padded ones need the scanner.
     const bool is_plain =
         std::string_view(",;\t|").find(dialect.separator) != std::string_view::npos &&
-        dialect.skipped.empty();
+        dialect.skipped.empty() && dialect.outer == '\0';
+    const Heading& heading = cells_->layout_->heading;
+    std::bitset<256> initials;
+    for (const auto& line : heading.lines)
+      initials.set(static_cast<unsigned char>(line[0][0] | 0x20));
     while (!scanner_->rest().empty() && error.empty()) {
-      if ((is_plain && read_plain_row()) || read_any_row())
+      const bool may_be_heading =
+          initials[static_cast<unsigned char>(scanner_->rest().front() | 0x20)] &&
+          heading.may_start(scanner_->rest());
+      if ((is_plain && !may_be_heading && read_plain_row()) || read_any_row())
         cells_->lines[row_++] = scanner_->line();
     }
     places_.reserve(width);
@@ -100,8 +113,8 @@ class CsvCells::PieceReader {
   [[nodiscard]] std::uint32_t places(std::size_t column) const { return places_[column]; }
 
   std::string error;
-  std::size_t comments = 0;
-  std::size_t first_comment = 0;
+  std::size_t skipped = 0;
+  std::size_t first_skipped = 0;
 
  private:
   struct Output {
@@ -112,7 +125,7 @@ class CsvCells::PieceReader {
 
   /// Most rows have no quotes and no padding, and parsing a number also finds its end.
   bool read_plain_row() {
-    const char separator = cells_->dialect_.separator;
+    const char separator = cells_->layout_->dialect.separator;
     const char* next = scanner_->rest().data();
     const char* const end = next + scanner_->rest().size();
     // A line that starts otherwise may be no row: a comment, a rule, or nothing but padding.
@@ -143,12 +156,32 @@ class CsvCells::PieceReader {
       output.texts[row_] = {start, next};
     }
     if (next != end && !is_line_end(*next)) return false;
+    if (next[-1] == separator && may_be_title(next)) return false;
     scanner_->pass(next);
     return true;
   }
 
-  /// False if the record is no row.
-  bool read_any_row() {
+  /// Whether the row just read is text and then nothing but separators.
+  [[nodiscard]] bool may_be_title(const char* line_end) const {
+    const Output& lead = outputs_.front();
+    return lead.numbers == nullptr && lead.texts[row_].end() + outputs_.size() - 1 == line_end;
+  }
+
+  /// Whether the record is the heading again, a title above that, or a comment.
+  [[nodiscard]] bool is_no_row(Cells cells, bool is_unlike_rows) const {
+    const CsvLayout& layout = *cells_->layout_;
+    if (layout.heading.is_repeated_by(cells)) return true;
+    if (!layout.dialect.has_comments || outputs_.size() == 1) return false;
+    if (is_unlike_rows && cells[0].starts_with('#') &&
+        (cells.size() == 1 || !data::is_missing_number(cells[0])))
+      return true;
+    const std::string_view rest(following_.data() - scanner_->rest().size(),
+                                following_.data() + following_.size());
+    return layout.heading.follows_title(cells, rest, layout.dialect, outputs_.size());
+  }
+
+  /// False if the record is no row. Inlined, it would slow the loop over plain rows.
+  [[gnu::noinline]] bool read_any_row() {
     scanner_->next();
     const auto cells = scanner_->cells();
     if (scanner_->width() > cells.size()) {
@@ -157,21 +190,13 @@ class CsvCells::PieceReader {
       return false;
     }
     const std::size_t width = outputs_.size();
-    std::size_t used_width = cells.size();
-    while (used_width > 0 && data::unpadded(cells[used_width - 1]).empty()) --used_width;
-    const auto is_long = [](std::string_view cell) { return cell.size() > 2; };
-    const auto is_rule = [](std::string_view cell) {
-      return cell.find_first_not_of("-+=: ") == std::string_view::npos;
-    };
-    if (width > 1 && scanner_->fault().empty() && std::ranges::all_of(cells, is_rule) &&
-        std::ranges::any_of(cells, is_long))
-      used_width = 0;
+    const bool is_sound = scanner_->fault().empty();
+    const std::size_t used_width =
+        width > 1 && is_sound && is_rule(cells) ? 0 : used_cells(cells).size();
     const bool is_ragged = cells.size() < width || used_width > width;
-    const bool has_hash = cells_->dialect_.has_comments && width > 1 && used_width > 0 &&
-                          cells[0].starts_with('#') && !data::is_missing_number(cells[0]);
     if (scanner_->kind() == CsvScanner::Kind::comment ||
-        (has_hash && scanner_->fault().empty() && (used_width == 1 || is_ragged))) {
-      if (comments++ == 0) first_comment = scanner_->line();
+        (is_sound && used_width > 0 && is_no_row(cells, used_width == 1 || is_ragged))) {
+      if (skipped++ == 0) first_skipped = scanner_->line();
       return false;
     }
     if (!scanner_->fault().empty()) {
@@ -208,6 +233,7 @@ class CsvCells::PieceReader {
 
   CsvCells* cells_;
   CsvScanner* scanner_;
+  std::string_view following_;
   std::size_t first_row_;
   std::size_t row_;
   std::vector<Output> outputs_;
@@ -215,18 +241,18 @@ class CsvCells::PieceReader {
   std::vector<std::uint32_t> places_;
 };
 
-CsvCells::CsvCells(std::vector<CsvPiece> pieces, const Dialect& dialect, std::vector<bool> as_text,
+CsvCells::CsvCells(std::vector<CsvPiece> pieces, const CsvLayout& layout, std::vector<bool> as_text,
                    const std::string& file, const Context& context)
     : numbers(as_text.size()),
       texts(as_text.size()),
       pieces_(std::move(pieces)),
-      dialect_(dialect),
+      layout_(&layout),
       as_text_(std::move(as_text)),
       file_(&file),
       context_(&context) {
   // The first piece finds most columns of text, and so spares the others a second reading.
   if (pieces_.size() > 1)
-    as_text_ = CsvCells({pieces_.front()}, dialect, as_text_, file, context).as_text_;
+    as_text_ = CsvCells({pieces_.front()}, layout, as_text_, file, context).as_text_;
   if (!read_pieces()) read_pieces();
 }
 
@@ -248,7 +274,7 @@ bool CsvCells::read_pieces() {
   for (const CsvPiece& piece : pieces_) {
     // A row has a separator for each cell. One more is room for a row that is begun and given up.
     starts.push_back(starts.back() + std::min(piece.line_count, piece.text.size() / width) + 2);
-    scanners_.emplace_back(piece.text, piece.first_line, dialect_);
+    scanners_.emplace_back(piece.text, piece.first_line, layout_->dialect);
   }
   const auto text_columns = static_cast<std::size_t>(std::ranges::count(as_text_, true));
   data::require_memory(static_cast<double>(starts.back()) *
@@ -263,7 +289,7 @@ bool CsvCells::read_pieces() {
   std::vector<PieceReader> readers;
   readers.reserve(pieces_.size());
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece)
-    readers.emplace_back(*this, scanners_[piece], starts[piece]);
+    readers.emplace_back(*this, piece, starts[piece]);
   parallel_for(readers.size(), [&](std::size_t piece) {
     context_->throw_if_cancelled();
     readers[piece].read();
@@ -271,13 +297,13 @@ bool CsvCells::read_pieces() {
 
   bool is_done = true;
   std::vector<std::size_t> counts;
-  comments = 0;
+  skipped = 0;
   places_.assign(width, 0);
   for (const PieceReader& reader : readers) {
     if (!reader.error.empty()) throw Error(reader.error);
     counts.push_back(reader.rows());
-    if (comments == 0) first_comment = reader.first_comment;
-    comments += reader.comments;
+    if (skipped == 0) first_skipped = reader.first_skipped;
+    skipped += reader.skipped;
     for (std::size_t column = 0; column < width; ++column) {
       places_[column] |= reader.places(column);
       if (!reader.has_text(column)) continue;

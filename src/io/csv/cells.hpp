@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "hingewood/context.hpp"
-#include "io/csv/scanner.hpp"
+#include "io/csv/layout.hpp"
 
 namespace hingewood::io {
 
@@ -16,6 +16,7 @@ struct CsvPiece {
   std::string_view text;
   std::size_t first_line = 0;
   std::size_t line_count = 0;
+  std::string_view following = {};  ///< The text that is held after it.
 };
 
 /// Cuts off whole records, in pieces, until they hold `bytes`. Unless `is_whole`, the last record
@@ -29,7 +30,7 @@ class CsvCells {
  public:
   /// `as_text` says for each column whether to keep its text. So it is too where a cell is anything
   /// but a plain number or a usual missing value. It uses the caller's threads.
-  CsvCells(std::vector<CsvPiece> pieces, const Dialect& dialect, std::vector<bool> as_text,
+  CsvCells(std::vector<CsvPiece> pieces, const CsvLayout& layout, std::vector<bool> as_text,
            const std::string& file, const Context& context);
 
   [[nodiscard]] bool is_text(std::size_t column) const { return as_text_[column]; }
@@ -41,8 +42,8 @@ class CsvCells {
   std::vector<std::vector<double>> numbers;
   std::vector<std::vector<std::string_view>> texts;  ///< They last as long as this and the text.
   std::vector<std::size_t> lines;
-  std::size_t comments = 0;
-  std::size_t first_comment = 0;  ///< Its line.
+  std::size_t skipped = 0;        ///< Comments, titles and repeated headers.
+  std::size_t first_skipped = 0;  ///< Its line.
 
  private:
   class PieceReader;
@@ -50,7 +51,7 @@ class CsvCells {
   bool read_pieces();
 
   std::vector<CsvPiece> pieces_;
-  Dialect dialect_;
+  const CsvLayout* layout_;
   std::vector<bool> as_text_;
   std::vector<std::uint32_t> places_;  ///< A bit for each count of decimals in the column.
   const std::string* file_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -47,12 +48,23 @@ CsvColumns::CsvColumns(std::vector<std::string> names, std::string file, const R
   }
   assign(options.numeric, Role::numeric);
   assign(options.categorical, Role::categorical);
-  for (const std::string& name : options.verbatim) {
-    Plan* plan = find(name);
-    if (plan == nullptr)
-      fail("{} has no column {}; {}", file_, text::quote(name), data::suggest(name, names_));
-    plan->is_copied = true;
+  for (const std::string& name : options.coerce) {
+    Plan& plan = require(name);
+    if (plan.role == Role::categorical) {
+      fail<ParameterError>("column {} holds categories or is dropped; leave out `coerce`",
+                           text::quote(name));
+    }
+    plan.role = Role::numeric;
+    plan.coerces = true;
   }
+  for (const std::string& name : options.verbatim) require(name).is_copied = true;
+}
+
+CsvColumns::Plan& CsvColumns::require(const std::string& name) {
+  Plan* plan = find(name);
+  if (plan == nullptr)
+    fail("{} has no column {}; {}", file_, text::quote(name), data::suggest(name, names_));
+  return *plan;
 }
 
 CsvColumns::Plan* CsvColumns::find(const std::string& name) {
@@ -81,6 +93,13 @@ void CsvColumns::plan_trained(const Schema& schema) {
   }
 }
 
+void CsvColumns::check_categories(const Column& text) const {
+  if (text.categories().size() <= context_->limits.categories) return;
+  fail_past_limit(fmt::format("{}, column {}, with {} categories,", file_, text::quote(text.name()),
+                              text.categories().size()),
+                  context_->limits, &Limits::categories);
+}
+
 std::vector<CsvColumns::Draft> CsvColumns::draft(CsvCells& cells, const data::Place& place) {
   std::vector<Draft> drafts(plans_.size());
   parallel_for(plans_.size(), [&](std::size_t index) {
@@ -93,25 +112,33 @@ std::vector<CsvColumns::Draft> CsvColumns::draft(CsvCells& cells, const data::Pl
     }
     own.text = text_column(plan.name, cells.texts[index], missing_, own.recoded);
     if (!plan.is_copied) cells.texts[index] = std::vector<std::string_view>();
-    if (plan.role != Role::categorical && plan.role != Role::unused)
-      own.reading.emplace(*own.text, *options_, place);
+    if (plan.role == Role::categorical || plan.role == Role::unused) return;
+    // Plain text is refused before it is read as values, which takes more memory.
+    const auto is_value = [](const std::string& text) { return !!data::read_value(text); };
+    const auto categories = own.text->categories();
+    if (categories.size() > context_->limits.categories &&
+        std::ranges::none_of(categories | std::views::take(100), is_value))
+      check_categories(*own.text);
+    own.reading.emplace(*own.text, *options_, place, plan.trained ? &*plan.trained : nullptr,
+                        plan.coerces);
   });
   return drafts;
 }
 
-std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const Dialect& dialect,
+std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const CsvLayout& layout,
                                      Source& source) {
   std::vector<bool> as_text;
   for (const Plan& plan : plans_) {
     const bool reads_commas = options_->decimal == Decimal::comma ||
                               (plan.trained && plan.trained->decimal == Decimal::comma);
-    as_text.push_back(plan.is_copied || plan.role == Role::categorical ||
+    const bool coerces = plan.coerces || (plan.trained && plan.trained->coerces);
+    as_text.push_back(plan.is_copied || plan.role == Role::categorical || coerces ||
                       (plan.is_target && plan.role == Role::guessed) || reads_commas);
   }
   const data::Place place = [&](std::size_t row) {
     return fmt::format("{}, line {}", file_, source.lines[row]);
   };
-  std::optional<CsvCells> cells(std::in_place, pieces, dialect, as_text, file_, *context_);
+  std::optional<CsvCells> cells(std::in_place, pieces, layout, as_text, file_, *context_);
   source.lines = std::move(cells->lines);
   if (source.lines.empty()) return {};
   bool needs_text = false;
@@ -132,7 +159,7 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
       (options_->decimal == Decimal::automatic && std::ranges::any_of(drafts, is_plain) &&
        (evidence_.numbers[1] || std::ranges::any_of(drafts, has_doubtful_mark)))) {
     drafts.clear();
-    cells.emplace(pieces, dialect, std::vector<bool>(plans_.size(), true), file_, *context_);
+    cells.emplace(pieces, layout, std::vector<bool>(plans_.size(), true), file_, *context_);
     drafts = draft(*cells, place);
   }
   for (const Draft& each : drafts) {
@@ -150,12 +177,13 @@ std::vector<Column> CsvColumns::read(const std::vector<CsvPiece>& pieces, const 
     source.verbatim.push_back(
         text_column(name, cells->texts[find(name) - plans_.data()], {}, recoded_));
   }
-  if (cells->comments > 0 && !std::exchange(warned_of_comments_, true)) {
-    context_->warn(fmt::format(
-        "{}: skipped line {} and any other comment; if they are rows, give `skip_lines=\"none\"`",
-        file_, cells->first_comment));
+  if (cells->skipped > 0 && !std::exchange(warned_of_lines_, true)) {
+    context_->warn(
+        fmt::format("{}: skipped line {} and any other comment, title or repeated header; if they "
+                    "are rows, give `skip_lines=\"none\"`",
+                    file_, cells->first_skipped));
   }
-  if (source.layout) source.layout->skipped_lines += cells->comments;
+  if (source.layout) source.layout->skipped_lines += cells->skipped;
   is_first_batch_ = false;
   return columns;
 }
@@ -166,19 +194,15 @@ Column CsvColumns::finish(Plan& plan, Draft& draft, const data::Place& place) {
   bool is_numeric = !draft.text || plan.role == Role::numeric;
   if (draft.reading && !is_numeric) {
     // Labels keep their spelling, and only a target of quantities is checked for a mistyped cell.
-    is_numeric =
-        (!is_target || draft.reading->looks_continuous(20)) && draft.reading->is_numeric(*context_);
+    is_numeric = (!is_target || draft.reading->looks_continuous(20) ||
+                  draft.reading->looks_like_quantities()) &&
+                 draft.reading->decide(*context_);
     // A target's numbers are read before they are kept as text, so that a doubt about them shows.
     if (is_numeric && is_target && draft.reading->is_plain())
-      is_numeric = draft.reading->numbers(trained, evidence_).notation() != Notation{};
+      is_numeric = draft.reading->numbers(evidence_).notation() != Notation{};
   }
   if (!is_numeric && draft.text) {
-    if (plan.role != Role::unused &&
-        draft.text->categories().size() > context_->limits.categories) {
-      fail_past_limit(fmt::format("{}, column {}, with {} categories,", file_,
-                                  text::quote(plan.name), draft.text->categories().size()),
-                      context_->limits, &Limits::categories);
-    }
+    if (plan.role != Role::unused) check_categories(*draft.text);
     const bool is_guess = (draft.reading || is_target) && is_first_batch_;
     if (draft.reading) plan.role = Role::categorical;
     if (!is_guess && (options_->letter_case != LetterCase::merge || options_->trained))
@@ -187,7 +211,9 @@ Column CsvColumns::finish(Plan& plan, Draft& draft, const data::Place& place) {
   }
 
   if (draft.reading) {
-    const Column read = draft.reading->numbers(trained, evidence_);
+    const Column read = draft.reading->numbers(evidence_);
+    if (trained != nullptr && trained->coerces && !plan.coerces)
+      plan.coerces = draft.reading->warn_of_coercion(*context_);
     // Later batches have to agree with this one.
     if (trained == nullptr && read.notation() != Notation{}) plan.trained = read.notation();
     draft.numbers.assign(read.numbers().begin(), read.numbers().end());

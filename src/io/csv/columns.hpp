@@ -20,7 +20,7 @@ class CsvColumns {
 
   /// Fills in the lines, the copies and the skipped lines of `source`. It uses the caller's
   /// threads.
-  std::vector<Column> read(const std::vector<CsvPiece>& pieces, const Dialect& dialect,
+  std::vector<Column> read(const std::vector<CsvPiece>& pieces, const CsvLayout& layout,
                            Source& source);
 
   /// Whether any text so far was not UTF-8.
@@ -40,12 +40,15 @@ class CsvColumns {
     std::optional<Notation> trained = std::nullopt;
     bool is_copied = false;
     bool is_target = false;
+    bool coerces = false;  ///< By the user's choice, or after a warning.
   };
 
   struct Draft;
 
   void plan_trained(const Schema& schema);
   Plan* find(const std::string& name);
+  Plan& require(const std::string& name);
+  void check_categories(const Column& text) const;
   std::vector<Draft> draft(CsvCells& cells, const data::Place& place);
   Column finish(Plan& plan, Draft& draft, const data::Place& place);
 
@@ -57,7 +60,7 @@ class CsvColumns {
   std::vector<std::string> missing_;
   data::CellEvidence evidence_;
   bool recoded_ = false;
-  bool warned_of_comments_ = false;
+  bool warned_of_lines_ = false;
   bool is_first_batch_ = true;
 };
 

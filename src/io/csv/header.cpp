@@ -1,6 +1,7 @@
 #include "io/csv/header.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <set>
 
@@ -17,22 +18,39 @@ class HeaderSearch {
       : rows_(rows),
         options_(&options),
         width_(usual_width(rows)),
-        holds_values_(std::min(width_, most_columns)) {
+        holds_values_(std::min(width_, most_columns)),
+        missing_(options.missing) {
+    if (options.trained) std::ranges::copy(options.trained->missing, std::back_inserter(missing_));
     for (const SampleRow& row : rows) {
       if (!row.is_comment && row.cells.size() == width_) body_.push_back(&row);
     }
-    // The later half is clear of titles and headers.
+    // The later half is clear of titles, and of headers but for copies of the first line.
+    std::vector later(body_.begin() + (std::ssize(body_) / 2), body_.end());
+    std::erase_if(later, [&](const SampleRow* row) {
+      return row != body_.front() && row->cells == body_.front()->cells &&
+             std::ranges::none_of(row->cells, is_value);
+    });
     for (std::size_t column = 0; column < holds_values_.size(); ++column) {
       int votes = 0;
-      for (const SampleRow* row : std::span(body_).subspan(body_.size() / 2)) {
+      for (const SampleRow* row : later) {
         const std::string& cell = row->cells[column];
-        if (!data::is_missing_number(cell)) votes += is_value(cell) ? 1 : -1;
+        if (!is_missing(cell)) votes += is_value(cell) ? 1 : -1;
       }
       holds_values_[column] = votes > 0;
     }
   }
 
   [[nodiscard]] TableStart find() const {
+    TableStart start = find_header();
+    start.body = start.row + (start.is_header ? 1 : 0);
+    while (start.is_header && !options_->skip_lines && start.body + 1 < rows_.size() &&
+           describes_columns(rows_[start.body]))
+      ++start.body;
+    return start;
+  }
+
+ private:
+  [[nodiscard]] TableStart find_header() const {
     const bool wants_header = options_->header.value_or(true);
     if (options_->skip_lines) return start_at(0);
     if (const auto named = row_of_trained_names(); named && wants_header) return {*named};
@@ -57,7 +75,6 @@ class HeaderSearch {
     return start;
   }
 
- private:
   /// Enough to tell a header from a row.
   static constexpr std::size_t most_columns = 1000;
 
@@ -67,12 +84,16 @@ class HeaderSearch {
     std::size_t words = 0;
   };
 
+  [[nodiscard]] bool is_missing(const std::string& cell) const {
+    return data::is_missing_number(cell) || std::ranges::count(missing_, cell) > 0;
+  }
+
   [[nodiscard]] Tally tally(const SampleRow& row) const {
     Tally found;
     for (std::size_t column = 0; column < std::min(row.cells.size(), holds_values_.size());
          ++column) {
       const std::string& cell = row.cells[column];
-      if (!holds_values_[column] || data::is_missing_number(cell)) continue;
+      if (!holds_values_[column] || is_missing(cell)) continue;
       ++(is_value(cell) ? found.values : found.words);
     }
     return found;
@@ -84,6 +105,28 @@ class HeaderSearch {
     const Tally found = tally(row);
     return std::ranges::count(holds_values_, true) == 0 ||
            (found.values > 0 && found.values >= found.words);
+  }
+
+  /// Whether it gives units or types: it has no value where rows do, and shares no word with them.
+  [[nodiscard]] bool describes_columns(const SampleRow& row) const {
+    const Tally found = tally(row);
+    if (row.is_comment || found.values > 0 || tally(*body_.back()).values == 0 ||
+        body_.back()->filled() < 2)
+      return false;
+    std::size_t said = 0;
+    for (std::size_t column = 0; column < std::min(row.cells.size(), holds_values_.size());
+         ++column) {
+      const std::string& cell = row.cells[column];
+      if (cell.empty() || cell == "-") continue;
+      ++said;
+      const auto shares = [&](const SampleRow* other) {
+        return other->cells[column] == cell && other->cells != row.cells;
+      };
+      if (std::ranges::any_of(body_, shares) ||
+          (options_->trained && data::is_category(*options_->trained, cell)))
+        return false;
+    }
+    return row.cells.size() >= width_ && (found.words > 1 || said == found.words);
   }
 
   /// The first that is no comment or title.
@@ -115,20 +158,26 @@ class HeaderSearch {
     return best;
   }
 
-  /// By the columns of a few recurring categories: +1 where the row has none of them, else -1.
+  /// By the columns of a few recurring categories: +1 where the row has none of them. -1 for each
+  /// category or fraction that another row has too.
   [[nodiscard]] int header_votes(const SampleRow& row) const {
     int votes = 0;
+    const auto is_copy = [&](const SampleRow* other) { return other->cells == row.cells; };
+    // A few copies are a header that comes again.
+    const bool skips_copies = 10 * std::ranges::count_if(body_, is_copy) <= std::ssize(body_);
     for (std::size_t column = 0; column < std::min(row.cells.size(), holds_values_.size());
          ++column) {
-      if (holds_values_[column] || data::is_missing_number(row.cells[column])) continue;
+      // A whole number may name a column and also be in it.
+      const bool has_fraction = row.cells[column].find_first_of(".,") != std::string::npos;
+      if ((holds_values_[column] && !has_fraction) || is_missing(row.cells[column])) continue;
       std::set<std::string_view> seen;
       for (const SampleRow* other : body_) {
-        if (other != &row) seen.insert(other->cells[column]);
+        if (other != &row && !(skips_copies && is_copy(other))) seen.insert(other->cells[column]);
       }
       if (seen.contains(row.cells[column]) ||
           (options_->trained && data::is_category(*options_->trained, row.cells[column]))) {
         --votes;
-      } else if (10 * seen.size() <= body_.size()) {
+      } else if (!holds_values_[column] && 10 * seen.size() <= body_.size()) {
         ++votes;
       }
     }
@@ -150,12 +199,12 @@ class HeaderSearch {
     const SampleRow& row = rows_[index];
     const Tally found = tally(row);
     const int votes = header_votes(row);
-    if (found.values == 0) return {index, found.words > 0 || votes >= 0};
     const bool names_target = !options_->target.empty() &&
                               std::ranges::count(row.cells, options_->target) > 0 &&
                               !is_value(options_->target);
     if (names_target || (counts_columns(row) && body_.size() > 1)) return {index};
-    const bool is_header = found.words > 0 || votes > 0;
+    if (found.values == 0) return {index, found.words > 0 || votes >= 0};
+    const bool is_header = static_cast<int>(found.words) + votes > 0;
     return {index, is_header, is_header};
   }
 
@@ -163,6 +212,7 @@ class HeaderSearch {
   const ReadOptions* options_;
   std::size_t width_;
   std::vector<bool> holds_values_;
+  std::vector<std::string> missing_;    ///< The user's words for no value.
   std::vector<const SampleRow*> body_;  ///< The rows of the usual width.
 };
 

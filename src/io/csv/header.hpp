@@ -13,6 +13,7 @@ struct TableStart {
   std::size_t row = 0;
   bool is_header = true;
   bool is_doubtful = false;  ///< A header that looks much like a row.
+  std::size_t body = 0;      ///< The first row of data, after the header and any lines of units.
 };
 
 /// Some of `rows` are not comments.

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "data/cells/missing_words.hpp"
 #include "data/schema.hpp"
 #include "data/spelling.hpp"
 #include "io/csv/header.hpp"
+#include "io/csv/separator.hpp"
 #include "io/lines.hpp"
 #include "text/messages.hpp"
 
@@ -15,12 +18,16 @@ namespace hingewood::io {
 namespace {
 
 /// Whole lines from the start: a few hundred, or at least three if they are very long.
-std::string_view sample_text(TextInput& input) {
+std::string_view sample_text(TextInput& input, const ReadOptions& options) {
+  std::size_t skipped = 0;
+  for (const LineRange range : options.skip_lines.value_or(std::vector<LineRange>())) {
+    if (range.first <= skipped + 200) skipped = std::max(skipped, range.last);
+  }
   constexpr std::size_t least_bytes = std::size_t{1} << 16;
   for (std::size_t bytes = least_bytes;; bytes *= 4) {
     const std::string_view held = input.fill(bytes);
     if (input.ended() && held.size() <= bytes) return held;
-    const std::string_view text = held.substr(0, held.find_last_of("\r\n", bytes) + 1);
+    const std::string_view text = held.substr(0, last_line_start(held.substr(0, bytes + 1)));
     std::size_t lines = 0;
     for (std::string_view rest = text; !rest.empty();) {
       const std::string_view line = take_line(rest);
@@ -28,7 +35,7 @@ std::string_view sample_text(TextInput& input) {
           line.size() > least_bytes || line.find_first_not_of(" \t,;|") != std::string_view::npos;
       lines += is_filled && !line.starts_with('#') ? 1 : 0;
     }
-    if (lines >= (bytes < (std::size_t{1} << 20) ? 200 : 3)) return text;
+    if (lines - std::min(lines, skipped) >= (bytes < (std::size_t{1} << 20) ? 200 : 3)) return text;
   }
 }
 
@@ -94,21 +101,44 @@ std::size_t table_width(std::span<const SampleRow> rows) {
   return width;
 }
 
-std::vector<std::string> header_names(std::span<const SampleRow> rows, char separator) {
+/// Whether the rows start with names, which R and pandas leave out of the header. Or else each has
+/// a separator too many, and that is an error.
+bool has_row_names(std::span<const SampleRow> body, std::size_t names, char separator) {
+  if (usual_width(body) != names + 1) return false;
+  std::vector<const SampleRow*> rows;
+  for (const SampleRow& row : body) {
+    if (!row.is_comment && row.cells.size() == names + 1) rows.push_back(&row);
+  }
+  if (std::ranges::none_of(rows, [&](auto* row) { return row->used_width() > names; }))
+    return false;
+  // Names and numbers do not hold these by accident, as they do commas.
+  if (is_blank(separator)) return true;
+  std::unordered_set<std::string_view> seen;
+  double last = -1;
+  for (const SampleRow* row : rows) {
+    const std::string& name = row->cells.front();
+    const auto number = data::parse_cell(name);
+    if (name == rows.front()->cells.front() && name == "1" && last > 1) break;  // A second part.
+    if (!seen.insert(name).second) return false;
+    if (!number || row->is_quoted) continue;
+    if (*number <= std::exchange(last, *number)) return false;
+  }
+  return rows.front()->is_quoted || rows.size() > 2 || last == 2;
+}
+
+std::vector<std::string> header_names(std::span<const SampleRow> rows, char separator,
+                                      const std::string& file, const Context& context) {
   std::vector<std::string> names = rows.front().cells;
   names.resize(table_width(rows));
-  // R and pandas leave the column of row names out of the header.
-  const auto is_one_longer = [&](const SampleRow& row) {
-    return row.is_comment || (row.cells.size() == names.size() + 1 && row.used_width() > 1);
-  };
-  const auto fills_it = [&](const SampleRow& row) {
-    return !row.is_comment && row.used_width() > names.size();
-  };
-  const auto body = rows.subspan(1);
-  if ((separator == ' ' || separator == '\t') && std::ranges::all_of(body, is_one_longer) &&
-      std::ranges::any_of(body, fills_it)) {
-    names.emplace(names.begin());
+  if (!has_row_names(rows.subspan(1), names.size(), separator)) return names;
+  if (!is_blank(separator) && !rows.front().is_quoted) {
+    context.warn(
+        fmt::format("{}: the header has one name fewer than line {} has cells, so the first column "
+                    "is taken for "
+                    "row names; if a cell holds the separator instead, put quotes around it",
+                    file, rows[1].line));
   }
+  names.emplace(names.begin());
   return names;
 }
 
@@ -120,7 +150,7 @@ void name_columns(std::span<const SampleRow> rows, CsvLayout& layout, const Read
       trained != nullptr && !trained->table_columns.empty() &&
       trained->table_columns == numbered_names(trained->table_columns.size());
   if (layout.has_header) {
-    layout.names = header_names(rows, layout.dialect.separator);
+    layout.names = header_names(rows, layout.dialect.separator, file, context);
     make_distinct(layout.names, file, context);
     if (!trained_without_header ||
         std::ranges::count(layout.names, trained->features.back().name) > 0)
@@ -151,12 +181,17 @@ void name_columns(std::span<const SampleRow> rows, CsvLayout& layout, const Read
   }
 }
 
-/// A row of units that says "none" for each, above a row with numbers.
-bool starts_without_units(std::span<const SampleRow> body) {
-  const auto is_dash = [](const std::string& cell) { return cell.empty() || cell == "-"; };
-  return body.size() > 1 && body[0].cells.size() > 1 && !body[0].is_comment &&
-         std::ranges::all_of(body[0].cells, is_dash) &&
-         std::ranges::any_of(body[1].cells, is_value);
+Heading heading_of(std::span<const SampleRow> rows, const TableStart& start) {
+  Heading heading;
+  for (const SampleRow& row : rows.subspan(start.row, start.body - start.row)) {
+    const auto is_word = [](const std::string& cell) {
+      return !is_value(cell) && !data::is_missing_number(cell);
+    };
+    if (!row.is_comment && std::ranges::any_of(row.cells, is_word))
+      heading.lines.emplace_back(row.cells).resize(row.used_width());
+  }
+  heading.has_titles = !std::ranges::all_of(rows.first(start.row), &SampleRow::is_comment);
+  return heading;
 }
 
 Dialect choose_dialect(std::string_view text, std::size_t first_line, std::optional<char> separator,
@@ -171,8 +206,8 @@ Dialect choose_dialect(std::string_view text, std::size_t first_line, std::optio
       text.substr(0, text.find_first_of("\r\n")) == options.trained->features[0].name;
   if (!separator && is_one_column) {
     dialect.separator = '\t';
-  } else if (!separator || separator == ' ') {
-    choose_separator(text, first_line, separator.has_value(), dialect);
+  } else {
+    choose_separator(text, first_line, separator, dialect);
   }
   return dialect;
 }
@@ -189,7 +224,7 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
   const std::string& file = input.name();
   const auto declared = take_declared_separator(input);
   const std::size_t first_line = declared ? 2 : 1;
-  const std::string_view text = sample_text(input);
+  const std::string_view text = sample_text(input, options);
   CsvLayout layout = {
       .dialect = choose_dialect(text, first_line, options.separator ? options.separator : declared,
                                 options, context.limits),
@@ -207,8 +242,8 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
   const SampleRow& first = rows[start.row];
   if (!first.fault.empty()) fail("{}, line {}, {}", file, first.line, first.fault);
   layout.has_header = start.is_header;
-  layout.first_line = start.is_header ? first.next_line : first.line;
-  layout.skipped_lines = start.row;
+  layout.first_line = start.is_header ? rows[start.body - 1].next_line : first.line;
+  layout.skipped_lines = first.lines_above + (start.is_header ? start.body - start.row - 1 : 0);
   name_columns(std::span(rows).subspan(start.row), layout, options, file, context);
 
   const auto above = std::span(rows).first(start.row);
@@ -216,7 +251,7 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
       title != above.end()) {
     context.warn(fmt::format(
         "{}: skipped {} above the table, such as {}; to choose them yourself, give `skip_lines`",
-        file, text::counted(start.row, "line"), text::quote(title->cells.front())));
+        file, text::counted(first.lines_above, "line"), text::quote(title->cells.front())));
   }
   if (start.is_doubtful) {
     context.warn(
@@ -224,17 +259,14 @@ CsvLayout read_layout(TextInput& input, const ReadOptions& options, const Contex
                     "`header=\"yes\"` or `header=\"no\"`",
                     file, first.line));
   }
-  std::size_t end = start.is_header ? first.end : first.begin;
-  if (const auto body = std::span(rows).subspan(start.row + 1);
-      start.is_header && !options.skip_lines && starts_without_units(body)) {
+  if (start.body > start.row + 1) {
     context.warn(fmt::format(
-        "{}: skipped line {}, which holds only dashes; if it is a row, give `skip_lines=\"none\"`",
-        file, body.front().line));
-    end = body.front().end;
-    layout.first_line = body.front().next_line;
-    ++layout.skipped_lines;
+        "{}: skipped line {}, as one of units or remarks below the header; if it is a row, give "
+        "`skip_lines=\"none\"`",
+        file, rows[start.row + 1].line));
   }
-  input.consume(end);
+  if (!options.skip_lines || !options.skip_lines->empty()) layout.heading = heading_of(rows, start);
+  input.consume(start.is_header ? rows[start.body - 1].end : first.begin);
   return layout;
 }
 

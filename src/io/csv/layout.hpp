@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hingewood/reading.hpp"
+#include "io/csv/non_rows.hpp"
 #include "io/csv/scanner.hpp"
 #include "io/text_input.hpp"
 
@@ -14,6 +15,7 @@ namespace hingewood::io {
 struct CsvLayout {
   Dialect dialect;
   std::vector<std::string> names;  ///< Distinct, and as the file's bytes have them.
+  Heading heading = {};
   bool has_header = true;
   std::size_t first_line = 1;  ///< Of the rows.
   std::size_t skipped_lines = 0;

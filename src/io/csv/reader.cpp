@@ -5,8 +5,6 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
-#include "data/near_names.hpp"
-#include "data/schema.hpp"
 #include "io/csv/columns.hpp"
 #include "io/csv/layout.hpp"
 #include "text/messages.hpp"
@@ -34,7 +32,7 @@ class CsvReader final : public RowReader {
                        .not_missing = options_->not_missing};
       source.layout = {input_->encoding(), separator_name(layout_.dialect.separator),
                        layout_.has_header, layout_.skipped_lines};
-      std::vector<Column> columns = columns_.read(pieces, layout_.dialect, source);
+      std::vector<Column> columns = columns_.read(pieces, layout_, source);
       for (const CsvPiece& piece : pieces) input_->consume(piece.text.size());
       layout_.first_line = pieces.back().first_line + pieces.back().line_count;
       if (columns.empty()) continue;
@@ -69,34 +67,20 @@ class CsvReader final : public RowReader {
     }
   }
 
-  /// Without the empty lines at the end, and a row of totals.
+  /// Without the empty lines and the footer at the end.
   std::string_view without_tail(std::string_view text) {
     text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
-    const std::size_t last =
-        text.find_last_not_of(std::string(" \r\n") + layout_.dialect.separator);
-    const std::size_t start = text.find_last_of("\r\n", last);
-    if (options_->skip_lines || last == std::string_view::npos || start == std::string_view::npos ||
-        layout_.names.size() == 1)
-      return text;
-    CsvScanner scanner(text.substr(start + 1), 1, layout_.dialect);
-    if (!scanner.next() || scanner.cells().empty() || !scanner.fault().empty() ||
-        !is_total(scanner.cells()[0]) || text.find(scanner.cells()[0]) < start) {
-      return text;
-    }
-    context_->warn(
-        fmt::format("{}: skipped the last line, {}, as a row of totals; if it is none, give "
-                    "`skip_lines=\"none\"`",
-                    input_->name(), text::quote(scanner.cells()[0])));
-    ++layout_.skipped_lines;
-    return text.substr(0, start);
-  }
-
-  [[nodiscard]] bool is_total(std::string_view cell) const {
-    if (options_->trained && data::is_category(*options_->trained, cell)) return false;
-    constexpr auto words = std::to_array<std::string_view>(
-        {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
-    return std::ranges::count(words, data::folded(cell.substr(0, cell.find_last_not_of(':') + 1))) >
-           0;
+    if (options_->skip_lines || layout_.names.size() == 1) return text;
+    std::vector<std::string> skipped;
+    text = without_footer(text, layout_.dialect, layout_.names.size(), options_->trained.get(),
+                          skipped);
+    if (skipped.empty()) return text;
+    context_->warn(fmt::format(
+        "{}: skipped {} of totals or notes below the table, such as {}; if they are rows, give "
+        "`skip_lines=\"none\"`",
+        input_->name(), text::counted(skipped.size(), "line"), text::quote(skipped.back())));
+    layout_.skipped_lines += skipped.size();
+    return text;
   }
 
   TextInput* input_;

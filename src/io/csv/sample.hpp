@@ -18,7 +18,9 @@ struct SampleRow {
   std::size_t end = 0;
   bool is_comment = false;  ///< Its cells are then those after the "# ".
   std::string fault;
-  std::size_t width = 0;  ///< As in `CsvScanner`.
+  std::size_t width = 0;        ///< As in `CsvScanner`.
+  bool is_quoted = false;       ///< Its first cell.
+  std::size_t lines_above = 0;  ///< Records and comments; not empty lines.
 
   /// The cells that are not empty, and the cells up to the last of those.
   [[nodiscard]] std::size_t filled() const;
@@ -32,11 +34,8 @@ std::vector<SampleRow> sample_rows(std::string_view text, std::size_t first_line
 /// The commonest number of cells; of several, the one that comes first.
 std::size_t usual_width(std::span<const SampleRow> rows);
 
-/// Sets the separator that gives the most rows of one width. With `only_gaps`, that is spaces.
-void choose_separator(std::string_view text, std::size_t first_line, bool only_gaps,
-                      Dialect& dialect);
-
-/// Whether a cell is a number or a date.
+/// Whether a cell is a date, a time, or a number with at most one word. More words may be a name,
+/// or cells that are not yet parted.
 bool is_value(std::string_view cell);
 
 }  // namespace hingewood::io

@@ -1,8 +1,10 @@
 #include "io/csv/scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/limits.hpp"
 #include "io/lines.hpp"
@@ -16,6 +18,10 @@ bool CsvScanner::next() {
   unkept_ = 0;
   fault_.clear();
   line_ = next_line_++;
+  // Joined files keep their byte order marks, and printed pages their form feeds.
+  for (const std::string_view mark : {"\f", "\xef\xbb\xbf"}) {
+    if (rest_.starts_with(mark)) rest_.remove_prefix(mark.size());
+  }
   skip_padding();
   const bool is_skipped = std::ranges::any_of(dialect_.skipped, [&](LineRange range) {
     return line_ >= range.first && line_ <= range.last;
@@ -26,6 +32,29 @@ bool CsvScanner::next() {
     take_line(rest_);
     return true;
   }
+  if (dialect_.outer == '\0') {
+    read_cells();
+  } else {
+    const std::string_view line = take_inner_line();
+    const std::string_view after = std::exchange(rest_, line);
+    read_cells();
+    rest_ = after;
+  }
+  return true;
+}
+
+std::string_view CsvScanner::take_inner_line() {
+  std::string_view line = take_line(rest_);
+  line = line.substr(0, line.find_last_not_of(dialect_.outer) + 1);
+  if (line.find('"') == std::string_view::npos) return line;
+  CsvScanner outer(line, 1, {dialect_.outer, false, false, {}, dialect_.most_cells});
+  outer.next();
+  if (!outer.fault().empty() || outer.width() > outer.cells().size()) return line;
+  return unescaped_.emplace_back(
+      fmt::format("{}", fmt::join(outer.cells(), std::string_view(&dialect_.outer, 1))));
+}
+
+void CsvScanner::read_cells() {
   kind_ = rest_.empty() || is_line_end(rest_.front()) ? Kind::blank : Kind::cells;
   constexpr std::size_t many_cells = std::size_t{1} << 16;
   do {
@@ -33,7 +62,6 @@ bool CsvScanner::next() {
     cells_.push_back(any_cell());
   } while (skip_separator());
   skip_line_end(rest_);
-  return true;
 }
 
 // A kept cell takes many times the byte that its separator does, so the rest are counted first.

@@ -20,6 +20,9 @@ struct Dialect {
   bool has_comments = true;
   std::span<const LineRange> skipped = {};
   std::size_t most_cells = Limits().columns;
+  /// The separator of a spreadsheet that did not know this table's and saved it again, or zero. It
+  /// pads each line to one width, and may quote it.
+  char outer = '\0';
 };
 
 /// Splits text into records as RFC 4180 does, with any line ending. Spaces around a cell are
@@ -59,6 +62,8 @@ class CsvScanner {
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
+  void read_cells();
+  std::string_view take_inner_line();
   void skip_padding();
   bool skip_separator();
   bool pass_if_too_wide();

@@ -6,8 +6,12 @@
 namespace hingewood::model {
 namespace {
 
+/// Added to the byte of the meaning.
+constexpr int coercion = 128;
+
 void write_notation(ByteWriter& out, const Notation& notation) {
-  out.number(notation.meaning);
+  out.number(static_cast<std::uint8_t>(static_cast<int>(notation.meaning) +
+                                       (notation.coerces ? coercion : 0)));
   out.number(notation.decimal);
   out.number(notation.date_order);
   out.text(notation.unit);
@@ -15,8 +19,15 @@ void write_notation(ByteWriter& out, const Notation& notation) {
 }
 
 Notation read_notation(ByteReader& in) {
-  return {in.choice(Meaning::time), in.choice(Decimal::comma), in.choice(DateOrder::day_first),
-          in.text(), in.version() > 1 ? in.texts() : std::vector<std::string>()};
+  const int first = in.number<std::uint8_t>();
+  const auto meaning = static_cast<Meaning>(first % coercion);
+  in.require(meaning <= Meaning::time, "the meaning of a column is unknown");
+  return {meaning,
+          in.choice(Decimal::comma),
+          in.choice(DateOrder::day_first),
+          in.text(),
+          in.version() > 1 ? in.texts() : std::vector<std::string>(),
+          first >= coercion};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "data/cells/column_reading.hpp"
 #include "data/near_names.hpp"
 #include "data/prepare/unusable_columns.hpp"
 #include "model/traits.hpp"
@@ -54,6 +55,23 @@ void keep_columns(const Schema& earlier, const Table& table, std::string_view ta
     context.warn(
         fmt::format("left out {}, which the warm start did not learn from; `use` keeps a column",
                     text::quote_list(novel)));
+  }
+}
+
+/// A file's reader has said this already, but a frame's text comes as it is.
+void warn_of_quantities_as_text(const Table& features, const ColumnRoles& roles,
+                                const Context& context) {
+  const data::Place place = [&](std::size_t row) { return features.place(row); };
+  for (const Column& column : features.columns()) {
+    if (!context.on_warning || column.kind() != ColumnKind::categorical ||
+        std::ranges::count(roles.kept_columns, column.name()) > 0)
+      continue;
+    const data::ColumnReading reading(column, {}, place);
+    if (!reading.looks_like_quantities()) continue;
+    context.warn(fmt::format(
+        "{0} is text, so its values are taken as {1} categories; convert the column to numbers or "
+        "dates, or confirm with `categorical={2}`",
+        reading.telling_cell(), column.categories().size(), text::quote(column.name())));
   }
 }
 
@@ -119,6 +137,7 @@ TrainOptions choose_columns(const Table& table, std::string_view target, const P
 
   const ColumnRoles roles = column_roles(table, target, options);
   const Table features = table.without(roles.unused);
+  if (!table.source().layout) warn_of_quantities_as_text(features, roles, context);
   std::vector<std::string> empty;
   for (const auto& [position, reason] :
        data::unusable_columns(features, roles.kept_columns, traits.encodes)) {

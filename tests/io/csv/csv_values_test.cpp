@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "hingewood/model.hpp"
 #include "support/files.hpp"
 
@@ -86,6 +88,99 @@ TEST(CsvValues, AWordAmongQuantitiesIsRefused) {
   EXPECT_EQ(read({"NA", "EU"}, {.not_missing = {"NA"}}), (Texts{"NA", "EU"}));
 }
 
+TEST(CsvValues, AccountantsWriteADashForZeroAndBracketsForALoss) {
+  const Texts amounts = {"1618.5", "0", "-4533.75"};
+  EXPECT_EQ(read({" $1,618.50 ", " $-   ", " $(4,533.75)"}), amounts);
+  EXPECT_EQ(read({"£ 1,618.50", "£ -", "(£4,533.75)"}), amounts);
+  EXPECT_EQ(read({"1.618,50 €", " -   € ", "(4.533,75) €"}), amounts);
+  EXPECT_EQ(read({"Rs. 1,618.50", "Rs. -", "Rs. -4,533.75"}), amounts);
+  EXPECT_EQ(read({"(3.2)%", "(4.5%)", "7%"}), (Texts{"-0.032", "-0.045", "0.07"}));
+  EXPECT_EQ(read({"€110.5M", "€565K", "€0"}), (Texts{"110500000", "565000", "0"}));
+}
+
+TEST(CsvValues, MarksAloneAreMissingAmongNumbers) {
+  for (const char* mark :
+       {"***", "*", "-----", "...", "…", "??", "########", "#WERT!", "#NV", "(null)", "N.A"})
+    EXPECT_EQ(read({"1.5", mark, "2"}), (Texts{"1.5", "", "2"})) << mark;
+  for (const Texts& cells : {Texts{"*", "**", "***"}, {"0", "*", "**"}, {"0", "+", "++"}})
+    EXPECT_EQ(read(cells), cells);
+}
+
+TEST(CsvValues, CharactersOfAnyWidthAndNoneAreRead) {
+  EXPECT_EQ(read({"１２．５", "－３", "\u200e7", "1\u202f234.5\u200b"}),
+            (Texts{"12.5", "-3", "7", "1234.5"}));
+}
+
+/// 200 distinct quantities from 10.5 on, with `odd` ones from the third row.
+Texts quantities(std::string_view pattern, const Texts& odd = {}) {
+  Texts cells;
+  for (int row = 0; row < 200; ++row)
+    cells.push_back(fmt::format(fmt::runtime(pattern), 10.5 + row));
+  std::ranges::copy(odd, cells.begin() + 2);
+  return cells;
+}
+
+Texts warnings_of(const Texts& cells, const ReadOptions& options = {}) {
+  Texts warnings;
+  table_of(file_of(cells), options, collecting(warnings));
+  return warnings;
+}
+
+TEST(CsvValues, AUnitMayBeLeftOutOrSpelledOtherwise) {
+  const Texts cells = quantities("{} bhp", {"0", "80", "70 BHP", "bhp", "null bhp"});
+  EXPECT_EQ(read(cells), quantities("{}", {"0", "80", "70", "", ""}));
+  EXPECT_EQ(warnings_of(cells), Texts{});
+  EXPECT_EQ(read(quantities("{} days", {"1 day"})), quantities("{}", {"1"}));
+  for (const char* pattern : {"{} sq ft", "{}m2", "{} l/100km", "{} min.", "${}/kg"})
+    EXPECT_EQ(read(quantities(pattern)), quantities("{}")) << pattern;
+  // These could be in either scale.
+  EXPECT_THAT(read_error(file_of(quantities("{}k", {"950"}))),
+              HasSubstr("'950' is not a number in 'k'"));
+  EXPECT_THAT(read_error(file_of(quantities("{}%", {"80"}))),
+              HasSubstr("'80' is not a number in '%'"));
+}
+
+TEST(CsvValues, AFewNumbersInAnotherUnitAreMissingAndNamed) {
+  const Texts cells = quantities("{} kmpl", {"17.3 km/kg", "26 km/kg"});
+  EXPECT_EQ(read(cells), quantities("{}", {"", ""}));
+  EXPECT_THAT(warnings_of(cells), ElementsAre(HasSubstr("line 4, column 'x': '17.3 km/kg'")));
+  EXPECT_EQ(warnings_of(cells, {.coerce = {"x"}}), Texts{});
+}
+
+TEST(CsvValues, QuantitiesNeverBecomeCategoriesWithoutAWord) {
+  const auto some = [](std::string_view pattern) {
+    Texts cells = quantities(pattern);
+    cells.resize(90);
+    return cells;
+  };
+  for (const char* pattern : {"<{}", "{}*", "{0} - {0}", "about {}", "{} kg"}) {
+    const Texts cells = quantities("{}", some(pattern));
+    EXPECT_THAT(warnings_of(cells),
+                ElementsAre(AllOf(HasSubstr("line 4, column 'x'"), HasSubstr("`categorical='x'`"))))
+        << pattern;
+    EXPECT_EQ(read(cells, {.coerce = {"x"}}), quantities("{}", Texts(90)));
+  }
+  for (const char* pattern : {"{}+", "approx. {}", "Mon Apr 6 22:19:{} EST 2009", "{0} x {0}"})
+    EXPECT_THAT(warnings_of(quantities(pattern)), ElementsAre(HasSubstr("column 'x'"))) << pattern;
+  for (const char* pattern : {"Store {:.0f}", "C{:.0f}"})
+    EXPECT_EQ(warnings_of(quantities(pattern)), Texts{}) << pattern;
+}
+
+TEST(CsvValues, TheWholeColumnDecidesBetweenDatesTimesAndNumbers) {
+  EXPECT_EQ(read({"10.05.30", "18.00.00", "9.15.00"}), (Texts{"10:05:30", "18:00", "09:15"}));
+  EXPECT_EQ(read({"10.05.30", "18.03.24"}), (Texts{"2030-05-10", "2024-03-18"}));
+  EXPECT_EQ(read({"19h", "2h 50m", "45 min", "1 hr 5 mins"}),
+            (Texts{"19:00", "02:50", "00:45", "01:05"}));
+  EXPECT_EQ(read({"9 AM", "3 p.m.", "18h30"}), (Texts{"09:00", "15:00", "18:30"}));
+  EXPECT_EQ(read({"1.5m", "2m", "7m"}), (Texts{"1.5", "2", "7"}));
+  for (const char* text :
+       {"2024-04", "4/2024", "Apr 2024", "Apr-24", "2024Q2", "Q2 2024", "01APR2024",
+        "20240401T000000", "Monday, April 1st, 2024", "2024年4月1日", "1. 4. 2024",
+        "2024-04-01 00.00.00", "Sun Mar 31 2024 17:00:00 GMT-0700 (PDT)"}) {
+    EXPECT_EQ(read({text}), Texts{"2024-04-01"}) << text;
+  }
+}
+
 TEST(CsvValues, CaseIsSettledOrNamed) {
   const Texts cells = {"Yes", "no", "YES", "ÉTÉ", "été"};
   EXPECT_THAT(read_error(file_of(cells), {.target = "x"}),
@@ -124,6 +219,22 @@ TEST(CsvValues, PredictionReadsAsTrainingDidInAnyBatch) {
       trained_on(file_of({"1.5", "none yet"}), {.missing = {"none yet"}}).read_options();
   EXPECT_EQ(read({"none yet", "2,5"}, plain), (Texts{"", "2.5"}));
   EXPECT_THAT(read_error(file_of({"1.234", "1.234,5"}), plain), HasSubstr("`decimal"));
+}
+
+TEST(CsvValues, AModelKeepsWhatTheWholeColumnDecided) {
+  EXPECT_EQ(read({"10.05.30"}, trained_on(file_of({"18.00.00", "19.00.00"})).read_options()),
+            Texts{"10:05:30"});
+  const ReadOptions power = trained_on(file_of(quantities("{} bhp", {"0"}))).read_options();
+  EXPECT_EQ(read({"80", "70 bhp"}, power), (Texts{"80", "70"}));
+  EXPECT_THAT(read_error(file_of({"60 kW"}), power), HasSubstr("training's column was in 'bhp'"));
+
+  const ReadOptions mileage =
+      trained_on(file_of(quantities("{} kmpl", {"26 km/kg"}))).read_options();
+  EXPECT_EQ(read({"17 km/kg"}, mileage), Texts{""});
+  EXPECT_EQ(read({"17 km/kg", "18 km/kg", "9 kmpl"}, mileage), (Texts{"", "", "9"}));
+  EXPECT_THAT(warnings_of({"9 kmpl", "soon"}, mileage),
+              ElementsAre(HasSubstr("line 3, column 'x': 'soon'")));
+  EXPECT_THAT(read_error(file_of({"1"}), {.coerce = {"z"}}), HasSubstr("has no column 'z'"));
 }
 
 TEST(CsvValues, ColumnsAreFoundByNameOrInTrainingsOrder) {
