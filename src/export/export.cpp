@@ -29,6 +29,17 @@ void refuse_zero_bytes(const Model& model, std::string_view language) {
   }
 }
 
+/// An export reads fewer spellings than the model, so it cannot tell which cells mean no value.
+void warn_of_coercion(const Schema& schema, const Context& context) {
+  for (const Feature& feature : schema.features) {
+    if (!feature.notation.coerces) continue;
+    context.warn(fmt::format(
+        "the export does not apply `coerce` to column {}, and gives no prediction for a cell that "
+        "it cannot read; empty such cells first",
+        text::quote(feature.name)));
+  }
+}
+
 template <std::derived_from<model::SvmModel> Svm>
 std::string export_svm(const Model& model, const Svm& svm, ExportFormat format,
                        std::string_view name, const Context& context) {
@@ -81,8 +92,10 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
   const Model chosen = options.tree ? single_tree(model, *options.tree) : model;
   if (format > ExportFormat::libsvm)
     fail<ParameterError>("the format is unknown; take one from parse_export_format");
-  if (format == ExportFormat::sql || format == ExportFormat::c)
+  if (format == ExportFormat::sql || format == ExportFormat::c) {
     refuse_zero_bytes(chosen, format == ExportFormat::c ? "C" : "SQL");
+    warn_of_coercion(chosen.schema(), context);
+  }
   const std::string name = options.name.value_or("model");
   return model::visit_kind(
       chosen,

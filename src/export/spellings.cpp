@@ -57,9 +57,9 @@ std::map<std::string, std::string> character_folds(const Schema& schema) {
 }
 
 std::vector<std::string> missing_number_words(const Schema& schema) {
-  std::set<std::string> words = {"",        "-",       "--",    "\u2013", "\u2014",  ".",
-                                 "..",      "none",    "nil",   "n.a.",   "missing", "-nan",
-                                 "#div/0!", "#value!", "#ref!", "#num!",  "#name?",  "#null!"};
+  std::set<std::string> words = {"\u2013",  "\u2014", "none",    "nil",     "n.a.",
+                                 "missing", "-nan",   "#div/0!", "#value!", "#ref!",
+                                 "#num!",   "#name?", "#null!"};
   for (const std::string_view word : data::usual_missing_words) words.insert(ascii_lower(word));
   for (const std::string& word : schema.missing) words.insert(ascii_lower(word));
   return {words.begin(), words.end()};

@@ -189,6 +189,13 @@ def test_many_categories_fit_in_an_onnx_graph():
         (["1.5", " 2 ", "1e-05", "-3", "None", "#DIV/0!", "nan"], {}),
         (["1.5", "2.5", "-999", "-999.0", "unknown"], {"missing": ["-999", "unknown"]}),
         (["1.5", "2.5", "NaN", "-7"], {}),
+        ([" $1,618.50 ", " $-   ", " $(4,533.75)", "-", "$32.00"], {}),
+        (["1.618,50 €", "-   €", "-4.533,75 €"], {}),
+        (["1.5", "2.5", "***", "...", "4"], {}),
+        (["74.5 bhp", "0", "80", "60.25 bhp", "90 bhp", "99 bhp", "bhp"], {}),
+        (["22.5 m2", "2.25 m2", "122 m2"], {}),
+        (["20.5 sq. ft", "30.5 sq. ft", "12 sq. ft"], {}),
+        (["18.00.00", "10.05.30", "9.15.00"], {}),
     ],
     ids=str,
 )
@@ -279,6 +286,35 @@ def test_names_of_months_are_read_in_c_and_never_misread_in_sql(tmp_path):
     path = write(tmp_path / "rows.csv", cells)
     assert c_file(model, path) == ["0", "1", "2", "3"]
     assert sqlite_import(model, path) == [None] * 4
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01", "2024-02", "2024-11"],
+        ["3/2024", "11/2024", "Jan-25", "2023Q4", "Mar 2021"],
+        ["15.03.99", "16.03.99", "01.04.99"],
+        ["2024-03-15 18.00.00", "2024-03-15 9 PM", "20240315T220000", "2024-03-15"],
+        ["2h 50m", "19h", "1 day 3 hours", "18h30", "3 p.m.", "4:30 p.m."],
+        ["$1.5M", "$20K", "$7"],
+        ["1.5 cc", "2.5 CC", "3.5 cc"],
+    ],
+    ids=str,
+)
+def test_rarer_spellings_are_read_or_give_no_prediction(cells, tmp_path):
+    model = learn(tmp_path, cells, "linear")
+    path = write(tmp_path / "rows.csv", cells)
+    for run in FILE_RUNNERS:
+        found = np.array(run(model, path), float)
+        read = ~np.isnan(found)
+        np.testing.assert_allclose(found[read], model.predict(path)[read], atol=1e-9)
+
+
+def test_an_export_says_that_it_does_not_coerce(tmp_path):
+    model = learn(tmp_path, ["1.5", "2.5", "<1"], "tree", coerce="x")
+    for kind in ("sql", "c"):
+        with pytest.warns(UserWarning, match="does not apply `coerce` to column 'x'"):
+            model.export(kind)
 
 
 @pytest.mark.parametrize("kind", ["tree", "linear"])

@@ -2,6 +2,8 @@
 #include <string_view>
 #include <vector>
 
+#include "data/cells/cell_reading.hpp"
+#include "data/cells/missing_words.hpp"
 #include "data/schema.hpp"
 #include "export/c/writer.hpp"
 #include "export/spellings.hpp"
@@ -99,9 +101,10 @@ constexpr std::string_view cell_code = R"(
 static inline double @_clock(const char *text) {
   char *end;
   double hours = (double)strtol(text, &end, 10), minutes, seconds = 0;
-  if (*text < '0' || *text > '9' || *end != ':') return INFINITY;
+  const char mark = *end;
+  if (*text < '0' || *text > '9' || (mark != ':' && mark != '.')) return INFINITY;
   minutes = (double)strtol(end + 1, &end, 10);
-  if (*end == ':') seconds = strtod(end + 1, &end);
+  if (*end == mark) seconds = strtod(end + 1, &end);
   end += strspn(end, " ");
   if (strcmp(end, "am") == 0 || strcmp(end, "pm") == 0) {
     hours = fmod(hours, 12) + (*end == 'p' ? 12 : 0);
@@ -158,7 +161,8 @@ static inline double @_days(const char *text, char kind) {
 }
 
 /* The kind is the decimal mark, or n if training had no commas. */
-static inline double @_number(const char *text, char kind, const char *unit) {
+static inline double @_number(const char *text, char kind, size_t column) {
+  const char *const unit = @_units[column];
   char plain[72];
   size_t size = 0;
   double value;
@@ -174,6 +178,8 @@ static inline double @_number(const char *text, char kind, const char *unit) {
     }
   }
   plain[size] = '\0';
+  if (*text == '\0' && size == 0) return NAN;
+  if (strcmp(plain, "-") == 0) return @_is_money[column] ? 0 : NAN;
   return *text == '\0' && @_plain(plain, size, &value) ? value : INFINITY;
 }
 
@@ -187,6 +193,7 @@ static inline double @_value(size_t column, const char *text) {
   if (length >= sizeof lower) return INFINITY;
   for (size_t place = 0; place < length; ++place) lower[place] = @_lower(text[place]);
   lower[length] = '\0';
+  if (strspn(lower, @_missing_marks[0]) == length) return NAN;
   for (size_t word = 0; word < sizeof @_missing_words / sizeof *@_missing_words; ++word) {
     if (strcmp(lower, @_missing_words[word]) == 0) return NAN;
   }
@@ -194,7 +201,7 @@ static inline double @_value(size_t column, const char *text) {
     if (kind == 't') return @_hours(lower);
     if (strchr("ymd", kind)) return @_days(lower, kind);
     if (strcmp(lower, "true") == 0 || strcmp(lower, "false") == 0) return lower[0] == 't';
-    value = @_number(lower, kind, @_units[column]);
+    value = @_number(lower, kind, column);
   }
   for (size_t mark = 0; mark != $_MISSING_NUMBERS; ++mark) {
     if (value == @_missing_numbers[mark]) return NAN;
@@ -271,6 +278,10 @@ void write_cell_reader(const Schema& schema, CWriter& out) {
   out.close();
   out.array(text_type, "units", schema.features,
             [](const Feature& feature) { return ascii_lower(feature.notation.unit); });
+  out.array("char", "is_money", schema.features, [](const Feature& feature) {
+    return data::is_currency(feature.notation.unit) ? 1 : 0;
+  });
+  out.array(text_type, "missing_marks", std::vector{std::string(data::missing_marks)});
   out.code(unpad_code);
   if (data::has_categories(schema)) write_categories(schema, out);
   out.code(cell_code);

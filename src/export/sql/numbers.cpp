@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "data/cells/category_index.hpp"
+#include "data/cells/cell_reading.hpp"
+#include "data/cells/missing_words.hpp"
 #include "export/spellings.hpp"
 #include "export/sql/columns.hpp"
 #include "export/sql/text.hpp"
@@ -31,7 +33,9 @@ std::string leading_whole(const std::string& text) {
 
 std::string is_plain(const std::string& text) {
   return fmt::format(
-      "LOWER(TRIM(LTRIM(TRIM({}, ' \t'), '+-'), '0123456789.')) IN ('', 'e', 'e+', 'e-')", text);
+      "LOWER(TRIM(LTRIM(TRIM({0}, ' \t'), '+-'), '0123456789.')) IN ('', 'e', 'e+', 'e-')"
+      " AND {0} NOT LIKE '%.%.%'",
+      text);
 }
 
 std::string boolean_branches(const std::string& name) {
@@ -51,18 +55,21 @@ Parsed number(const std::string& name, const Notation& notation, bool booleans) 
   const auto replace = [&](std::string_view from, std::string_view to) {
     plain = fmt::format("REPLACE({}, {}, '{}')", plain, sql_quoted(from), to);
   };
+  if (!notation.unit.empty()) replace(notation.unit, notation.unit == "%" ? "e-2" : "");
   for (const std::string_view mark : {" ", "\u00a0", ")"}) replace(mark, "");
   replace("(", "-");
   const bool has_comma = notation.decimal == Decimal::comma;
   if (notation.decimal != Decimal::automatic) replace(has_comma ? "." : ",", "");
   if (has_comma) replace(",", ".");
-  if (!notation.unit.empty()) replace(notation.unit, notation.unit == "%" ? "e-2" : "");
+  const bool is_money = data::is_currency(notation.unit);
+  const std::string dash =
+      is_money ? fmt::format(" WHEN {} = '-' AND TRIM({}) <> '-' THEN 0", plain, text) : "";
   // Beside decimal commas, only the type tells the text 1.234 from the number.
   const std::string is_written = has_comma ? fmt::format("TYPEOF({}) IN ('text', 'VARCHAR')", name)
                                            : fmt::format("TRIM({}, '0123456789.e+-') <> ''", text);
-  return {fmt::format("CASE WHEN {} THEN CASE WHEN {} THEN {} ELSE {} END END",
-                      sql_starts_number(text, "(,\u00a0" + notation.unit), is_written,
-                      sql_as_double(plain), sql_as_double(name)),
+  return {fmt::format("CASE WHEN {} THEN CASE WHEN {} THEN {} ELSE {} END{} END",
+                      sql_starts_number(text, "(,\u00a0" + (is_money ? notation.unit : "")),
+                      is_written, sql_as_double(plain), sql_as_double(name), dash),
           is_plain(plain)};
 }
 
@@ -113,7 +120,8 @@ std::string year_last_days(const std::string& text, DateOrder order) {
 Parsed or_counted(const std::string& text, const Parsed& written) {
   return {fmt::format("COALESCE({}, CASE WHEN {} THEN {} END)", written.value,
                       sql_starts_number(text), sql_as_double(text)),
-          fmt::format("{} OR {}", written.readable, is_plain(text))};
+          fmt::format("{} AND UPPER({}) NOT LIKE '%.M.%' OR {}", written.readable, text,
+                      is_plain(text))};
 }
 
 Parsed date(const std::string& text, DateOrder order) {
@@ -133,9 +141,10 @@ Parsed date(const std::string& text, DateOrder order) {
   }
   const std::string clock = fmt::format("SUBSTR(LTRIM({}, '0123456789/.-'), 2)", text);
   return or_counted(
-      text,
-      {fmt::format("(CASE{} END * 864e2 + {}) / 864e2", branches, clock_seconds(clock)),
-       fmt::format("({}) AND TRIM(UPPER({}), '0123456789/.-:+ TZUCAPM') = ''", layouts, text)});
+      text, {fmt::format("(CASE{} END * 864e2 + {}) / 864e2", branches, clock_seconds(clock)),
+             fmt::format("({0}) AND TRIM(UPPER({1}), '0123456789/.-:+ TZUCAPM') = ''"
+                         " AND ({2} = '' OR {2} LIKE '%:%')",
+                         layouts, text, clock)});
 }
 
 Parsed time(const std::string& text) {
@@ -145,7 +154,7 @@ Parsed time(const std::string& text) {
       {fmt::format("CASE WHEN {0} LIKE '% day%' THEN {1} + 864e2 * {2} WHEN {0} LIKE '%:%' THEN {3}"
                    " END / 36e2",
                    text, clock_seconds(clock), leading_whole(text), clock_seconds(text)),
-       fmt::format("({0} LIKE ':%' OR {0} LIKE ' day%')"
+       fmt::format("({0} LIKE ':%' OR {0} LIKE ' day%:%' OR {0} IN (' day', ' days'))"
                    " AND TRIM(UPPER({1}), '0123456789.-:+ ,ZUTCAPMDYS') = ''",
                    after_digits(text), text)});
 }
@@ -170,7 +179,11 @@ SqlNumbers sql_numbers(const Schema& schema, std::size_t column, bool booleans) 
   booleans = booleans && notation == Notation();
   Parsed parsed = number(name, notation, booleans);
   if (notation.meaning == Meaning::date) parsed = date(text, notation.date_order);
-  if (notation.meaning == Meaning::time) parsed = time(text);
+  if (notation.meaning == Meaning::time) {
+    // As in "18.00.00".
+    parsed = time(
+        fmt::format("CASE WHEN {0} LIKE '%.__.__' THEN REPLACE({0}, '.', ':') ELSE {0} END", text));
+  }
 
   if (!schema.missing.empty()) {
     parsed.value = fmt::format("CASE WHEN {} NOT IN {} THEN {} END", text,
@@ -180,8 +193,9 @@ SqlNumbers sql_numbers(const Schema& schema, std::size_t column, bool booleans) 
     parsed.value = fmt::format("NULLIF({}, {})", parsed.value, sql_number(mark));
   std::vector<std::string> words = missing_number_words(schema);
   if (booleans) words.insert(words.end(), {"true", "false"});
-  return {parsed.value, fmt::format("NOT ({}) AND LOWER({}) NOT IN {}", parsed.readable,
-                                    sql_unpadded(name), sql_texts(words))};
+  return {parsed.value, fmt::format("NOT ({0}) AND LOWER({1}) NOT IN {2} AND TRIM({1}, {3}) <> ''",
+                                    parsed.readable, sql_unpadded(name), sql_texts(words),
+                                    sql_quoted(data::missing_marks))};
 }
 
 }  // namespace hingewood::exporting
