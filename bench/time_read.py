@@ -18,7 +18,13 @@ def hingewood_reader(threads: int) -> Reader:
     from hingewood._inputs.job import new_job
 
     options = _core.read_options("", _core.TrainOptions("auto", "", [], [], [], ""))
-    return lambda path: _core.read_table(path, options, new_job(threads)).rows
+
+    def read(path: str) -> int:
+        table = _core.read_table(path, options, new_job(threads))
+        assert isinstance(table, _core.Table)
+        return table.rows
+
+    return read
 
 
 def pyarrow_reader(threads: int) -> Reader:

@@ -130,6 +130,9 @@ void bind_model(nb::module_& module) {
              return to_array(std::vector(weights.begin(), weights.end()));
            })
       .def_prop_ro("task", [](const Model& model) { return task_name(model.task()); })
+      .def_prop_ro("target", [](const Model& model) { return to_str(model.schema().target); })
+      .def_prop_ro("weight_column",
+                   [](const Model& model) { return to_str(model.weight_column()); })
       .def_prop_ro("has_categorical_columns",
                    [](const Model& model) {
                      return std::ranges::count(model.schema().features, ColumnKind::categorical,

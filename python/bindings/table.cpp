@@ -59,11 +59,16 @@ nb::dict repeats_by_setting() {
   return found;
 }
 
-Table read_file(const std::filesystem::path& path, const ReadOptions& options, Job& job) {
-  Table table = job.call(read_table, path, options);
-  // The reader passes over a name that the file lacks.
-  for (const std::string& name : options.numeric) static_cast<void>(table.position(name));
-  return table;
+/// The table, or else the name of a format that Python is to read.
+nb::object read_file(const std::filesystem::path& path, const ReadOptions& options, Job& job) {
+  try {
+    Table table = job.call(read_table, path, options);
+    // The reader passes over a name that the file lacks.
+    for (const std::string& name : options.numeric) static_cast<void>(table.position(name));
+    return nb::cast(std::move(table));
+  } catch (const ForeignFormat& foreign) {
+    return to_str(foreign.format);
+  }
 }
 
 }  // namespace
@@ -114,6 +119,7 @@ void bind_table(nb::module_& module) {
 
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def_rw("labels", &ReadOptions::labels)
+      .def_rw("name", &ReadOptions::name)
       .def("set", &set_read_option);
   module.def("read_settings", &repeats_by_setting);
   module.def("read_table", &read_file);

@@ -11,6 +11,7 @@ import numpy as np
 
 from hingewood import _core, _limits
 from hingewood._inputs import frames
+from hingewood._inputs.columns import plain
 from hingewood._inputs.files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._inputs.job import issue_warnings
 from hingewood._inputs.params import library_params, require_switch
@@ -41,8 +42,9 @@ def train(
 ) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
 
-    `data` is a data frame, or the path of a CSV, LIBSVM or IDX file. The last two need no `target`,
-    and IDX images need the file of their `labels`. `weight`, `drop` and `categorical` name columns.
+    `data` is a data frame, a DuckDB result, or the path of a CSV, Parquet, Feather, Excel, LIBSVM
+    or IDX file. The last two need no `target`, and IDX images need the file of their `labels`.
+    `weight`, `drop` and `categorical` name columns.
     Identifiers and free text are left out with a warning, unless `use` names them. A path also
     takes the reader's settings, such as `separator=";"`, and `limits` changes limits by name.
     Of two classes, `positive` is the one that precision, recall and F1 speak of.
@@ -74,21 +76,25 @@ def train(
     reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
     with_settings(data, reading)  # Refuses them unless the data is a file.
 
-    frame = frames.as_frame(data)
-    if frame is not None:
-        if labels is not None:
-            raise _core.ParameterError("labels is for IDX files; name a frame's target column")
-        table = frames.training_table(frame, as_text=[target, *categorical, *groups], unused=unused)
-    elif isinstance(data, str | PathLike):
+    if isinstance(data, str | PathLike):
         read_options = _core.read_options(target, options)
         if labels is not None:
             read_options.labels = labels
-        table = DataFile(data, reading | {"limits": sizes}).read(read_options, params.get("n_jobs"))
-    else:
+        rows = DataFile(data, reading | {"limits": sizes}).read(read_options, params.get("n_jobs"))
+    elif (frame := frames.as_frame(data)) is None:
         raise _core.Error(
             f"train takes a data frame or a path, not {type(data).__name__}; "
             "for arrays call an estimator, as in SVC().fit(X, y)"
         )
+    elif labels is not None:
+        raise _core.ParameterError("labels is for IDX files; name a frame's target column")
+    else:
+        rows = frame
+    if isinstance(rows, _core.Table):
+        table, has_text_labels = rows, False
+    else:
+        table = frames.training_table(rows, as_text=[target, *categorical, *groups], unused=unused)
+        has_text_labels = target in rows.columns and plain(rows[target]).dtype == nw.String
 
     task = _core.choose_task(table, target, options)
     options = _core.TrainOptions(task, weight, drop, categorical, use, label)
@@ -122,7 +128,7 @@ def train(
     estimator.set_params(**{name: used[name] for name in resolved})
     estimator._set_model(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
-    if task == "classify" and frame is not None and frame.schema.get(target) == nw.String:
+    if task == "classify" and has_text_labels:
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.
         estimator.classes_ = np.array(trained.labels(), dtype=object)
     issue_warnings(job)

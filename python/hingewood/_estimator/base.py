@@ -176,7 +176,7 @@ class Estimator(Exporter, Reporter, Picklable):
 
     def _fit(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> Any:
         """Returns a classifier's classes."""
-        features = self._training_features(X)
+        features = self._training_features(frames.collected(X))
         if self._task != "outliers":
             self._require_target(y)
         classes, target, values = library_target(self._task, y)
@@ -274,12 +274,28 @@ class Estimator(Exporter, Reporter, Picklable):
         """Whether an array of numbers goes to the library's model as it is."""
         return True
 
+    def _file_table(self, file: DataFile) -> _core.Table:
+        model = self._model
+        found = file.read(model.read_options(file.labelled), self.n_jobs)
+        if isinstance(found, _core.Table):
+            return found
+        wanted = model.features()
+        if wanted.keys().isdisjoint(map(str, found.columns)):
+            return frames.positional_table(found, frames.feature_names(found))
+        if file.labelled:
+            wanted[model.weight_column] = None
+            wanted[model.target] = None if model.task == "regress" else []
+        return frames.named_table(found, wanted)
+
     def _prediction_table(self, X: Any) -> _core.Table:
         if isinstance(X, str | PathLike):
             X = DataFile(X, {})
         if isinstance(X, DataFile):
-            return X.read(self._model.read_options(X.labelled), self.n_jobs)
+            return self._file_table(X)
         frame = frames.as_frame(X)
+        if (cells := frames.mixed_array(X)) is not None and (features := self._model.features()):
+            as_text = {name for name, categories in features.items() if categories}
+            return frames.array_table(cells, list(features), as_text)
         if frame is None:
             table = _core.Table(as_matrix(X), [])
             plain = table.width == self.n_features_in_ and "feature_names_in_" not in vars(self)

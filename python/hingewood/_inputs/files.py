@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from hingewood import _core
+from hingewood._inputs import frames, other_formats
 from hingewood._inputs.job import issue_warnings, new_job
 from hingewood._limits import limits
 
-# Whether each setting takes a list.
-READ_SETTINGS = _core.read_settings()
+# Whether each setting takes a list. Only Python reads workbooks, which have sheets.
+READ_SETTINGS = _core.read_settings() | {"sheet": False}
+_FOR_TEXT_ALONE = {"data_format", "encoding", "separator"}
 
 
 @dataclass(frozen=True)
@@ -19,18 +23,42 @@ class DataFile:
     settings: Mapping[str, Any]
     labelled: bool = False  # Whether the model's target is read too.
 
-    def read(self, options: _core.ReadOptions, n_jobs: int | None) -> _core.Table:
-        """The whole file, read with the settings added to `options`."""
-        for name, value in self.settings.items():
-            if name != "limits" and value is not None:
-                listed = READ_SETTINGS[name] and isinstance(value, list | tuple | set)
-                for each in value if listed else [value]:
-                    options.set(name, _as_text(each))
-        with limits(**limit_sizes(self.settings.get("limits"))):
+    def read(self, options: _core.ReadOptions, n_jobs: int | None) -> _core.Table | frames.Frame:
+        """The whole file, with the settings added to `options`. One with types gives a frame."""
+        path = Path(self.path)
+        given = {name: value for name, value in self.settings.items() if value is not None}
+        sizes, sheet = limit_sizes(given.pop("limits", None)), given.pop("sheet", None)
+        for name, value in given.items():
+            listed = READ_SETTINGS[name] and isinstance(value, list | tuple | set)
+            for each in value if listed else [value]:
+                options.set(name, _as_text(each))
+        with limits(**sizes):
             job = new_job(n_jobs)
-        table = _core.read_table(self.path, options, job)
+        is_data_set = path.is_dir() and any(path.rglob("*.parquet"))
+        found = "parquet" if is_data_set else _core.read_table(self.path, options, job)
+        if sheet is not None and found != "excel":
+            raise _core.ParameterError(f"sheet is for workbooks, and {path} is none; leave it out")
+        if found == "excel":
+            self._refuse(given.keys() & _FOR_TEXT_ALONE, "a workbook", options)
+            options.name = str(path)
+            options.set("separator", "tab")
+            options.set("encoding", "utf-8")
+            with NamedTemporaryFile("w", encoding="utf-8", newline="") as text:
+                other_formats.write_sheet(path, sheet, given.get("decimal") == "comma", text)
+                found = _core.read_table(text.name, options, job)
         issue_warnings(job)
-        return table
+        if isinstance(found, _core.Table):
+            return found
+        self._refuse(set(given), f"{found.title()}, whose columns have types", options)
+        return other_formats.read_frame(path, found)
+
+    def _refuse(self, names: set[str], kind: str, options: _core.ReadOptions) -> None:
+        if Path(options.labels).name:
+            names.add("labels")
+        if names:
+            raise _core.ParameterError(
+                f"{min(names)} does not apply to {self.path}, which is {kind}; leave it out"
+            )
 
 
 def with_settings(X: Any, settings: Mapping[str, Any]) -> Any:

@@ -1,7 +1,8 @@
 """Turns pandas, Polars and other data frames into the library's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import narwhals as nw
@@ -10,17 +11,26 @@ from numpy.typing import NDArray
 
 from hingewood import _core
 from hingewood._inputs.arrays import as_matrix, refuse_dask
-from hingewood._inputs.times import as_numbers
+from hingewood._inputs.columns import as_column, column_of_cells, is_boolean, missing_column, plain
 
 Frame = nw.DataFrame[Any]
-Series = nw.Series[Any]
+
+
+def collected(data: Any) -> Any:
+    """A DuckDB result or a stream of Arrow batches as a table, since it may be read only once."""
+    kind = type(data).__name__
+    if kind in ("DuckDBPyRelation", "DuckDBPyConnection"):
+        return (getattr(data, "to_arrow_table", None) or data.fetch_arrow_table)()  # Before 1.5.
+    if kind in ("RecordBatchReader", "RecordBatch"):
+        return import_module("pyarrow").table(data)
+    return data
 
 
 def as_frame(data: Any) -> Frame | None:
     if isinstance(data, np.ndarray):
         return None
     refuse_dask(data)
-    frame = nw.from_native(data, pass_through=True)
+    frame = nw.from_native(collected(data), pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise _core.Error("the frame is lazy; collect it first")
     return frame if isinstance(frame, nw.DataFrame) else None
@@ -73,10 +83,6 @@ def refuse_shuffled(frame: Frame) -> None:
         )
 
 
-def is_text(series: Series) -> bool:
-    return series.dtype in (nw.String, nw.Categorical, nw.Enum)
-
-
 def positional_table(frame: Frame, names: Sequence[str]) -> _core.Table:
     """Every column in order, under `names` if there are any. Booleans are numbers."""
     native = frame.to_native()
@@ -84,10 +90,34 @@ def positional_table(frame: Frame, names: Sequence[str]) -> _core.Table:
     types = set(native.dtypes) if frame.implementation.is_pandas() else set()
     if types and all(isinstance(each, np.dtype) and each.kind in "biuf" for each in types):
         return _core.Table(as_matrix(native.to_numpy(np.result_type(*types))), names)
-    if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.dtypes()):
+    dtypes = frame.schema.dtypes()
+    if all(dtype.is_float() or dtype.is_integer() or dtype == nw.Boolean for dtype in dtypes):
         return _core.Table(as_matrix(native), names)
     named = zip(names or map(str, frame.columns), frame.iter_columns(), strict=True)
-    return _core.Table([_column(name, series) for name, series in named])
+    return _core.Table([as_column(name, series) for name, series in named])
+
+
+def mixed_array(X: Any) -> NDArray[Any] | None:
+    """An array or list of rows as objects, if some cell is no number."""
+    if not isinstance(X, list | tuple) and not (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):
+        return None
+    try:
+        np.asarray(X, np.float64)
+    except (TypeError, ValueError):
+        cells = np.asarray(X, object)
+        return cells if cells.ndim == 2 else None
+    return None
+
+
+def array_table(cells: NDArray[Any], names: Sequence[str], as_text: Collection[str]) -> _core.Table:
+    """The table that a frame of a `mixed_array` would give."""
+    if cells.shape[1] != len(names):
+        raise _core.Error(
+            f"X has {cells.shape[1]} features, but the model is expecting {len(names)} features as "
+            "input; give the columns of training, in order"
+        )
+    named = zip(names, cells.T, strict=True)
+    return _core.Table([column_of_cells(name, column, name in as_text) for name, column in named])
 
 
 def named_table(frame: Frame, wanted: Mapping[str, Sequence[str] | None]) -> _core.Table:
@@ -97,11 +127,11 @@ def named_table(frame: Frame, wanted: Mapping[str, Sequence[str] | None]) -> _co
     for series in frame.iter_columns():
         name = str(series.name)
         if name in wanted:
-            columns.append(_column(name, series, as_text=wanted[name] is not None))
+            columns.append(as_column(name, series, as_text=wanted[name] is not None))
         elif lacks_some:
             # The library may know it by a name that differs only in case, or suggest it.
             with suppress(_core.Error):
-                columns.append(_column(name, series))
+                columns.append(as_column(name, series))
     return _core.Table(columns)
 
 
@@ -112,73 +142,7 @@ def training_table(frame: Frame, as_text: Sequence[str], unused: Sequence[str]) 
         name = str(series.name)
         if name in unused and name not in as_text:
             # Only its name matters, so its type may be one that cannot be converted.
-            columns.append(_missing_column(name, len(series)))
+            columns.append(missing_column(name, len(series)))
         else:
-            columns.append(_column(name, series, name in as_text or _is_boolean(series)))
+            columns.append(as_column(name, series, name in as_text or is_boolean(plain(series))))
     return _core.Table(columns)
-
-
-def _is_boolean(series: Series) -> bool:
-    """pandas holds booleans as objects once one of them is missing."""
-    if series.dtype != nw.Object:
-        return series.dtype == nw.Boolean
-    return all(isinstance(value, bool | np.bool_) for value in series.drop_nulls().to_numpy())
-
-
-def _is_ordered(series: Series) -> bool:
-    """Every Enum of Polars has an order, whether or not its user means one."""
-    if series.implementation.is_pyarrow():
-        return nw.is_ordered_categorical(series)
-    return series.dtype == nw.Enum and series.implementation.is_pandas_like()
-
-
-def _column(name: str, series: Series, as_text: bool = False) -> _core.Column:
-    dtype = series.dtype
-    if not as_text and (dtype.is_float() or dtype.is_integer()):
-        numbers = np.require(series.to_numpy(), np.float64, ["C", "A"])  # A null becomes NaN.
-        return _core.Column.numeric(name, numbers, _core.Meaning.number)
-    # With no value at all, a column has whatever type its library falls back on.
-    if series.null_count() == len(series):
-        return _missing_column(name, len(series))
-    if dtype.is_temporal() or dtype == nw.Object:
-        times = as_numbers(series.drop_nulls().to_numpy())
-        if times is not None:
-            return _numeric_column(name, series, *times)
-    if not (is_text(series) or dtype.is_numeric() or dtype in (nw.Boolean, nw.Object)):
-        raise _core.Error(
-            f"column {name!r} has the type {dtype}; make it numbers, dates or text, or drop it"
-        )
-    if not as_text and _is_ordered(series):
-        native = series.to_native()
-        ordered = (native.to_pandas() if series.implementation.is_pyarrow() else native).cat
-        ranks = np.where(ordered.codes < 0, np.nan, ordered.codes).astype(np.float64)
-        return _core.Column.ordered(name, ranks, ordered.categories.astype(str).tolist())
-    if not as_text and not is_text(series):
-        # A column of objects is text unless every one of them is a number.
-        with suppress(*((TypeError, ValueError) if dtype == nw.Object else ())):
-            return _numeric_column(name, series, series.drop_nulls().to_numpy())
-    return _text_column(name, series)
-
-
-def _missing_column(name: str, rows: int) -> _core.Column:
-    return _core.Column.numeric(name, np.full(rows, np.nan), _core.Meaning.number)
-
-
-def _numeric_column(
-    name: str, series: Series, given: NDArray[Any], meaning: _core.Meaning = _core.Meaning.number
-) -> _core.Column:
-    """`given` holds a number for each cell that is not null."""
-    numbers = np.full(len(series), np.nan)
-    numbers[~series.is_null().to_numpy()] = given
-    return _core.Column.numeric(name, numbers, meaning)
-
-
-def _text_column(name: str, series: Series) -> _core.Column:
-    if series.dtype.is_float():
-        series = series.fill_nan(None)
-    texts = series.drop_nulls().cast(nw.String)
-    categories = texts.unique(maintain_order=True).to_list()
-    codes = np.full(len(series), -1, dtype=np.int32)
-    numbered = texts.replace_strict(categories, range(len(categories)), return_dtype=nw.Int32)
-    codes[~series.is_null().to_numpy()] = numbered.to_numpy()
-    return _core.Column.categorical(name, codes, categories)

@@ -11,6 +11,7 @@ from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 
 from hingewood._inputs.arrays import refuse_dask
+from hingewood._inputs.frames import collected
 from hingewood._inputs.job import unchanged_on_failure
 from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate, candidates_of
@@ -35,7 +36,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         `sample_weight` also weighs the scores. If it raises, the search stays as it was.
         """
         with unchanged_on_failure(self):
-            self._search(X, y, params)
+            self._search(collected(X), y, params)
         return self
 
     def _search(self, X: Any, y: Any, params: dict[str, Any]) -> None:

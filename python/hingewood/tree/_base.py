@@ -12,7 +12,7 @@ from hingewood._estimator.tasks import Classifier
 from hingewood._inputs.arrays import csr
 from hingewood._inputs.job import warn
 from hingewood._inputs.params import seed_of
-from hingewood.tree._categories import with_categories
+from hingewood.tree._categories import features_of_mixed_array, with_categories
 
 MaxFeatures = float | str | None
 
@@ -41,7 +41,9 @@ class TreeModel(Estimator):
         return csr((np.ones_like(nodes), nodes, row_starts), shape), tree_starts
 
     def _training_features(self, X: Any) -> Features:
-        return with_categories(super()._training_features(X), X, self.categorical_features)
+        choice = self.categorical_features
+        mixed = features_of_mixed_array(X, choice)
+        return mixed or with_categories(super()._training_features(X), X, choice)
 
     def _seed(self) -> int:
         fresh = self.random_state is None
