@@ -97,7 +97,8 @@ std::string reference_page() {
       "# Parameters\n\n"
       "A name is the same in Python and C++. Its flag has dashes: `cache_size` is `--cache-size`.\n"
       "These are the defaults of the command and of `train`; Python's estimators start from\n"
-      "`scale=\"none\"` and `impute=False`. [Input](input.md) explains both. Python's trees and\n"
+      "`scale=\"none\"` and `impute=False`. [Preparation](preparation.md) explains both. Python's "
+      "trees and\n"
       "forests start from scikit-learn's defaults. A whole number is a count, and one with a\n"
       "decimal point a share.\n";
   for (const std::string& model : model_names()) {
