@@ -5,10 +5,15 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= csv libsvm idx model
 ARM_LIBRARIES := archive fmt gmock gtest hwy tbb uchardet utf8proc
+# The oldest and the newest that are supported.
+SKLEARN_VERSIONS ?= 1.9.0 1.9.1
+SKLEARN_TESTS := svm.tests.test_svm svm.tests.test_sparse tree.tests.test_tree \
+  tree.tests.test_export tree.tests.test_monotonic_tree ensemble.tests.test_forest \
+  ensemble.tests.test_iforest
 BIN := .venv/bin
 CXX_FILES = $(shell find bench include src cli python examples tests -name '*.[ch]pp' -o -name '*.h')
 
-.PHONY: help deps command configure python build demo test lint format sanitize fuzz arm dist clean system-packages configure-sanitize
+.PHONY: help deps command configure python build demo test sklearn-tests lint format sanitize fuzz arm dist clean system-packages configure-sanitize
 # The targets share one build folder and one Python environment.
 .NOTPARALLEL:
 
@@ -19,6 +24,7 @@ help:
 	@echo "make command   only build build/release/hingewood"
 	@echo "make python    also build the Python package, for $(BIN)/python"
 	@echo "make build     also build the tests"
+	@echo "make sklearn-tests  run scikit-learn's own tests on our classes, in each supported release"
 	@echo "make lint      run clang-format, clang-tidy, ruff, mypy, and the checks of layers and types"
 	@echo "make format    format the C++ and Python files"
 	@echo "make sanitize  run the C++ tests and Ctrl-C under the address and undefined-behaviour sanitizers"
@@ -66,6 +72,17 @@ test: build
 	ctest --preset release --parallel $(JOBS) --progress
 	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest \
 	  --numprocesses 2
+
+# Each release is installed beside the environment, and goes first on the path.
+sklearn-tests: python
+	for version in $(SKLEARN_VERSIONS); do \
+	  folder="$(CURDIR)/build/sklearn-$$version"; \
+	  test -d "$$folder" || $(BIN)/python -m pip install --quiet --no-deps --target "$$folder" \
+	    scikit-learn==$$version || exit 1; \
+	  PYTHONPATH="$$folder:tests/sklearn_suite" $(BIN)/python -m pytest -p swap -q -rN --tb=no \
+	    --disable-warnings --pyargs $(SKLEARN_TESTS:%=sklearn.%) || exit 1; \
+	  PYTHONPATH="$$folder" $(BIN)/python -m pytest --numprocesses 2 tests/python/estimator \
+	    tests/python/model_selection || exit 1; done
 
 lint: configure .venv/installed-lint
 	$(BIN)/python scripts/check_layers.py

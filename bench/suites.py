@@ -36,6 +36,7 @@ from bench.runner import Entry, Runner
 from bench.shapes import SWEEP_WORKLOADS
 from bench.sweep_report import sweep_report
 from bench.workloads import (
+    EXTRA_WORKLOADS,
     FOREST_COVTYPE,
     FOREST_HOUSING,
     FOREST_INPUT_WORKLOADS,
@@ -132,7 +133,7 @@ def _with_landmarks(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     yield table([*header, "Predict, s", "Accuracy", "Gap", "Peak MB"], rows)
 
 
-def _against_one_tree(runner: Runner, problems: list[Problem]) -> Iterator[str]:
+def _against_sklearn(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     races = [_race(runner, problem, [HINGEWOOD, SKLEARN], SKLEARN) for problem in problems]
     yield ratios_table(races)
     yield forest_times_table(races)
@@ -210,7 +211,8 @@ SUITES = {
     ),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
     "explain": Suite("Shapley values of a forest", [SHAPLEY_ADULT], _shapley_values),
-    "tree": Suite("One tree", [TREE_COVTYPE], _against_one_tree),
+    "tree": Suite("One tree", [TREE_COVTYPE], _against_sklearn),
+    "extra": Suite("Extra trees and isolation forests", EXTRA_WORKLOADS, _against_sklearn),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
     "read": Suite("Reading", [], lambda runner, _: read_files(runner)),
     "growth": Suite("Growth", [], lambda runner, _: grow_tables(runner)),

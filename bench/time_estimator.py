@@ -21,6 +21,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -143,6 +144,10 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         return model.predict(test_rows)
 
     result = fit_and_predict(job, lambda: estimator.fit(rows, y_train), predict, y_test)
+    if name == "IsolationForest":  # It has no labels, so the rarest class stands for the outliers.
+        labels, counts = np.unique(y_test, return_counts=True)
+        is_rare = y_test == labels[counts.argmin()]
+        result["accuracy"] = float(roc_auc_score(is_rare, -estimator.score_samples(test_rows)))
     warnings.filterwarnings("ignore", "X does not have valid feature names")
     if job["row_by_row"]:
         result["predict"] = time_single_rows(estimator, X_test, job)

@@ -157,6 +157,22 @@ TREE_COVTYPE = Workload(
 )
 
 
+def _extra(name: str, dataset: Dataset, estimator: str) -> Workload:
+    return Workload(name, dataset, estimator, {"random_state": 0})
+
+
+EXTRA_WORKLOADS = [
+    _extra("letter-extra-tree", LETTER, "tree.ExtraTreeClassifier"),
+    _extra("covtype-extra-tree", COVTYPE, "tree.ExtraTreeClassifier"),
+    _extra("housing-extra-tree", HOUSING, "tree.ExtraTreeRegressor"),
+    _extra("letter-extra-trees", LETTER, "ensemble.ExtraTreesClassifier"),
+    _extra("covtype-extra-trees", COVTYPE, "ensemble.ExtraTreesClassifier"),
+    _extra("housing-extra-trees", HOUSING, "ensemble.ExtraTreesRegressor"),
+    _extra("covtype-isolation", COVTYPE, "ensemble.IsolationForest"),
+    _extra("ijcnn1-isolation", IJCNN1, "ensemble.IsolationForest"),
+]
+
+
 def _grid(name: str, dataset: Dataset, C: range, gamma: range, rows: int | None = None) -> Workload:
     """The ranges are of powers of two."""
     grid = {"C": [2.0**power for power in C], "gamma": [2.0**power for power in gamma]}

@@ -113,8 +113,16 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
            arguments.data)
       ->required();
   if (which != Command::predict) {
-    add_text(command, "--target", "COLUMN", "The CSV column that holds the labels or values",
-             arguments.target);
+    const auto add_target = [&arguments](const std::string& name) {
+      (arguments.target.empty() ? arguments.target
+                                : arguments.training.more_targets.emplace_back()) = name;
+    };
+    add_value(command, "--target", "COLUMN",
+              which == Command::train
+                  ? "The column of labels or values; a tree or forest takes several"
+                  : "The CSV column that holds the labels or values",
+              add_target)
+        ->trigger_on_parse(which == Command::train);
     add_text(command, "--labels", "FILE", "The labels of IDX images", arguments.labels);
   }
   add_value(command, "--threads", "N", "Default: all usable cores", [&](const std::string& text) {

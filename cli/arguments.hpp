@@ -84,6 +84,13 @@ struct Arguments {
 /// Throws `ParameterError` for bad usage.
 Arguments parse_arguments(int count, const char* const* words);
 
+/// Of several targets, the one that `--target` names, if it is given.
+inline Model load_model(const Arguments& arguments, const Context& context) {
+  Model model = Model::load(arguments.model_file, context);
+  if (model.targets().empty() || arguments.target.empty()) return model;
+  return model.for_target(arguments.target);
+}
+
 inline void read_weights_as_numbers(ReadOptions& reading, const Model& model,
                                     const Arguments& arguments) {
   const std::string name = arguments.scoring.weights.column.value_or(model.weight_column());

@@ -15,7 +15,8 @@ std::string spell_as_flags(std::string_view message) {
   static const std::regex option(
       "`(case|categorical|coerce|data_format|date_order|decimal|encoding|header|keep|labels|limit|"
       R"re(missing|not_missing|scale|separator|skip_lines|target|task|use)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
-  std::string rest(message);
+  static const std::regex one_target("`for_target`");
+  std::string rest = std::regex_replace(std::string(message), one_target, "`target`");
   std::string spelled;
   for (std::smatch match; std::regex_search(rest, match, option); rest = match.suffix()) {
     spelled += match.prefix().str() + flag_name(match[1]);

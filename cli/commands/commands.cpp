@@ -53,8 +53,9 @@ std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& o
         "--holdout does not apply to the precomputed kernel; evaluate on a file of its own");
   }
   // Training says all that there is to say of the rows.
-  const Examples examples =
+  Examples examples =
       examples_of(table, arguments.target, arguments.params, options, console.context().quiet());
+  examples.more_targets.clear();  // The rows are spread evenly by the first.
   return hold_out(examples, arguments.holdout.value(), arguments.tuning.folds).held_out;
 }
 
@@ -84,6 +85,16 @@ const char* results_path(const Arguments& arguments) {
                                                                                 : "-";
 }
 
+TargetEvaluations evaluate_each(const Model& model, const Table& table, const ScoreOptions& options,
+                                Console& console) {
+  TargetEvaluations each;
+  for (const TargetInfo& target : model.targets()) {
+    each.emplace_back(target.name, evaluate(model.for_target(target.name), table, target.name,
+                                            options, console.context("Scoring")));
+  }
+  return each;
+}
+
 Training fit(const Arguments& arguments, Console& console) {
   TrainOptions options = arguments.training;
   std::optional<Model> earlier;
@@ -102,7 +113,9 @@ Training fit(const Arguments& arguments, Console& console) {
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
       .task_inferred = arguments.training.task == Task::automatic,
       .saved_to = arguments.output};
-  if (arguments.holdout) {
+  if (arguments.holdout && !options.more_targets.empty()) {
+    training.holdouts = evaluate_each(training.model, table.take(options.held_out), {}, console);
+  } else if (arguments.holdout) {
     training.holdout = evaluate(training.model, table.take(options.held_out), arguments.target,
                                 console.context("Scoring"));
   }
@@ -179,7 +192,14 @@ void run_predict(const Arguments& arguments, Console& console) {
 }
 
 void run_evaluate(const Arguments& arguments, Console& console) {
-  const Model model = Model::load(arguments.model_file, console.context());
+  const Model model = load_model(arguments, console.context());
+  if (!model.targets().empty()) {
+    ReadOptions reading = with_flags(model.read_options(), arguments);
+    read_weights_as_numbers(reading, model, arguments);
+    const Table table = read_table(arguments.data, reading, console.context());
+    console.print(render(evaluate_each(model, table, arguments.scoring, console), arguments));
+    return;
+  }
   const DataFile file = {arguments.data, with_flags({}, arguments)};
   console.print(render(
       evaluate_file(model, file, arguments.target, arguments.scoring, console.context("Scoring")),

@@ -51,6 +51,11 @@ std::string as_json(const Model& model, const Table& table, const Explanation& e
                  {"values", nullptr},
                  {"errors", nullptr},
                  {"predictions", model.predict(table, context)}};
+  if (const std::size_t targets = model.targets().size(); targets > 0) {
+    const Json flat = std::exchange(object["predictions"], Json::array());
+    for (std::size_t place = 0; place < flat.size(); ++place)
+      object["predictions"][place / targets].push_back(flat[place]);
+  }
   object["values"] = nested(explanation.values, explanation, table.rows());
   if (!explanation.errors.empty())
     object["errors"] = nested(explanation.errors, explanation, table.rows());
@@ -153,18 +158,20 @@ std::string terms_text(const Model& model, const Table& table, const Explanation
 std::string one_row_text(const Model& model, const Table& table, const Explanation& explanation,
                          bool pairwise, const Context& context) {
   const Summary summary = summarise(model);
-  std::string text = align({{"Row", table.place(0)},
-                            {"Prediction", model.predict(table, context).front()},
-                            {"Shapley values", explanation.method}},
-                           2);
+  std::string text =
+      align({{"Row", table.place(0)},
+             {"Prediction", fmt::format("{}", fmt::join(model.predict(table, context), ", "))},
+             {"Shapley values", explanation.method}},
+            2);
   if (summary.has_rules)
     text.append("\n").append(path_sentences(model, table, context).front()).append("\n");
   const auto classes = model.predict_rows(table, {}, context).classes;
   const auto contrasts = model.contrasts();
   for (std::size_t output = 0; output < explanation.output_names.size(); ++output) {
     const bool matters =
-        explanation.output_names.size() == 1 ||
-        (pairwise ? contrasts[output].side(classes[0]) != 0 : std::cmp_equal(output, classes[0]));
+        explanation.output_names.size() == 1 || classes.empty() ||
+        (pairwise ? contrasts[output].side(classes[0]) != 0
+                  : std::ranges::count(classes, static_cast<std::int32_t>(output)) > 0);
     if (matters) text += terms_text(model, table, explanation, output);
   }
   if (!summary.has_influential_rows) return text;
@@ -231,7 +238,7 @@ std::string effect_text(const Model& model, const Table& table, const Arguments&
 
 void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& console) {
   const ExplainChoices& choices = arguments.explaining;
-  const Model model = Model::load(arguments.model_file, console.context());
+  const Model model = load_model(arguments, console.context());
   ReadOptions reading = flags;
   // Exactly the columns that get a value, even if a model from a LIBSVM file takes more.
   reading.trained = std::make_shared<const Schema>(model.schema());

@@ -12,7 +12,7 @@ void run_report(const Arguments& arguments, const ReadOptions& flags, Console& c
   if (arguments.output.empty() && choices.figures.empty()) {
     throw ParameterError("the report would be lost; give -o OUT.html, or --figures FOLDER");
   }
-  const Model model = Model::load(arguments.model_file, console.context());
+  const Model model = load_model(arguments, console.context());
   ReadOptions reading = flags;
   reading.trained = model.read_options().trained;
   const std::string& target = arguments.target.empty() ? model.schema().target : arguments.target;

@@ -113,6 +113,8 @@ Json describe(const Model& model, const Summary& summary) {
                  {"columns", model.schema().width},
                  {"labels", std::vector(model.labels().begin(), model.labels().end())},
                  {"params", describe(model.params())}};
+  for (const TargetInfo& target : model.targets())
+    object["targets"].push_back({{"name", target.name}, {"classes", target.classes}});
   if (const auto positive = model.positive_class()) {
     object["positive"] = model.labels()[*positive];
     object["threshold"] = number(model.threshold());
@@ -163,6 +165,12 @@ Json describe(const Evaluation& evaluation) {
     object[name] = number(score.value);
     object["scores"][name] = describe(score);
   }
+  return object;
+}
+
+Json describe(const TargetEvaluations& evaluations) {
+  Json object = {{"rows", evaluations.front().second.rows}};
+  for (const auto& [name, evaluation] : evaluations) object["targets"][name] = describe(evaluation);
   return object;
 }
 
@@ -230,10 +238,13 @@ std::string as_json(const Training& training) {
   Json object = describe(training.model, summarise(training.model));
   object["seconds"] = training.seconds;
   if (training.holdout) object["holdout"] = describe(*training.holdout);
+  if (!training.holdouts.empty()) object["holdout"] = describe(training.holdouts);
   return dump(object);
 }
 
 std::string as_json(const Evaluation& evaluation) { return dump(describe(evaluation)); }
+
+std::string as_json(const TargetEvaluations& evaluations) { return dump(describe(evaluations)); }
 
 std::string as_json(const CrossValidation& validation) {
   Json object = describe(validation.evaluation);

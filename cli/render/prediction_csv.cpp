@@ -49,10 +49,16 @@ std::string csv_cell(std::string text, bool on_terminal) {
 
 std::string PredictionCsv::header(std::span<const Column> kept,
                                   const Predictions& predictions) const {
-  std::vector<std::string> names = {"prediction"};
-  if (!predictions.probabilities.empty()) {
-    for (const std::string& label : model_->labels()) names.push_back("probability_" + label);
+  std::vector<std::string> names;
+  std::vector<std::string> stems;  // One for each label.
+  for (const TargetInfo& target : model_->targets()) {
+    names.push_back("prediction_" + target.name);
+    stems.insert(stems.end(), target.classes, "probability_" + target.name + "_");
   }
+  if (names.empty()) names = {"prediction"};
+  stems.resize(model_->labels().size(), "probability_");
+  for (std::size_t label = 0; label < stems.size() && !predictions.probabilities.empty(); ++label)
+    names.push_back(stems[label] + model_->labels()[label]);
   const std::size_t decisions = predictions.decisions_per_row;
   for (std::size_t index = 0; index < decisions; ++index) {
     names.push_back(decisions == 1 ? "decision" : "decision_" + model_->labels()[index]);
@@ -72,7 +78,8 @@ std::string PredictionCsv::header(std::span<const Column> kept,
 
 void PredictionCsv::write(std::span<const Column> kept, const Predictions& predictions) {
   constexpr std::size_t piece = std::size_t{1} << 16;
-  const std::size_t rows = predictions.classes.size() + predictions.values.size();
+  const std::size_t targets = std::max<std::size_t>(model_->targets().size(), 1);
+  const std::size_t rows = (predictions.classes.size() + predictions.values.size()) / targets;
   std::string text = std::exchange(has_header_, true) ? "" : header(kept, predictions);
   const auto append = [&](std::span<const double> numbers, std::size_t row) {
     const std::size_t count = numbers.size() / rows;
@@ -82,8 +89,11 @@ void PredictionCsv::write(std::span<const Column> kept, const Predictions& predi
   };
   for (std::size_t row = 0; row < rows; ++row) {
     for (const Column& column : kept) text += cell(column.text_at(row)) + ',';
-    text += labels_.empty() ? fmt::format("{}", predictions.values[row])
-                            : labels_[static_cast<std::size_t>(predictions.classes[row])];
+    for (std::size_t place = row * targets; place < (row + 1) * targets; ++place) {
+      if (place > row * targets) text += ',';
+      text += labels_.empty() ? fmt::format("{}", predictions.values[place])
+                              : labels_[static_cast<std::size_t>(predictions.classes[place])];
+    }
     append(predictions.probabilities, row);
     append(predictions.decisions, row);
     text += '\n';

@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "hingewood/comparison.hpp"
 #include "hingewood/information.hpp"
@@ -10,11 +12,15 @@
 
 namespace hingewood::cli {
 
+/// For each of several targets, by its name.
+using TargetEvaluations = std::vector<std::pair<std::string, Evaluation>>;
+
 struct Training {
   Model model;
   double seconds = 0;  ///< Preparing the rows and fitting; not reading or saving.
   bool task_inferred = false;
   std::optional<Evaluation> holdout = {};
+  TargetEvaluations holdouts = {};
   std::string saved_to = {};
 };
 
@@ -29,6 +35,7 @@ struct ComparisonResult {
 std::string as_text(const Inspection& inspection);
 std::string as_text(const Training& training);
 std::string as_text(const Evaluation& evaluation);
+std::string as_text(const TargetEvaluations& evaluations);
 std::string as_text(const CrossValidation& validation);
 std::string as_text(const ComparisonResult& result);
 std::string as_text(const Model& model);
@@ -36,6 +43,7 @@ std::string as_text(const Model& model);
 std::string as_json(const Inspection& inspection);
 std::string as_json(const Training& training);
 std::string as_json(const Evaluation& evaluation);
+std::string as_json(const TargetEvaluations& evaluations);
 std::string as_json(const CrossValidation& validation);
 std::string as_json(const ComparisonResult& result);
 std::string as_json(const Model& model);

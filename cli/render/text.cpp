@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "hingewood/detail/summary.hpp"
 #include "hingewood/tree_model.hpp"
@@ -49,7 +50,14 @@ TextRows summary_rows(const Model& model, const Summary& summary, bool task_infe
     rows[3] = {"Model", fmt::format("svm{}, from a LIBSVM file, which has no record of training",
                                     model.has_probabilities() ? " with probabilities" : "")};
   }
-  if (model.task() != Task::classify) rows.erase(rows.begin() + 1);
+  if (model.task() != Task::classify || !model.targets().empty()) rows.erase(rows.begin() + 1);
+  auto labels = model.labels().begin();
+  auto place = rows.begin();
+  for (const TargetInfo& target : model.targets()) {
+    const auto first = std::exchange(labels, labels + static_cast<std::ptrdiff_t>(target.classes));
+    const std::string classes = first == labels ? "" : ": " + join({first, labels}, list_width);
+    place = rows.insert(place + 1, {"Target", target.name + classes});
+  }
   append(rows, rule_summary(model));
   if (!model.weight_column().empty()) rows.push_back({"Weighted by", model.weight_column()});
   append(rows, svm_summary(summary));
@@ -114,6 +122,9 @@ std::string as_text(const Training& training) {
   TextRows rows = summary_rows(model, summary, training.task_inferred);
   rows.push_back({"Time", fmt::format("{:.3f} s", training.seconds)});
   if (training.holdout) append(rows, scores(*training.holdout, true));
+  for (const auto& [name, evaluation] : training.holdouts) {
+    for (auto& row : scores(evaluation, true)) rows.push_back({row[0] + " of " + name, row[1]});
+  }
   if (!training.saved_to.empty()) rows.push_back({"Saved to", training.saved_to});
   const bool asked = summary.trees && !summary.trees->out_of_bag->importances.empty();
   return align(rows, 2) + (asked ? importance_listing(model, summary) : "") +
@@ -124,6 +135,13 @@ std::string as_text(const Evaluation& evaluation) {
   TextRows figures = scores(evaluation, false);
   if (evaluation.regression) figures.resize(1);  // The listing has the others.
   return align(figures, 2) + score_listing(evaluation) + confusion_listing(evaluation);
+}
+
+std::string as_text(const TargetEvaluations& evaluations) {
+  std::string text;
+  for (const auto& [name, evaluation] : evaluations)
+    text += (text.empty() ? "" : "\n") + align({{"Target", name}}, 2) + as_text(evaluation);
+  return text;
 }
 
 std::string as_text(const Model& model) {

@@ -8,6 +8,14 @@
 
 namespace hingewood {
 
+/// A target after the first. Its classes or values are as in `Examples`.
+struct FurtherTarget {
+  std::string name;
+  Classes classes = {};
+  std::vector<double> values = {};
+  Notation notation = {};
+};
+
 /// What to learn from, with the target read and the columns chosen.
 struct Examples {
   Table features;
@@ -23,8 +31,9 @@ struct Examples {
   std::string target = {};
   Notation target_notation = {};
   std::vector<std::string> table_columns = {};
-  std::string positive = {};       ///< As in `TrainOptions`.
-  std::string weight_column = {};  ///< Where `weights` came from, or empty.
+  std::string positive = {};                     ///< As in `TrainOptions`.
+  std::string weight_column = {};                ///< Where `weights` came from, or empty.
+  std::vector<FurtherTarget> more_targets = {};  ///< For a tree or a forest.
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.

@@ -19,6 +19,9 @@ enum class Loss : std::uint8_t {
 
 enum class Penalty : std::uint8_t { l2, l1 };
 
+/// Each class against the rest, or all in one problem (Crammer and Singer, 2001).
+enum class MultiClass : std::uint8_t { ovr, crammer_singer };
+
 /// A linear SVM. `describe_params` gives each member's meaning and range.
 struct LinearParams {
   AutoNumber C = AutoNumber::automatic(1);
@@ -36,6 +39,7 @@ struct LinearParams {
   double time_limit = std::numeric_limits<double>::infinity();
   Scaling scale = Scaling::automatic;
   bool impute = true;
+  MultiClass multi_class = MultiClass::ovr;
 };
 
 }  // namespace hingewood

@@ -39,8 +39,9 @@ struct Extras {
 
 /// Each list is row-major, and empty unless the task has it or it was asked for.
 struct Predictions {
-  std::vector<std::int32_t> classes;  ///< Each row's index into `Model::labels()`.
-  std::vector<double> values;         ///< A regressor's, in place of the classes.
+  /// Each row's index into `Model::labels()`, or one for each of several targets.
+  std::vector<std::int32_t> classes;
+  std::vector<double> values;  ///< A regressor's, in place of the classes.
   std::vector<double> decisions;
   std::size_t decisions_per_row = 0;
   std::vector<double> probabilities;  ///< One for each label.
@@ -66,6 +67,14 @@ struct TrainingRecord {
   std::size_t used_rows = 0;  ///< Those of them that had a target and a weight above zero.
   /// One number for the whole table, by which a report notices that it is scoring it.
   std::optional<std::uint64_t> digest = std::nullopt;
+};
+
+/// One of the several targets of a tree or a forest.
+struct TargetInfo {
+  std::string name;
+  Notation notation = {};
+  LabelKind label_kind = LabelKind::text;
+  std::size_t classes = 0;  ///< It has so many of `Model::labels()`, after the earlier targets'.
 };
 
 /// A fitted model with all it needs to score raw rows. It owns its data, is immutable and cheap to
@@ -97,6 +106,13 @@ class Model {
   /// one of the `extras`.
   [[nodiscard]] Predictions predict_rows(const Table& table, const Extras& extras = {},
                                          const Context& context = {}) const;
+
+  /// Empty unless it has several. Each row then has a prediction for each.
+  [[nodiscard]] std::span<const TargetInfo> targets() const;
+
+  /// The same trees as a model of one of the `targets`. Throws `ParameterError` if none is so
+  /// named.
+  [[nodiscard]] Model for_target(std::string_view name) const;
 
   /// Makes `read_table` read each column as the kind that it had in training.
   [[nodiscard]] ReadOptions read_options() const;
@@ -174,6 +190,8 @@ struct TrainOptions {
   /// true), and else the rarer.
   std::string positive = {};
   std::vector<std::size_t> held_out = {};  ///< Rows to keep from the model: they get no weight.
+  /// Further columns for one tree or forest to learn together with the target.
+  std::vector<std::string> more_targets = {};
 };
 
 /// The options with each column under its own name, and with those that `train` would leave out

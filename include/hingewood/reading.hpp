@@ -58,6 +58,7 @@ struct ReadOptions {
   std::vector<std::string> missing = {};  ///< More spellings of a missing value.
   /// Usual ones that are categories here, as "NA" can be.
   std::vector<std::string> not_missing = {};
+  std::vector<std::string> more_targets = {};  ///< Read as `target` is.
   std::string name = {};  ///< What messages call the file, in place of its path.
 };
 

@@ -68,6 +68,15 @@ struct Tree {
   /// Zero unless a forest drew its rows by weight, and then a digest of the rates of all rows.
   std::uint32_t rates_digest = 0;
   bool drew_counts = false;  ///< Whether those rows were a table of counts.
+  /// With several targets, the above speaks of the first, and these of the others. They share its
+  /// splits, so their `nodes` and `category_lists` are empty.
+  std::vector<Tree> more_targets;
+
+  /// A copy that has only the target with this number.
+  [[nodiscard]] Tree for_target(std::size_t target) const;
+
+  /// The count of values in a prediction: one for each class or value of each target.
+  [[nodiscard]] std::size_t outputs() const;
 
   [[nodiscard]] std::span<const std::uint32_t> listed_categories(const TreeNode& node) const {
     const auto start = static_cast<std::size_t>(node.threshold);
@@ -84,8 +93,8 @@ struct Tree {
 struct NodeStatistics {
   std::vector<std::size_t> rows;
   std::vector<double> weights;
-  std::vector<double> impurities;  ///< Entropy is in bits.
-  std::vector<double> values;      ///< Row-major: each class's share, or the one prediction.
+  std::vector<double> impurities;  ///< Entropy is in bits. It is the mean over several targets.
+  std::vector<double> values;      ///< Row-major: `Tree::outputs` shares or predictions.
   std::size_t depth = 0;
 };
 

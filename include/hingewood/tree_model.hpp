@@ -37,6 +37,22 @@ struct OutOfBagResults {
   std::vector<double> rates = {};
 };
 
+/// How an isolation forest (Liu, Ting and Zhou, 2008) scores a row. Its leaves hold path lengths.
+struct Isolation {
+  std::size_t sample_size = 0;  ///< The rows that each tree drew.
+  double offset = -0.5;         ///< A row with a lower `score` is an outlier.
+
+  /// The mean depth at which one of so many rows is set apart.
+  static double usual_path(std::size_t rows);
+
+  /// The anomaly score of a mean path length, negated as in scikit-learn.
+  [[nodiscard]] double score(double path) const;
+  [[nodiscard]] double decision(double path) const { return score(path) - offset; }
+};
+
+/// Empty for any other forest or tree.
+std::optional<Isolation> isolation_of(const Model& model);
+
 /// Empty for a single tree. It lives as long as any copy of the model.
 const OutOfBagResults& out_of_bag_results(const Model& model);
 
@@ -56,7 +72,7 @@ struct DecisionPaths {
 
 DecisionPaths decision_paths(const Model& model, const Table& table, const Context& context = {});
 
-/// A copy of one of the trees as a model of its own.
+/// A copy of one of the trees as a model of its own. That of an isolation forest regresses paths.
 Model single_tree(const Model& model, std::size_t index);
 
 /// How often the sample of a forest's tree holds each training row. A forest that drew by weight

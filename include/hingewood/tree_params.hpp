@@ -64,7 +64,8 @@ struct TreeParams {
   std::int64_t random_state = 0;
 };
 
-/// A random forest. Its trees take their `random_state` and `class_weight` as the forest's own.
+/// A random forest, or for outliers an isolation forest. Its trees take their `random_state` and
+/// `class_weight` as the forest's own.
 struct ForestParams {
   std::int64_t n_estimators = 100;
   TreeParams tree = {.ccp_alpha = 0};
@@ -78,6 +79,9 @@ struct ForestParams {
   /// Without a value, it follows `bootstrap`.
   std::optional<bool> oob_score = std::nullopt;
   bool oob_importances = false;
+  /// For outliers: the share of the training rows to flag. Without a value, a row is flagged if its
+  /// anomaly score is above 0.5.
+  std::optional<double> contamination = 0.05;
 };
 
 }  // namespace hingewood

@@ -58,7 +58,16 @@ void bind_cross_fit(nb::module_& module) {
                                 .categorical = std::move(categorical)};
           },
           nb::arg("table"), nb::arg("task"), nb::arg("classes").none(), nb::arg("values"),
-          nb::arg("weights"), nb::arg("categorical"), nb::keep_alive<1, 2>());
+          nb::arg("weights"), nb::arg("categorical"), nb::keep_alive<1, 2>())
+      .def_rw("target", &Examples::target)
+      .def(
+          "add_target",
+          [](Examples& self, std::string name, const Classes* classes,
+             const InputVector<double>& values) {
+            self.more_targets.push_back(
+                {std::move(name), classes == nullptr ? Classes{} : *classes, to_vector(values)});
+          },
+          nb::arg(), nb::arg().none(), nb::arg());
   nb::class_<Split>(module, "Split")
       .def("__init__", [](Split* self, const RowNumbers& training, const RowNumbers& held_out) {
         new (self) Split{to_vector(training), to_vector(held_out)};

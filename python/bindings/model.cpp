@@ -130,6 +130,14 @@ void bind_model(nb::module_& module) {
              return to_array(std::vector(weights.begin(), weights.end()));
            })
       .def_prop_ro("task", [](const Model& model) { return task_name(model.task()); })
+      .def("for_target", &Model::for_target)
+      .def("targets",
+           [](const Model& model) {
+             nb::list all;
+             for (const TargetInfo& target : model.targets())
+               all.append(nb::make_tuple(to_str(target.name), target.label_kind, target.classes));
+             return all;
+           })
       .def_prop_ro("target", [](const Model& model) { return to_str(model.schema().target); })
       .def_prop_ro("weight_column",
                    [](const Model& model) { return to_str(model.weight_column()); })

@@ -30,13 +30,15 @@ void bind_training(nb::module_& module) {
         new (self) Classes{std::move(labels), kind, to_vector(codes)};
       });
   nb::class_<TrainOptions>(module, "TrainOptions")
-      .def("__init__", [](TrainOptions* self, std::string_view task, std::string weight,
-                          std::vector<std::string> drop, std::vector<std::string> categorical,
-                          std::vector<std::string> use, std::string positive) {
-        new (self) TrainOptions{
-            parse_task(task), std::move(weight), std::move(drop), std::move(categorical),
-            nullptr,          std::move(use),    false,           std::move(positive)};
-      });
+      .def("__init__",
+           [](TrainOptions* self, std::string_view task, std::string weight,
+              std::vector<std::string> drop, std::vector<std::string> categorical,
+              std::vector<std::string> use, std::string positive) {
+             new (self) TrainOptions{
+                 parse_task(task), std::move(weight), std::move(drop), std::move(categorical),
+                 nullptr,          std::move(use),    false,           std::move(positive)};
+           })
+      .def_rw("more_targets", &TrainOptions::more_targets);
   module.def("read_options", &read_options);
   module.def("choose_task",
              [](const Table& table, std::string_view target, const TrainOptions& options) {

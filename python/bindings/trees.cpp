@@ -61,7 +61,7 @@ nb::dict tree_arrays(const Model& model) {
       to_array(std::vector<std::int64_t>(statistics.rows.begin(), statistics.rows.end()));
   arrays["weighted_n_node_samples"] = to_array(std::move(statistics.weights));
   arrays["impurity"] = to_array(std::move(statistics.impurities));
-  arrays["value"] = to_array(std::move(statistics.values), {count, 1, width});
+  arrays["value"] = to_array(std::move(statistics.values), {count, width});
   arrays["max_depth"] = statistics.depth;
   arrays["n_leaves"] = tree.leaves.size();
   arrays["n_features"] = model.schema().width;
@@ -105,6 +105,10 @@ void bind_trees(nb::module_& module) {
              [](const Model& model, std::size_t index, const InputVector<double>& rates) {
                return to_array(tree_sample(model, index, to_span(rates)));
              });
+  module.def("isolation", [](const Model& model) {
+    const Isolation own = isolation_of(model).value_or(Isolation());
+    return nb::make_tuple(own.sample_size, own.offset);
+  });
   module.def("own_rows", &own_rows);
   module.def("pruning_path", [](const Model& model) {
     PruningPath path = pruning_path(first_tree(model));

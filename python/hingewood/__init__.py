@@ -11,12 +11,28 @@ from hingewood._information import conditional_entropy, entropy, information_gai
 from hingewood._limits import limits
 from hingewood._load import load
 from hingewood._report import Figure, Report
+from hingewood._sklearn_private import InvalidParameterError
+from hingewood._to_sklearn import to_sklearn
 from hingewood._train import train
-from hingewood.ensemble import RandomForestClassifier, RandomForestRegressor
+from hingewood.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    IsolationForest,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from hingewood.kernel_approximation import LandmarkFeatures
 from hingewood.model_selection import GridSearchCV
 from hingewood.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
-from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from hingewood.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ExtraTreeClassifier,
+    ExtraTreeRegressor,
+)
+
+# Programs catch scikit-learn's type, which the compiled module cannot name.
+ParameterError.__bases__ += (InvalidParameterError,)
 
 __version__ = _core.version()
 __all__ = [
@@ -27,9 +43,14 @@ __all__ = [
     "Effect",
     "Error",
     "Explanation",
+    "ExtraTreeClassifier",
+    "ExtraTreeRegressor",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
     "Figure",
     "GridSearchCV",
     "Importances",
+    "IsolationForest",
     "LandmarkFeatures",
     "LinearSVC",
     "LinearSVR",
@@ -50,6 +71,7 @@ __all__ = [
     "model_selection",
     "simd_target",
     "svm",
+    "to_sklearn",
     "train",
     "tree",
 ]

@@ -8,7 +8,6 @@ from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import issue_warnings, new_job
 from hingewood._inputs.labels import typed_params
 
-# Of two for the same model and task, the later is the one that nu chooses.
 _ESTIMATORS: list[type[Estimator]] = [
     getattr(package, name) for package in (svm, tree, ensemble) for name in package.__all__
 ]
@@ -39,7 +38,17 @@ def estimator_for(model: str, task: str, values: dict[str, Any]) -> Estimator:
     """The estimator for the library's parameter `values`."""
     classes = [each for each in _ESTIMATORS if (each._model_name, each._task) == (model, task)]
     if not classes:
-        raise _core.ParameterError(f"the {model} model does not take the task {task}; use svm")
-    estimator = classes[0 if values.get("nu") is None else -1]()
+        raise _core.ParameterError(
+            f"the {model} model does not take the task {task}; use svm or forest"
+        )
+    is_extra = values.get("splitter") == "random" and not values.get("bootstrap")
+    prefix = "Extra" if is_extra else "Nu" if values.get("nu") is not None else ""
+    # Of several for one model and task, the plain one has no such prefix.
+    chosen = [each for each in classes if _prefix(each) == prefix] or classes
+    estimator = chosen[0]()
     estimator._set_library_params(values)
     return estimator
+
+
+def _prefix(kind: type[Estimator]) -> str:
+    return next((start for start in ("Extra", "Nu") if kind.__name__.startswith(start)), "")

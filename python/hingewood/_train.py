@@ -7,13 +7,13 @@ from os import PathLike
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 
 from hingewood import _core, _limits
 from hingewood._inputs import frames
 from hingewood._inputs.columns import plain
 from hingewood._inputs.files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._inputs.job import issue_warnings
+from hingewood._inputs.labels import classes_of
 from hingewood._inputs.params import library_params, require_switch
 from hingewood._load import estimator_for, estimator_of
 
@@ -22,7 +22,7 @@ _DEFAULT_FOLDS = 5
 
 def train(
     data: Any,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     model: str = "svm",
     *,
     task: str = "auto",
@@ -42,6 +42,8 @@ def train(
 ) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
 
+    A tree or a forest also takes a list of several.
+
     `data` is a data frame, a DuckDB result, or the path of a CSV, Parquet, Feather, Excel, LIBSVM
     or IDX file. The last two need no `target`, and IDX images need the file of their `labels`.
     `weight`, `drop` and `categorical` name columns.
@@ -59,7 +61,11 @@ def train(
     Returns a fitted estimator that finds its columns by name and ignores any others.
     """
     defaults: dict[str, Any] = _core.Params(model).values()
-    target, weight = _name("target", target), _name("weight", weight)
+    listed = target if isinstance(target, list | tuple) and target else [target]
+    if not all(isinstance(each, str) for each in listed[1:]):
+        listed = [target]  # These are labels, which `_name` refuses.
+    target, *more_targets = (_name("target", each) for each in listed)
+    weight = _name("weight", weight)
     drop, categorical, use = _names(drop), _names(categorical), _names(use)
     require_switch("tune", tune)
     tune = tune or grid is not None
@@ -72,6 +78,7 @@ def train(
     unused, drop = drop, drop + groups
     label = "" if positive is None else str(positive)
     options = _core.TrainOptions(task, weight, drop, categorical, use, label)
+    options.more_targets = more_targets
     sizes = limit_sizes(limits)
     reading = {name: params.pop(name) for name in READ_SETTINGS if name in params}
     with_settings(data, reading)  # Refuses them unless the data is a file.
@@ -91,13 +98,18 @@ def train(
     else:
         rows = frame
     if isinstance(rows, _core.Table):
-        table, has_text_labels = rows, False
+        table, text_targets = rows, set()
     else:
-        table = frames.training_table(rows, as_text=[target, *categorical, *groups], unused=unused)
-        has_text_labels = target in rows.columns and plain(rows[target]).dtype == nw.String
+        table = frames.training_table(
+            rows, as_text=[target, *more_targets, *categorical, *groups], unused=unused
+        )
+        text_targets = {
+            name for name in rows.columns if name in listed and plain(rows[name]).dtype == nw.String
+        }
 
     task = _core.choose_task(table, target, options)
     options = _core.TrainOptions(task, weight, drop, categorical, use, label)
+    options.more_targets = more_targets
     # Other defaults follow these.
     leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
     estimator = estimator_for(model, task, defaults | leading)
@@ -128,9 +140,9 @@ def train(
     estimator.set_params(**{name: used[name] for name in resolved})
     estimator._set_model(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
-    if task == "classify" and has_text_labels:
+    if task == "classify" and text_targets:
         # Text such as "1" stays text, or predictions would not equal the frame's own labels.
-        estimator.classes_ = np.array(trained.labels(), dtype=object)
+        estimator.classes_ = classes_of(trained, text_targets)
     issue_warnings(job)
     return estimator
 

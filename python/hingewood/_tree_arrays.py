@@ -1,9 +1,13 @@
-"""A fitted tree's `tree_`."""
+"""A fitted tree's nodes, and the `tree_` that is made of them."""
 
 from dataclasses import dataclass
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hingewood import _core
+from hingewood._sklearn_private import Tree, new_tree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,25 +31,80 @@ class TreeArrays:
     max_depth: int
     n_leaves: int
     n_features: int
-    n_outputs: int = 1
+    n_classes: tuple[int, ...] = (1,)
 
-    def __post_init__(self) -> None:
-        for member in vars(self).values():
-            if isinstance(member, np.ndarray):
-                member.flags.writeable = False
+    @classmethod
+    def of(cls, model: _core.Model) -> "TreeArrays":
+        arrays = _core.tree_arrays(model)
+        flat = arrays.pop("value")
+        counts = tuple(max(count, 1) for _, _, count in model.targets()) or (flat.shape[1],)
+        value = np.zeros((len(flat), len(counts), max(counts)))
+        value[:, np.arange(max(counts)) < np.array(counts)[:, None]] = flat
+        return cls(**arrays, value=value, n_classes=counts)
 
     @property
     def node_count(self) -> int:
         return len(self.feature)
 
-    @property
-    def capacity(self) -> int:
-        return self.node_count
+    def for_floats(self) -> Any:
+        """scikit-learn's own class. Each threshold is the highest float32 that goes left, so that
+        a tool which stores floats sends float32 rows the same way."""
+        with np.errstate(over="ignore"):
+            nearest = self.threshold.astype(np.float32)
+        below = np.nextafter(nearest, np.float32(-np.inf))
+        return new_tree(Tree, self, np.where(nearest > self.threshold, below, nearest))
 
-    @property
-    def max_n_classes(self) -> int:
-        return int(self.value.shape[2])
+    def as_attribute(self) -> Any:
+        tree = new_tree(
+            CategoricalTree if self.listed_categories else FittedTree, self, self.threshold
+        )
+        tree.listed_categories = self.listed_categories
+        return tree
 
-    @property
-    def n_classes(self) -> NDArray[np.intp]:
-        return np.array([self.max_n_classes], np.intp)
+
+def _read_only(name: str) -> property:
+    def view(tree: Any) -> Any:
+        array = getattr(Tree, name).__get__(tree)
+        array.flags.writeable = False
+        return array
+
+    return property(view)
+
+
+class FittedTree(Tree):  # type: ignore[misc]
+    """Read-only, since the estimator does not predict by it."""
+
+    listed_categories: dict[int, tuple[str, ...]]
+
+    children_left = _read_only("children_left")
+    children_right = _read_only("children_right")
+    feature = _read_only("feature")
+    threshold: Any = _read_only("threshold")
+    numeric_threshold = _read_only("threshold")
+    missing_go_to_left = _read_only("missing_go_to_left")
+    n_node_samples = _read_only("n_node_samples")
+    weighted_n_node_samples = _read_only("weighted_n_node_samples")
+    impurity = _read_only("impurity")
+    value = _read_only("value")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _, arguments, state = super().__reduce__()
+        return type(self), arguments, state | {"listed_categories": self.listed_categories}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.listed_categories = state.get("listed_categories", {})
+
+
+def _refuse(*_: object) -> NoReturn:
+    raise _core.Error(
+        "the tree splits on categories, which scikit-learn's trees cannot hold; one-hot encode such "
+        "columns and fit again, or use rules(), explain(), effect() and tree_.numeric_threshold"
+    )
+
+
+class CategoricalTree(FittedTree):
+    """Refuses whatever would send a row down a split on categories as if it were on a number."""
+
+    threshold = property(_refuse)
+    apply = predict = decision_path = compute_partial_dependence = _refuse

@@ -39,6 +39,7 @@ struct KindTraits {
   bool interpolates = false;    ///< Whether it fits its training rows exactly, by design.
   bool has_few_scores = false;  ///< If so, a threshold from another fit would not suit it.
   std::size_t fewest_classes = 2;
+  bool takes_several_targets = false;
 };
 
 }  // namespace hingewood::inline core

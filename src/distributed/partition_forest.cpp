@@ -52,7 +52,7 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
     model::ByteReader in(range, distributed::message_name);
     in.require(in.number<std::size_t>() == trees.size(), "the ranges of trees are out of order");
     for (std::size_t left = in.count(1); left > 0; --left)
-      trees.push_back(model::read_tree(in, model.schema.width, model.labels.size()));
+      trees.push_back(model::read_tree(in, model.schema.width, std::array{model.labels.size()}));
     in.require_end();
   }
   if (std::cmp_not_equal(trees.size(), params.n_estimators))

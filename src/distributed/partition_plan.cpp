@@ -177,6 +177,8 @@ void check_partitioned(const Params& params, Task task) {
                         [&](const LinearParams& linear) {
                           refuse(linear.probability && linear.loss != Loss::log, "probability",
                                  "use the loss log, which has its own");
+                          refuse(linear.multi_class != MultiClass::ovr,
+                                 "multi_class crammer_singer", "use ovr");
                           // The solver names what it cannot do.
                           const Context quiet;
                           const std::vector<std::string> labels(task == Task::classify ? 2 : 0);
@@ -191,6 +193,8 @@ void check_partitioned(const Params& params, Task task) {
 std::string summarise_partition(const Examples& partition, const Params& params,
                                 const Context& context) {
   check_partitioned(params, partition.task);
+  if (!partition.more_targets.empty())
+    fail<ParameterError>("several targets need all the rows in one place; fit a model for each");
   const Table& features = partition.features;
   const std::span<const double> weights = partition.weights;
   const Classes& classes = partition.classes;

@@ -1,6 +1,8 @@
 #include "hingewood/explain.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -15,6 +17,26 @@
 namespace hingewood {
 
 using namespace explaining;
+
+namespace {
+
+/// Turns shares of the path length into shares of the decision value, which is a curve of it.
+void rescale(const Isolation& isolation, std::size_t rows, Explanation& out) {
+  const double path = out.base_values[0];
+  out.base_values[0] = isolation.decision(path);
+  out.method = "exact for the path length, and rescaled to add up to the decision value";
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto values =
+        std::span(out.values)
+            .subspan(out.first_entry(row), out.first_entry(row + 1) - out.first_entry(row));
+    const double sum = std::reduce(values.begin(), values.end());
+    const double step = std::abs(sum) > 1e-6 ? sum : 1e-6;
+    const double slope = (isolation.decision(path + step) - out.base_values[0]) / step;
+    for (double& value : values) value *= slope;
+  }
+}
+
+}  // namespace
 
 std::string column_name(const Schema& schema, std::size_t column) {
   return schema.features.empty() ? fmt::format("x[{}]", column + schema.first_index)
@@ -36,6 +58,14 @@ std::size_t find_column(const Schema& schema, std::string_view name) {
 
 std::vector<std::string> output_names(const Model& model, Decisions decisions) {
   const auto labels = model.labels();
+  std::vector<std::string> names;
+  for (const TargetInfo& target : model.targets()) {
+    if (target.classes == 0) names.push_back(target.name);
+    for (const std::string& label :
+         labels.subspan(std::min(names.size(), labels.size()), target.classes))
+      names.push_back(fmt::format("{} = {}", target.name, label));
+  }
+  if (!names.empty()) return names;
   if (model.task() == Task::regress)
     return {model.schema().target.empty() ? "prediction" : model.schema().target};
   if (model.has_decisions() && labels.size() == 2) return {labels[1]};
@@ -43,7 +73,6 @@ std::vector<std::string> output_names(const Model& model, Decisions decisions) {
   if (decisions != Decisions::pairwise || contrasts.empty() ||
       contrasts[0].negative == Contrast::rest)
     return {labels.begin(), labels.end()};
-  std::vector<std::string> names;
   names.reserve(contrasts.size());
   for (const auto [positive, negative] : contrasts)
     names.push_back(fmt::format("{} vs {}", labels[positive], labels[negative]));
@@ -106,6 +135,8 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
           } else {
             explain_trees(trees, input, out, context);
           }
+          if (const auto& isolation = trees.forest().isolation)
+            rescale(*isolation, input.rows(), out);
         });
   });
   if (is_sparse) drop_empty_entries(out);

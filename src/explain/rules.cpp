@@ -8,6 +8,7 @@
 #include "hingewood/explain.hpp"
 #include "hingewood/printable.hpp"
 #include "model/trees/branches.hpp"
+#include "model/trees/outcomes.hpp"
 #include "model/trees/trees_model.hpp"
 #include "text/messages.hpp"
 
@@ -31,16 +32,23 @@ int digits_for(std::span<const double> values) {
   return static_cast<int>(std::clamp(6 + std::floor(std::log10(ratio)), 6.0, 17.0));
 }
 
-/// The predicted class and the rows of a leaf, with each class's share.
-std::string class_text(const Model& model, std::span<const double> shares, std::string_view rows) {
-  const auto labels = model.labels();
+/// What a leaf predicts and its rows, with each class's share.
+std::string leaf_text(const Model& model, std::span<const double> outputs, int digits,
+                      std::string_view rows) {
+  std::string predicted;
   std::string listed;
-  for (std::size_t label = 0; label < shares.size(); ++label) {
-    if (shares[label] == 0) continue;
-    listed += fmt::format("{}{}: {:.3g}", listed.empty() ? "" : ", ", printable(labels[label]),
-                          shares[label]);
+  for (const auto& [prefix, labels, values, best] : model::outcomes_of(model, outputs)) {
+    predicted += fmt::format(
+        "{}{}{}", predicted.empty() ? "" : ", ", printable(prefix),
+        labels.empty() ? fmt::format("{:.{}g}", values[0], digits) : printable(labels[best]));
+    const char* before = "; ";
+    for (std::size_t label = 0; label < labels.size(); ++label) {
+      if (values[label] == 0) continue;
+      listed += fmt::format("{}{}: {:.3g}", std::exchange(before, ", "), printable(labels[label]),
+                            values[label]);
+    }
   }
-  return fmt::format(" -> {} ({}; {})", printable(labels[model.class_for(shares)]), rows, listed);
+  return fmt::format(" -> {} ({}{})", predicted, rows, listed);
 }
 
 }  // namespace
@@ -51,13 +59,13 @@ std::string rules(const Model& model) {
     fail<ParameterError>("a forest has no one set of rules; take a tree of it with single_tree");
   const Tree& tree = trees.trees().front();
   const NodeStatistics statistics = node_statistics(tree);
-  const std::size_t classes = model.labels().size();
-  const int digits = classes == 0 ? digits_for(statistics.values) : 0;
+  const std::size_t width = tree.outputs();
+  const int digits = tree.class_count == 0 ? digits_for(statistics.values) : 0;
   const auto outcome = [&](std::size_t node) {
     const std::string rows = text::counted(statistics.rows[node], "row");
     if (!tree.nodes[node].is_leaf) return fmt::format(" ({})", rows);
-    if (classes == 0) return fmt::format(" -> {:.{}g} ({})", statistics.values[node], digits, rows);
-    return class_text(model, std::span(statistics.values).subspan(node * classes, classes), rows);
+    return leaf_text(model, std::span(statistics.values).subspan(node * width, width), digits,
+                     rows);
   };
   if (tree.nodes.front().is_leaf) return "all rows" + outcome(0) + "\n";
 
@@ -125,12 +133,15 @@ std::vector<std::string> path_sentences(const Model& model, const Table& table,
       if (way->is_default && is_missing(row, column))
         reasons += " (it is missing or unseen, and so goes this way)";
     }
-    std::string outcome =
-        predictions.values.empty() ? "" : fmt::format("{:.6g}", predictions.values[row]);
-    if (outcome.empty()) {
-      const auto label = static_cast<std::size_t>(predictions.classes[row]);
-      outcome = fmt::format("{} with probability {:.3g}", printable(model.labels()[label]),
-                            predictions.probabilities[(row * model.labels().size()) + label]);
+    const auto& outputs =
+        predictions.values.empty() ? predictions.probabilities : predictions.values;
+    std::string outcome;
+    for (const auto& [prefix, labels, values, best] : model::outcomes_of(
+             model, std::span(outputs).subspan(row * tree.outputs(), tree.outputs()))) {
+      outcome += (outcome.empty() ? "" : " and ") + printable(prefix);
+      outcome += labels.empty() ? fmt::format("{:.6g}", values[0])
+                                : fmt::format("{} with probability {:.3g}", printable(labels[best]),
+                                              values[best]);
     }
     sentences.push_back(fmt::format(
         "{}, the tree predicts {}, from {}.", reasons.empty() ? "As for every row" : reasons,

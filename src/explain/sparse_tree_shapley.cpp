@@ -8,9 +8,9 @@
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "explain/dense_row.hpp"
-#include "explain/leaf_outputs.hpp"
 #include "explain/shapley.hpp"
 #include "tree/cell_at.hpp"
+#include "tree/leaf_outputs.hpp"
 
 namespace hingewood::explaining {
 namespace {
@@ -21,7 +21,7 @@ class ZeroWalk {
 
   void read(std::size_t row) { cells_.read(row); }
 
-  void add(const Tree& tree, const LeafOutputs& leaves, const RowEntries& out) {
+  void add(const Tree& tree, const tree::LeafOutputs& leaves, const RowEntries& out) {
     for (Fork at;; at = other_way()) {
       while (!tree.nodes[at.node].is_leaf) step(tree, at, out);
       credit(leaves.of(tree.nodes[at.node]), at, out);
@@ -103,10 +103,10 @@ void explain_trees_from_zero(const model::TreesModel& model, const Matrix& rows,
   const auto trees = model.trees();
   const double zero = 0;
   const DenseView<double> zeros = {&zero, 1, rows.columns(), 0, 0};
-  std::vector<LeafOutputs> leaves;
+  std::vector<tree::LeafOutputs> leaves;
   for (const Tree& tree : trees) {
     context.throw_if_cancelled();
-    const LeafOutputs& own =
+    const tree::LeafOutputs& own =
         leaves.emplace_back(tree, model.votes_hard(), 1 / static_cast<double>(trees.size()));
     for (const auto [output, value] : own.of(tree.nodes[tree::leaf_of_row(tree, zeros, 0)]))
       out.base_values[output] += value;

@@ -10,9 +10,9 @@
 
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
-#include "explain/leaf_outputs.hpp"
 #include "explain/quadrature.hpp"
 #include "explain/shapley.hpp"
+#include "tree/leaf_outputs.hpp"
 
 namespace hingewood::explaining {
 namespace {
@@ -59,7 +59,7 @@ struct TreePlan {
   std::vector<double> covers;
   /// For each split, the depth of the nearest one above it on the same column, or `none`.
   std::vector<std::size_t> earlier;
-  LeafOutputs outputs;
+  tree::LeafOutputs outputs;
   std::size_t depth = 0;
   std::size_t most_columns = 0;
 };

@@ -5,6 +5,7 @@
 #include "data/spelling.hpp"
 #include "export/formats.hpp"
 #include "model/trees/branches.hpp"
+#include "model/trees/outcomes.hpp"
 #include "text/messages.hpp"
 #include "text/unicode.hpp"
 #include "text/xml_printable.hpp"
@@ -39,16 +40,23 @@ std::string node_line(const Model& model, const Tree& tree, const NodeStatistics
   if (!tree.nodes[node].is_leaf) {
     return fmt::format("  {} [label=\"{}\", shape=ellipse, fillcolor=white];\n", node, rows);
   }
-  const auto labels = model.labels();
-  if (labels.empty()) {
-    return fmt::format("  {} [label=\"{}\\n{}\"];\n", node, data::spell(statistics.values[node]),
-                       rows);
+  const std::size_t width = tree.outputs();
+  const auto outcomes =
+      model::outcomes_of(model, std::span(statistics.values).subspan(node * width, width));
+  if (const model::Outcome& only = outcomes.front(); outcomes.size() == 1 && !only.labels.empty()) {
+    constexpr std::size_t colours = 12;  // Of the scheme set312.
+    return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
+                       escaped(only.labels[only.best]), 100 * only.values[only.best], rows,
+                       1 + (only.best % colours));
   }
-  const auto shares = std::span(statistics.values).subspan(node * labels.size(), labels.size());
-  const auto best = static_cast<std::size_t>(model.class_for(shares));
-  constexpr std::size_t colours = 12;  // Of the scheme set312.
-  return fmt::format("  {} [label=\"{}\\n{:.3g}% of {}\", fillcolor=\"/set312/{}\"];\n", node,
-                     escaped(labels[best]), 100 * shares[best], rows, 1 + (best % colours));
+  std::string lines;
+  for (const auto& [prefix, labels, values, best] : outcomes) {
+    lines += escaped(
+        prefix + (labels.empty() ? data::spell(values[0])
+                                 : fmt::format("{} ({:.3g}%)", labels[best], 100 * values[best])));
+    lines += "\\n";
+  }
+  return fmt::format("  {} [label=\"{}{}\"];\n", node, lines, rows);
 }
 
 }  // namespace

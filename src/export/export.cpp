@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "data/schema.hpp"
 #include "export/formats.hpp"
+#include "export/sql/text.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood {
@@ -23,6 +24,7 @@ void refuse_zero_bytes(const Model& model, std::string_view language) {
                          text::quote(text), language);
   };
   std::ranges::for_each(model.labels(), check);
+  std::ranges::for_each(model.targets(), check, &TargetInfo::name);
   for (const Feature& feature : model.schema().features) {
     check(feature.name);
     std::ranges::for_each(data::category_names(feature), check);
@@ -53,8 +55,34 @@ std::string export_svm(const Model& model, const Svm& svm, ExportFormat format,
 }
 
 std::string export_trees(const Model& model, const model::TreesModel& trees, ExportFormat format,
+                         std::string_view name, const Context& context);
+
+/// A header or a named expression for each, one after another.
+std::string export_each_target(const Model& model, ExportFormat format, std::string_view name,
+                               const Context& context) {
+  std::string text;
+  for (std::size_t index = 0; index < model.targets().size(); ++index) {
+    const std::string& target = model.targets()[index].name;
+    const Model own = model.for_target(target);
+    const Context told = index == 0 ? context : context.quiet();
+    if (format == ExportFormat::c) {
+      text += export_trees(own, model::trees_model(own), format, fmt::format("{}_{}", name, index),
+                           told);
+      continue;
+    }
+    std::string expression = export_trees(own, model::trees_model(own), format, name, told);
+    expression.pop_back();
+    text += fmt::format("{} AS {}{}\n", expression, sql_quoted(target, '"'),
+                        index + 1 < model.targets().size() ? "," : "");
+  }
+  return text;
+}
+
+std::string export_trees(const Model& model, const model::TreesModel& trees, ExportFormat format,
                          std::string_view name, const Context& context) {
   if (format == ExportFormat::json) return to_json(model, trees, context);
+  if (!model.targets().empty() && (format == ExportFormat::c || format == ExportFormat::sql))
+    return export_each_target(model, format, name, context);
   if (format == ExportFormat::c) return to_c(model, trees, name, context);
   if (format == ExportFormat::libsvm) {
     fail<ParameterError>("a LIBSVM file holds an SVM, not a {}; export it as c or json",

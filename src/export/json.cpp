@@ -8,7 +8,7 @@
 #include "data/schema.hpp"
 #include "export/formats.hpp"
 #include "export/spellings.hpp"
-#include "tree/leaf_shares.hpp"
+#include "tree/leaf_outputs.hpp"
 #include "tree/node_sums.hpp"
 
 namespace hingewood::exporting {
@@ -152,16 +152,15 @@ Json describe(const SvmFunctions& svm) {
           {"background", describe(svm.fitted->background().saved)}};
 }
 
+/// One value, or else pairs of an output and its value.
 Json describe_leaves(const Tree& tree) {
   Json leaves = Json::array();
-  if (tree.class_count == 0) {
-    for (const NodeSummary& leaf : tree.leaf_summaries) leaves.push_back(leaf.value);
-    return leaves;
-  }
-  for (const auto shares : tree::leaf_shares(tree)) {
+  const tree::LeafOutputs outputs(tree, false, 1);
+  for (std::uint32_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
     Json pairs = Json::array();
-    for (const auto& [label, share] : shares) pairs.push_back(Json::array({label, share}));
-    leaves.push_back(std::move(pairs));
+    for (const auto& [output, value] : outputs.of({.link = leaf}))
+      pairs.push_back(Json::array({output, value}));
+    leaves.push_back(tree.class_count == 0 && tree.more_targets.empty() ? pairs[0][1] : pairs);
   }
   return leaves;
 }
@@ -223,7 +222,14 @@ std::string dump(const Json& value) {
 }
 
 /// All but the last key, which holds the trees.
-std::string head_of(const Model& model, bool accepts_missing, Json svm) {
+std::string head_of(const Model& model, bool accepts_missing, Json svm, Json isolation = {}) {
+  Json targets = Json::array();
+  for (const TargetInfo& target : model.targets()) {
+    targets.push_back(
+        {{"name", target.name},
+         {"label_kind", name_of(target.label_kind, {"integer", "real", "boolean", "text"})},
+         {"classes", target.classes}});
+  }
   const Model::Parts& parts = model.parts();
   const data::Preparation& steps = parts.preparation;
   const Json head = {
@@ -241,6 +247,8 @@ std::string head_of(const Model& model, bool accepts_missing, Json svm) {
       {"class_weights", parts.class_weights},
       {"positive", parts.rule.positive ? Json(*parts.rule.positive) : Json()},
       {"threshold", parts.rule.threshold ? Json(*parts.rule.threshold) : Json()},
+      {"targets", std::move(targets)},
+      {"isolation", std::move(isolation)},
       {"svm", std::move(svm)}};
   std::string text = "{";
   for (const auto& [key, value] : head.items())
@@ -255,7 +263,10 @@ std::string to_json(const Model& model, const SvmFunctions& svm) {
 }
 
 std::string to_json(const Model& model, const model::TreesModel& trees, const Context& context) {
-  std::string text = head_of(model, /*accepts_missing=*/true, Json());
+  Json isolation;
+  if (const auto& own = trees.forest().isolation)
+    isolation = {{"usual_path", Isolation::usual_path(own->sample_size)}, {"offset", own->offset}};
+  std::string text = head_of(model, /*accepts_missing=*/true, Json(), std::move(isolation));
   // One at a time, since a tree takes many times the memory of its text.
   const char* before = "\"trees\":[\n";
   for (const Tree& tree : trees.trees()) {

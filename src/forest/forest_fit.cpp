@@ -13,6 +13,23 @@
 namespace hingewood::forest {
 namespace {
 
+/// Gives each class in the sample the same weight. The factors of several targets multiply.
+void balance(const tree::TreeData& data, std::span<double> weights) {
+  const std::vector<double> drawn(weights.begin(), weights.end());
+  for (std::size_t target = 0; target < data.target_count(); ++target) {
+    const tree::TreeData own = data.for_target(target);
+    std::vector<double> totals(own.class_count);
+    for (std::size_t row = 0; row < drawn.size(); ++row) totals[own.classes[row]] += drawn[row];
+    const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
+    const double each = std::reduce(totals.begin(), totals.end()) / static_cast<double>(present);
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (weights[row] > 0) weights[row] *= each / totals[own.classes[row]];
+    }
+  }
+}
+
+}  // namespace
+
 std::vector<std::size_t> sample_columns(std::size_t columns, std::size_t count,
                                         const ForestParams& params, std::size_t tree) {
   auto chosen = first_rows(columns);
@@ -29,19 +46,6 @@ std::vector<std::size_t> sample_columns(std::size_t columns, std::size_t count,
   std::ranges::sort(chosen);
   return chosen;
 }
-
-/// Gives each class in the sample the same weight.
-void balance(const tree::TreeData& data, std::span<double> weights) {
-  std::vector<double> totals(data.class_count);
-  for (std::size_t row = 0; row < weights.size(); ++row) totals[data.classes[row]] += weights[row];
-  const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
-  const double each = std::reduce(totals.begin(), totals.end()) / static_cast<double>(present);
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    if (weights[row] > 0) weights[row] *= each / totals[data.classes[row]];
-  }
-}
-
-}  // namespace
 
 std::vector<Tree> fit_forest(const tree::TreeData& data, const ForestParams& params,
                              std::size_t first, const Context& context) {

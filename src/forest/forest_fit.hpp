@@ -9,6 +9,10 @@
 
 namespace hingewood::forest {
 
+/// The `count` columns that the tree with this number may use, rising.
+std::vector<std::size_t> sample_columns(std::size_t columns, std::size_t count,
+                                        const ForestParams& params, std::size_t tree);
+
 /// Grows the trees from number `first` up to `n_estimators`. A tree depends only on the data, the
 /// parameters and its number. Errors are as for `fit_tree`. The data's weights already hold
 /// `class_weight`.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
+#include <utility>
 
 #include "core/order_statistics.hpp"
 #include "forest/row_blocks.hpp"
@@ -50,7 +51,7 @@ class ErrorCurve {
   void add(std::size_t trees, const RowBlock& block, std::span<const double> sums,
            std::span<const std::uint32_t> tree_counts) {
     const auto step = std::ranges::find(steps_, trees, &Step::trees);
-    if (step == steps_.end()) return;
+    if (step == steps_.end() || data_->target_count() > 1) return;
     const std::size_t classes = data_->class_count;
     Step part;
     for (std::size_t row = block.begin; row < block.begin + block.size; ++row) {
@@ -99,26 +100,44 @@ class ErrorCurve {
   std::mutex mutex_;
 };
 
+/// A row counts if every target is right.
 double accuracy(const tree::TreeData& data, std::span<const double> shares,
                 std::span<const std::size_t> rows) {
+  const std::size_t width = shares.size() / data.rows.rows();
   double hits = 0;
   double total = 0;
   for (const std::size_t row : rows) {
-    const auto own = shares.subspan(row * data.class_count, data.class_count);
+    auto rest = shares.subspan(row * width, width);
+    const auto leads = [&](std::size_t classes, std::int32_t label) {
+      return argmax<std::int32_t>(std::exchange(rest, rest.subspan(classes)).first(classes)) ==
+             label;
+    };
+    const auto is_right = [&](const data::Targets& own) {
+      return leads(own.labels.size(), own.classes[row]);
+    };
     total += data.sample_weight(row);
-    if (argmax<std::int32_t>(own) == data.classes[row]) hits += data.sample_weight(row);
+    if (leads(data.class_count, data.classes[row]) &&
+        std::ranges::all_of(data.more_targets, is_right))
+      hits += data.sample_weight(row);
   }
   return hits / total;
 }
 
+/// The mean over the targets.
 double r_squared(const tree::TreeData& data, std::span<const double> predictions,
                  std::span<const std::size_t> rows) {
-  double error = 0;
-  for (const std::size_t row : rows)
-    error += data.sample_weight(row) * std::pow(data.values[row] - predictions[row], 2);
-  const double spread = squared_deviations(data, rows);
-  if (spread == 0) return error == 0 ? 1 : 0;
-  return 1 - (error / spread);
+  const std::size_t targets = data.target_count();
+  double sum = 0;
+  for (std::size_t target = 0; target < targets; ++target) {
+    const tree::TreeData own = data.for_target(target);
+    double error = 0;
+    for (const std::size_t row : rows)
+      error += own.sample_weight(row) *
+               std::pow(own.values[row] - predictions[(row * targets) + target], 2);
+    const double spread = squared_deviations(own, rows);
+    sum += spread == 0 ? static_cast<double>(error == 0) : 1 - (error / spread);
+  }
+  return sum / static_cast<double>(targets);
 }
 
 }  // namespace
@@ -141,7 +160,7 @@ double squared_deviations(const tree::TreeData& data, std::span<const std::size_
 OutOfBag out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
                     const ForestParams& params, const Context& context) {
   const std::size_t rows = data.rows.rows();
-  const std::size_t width = std::max<std::size_t>(data.class_count, 1);
+  const std::size_t width = trees.front().outputs();
   OutOfBag result = {.predictions = std::vector<double>(rows * width)};
   std::vector<std::uint32_t> tree_counts(rows);
   ErrorCurve curve(data, trees.size());

@@ -6,10 +6,14 @@
 
 #include "core/parallel.hpp"
 #include "simd/order_keys.hpp"
-#include "tree/leaf_shares.hpp"
+#include "tree/leaf_outputs.hpp"
 
 namespace hingewood::forest {
 namespace {
+
+std::size_t classes_or_outputs(const Tree& tree) {
+  return tree.more_targets.empty() ? tree.class_count : tree.outputs();
+}
 
 bool fits_mask(std::span<const std::uint32_t> codes) {
   return codes.empty() || codes.back() < Slots::last_mask_code;
@@ -76,6 +80,17 @@ std::uint32_t add_bitset(std::span<const std::uint32_t> codes, std::vector<std::
 /// Fills the side arrays of the leaves, and returns each one's outcome.
 std::vector<std::uint32_t> pack_leaves(const Tree& tree, Voting voting, PackedTree& packed) {
   std::vector<std::uint32_t> outcomes(tree.leaves.size());
+  if (!tree.more_targets.empty()) {
+    const tree::LeafOutputs outputs(tree, voting == Voting::hard, 1);
+    const std::size_t width = tree.outputs();
+    for (std::uint32_t leaf = 0; leaf < outcomes.size(); ++leaf) {
+      outcomes[leaf] = static_cast<std::uint32_t>(width + packed.shares.size());
+      for (const auto [output, value] : outputs.of({.link = leaf}))
+        packed.shares.push_back({.label = output, .share = value});
+      packed.shares.back().is_last = true;
+    }
+    return outcomes;
+  }
   if (tree.class_count == 0) {
     std::iota(outcomes.begin(), outcomes.end(), 0);
     packed.values.resize(outcomes.size());
@@ -162,7 +177,7 @@ bool pack_all(PackedTrees& forest, Voting voting) {
 PackedTrees::PackedTrees(std::span<const Tree> fitted, std::size_t width, Voting voting)
     : originals(fitted),
       columns(width),
-      class_count(fitted.empty() ? 0 : fitted.front().class_count),
+      class_count(fitted.empty() ? 0 : classes_or_outputs(fitted.front())),
       slots(assign_slots(fitted, columns)),
       trees(fitted.size()) {
   std::size_t total = 0;

@@ -90,7 +90,7 @@ struct PackedTrees {
 
   std::span<const Tree> originals;
   std::size_t columns;
-  std::size_t class_count;
+  std::size_t class_count;  ///< With several targets, their outputs are summed as shares are.
   Slots slots;
   std::vector<PackedTree> trees;
   /// Wide only if a slot or a jump needs it.

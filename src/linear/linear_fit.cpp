@@ -1,8 +1,12 @@
 #include "linear/linear_fit.hpp"
 
+#include <numeric>
+
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "data/memory_limit.hpp"
+#include "linear/solver/crammer_singer.hpp"
 #include "linear/solver/solver.hpp"
 #include "text/messages.hpp"
 
@@ -27,6 +31,16 @@ struct CostedRows {
     }
   }
 };
+
+LinearSettings settings_of(const LinearParams& params, const Deadline& deadline,
+                           const Context& context, FunctionRef<void(double)> on_progress) {
+  return {.tolerance = params.tol,
+          .step_limit = step_limit_of(params),
+          .seed = static_cast<std::uint64_t>(params.random_state),
+          .deadline = &deadline,
+          .context = &context,
+          .on_progress = on_progress};
+}
 
 /// Solves a model's decision functions, and translates between its columns and the design's.
 class Fit {
@@ -53,12 +67,7 @@ class Fit {
   /// Returns false if no model has a hard margin, or the targets are clipped too closely.
   bool solve(std::size_t function, const LinearProblem& problem) {
     const auto on_progress = [&](double fraction) { meter_.update(function, fraction); };
-    const LinearSettings settings = {.tolerance = params_.tol,
-                                     .step_limit = step_limit_of(params_),
-                                     .seed = static_cast<std::uint64_t>(params_.random_state),
-                                     .deadline = &deadline_,
-                                     .context = &context_,
-                                     .on_progress = on_progress};
+    const LinearSettings settings = settings_of(params_, deadline_, context_, on_progress);
     std::vector<double> start;
     if (start_ != nullptr)
       start = starting_weights(*start_, function, design_.centre(), problem.offset,
@@ -110,12 +119,71 @@ LinearProblem against_the_rest(LinearProblem problem, const CostedRows& costed,
   return problem;
 }
 
+void check_joint(const LinearParams& params) {
+  const auto refuse = [](bool applies, std::string_view what) {
+    if (applies)
+      fail<ParameterError>("multi_class crammer_singer does not take {}; leave one out", what);
+  };
+  refuse(params.loss != Loss::automatic && params.loss != Loss::hinge, "a loss other than hinge");
+  refuse(params.penalty != Penalty::l2, "the l1 penalty");
+  refuse(std::isinf(params.C), "an infinite C");
+}
+
+/// The function of the second of two classes less that of the first.
+LinearSvm difference(const LinearSvm& both) {
+  const std::size_t width = both.weights.size() / 2;
+  LinearSvm svm = {std::vector<double>(width),
+                   {both.intercepts[1] - both.intercepts[0]},
+                   {combine(both.reports)}};
+  for (std::size_t column = 0; column < width; ++column)
+    svm.weights[column] = both.weights[width + column] - both.weights[column];
+  const auto [first, second] = std::pair(both.reports[0].counts, both.reports[1].counts);
+  svm.reports[0].iterations = both.reports[0].iterations;
+  svm.reports[0].margin = both.reports[0].margin / 2;
+  svm.reports[0].counts = {first.on_margin + second.on_margin, first.inside + second.inside,
+                           first.wrong_side + second.wrong_side};
+  return svm;
+}
+
+/// A class without weight stays out of the problem, and is never predicted.
+LinearSvm fit_jointly(const Design& design, const CostedRows& costed, const data::Targets& targets,
+                      const std::vector<bool>& has_weight, const LinearParams& params,
+                      const Deadline& deadline, const Context& context) {
+  std::vector<std::int32_t> places(has_weight.size());
+  std::exclusive_scan(has_weight.begin(), has_weight.end(), places.begin(), 0);
+  std::vector<std::int32_t> classes = gather(targets.classes, costed.rows);
+  for (std::int32_t& label : classes) label = places[label];
+  const auto count =
+      static_cast<std::size_t>(std::count(has_weight.begin(), has_weight.end(), true));
+  data::require_memory(
+      8 * static_cast<double>(count) *
+          static_cast<double>(classes.size() + (4 * design.columns()) + (2 * count)),
+      "Crammer and Singer's problem", "set multi_class to ovr");
+  ProgressMeter meter(context, std::vector<double>(1, 1));
+  const auto on_progress = [&](double fraction) { meter.update(0, fraction); };
+  auto [svm, stop] = solve_crammer_singer({&design, count, classes, costed.costs},
+                                          settings_of(params, deadline, context, on_progress));
+  meter.update(0, 1);
+  const FitReport whole = combine(svm.reports);
+  warn_if_unfinished({&stop, 1}, {&whole, 1}, context);
+  const auto width = std::ssize(design.centre());
+  for (std::ptrdiff_t label = 0; label < std::ssize(has_weight); ++label) {
+    if (has_weight[label]) continue;
+    svm.weights.insert(svm.weights.begin() + (label * width), width, 0.0);
+    svm.intercepts.insert(svm.intercepts.begin() + label, absent_class_value);
+    svm.reports.insert(svm.reports.begin() + label, FitReport());
+  }
+  return has_weight.size() == 2 ? difference(svm) : svm;
+}
+
 }  // namespace
 
 LinearSvm fit_linear_classifier(const Matrix& rows, const data::Targets& targets,
                                 const LinearParams& params, const LinearSvm* start,
                                 const Context& context) {
   const Deadline deadline(params.time_limit);
+  const bool is_joint = params.multi_class == MultiClass::crammer_singer;
+  if (is_joint) check_joint(params);
   const Shape shape = classifier_shape(params);
   const Intercept intercept = intercept_of(params);
   const auto factors = data::class_weight_factors(params.class_weight, targets);
@@ -129,6 +197,10 @@ LinearSvm fit_linear_classifier(const Matrix& rows, const data::Targets& targets
   LinearSvm svm;
   with_threads(context, [&] {
     const Design design(rows, costed.rows, intercept, context);
+    if (is_joint) {
+      svm = fit_jointly(design, costed, targets, has_weight, params, deadline, context);
+      return;
+    }
     Fit fit(design, functions, params, start, deadline, context);
     const LinearProblem blank = {
         .design = &design, .shape = shape, .has_l1_penalty = params.penalty == Penalty::l1};

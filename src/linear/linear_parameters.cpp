@@ -20,6 +20,8 @@ std::vector<Parameter<LinearParams>> declare() {
       {"loss", &Linear::loss, losses,
        "Cost of a violation; auto is squared_hinge, or epsilon_insensitive for regression"},
       {"penalty", &Linear::penalty, penalties, "Norm of the weights; l1 sets many to zero"},
+      {"multi_class", &Linear::multi_class, domain::Choice<MultiClass>{{"ovr", "crammer_singer"}},
+       "Each class against the rest, or one hinge loss for all the classes"},
       {"epsilon", &Linear::epsilon, domain::at_least(0),
        "Regression errors up to this size cost nothing"},
       {"fit_intercept", &Linear::fit_intercept, Switch{}, "Fit a constant term"},
@@ -54,7 +56,7 @@ std::vector<UnusedParam> unused_parameters(const LinearParams& params, Task task
   unused.add(!params.penalized_intercept, {"intercept_scaling"},
              "an intercept that is not penalised");
   unused.add(task == Task::classify, {"epsilon"}, "classification");
-  unused.add(task == Task::regress, {"class_weight", "probability"}, "regression");
+  unused.add(task == Task::regress, {"class_weight", "probability", "multi_class"}, "regression");
   return unused.parameters;
 }
 

@@ -28,6 +28,8 @@ struct TrainingData {
   const Model* start = nullptr;  ///< Null, or of the same kind and task.
   const SharedKernel* kernel = nullptr;
   PathMemory* memory = nullptr;
+  /// Only trees get any. Their class weights follow the first target's.
+  std::span<const data::Targets> more_targets = {};
 };
 
 struct FitResult {

@@ -108,8 +108,9 @@ Predictions allocate_predictions(const Model& model, std::size_t rows, const Ext
       fail<ParameterError>("the model has no decision values; use its predictions");
     }
   }
-  out.classes.resize(parts.task == Task::regress ? 0 : rows);
-  out.values.resize(parts.task == Task::regress ? rows : 0);
+  const std::size_t count = rows * std::max<std::size_t>(parts.targets.size(), 1);
+  out.classes.resize(parts.task == Task::regress ? 0 : count);
+  out.values.resize(parts.task == Task::regress ? count : 0);
   out.decisions.resize(rows * out.decisions_per_row);
   out.probabilities.resize(extras.probabilities ? rows * parts.labels.size() : 0);
   return out;
@@ -153,6 +154,7 @@ std::vector<std::string> Model::predict(const Table& table, const Context& conte
   return predicted;
 }
 
+std::span<const TargetInfo> Model::targets() const { return parts_->targets; }
 Task Model::task() const { return parts_->task; }
 const Params& Model::params() const { return parts_->params; }
 const Schema& Model::schema() const { return parts_->schema; }

@@ -27,6 +27,9 @@ struct Model::Parts {
   model::DecisionRule rule = {};
   std::string weight_column = {};
   std::shared_ptr<const Tuning> tuning;  ///< Null unless a search chose the parameters.
+  /// Empty unless there are several. The schema's target is then empty, and the labels and class
+  /// weights are those of one target after another.
+  std::vector<TargetInfo> targets = {};
 };
 
 }  // namespace hingewood
@@ -38,6 +41,9 @@ template <class... Visitors>
 decltype(auto) visit_kind(const Model& model, const Visitors&... visitors) {
   return std::visit(Overloaded{visitors...}, *model.parts().fitted);
 }
+
+/// Throws `ParameterError` if the model has several targets. `what` needs one.
+void require_one_target(const Model& model, std::string_view what);
 
 /// The same model with this record, and the threshold that the search chose.
 Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold);

@@ -24,7 +24,8 @@ void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions
   for (const std::string& name : earlier.table_columns) {
     const bool is_needed = std::ranges::count(earlier.features, name, &Feature::name) > 0 ||
                            std::ranges::count(options.use, name) > 0 || name == earlier.target ||
-                           name == reading.target || name == weight;
+                           name == reading.target || name == weight ||
+                           std::ranges::count(options.more_targets, name) > 0;
     if (!is_needed) reading.categorical.push_back(name);
   }
 }
@@ -32,15 +33,20 @@ void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions
 }  // namespace
 
 ReadOptions read_options(std::string_view target, const TrainOptions& options) {
-  ReadOptions reading = {.categorical = options.categorical, .target = std::string(target)};
+  ReadOptions reading = {.categorical = options.categorical,
+                         .target = std::string(target),
+                         .more_targets = options.more_targets};
   // Nothing is guessed about a dropped column, so nothing is said about it.
   reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
   if (!options.weight.empty()) reading.numeric.push_back(options.weight);
   const bool inherits = options.task == Task::automatic && options.warm_start != nullptr;
   const Task task = inherits ? options.warm_start->task() : options.task;
   // As `Model::read_options` will read it.
-  if (task != Task::automatic && !target.empty())
-    (task == Task::regress ? reading.numeric : reading.categorical).emplace_back(target);
+  if (task != Task::automatic && !target.empty()) {
+    auto& names = task == Task::regress ? reading.numeric : reading.categorical;
+    names.emplace_back(target);
+    names.insert(names.end(), options.more_targets.begin(), options.more_targets.end());
+  }
   if (options.warm_start != nullptr) read_as_before(reading, *options.warm_start, options);
   return reading;
 }
@@ -51,8 +57,9 @@ ReadOptions Model::read_options() const {
     // No width: the reader then keeps every index, for `split_by_width`.
     options.trained = std::make_shared<const Schema>(Schema{.format = Format::libsvm});
   }
-  if (schema().target.empty()) return options;
-  (task() == Task::regress ? options.numeric : options.categorical).push_back(schema().target);
+  auto& names = task() == Task::regress ? options.numeric : options.categorical;
+  if (!schema().target.empty()) names.push_back(schema().target);
+  for (const TargetInfo& target : targets()) names.push_back(target.name);
   return options;
 }
 

@@ -10,6 +10,7 @@
 #include "data/spelling.hpp"
 #include "metrics/scores.hpp"
 #include "model/decision_rule.hpp"
+#include "model/parts.hpp"
 #include "model/train/training_checks.hpp"
 #include "text/messages.hpp"
 
@@ -67,6 +68,7 @@ TruthReader::TruthReader(const Model& model, std::string_view target, ScoreOptio
       options_(std::move(options)),
       read_{.truth = {.class_count = model.labels().size()},
             .labels = {model.labels().begin(), model.labels().end()}} {
+  require_one_target(model, "scoring");
   if (model.task() != Task::outliers) choose_positive({model.labels(), {}, {}}, options_.positive);
 }
 

@@ -62,6 +62,12 @@ Ranking rank_by_weights(const model::SvmModel& svm, const ReportData& data) {
 }
 
 Ranking rank_by_impurity(const ReportData& data) {
+  if (data.task() == Task::outliers) {
+    return {named(data.schema(), feature_importances(*data.model)),
+            "Share of the path length's variance",
+            "Each column's share of the variance in path length that the splits account for.",
+            true};
+  }
   return {named(data.schema(), feature_importances(*data.model)), "Share of the impurity removed",
           "Each column's share of the impurity that the splits remove.", true};
 }

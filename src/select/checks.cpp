@@ -48,6 +48,10 @@ void check_examples(const Examples& examples, const FoldOptions& options) {
     fail<ParameterError>("the task {} has no target to score by; use classify or regress",
                          task_name(examples.task));
   }
+  if (!examples.more_targets.empty()) {
+    fail<ParameterError>(
+        "cross-validation and searches take one target; name one, or score several with a holdout");
+  }
   const Table& features = examples.features;
   const bool classifies = examples.task == Task::classify;
   model::check_sizes(features, classifies ? examples.classes.codes.size() : examples.values.size(),

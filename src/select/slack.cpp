@@ -9,6 +9,11 @@ std::vector<double> slack(const Model& model, const Table& table,
                           std::span<const std::int32_t> classes, const Context& context) {
   const std::vector<Contrast> contrasts = model.contrasts();
   if (contrasts.empty()) fail<ParameterError>("only an SVM classifier has slack; give one");
+  if (const auto* linear = std::get_if<LinearParams>(&model.params());
+      linear != nullptr && linear->multi_class != MultiClass::ovr && contrasts.size() > 1) {
+    fail<ParameterError>(
+        "with multi_class crammer_singer a class has no slack of its own; use the decision values");
+  }
   if (classes.size() != table.rows()) {
     fail("there are {} labels for {} rows; give one for each row", classes.size(), table.rows());
   }

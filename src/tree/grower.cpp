@@ -223,10 +223,8 @@ Task growing(const Growth& growth, Scorers& scorers, GrownTree& tree, const Open
              Random random) {
   return {[&growth, &scorers, &tree, root, random](FunctionRef<void(Task)> spawn) {
     std::unique_ptr<Scorer>& scorer = scorers.own();
-    if (!scorer) {
-      scorer = (growth.data->class_count > 0 ? make_class_scorer : make_value_scorer)(
-          growth.rules->criterion, *growth.data, growth.sample->weights);
-    }
+    if (!scorer)
+      scorer = make_scorer(growth.rules->criterion, *growth.data, growth.sample->weights);
     Grower grower(growth, *scorer, tree, root, random);
     if (growth.rules->max_leaves > 0) {
       grower.grow_best_first();
@@ -270,7 +268,7 @@ Tree grow_tree(const TreeData& data, const CodedColumns& columns, const GrowthRu
   Scorers scorers;
   run_tasks(growing(growth, scorers, tree, {}, sample.random));
   tree.join_subtrees();
-  return tree.finish(data, sample.weights, rules);
+  return std::move(tree).finish(data, sample.weights, rules);
 }
 
 Tree grow_pruned_tree(const TreeData& data, const CodedColumns& columns, const GrowthRules& rules,

@@ -21,6 +21,12 @@ void reserve_pages(std::vector<Value>& values, std::size_t count) {
 #endif
 }
 
+/// Whether the leaves do not determine the other nodes' values and impurities.
+bool keeps_summaries(const GrowthRules& rules) {
+  return !rules.directions.empty() || rules.criterion == Criterion::absolute_error ||
+         rules.criterion == Criterion::poisson;
+}
+
 class TreeWriter {
  public:
   TreeWriter(const GrownTree& grown, const TreeData& data, std::span<const double> weights,
@@ -29,11 +35,10 @@ class TreeWriter {
         data_(&data),
         weights_(weights),
         is_clipped_(!rules.directions.empty()),
+        keeps_summaries_(keeps_summaries(rules)),
         by_class_(data.class_count) {
     tree_.criterion = rules.criterion;
     tree_.class_count = data.class_count;
-    keeps_summaries_ = is_clipped_ || rules.criterion == Criterion::absolute_error ||
-                       rules.criterion == Criterion::poisson;
     const std::size_t leaves = (grown.nodes.size() + 1) / 2;
     reserve_pages(tree_.nodes, grown.nodes.size());
     reserve_pages(tree_.leaves, leaves);
@@ -146,8 +151,27 @@ void GrownTree::join_subtrees() {
 }
 
 Tree GrownTree::finish(const TreeData& data, std::span<const double> weights,
-                       const GrowthRules& rules) const {
-  return TreeWriter(*this, data, weights, rules).write();
+                       const GrowthRules& rules) && {
+  if (data.target_count() == 1) return TreeWriter(*this, data, weights, rules).write();
+  // The nodes hold means over the targets, so each target's own totals are taken now.
+  const auto write_target = [&](std::size_t target) {
+    const TreeData own = data.for_target(target);
+    const auto scorer = make_scorer(rules.criterion, own, weights);
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+      if (nodes[node].left != 0 && !keeps_summaries(rules)) continue;
+      const double weight = nodes[node].totals.weight;
+      scorer->load(rows_of(node), nodes[node].totals);
+      nodes[node].totals.weight = weight;
+    }
+    return TreeWriter(*this, own, weights, rules).write();
+  };
+  Tree tree = write_target(0);
+  for (std::size_t target = 1; target < data.target_count(); ++target) {
+    Tree& other = tree.more_targets.emplace_back(write_target(target));
+    other.nodes = std::vector<TreeNode>();
+    other.category_lists = std::vector<std::uint32_t>();
+  }
+  return tree;
 }
 
 }  // namespace hingewood::tree

@@ -45,7 +45,7 @@ struct GrownTree {
 
   /// The finished tree. `weights` are those that it grew with.
   [[nodiscard]] Tree finish(const TreeData& data, std::span<const double> weights,
-                            const GrowthRules& rules) const;
+                            const GrowthRules& rules) &&;
 };
 
 }  // namespace hingewood::tree

@@ -69,6 +69,10 @@ void check_weights(const TreeData& data) {
 void check_monotonic(const TreeParams& params, const TreeData& data) {
   const auto& directions = params.monotonic_cst;
   if (directions.empty()) return;
+  if (data.target_count() > 1) {
+    fail<ParameterError>(
+        "monotonic_cst is not supported with multiple outputs; fit a model for each target");
+  }
   if (directions.size() != data.rows.columns()) {
     fail<ParameterError>("monotonic_cst has {} entries for {} columns; give one for each column",
                          directions.size(), data.rows.columns());
@@ -113,7 +117,8 @@ std::size_t part_of(const Amount& amount, std::size_t total, std::string_view na
 GrowthRules resolve_rules(const TreeParams& params, const TreeData& data, std::size_t columns,
                           bool in_forest) {
   const Criterion criterion = resolve_criterion(params.criterion, data.class_count > 0, in_forest);
-  check_targets(data, criterion);
+  for (std::size_t target = 0; target < data.target_count(); ++target)
+    check_targets(data.for_target(target), criterion);
   check_weights(data);
   check_monotonic(params, data);
   Amount tried = params.max_features;

@@ -9,6 +9,13 @@
 
 namespace hingewood::tree {
 
+/// What holds the leaves of each target: the tree itself, and then its `more_targets`.
+inline std::vector<const Tree*> targets_of(const Tree& tree) {
+  std::vector<const Tree*> targets = {&tree};
+  for (const Tree& other : tree.more_targets) targets.push_back(&other);
+  return targets;
+}
+
 /// The class shares of each of a classifier's leaves. The tree must outlive them.
 inline std::vector<std::span<const ClassShare>> leaf_shares(const Tree& tree) {
   std::vector<std::span<const ClassShare>> all;

@@ -37,12 +37,13 @@ NodeSummary pooled(const NodeSums& left, const NodeSums& right) {
 
 class SubtreeSummer {
  public:
-  explicit SubtreeSummer(const Tree& tree) : tree_(&tree), unread_shares_(tree.shares) {}
+  SubtreeSummer(const Tree& tree, const Tree& target)
+      : nodes_(tree.nodes), tree_(&target), unread_shares_(target.shares) {}
 
   /// The nodes come in falling order.
   const NodeSums& add(std::size_t node) {
-    if (tree_->nodes[node].is_leaf) {
-      Subtree leaf = read_leaf(tree_->nodes[node].link);
+    if (nodes_[node].is_leaf) {
+      Subtree leaf = read_leaf(nodes_[node].link);
       set_summary(node, leaf.sums);
       return subtrees_.emplace_back(leaf).sums;
     }
@@ -125,6 +126,7 @@ class SubtreeSummer {
     sums.shares = shares_;
   }
 
+  std::span<const TreeNode> nodes_;
   const Tree* tree_;
   std::span<const ClassShare> unread_shares_;
   std::vector<Subtree> subtrees_;        ///< Those that wait for their parent.
@@ -135,9 +137,26 @@ class SubtreeSummer {
 
 }  // namespace
 
-void sum_upwards(const Tree& tree, FunctionRef<void(std::size_t node, const NodeSums&)> visit) {
-  SubtreeSummer summer(tree);
+void sum_target_upwards(const Tree& tree, const Tree& target, SumsVisitor visit) {
+  SubtreeSummer summer(tree, target);
   for (std::size_t node = tree.nodes.size(); node-- > 0;) visit(node, summer.add(node));
+}
+
+void sum_upwards(const Tree& tree, SumsVisitor visit) {
+  if (tree.more_targets.empty()) return sum_target_upwards(tree, tree, visit);
+  std::vector<SubtreeSummer> others;
+  others.reserve(tree.more_targets.size());
+  for (const Tree& target : tree.more_targets) others.emplace_back(tree, target);
+  sum_target_upwards(tree, tree, [&](std::size_t node, NodeSums mean) {
+    for (SubtreeSummer& other : others) {
+      const NodeSums& sums = other.add(node);
+      mean.summary.impurity += sums.summary.impurity;
+      mean.gain += sums.gain;
+    }
+    mean.summary.impurity /= static_cast<double>(others.size() + 1);
+    mean.gain /= static_cast<double>(others.size() + 1);
+    visit(node, mean);
+  });
 }
 
 }  // namespace hingewood::tree

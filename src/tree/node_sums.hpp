@@ -19,8 +19,14 @@ struct NodeSums {
   std::span<const ClassShare> shares = {};
 };
 
+using SumsVisitor = FunctionRef<void(std::size_t node, const NodeSums&)>;
+
 /// Visits the nodes from the last to the root, so children come before their parent. It holds only
-/// the classes that are present, and only along one path.
-void sum_upwards(const Tree& tree, FunctionRef<void(std::size_t node, const NodeSums&)> visit);
+/// the classes that are present, and only along one path. With several targets, impurities and
+/// gains are their means, and the rest is the first's.
+void sum_upwards(const Tree& tree, SumsVisitor visit);
+
+/// The same for one of the `targets_of` the tree.
+void sum_target_upwards(const Tree& tree, const Tree& target, SumsVisitor visit);
 
 }  // namespace hingewood::tree

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tree/cell_at.hpp"
+#include "tree/leaf_shares.hpp"
 #include "tree/node_sums.hpp"
 #include "tree/prune/pruning.hpp"
 
@@ -37,9 +38,22 @@ std::size_t Tree::leaf_of(std::span<const double> row) const {
   return leaf_of_row(*this, DenseView<double>{row.data(), 1, row.size()}, 0);
 }
 
+Tree Tree::for_target(std::size_t target) const {
+  const Tree& own = target == 0 ? *this : more_targets.at(target - 1);
+  return {criterion,      own.class_count, ccp_alpha,          nodes,
+          own.leaves,     own.shares,      own.leaf_summaries, own.node_summaries,
+          category_lists, rates_digest,    drew_counts,        {}};
+}
+
+std::size_t Tree::outputs() const {
+  std::size_t count = std::max<std::size_t>(class_count, 1);
+  for (const Tree& other : more_targets) count += other.outputs();
+  return count;
+}
+
 NodeStatistics node_statistics(const Tree& tree) {
   const std::size_t count = tree.nodes.size();
-  const std::size_t width = std::max<std::size_t>(tree.class_count, 1);
+  const std::size_t width = tree.outputs();
   NodeStatistics statistics = {.rows = std::vector<std::size_t>(count),
                                .weights = std::vector<double>(count),
                                .impurities = std::vector<double>(count),
@@ -49,10 +63,16 @@ NodeStatistics node_statistics(const Tree& tree) {
     statistics.rows[node] = sums.rows;
     statistics.weights[node] = sums.weight;
     statistics.impurities[node] = sums.summary.impurity;
-    if (tree.class_count == 0) statistics.values[node] = sums.summary.value;
-    for (const auto& [label, share] : sums.shares)
-      statistics.values[(node * width) + label] = share;
   });
+  std::size_t first = 0;
+  for (const Tree* target : targets_of(tree)) {
+    sum_target_upwards(tree, *target, [&](std::size_t node, const NodeSums& sums) {
+      double* values = &statistics.values[(node * width) + first];
+      if (target->class_count == 0) *values = sums.summary.value;
+      for (const auto& [label, share] : sums.shares) values[label] = share;
+    });
+    first += std::max<std::size_t>(target->class_count, 1);
+  }
   return statistics;
 }
 

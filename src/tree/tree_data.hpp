@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "data/targets.hpp"
 #include "hingewood/matrix.hpp"
 
 namespace hingewood::tree {
@@ -24,6 +25,21 @@ struct TreeData {
   bool is_counts = false;  ///< Whether it `is_table_of_counts`.
   /// As `originals` gives them, or empty if no row copies another.
   std::span<const std::size_t> originals = {};
+  /// The targets after the first. All are classes, or all are values.
+  std::span<const data::Targets> more_targets = {};
+
+  [[nodiscard]] std::size_t target_count() const { return 1 + more_targets.size(); }
+
+  /// The same rows with only the target of this number.
+  [[nodiscard]] TreeData for_target(std::size_t target) const {
+    TreeData one = *this;
+    one.more_targets = {};
+    if (target == 0) return one;
+    one.class_count = more_targets[target - 1].labels.size();
+    one.classes = more_targets[target - 1].classes;
+    one.values = more_targets[target - 1].values;
+    return one;
+  }
 
   [[nodiscard]] double sample_weight(std::size_t row) const {
     return sample_weights.empty() ? weights[row] : sample_weights[row];

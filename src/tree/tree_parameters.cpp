@@ -167,7 +167,8 @@ KindTraits kind_traits(const TreeParams& params, Task /*task*/) {
           .to_richer = "lower ccp_alpha, or try a forest",
           .has_few_scores = true,
           // As in scikit-learn, where a fold may hold no other class.
-          .fewest_classes = 1};
+          .fewest_classes = 1,
+          .takes_several_targets = true};
 }
 
 }  // namespace hingewood

@@ -75,7 +75,7 @@ std::vector<double> without_wild_targets(const TreeData& data, FunctionRef<Tree(
   for (std::size_t row = 0; row < data.values.size(); ++row) {
     if (data.weights[row] > 0 && data.originals[row] == row) rows.push_back(row);
   }
-  if (data.class_count > 0 || data.is_counts) return {};
+  if (data.class_count > 0 || data.is_counts || data.target_count() > 1) return {};
   auto sorted = gather(data.values, rows);
   std::ranges::sort(sorted);
   const auto ordinary = ordinary_part(sorted);

@@ -179,10 +179,17 @@ class Estimator(Exporter, Reporter, Picklable):
         features = self._training_features(frames.collected(X))
         if self._task != "outliers":
             self._require_target(y)
-        classes, target, values = library_target(self._task, y)
+        (name, first), *others = self._target_columns(y).items()
+        classes, target, values = library_target(self._task, first)
         params = self._library_params(classes)
-        table, weights = features.table, as_weights(sample_weight, features.table.rows)
+        table = features.table
+        weights = self._row_weights(as_weights(sample_weight, table.rows), y)
         examples = _core.Examples(table, self._task, target, values, weights, features.categorical)
+        examples.target, classes = name, [classes]
+        for name, column in others:
+            own, target, values = library_target(self._task, column)
+            examples.add_target(name, target, values)
+            classes.append(own)
         start = self._warm_start_model()
         with self._training_job() as job:
             model = _core.train(examples, params, start, job)
@@ -191,7 +198,14 @@ class Estimator(Exporter, Reporter, Picklable):
         self._set_model(model, features.names, by_name)
         self._column_labels = features.labels
         self._after_fit(features, examples)
-        return classes
+        return classes if others else classes[0]
+
+    def _target_columns(self, y: Any) -> dict[str, Any]:
+        """As `target_columns`, for a model that takes several."""
+        return {"": y}
+
+    def _row_weights(self, weights: NDArray[np.float64], y: Any) -> NDArray[np.float64]:
+        return weights
 
     def _after_fit(self, features: Features, examples: _core.Examples) -> None:
         """Keeps what this kind of model needs of the training data."""

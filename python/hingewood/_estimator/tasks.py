@@ -1,16 +1,20 @@
-"""`fit` and `predict` for each task, whatever the learner."""
+"""`fit` and `predict` for each task, whatever the learner.
+
+`Estimator` comes before the mixins, so that it also comes before any class of scikit-learn's that a
+subclass adds.
+"""
 
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator, fitted
-from hingewood._inputs.labels import typed_labels
+from hingewood._inputs.labels import classes_of
 
 Method = TypeVar("Method")
 
@@ -20,11 +24,11 @@ def _if_probabilities(method: Method) -> Method:
     return cast(Method, available_if(lambda self: self._offers_probabilities())(method))
 
 
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+class Classifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     _task = "classify"
 
     class_weight: Any
-    classes_: NDArray[Any]
+    classes_: Any
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learns to tell the classes of `y` apart.
@@ -38,7 +42,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row of an array, a sparse matrix, a data frame or a data file."""
         indices = self._predict(X, reading)
-        return self.classes_.take(indices)
+        labels: NDArray[Any] = self.classes_.take(indices)
+        return labels
 
     def _offers_probabilities(self) -> bool:
         """True, or raises AttributeError with the reason."""
@@ -77,10 +82,10 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._set_model(model, names, by_name)
-        self.classes_ = typed_labels(model.labels(), model.label_kind)
+        self.classes_ = classes_of(model)
 
 
-class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+class Regressor(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     _task = "regress"
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -97,7 +102,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return self._predict(X, reading)
 
 
-class OutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
+class OutlierDetector(Estimator, OutlierMixin, BaseEstimator):  # type: ignore[misc]
     _task = "outliers"
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:

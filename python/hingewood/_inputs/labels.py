@@ -1,11 +1,13 @@
 """Translates between NumPy's class labels and the text that a model stores."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from itertools import islice
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
@@ -30,11 +32,25 @@ def target_column(y: ArrayLike) -> NDArray[Any]:
     shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
     if len(shape) == 2 and shape[1] > 1:
         raise _core.Error(
-            f"multi-output targets are not supported: y should be a 1d array, but has shape "
-            f"{shape}; fit one model for each column"
+            f"multi-output targets are not supported here: y should be a 1d array, but has shape "
+            f"{shape}; use a tree or a forest, or fit one model for each column"
         )
     column: NDArray[Any] = column_or_1d(y, warn=True)
     return column
+
+
+def target_columns(y: Any) -> dict[str, Any]:
+    """Each of several targets under its name, and else `y` itself under none."""
+    if sparse.issparse(y):
+        raise _core.Error("sparse multilabel-indicator for y is not supported; call y.toarray()")
+    refuse_dask(y)
+    frame = nw.from_native(y, pass_through=True) if not isinstance(y, np.ndarray) else None
+    if isinstance(frame, nw.DataFrame) and len(frame.columns) > 1:
+        return {str(series.name): series.to_numpy() for series in frame.iter_columns()}
+    array = y if hasattr(y, "shape") else np.asarray(y)
+    if len(array.shape) != 2 or array.shape[1] < 2:
+        return {"": y}
+    return {f"y[{index}]": column for index, column in enumerate(np.asarray(array).T)}
 
 
 def target_values(y: ArrayLike) -> NDArray[np.float64]:
@@ -132,6 +148,17 @@ def typed_labels(labels: list[str], kind: LabelKind) -> NDArray[Any]:
             return np.array([label.lower() == "true" for label in labels])
         case LabelKind.text:
             return np.array(labels, dtype=object)
+
+
+def classes_of(model: _core.Model, as_text: Container[str] = ()) -> Any:
+    """Its typed labels, or a list of them for each of several targets."""
+    labels = iter(model.labels())
+    targets = model.targets() or [(model.target, model.label_kind, len(model.labels()))]
+    each = [
+        typed_labels(list(islice(labels, count)), LabelKind.text if name in as_text else kind)
+        for name, kind, count in targets
+    ]
+    return each if model.targets() else each[0]
 
 
 def class_weight_by_text(class_weight: Any, classes: NDArray[Any]) -> Any:

@@ -24,9 +24,11 @@ def class_for(graph: Graph, proba: str, description: dict[str, Any]) -> str:
     return graph("Where", graph("GreaterOrEqual", own, threshold), positive, 1 - positive)
 
 
-def add_label(graph: Graph, positions: str, description: dict[str, Any]) -> None:
+def add_label(
+    graph: Graph, positions: str, description: dict[str, Any], name: str = "label"
+) -> None:
     labels = typed_labels(description["labels"], LabelKind[description["label_kind"]])
     if labels.dtype.kind not in "ifb":  # Integers beyond int64 are text too.
         labels = np.array(description["labels"], object)
     kind = helper.np_dtype_to_tensor_dtype(labels.dtype)
-    graph.output("label", graph("Gather", labels, positions), kind)
+    graph.output(name, graph("Gather", labels, positions), kind)

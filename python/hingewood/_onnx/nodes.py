@@ -1,6 +1,7 @@
 """Lays the trees out as tables, in which one kind of step serves every node."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -60,15 +61,21 @@ def _depth(tree: dict[str, list[Any]]) -> int:
     return depth
 
 
-def leaf_shares(trees: list[dict[str, list[Any]]], classes: int, hard: bool) -> tuple[Any, Any]:
-    """A table with each distinct row of class shares, and each node's row in it."""
+def leaf_shares(
+    trees: list[dict[str, list[Any]]], counts: list[int], hard: bool
+) -> tuple[Any, Any]:
+    """A table with each distinct row of outputs, and each node's row in it.
+
+    `counts` has the outputs of each target.
+    """
+    classes, owners = sum(counts), np.repeat(np.arange(len(counts)), counts)
     positions: dict[tuple[tuple[int, float], ...], int] = {}
     places = []
     for value in (value for tree in trees for value in tree["value"]):
         shares = tuple(map(tuple, value or ()))
         if hard:
-            majority, _ = max(shares, key=lambda entry: entry[1], default=(0, 0))
-            shares = ((majority, 1.0),)
+            by_target = groupby(shares, key=lambda entry: owners[entry[0]])
+            shares = tuple((max(own, key=lambda entry: entry[1])[0], 1.0) for _, own in by_target)
         places.append(positions.setdefault(shares, len(positions)))
     require_room(8 * len(positions) * classes)
     table = np.zeros((len(positions), classes))

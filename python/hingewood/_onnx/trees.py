@@ -5,6 +5,7 @@ a tie.
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -29,15 +30,37 @@ def add_trees(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
         total = graph.repeat(len(trees), graph.zeros(rows.cells, width), DOUBLE, add)
         return graph("Div", total, float(len(trees)))
 
-    if description["task"] == "regress":
+    targets, task = description["targets"], description["task"]
+    if task != "classify" and not targets:
         values = np.array([[value or 0] for tree in trees for value in tree["value"]], np.float64)
-        graph.output("value", mean(1, lambda leaf: graph("Gather", values, leaf)))
+        means = mean(1, lambda leaf: graph("Gather", values, leaf))
+        if task == "regress":
+            graph.output("value", means)
+        else:
+            _add_isolation(graph, means, description)
         return
-    classes = len(description["labels"])
-    table, places = leaf_shares(trees, classes, description["params"].get("voting") == "hard")
-    proba = mean(classes, lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
-    add_label(graph, class_for(graph, proba, description), description)
-    graph.output("probabilities", proba, width=classes)
+    counts = [target["classes"] or 1 for target in targets] or [len(description["labels"])]
+    table, places = leaf_shares(trees, counts, description["params"].get("voting") == "hard")
+    means = mean(sum(counts), lambda leaf: graph("Gather", table, graph("Gather", places, leaf)))
+    if task == "regress":
+        graph.output("value", means, width=len(targets))
+        return
+    for number, (count, end) in enumerate(zip(counts, accumulate(counts), strict=True)):
+        own, proba, suffix = description, means, ""
+        if targets:
+            labels = description["labels"][end - count : end]
+            own, suffix = description | targets[number] | {"labels": labels}, f"_{number}"
+            proba = graph("Slice", means, [end - count], [end], [1])
+        add_label(graph, class_for(graph, proba, own), own, f"label{suffix}")
+        graph.output(f"probabilities{suffix}", proba, width=count)
+
+
+def _add_isolation(graph: Graph, paths: str, description: dict[str, Any]) -> None:
+    usual, offset = (description["isolation"][name] for name in ("usual_path", "offset"))
+    powers = graph("Div", paths, -usual) if usual > 0 else graph("Sub", paths, 1.0)
+    decisions = graph("Sub", graph("Neg", graph("Pow", 2.0, powers)), offset)
+    graph.output("label", graph("Where", graph("GreaterOrEqual", decisions, 0.0), 1, -1), INT64)
+    graph.output("decisions", decisions)
 
 
 def _walk(graph: Graph, rows: Rows, nodes: Nodes) -> str:

@@ -6,6 +6,7 @@ import sklearn
 from distributed import get_client
 
 from hingewood import _core
+from hingewood import _sklearn_private as private
 from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import unchanged_on_failure
 from hingewood.dask._blocks import delayed_blocks
@@ -13,7 +14,6 @@ from hingewood.dask._cluster import Cluster
 from hingewood.dask._learner import check_mode, fit_parts, fit_spec
 from hingewood.dask._search import fit_search
 from hingewood.model_selection import GridSearchCV
-from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import candidates_of
 
 Fitted = TypeVar("Fitted", bound=Estimator | GridSearchCV)

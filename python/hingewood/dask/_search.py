@@ -15,11 +15,11 @@ from sklearn import get_config
 from sklearn.base import clone
 
 from hingewood import _core
+from hingewood import _sklearn_private as private
 from hingewood.dask._blocks import Block, join
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._learner import fit_parts, fit_spec
 from hingewood.model_selection import GridSearchCV
-from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate
 from hingewood.model_selection._scoring import Scoring, needed_methods, with_predictions
 
@@ -53,7 +53,7 @@ def fit_search(
         raise _core.ParameterError(
             "metadata routing does not apply to a search on Dask; turn it off"
         )
-    scorer, refit_metric = search._get_scorers()
+    scorer, refit_metric = private.search_scorers(search)
     if not whole and needed_methods(scorer) is None:
         raise _core.ParameterError(
             "this scoring may read X, which needs mode='whole'; give a metric's name, or one from "
@@ -63,7 +63,7 @@ def fit_search(
     targets = cluster.submit(join, cluster.map(_without_columns, blocks))
     splits = cluster.submit(_split, clone(search), targets)
     folds, is_weighted = cluster.submit(_folds_and_is_weighted, splits, targets).result()
-    weighs = is_weighted and search._check_scorers_accept_sample_weight()
+    weighs = is_weighted and private.scorers_take_weights(search)
     scoring = BlockScoring(scorer, search.error_score, search.return_train_score, weighs)
     fits = list(product(candidates, range(folds)))
     search.n_splits_ = folds
@@ -170,8 +170,8 @@ def _on_parts(
     for name, parts in scored.items():
         if result["fit_error"] is None:
             result[name] = _score_parts(cluster, estimator, parts, scoring)
-        elif isinstance(scoring.scorer, private._MultimetricScorer):
-            result[name] = dict.fromkeys(scoring.scorer._scorers, scoring.error_score)
+        elif scorers := private.named_scorers(scoring.scorer):
+            result[name] = dict.fromkeys(scorers, scoring.error_score)
         else:
             result[name] = scoring.error_score
     return result | {"score_time": time.perf_counter() - start - result["fit_time"]}

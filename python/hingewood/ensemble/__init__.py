@@ -1,21 +1,30 @@
-"""Random forests, in place of those of `sklearn.ensemble`."""
+"""Random forests, extra trees and isolation forests, in place of those of `sklearn.ensemble`."""
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from sklearn import ensemble
 
-from hingewood._estimator.base import fitted
-from hingewood._estimator.tasks import Regressor
 from hingewood._inputs.labels import ClassWeight
-from hingewood.ensemble._forest import Forest, Metric
-from hingewood.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from hingewood.tree._base import MaxFeatures, TreeClassifier
+from hingewood.ensemble._forest import ForestClassifier, ForestRegressor, Metric
+from hingewood.ensemble._isolation import IsolationForest
+from hingewood.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ExtraTreeClassifier,
+    ExtraTreeRegressor,
+)
+from hingewood.tree._base import MaxFeatures
 
-__all__ = ["RandomForestClassifier", "RandomForestRegressor"]
+__all__ = [
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
+    "IsolationForest",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+]
 
 
-class RandomForestClassifier(Forest, TreeClassifier):
+class RandomForestClassifier(ForestClassifier, ensemble.RandomForestClassifier):  # type: ignore[misc]
     """A random forest for classification.
 
     The parameters up to `monotonic_cst` and the fitted attributes are those of
@@ -70,13 +79,8 @@ class RandomForestClassifier(Forest, TreeClassifier):
     ) -> None:
         self._keep_params(locals())
 
-    @fitted
-    def oob_decision_function_(self) -> NDArray[np.float64]:
-        """Each training row's probabilities by the trees that did not draw it, or NaN."""
-        return self._require_oob_predictions().reshape(-1, len(self.classes_))
 
-
-class RandomForestRegressor(Forest, Regressor):
+class RandomForestRegressor(ForestRegressor, ensemble.RandomForestRegressor):  # type: ignore[misc]
     """A random forest for regression.
 
     It is `sklearn.ensemble.RandomForestRegressor` with the additions of `RandomForestClassifier`,
@@ -114,7 +118,82 @@ class RandomForestRegressor(Forest, Regressor):
     ) -> None:
         self._keep_params(locals())
 
-    @fitted
-    def oob_prediction_(self) -> NDArray[np.float64]:
-        """Each training row's prediction by the trees that did not draw it, or NaN."""
-        return self._require_oob_predictions()
+
+class ExtraTreesClassifier(ForestClassifier, ensemble.ExtraTreesClassifier):  # type: ignore[misc]
+    """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006).
+
+    It is `RandomForestClassifier` with other defaults: each tree has all the rows, and tries one
+    random cut in each drawn column.
+    """
+
+    _tree_class = ExtraTreeClassifier
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: MaxFeatures = "sqrt",
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = False,
+        oob_score: bool | Metric = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        class_weight: ClassWeight = None,
+        ccp_alpha: float | str = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+        splitter: str = "random",
+        max_features_per_tree: float | None = None,
+        bootstrap_features: bool = False,
+        voting: str = "soft",
+    ) -> None:
+        self._keep_params(locals())
+
+
+class ExtraTreesRegressor(ForestRegressor, ensemble.ExtraTreesRegressor):  # type: ignore[misc]
+    """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006).
+
+    It is `RandomForestRegressor` with other defaults: each tree has all the rows, and tries one
+    random cut in each drawn column.
+    """
+
+    _tree_class = ExtraTreeRegressor
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: MaxFeatures = 1.0,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = False,
+        oob_score: bool | Metric = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        ccp_alpha: float | str = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+        splitter: str = "random",
+        max_features_per_tree: float | None = None,
+        bootstrap_features: bool = False,
+    ) -> None:
+        self._keep_params(locals())

@@ -1,31 +1,27 @@
 """The fitted attributes and methods of forests."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from inspect import signature
-from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import is_classifier
 
 from hingewood import _core
 from hingewood._estimator.base import Features, Training, fitted
-from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.arrays import as_weights, flat_if_single
 from hingewood._inputs.job import unchanged_on_failure, warn
-from hingewood._inputs.labels import class_codes, target_column, target_values, typed_params
+from hingewood._inputs.labels import class_codes, target_column, target_columns
 from hingewood._inputs.params import require_switch
-from hingewood.tree._base import TreeModel
-from hingewood.tree._single import SingleTree
+from hingewood.ensemble._ensemble import Ensemble
+from hingewood.tree._base import TreeClassifier, TreeRegressor
 
 Metric = Callable[..., float]
 
 
-class Forest(TreeModel):
-    _model_name = "forest"
-    _tree_class: ClassVar[type[SingleTree]]
-
+class Forest(Ensemble):
     oob_score: bool | Metric
     _training: Training | None
     _oob_predictions: NDArray[np.float64]
@@ -33,36 +29,16 @@ class Forest(TreeModel):
     _row_rates: NDArray[np.float64]
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Grows the trees.
+        """Grows the trees. `y` may have a column for each of several targets.
 
         `X` is an array, a sparse matrix or a data frame, which may have text columns and missing
         values. Rows are drawn in proportion to their sample weights times their class weights.
         """
-        if is_regressor(self) and y is not None:
-            y = target_values(y).copy()  # `oob_importances_` reads it later.
         with unchanged_on_failure(self):
             super().fit(X, y, sample_weight)
             if callable(self.oob_score):
                 self.oob_score_ = self._own_score(y, sample_weight)
         return self
-
-    def apply(self, X: Any) -> NDArray[np.int64]:
-        """The node of the leaf that each row reaches, with a column for each tree."""
-        return self._apply(X, _core.leaf_nodes)
-
-    def decision_path(self, X: Any) -> tuple[Any, NDArray[np.int64]]:
-        """The trees' `decision_path` side by side, and the column at which each starts."""
-        return self._paths(X)
-
-    @fitted
-    def estimators_(self) -> list[SingleTree]:
-        """A copy of each tree as an estimator. A classifier's predict positions in `classes_`."""
-        return [self._member(index) for index in range(len(self))]
-
-    @fitted
-    def estimator_(self) -> SingleTree:
-        """An unfitted tree of the kind that the forest holds."""
-        return self._tree_class()
 
     @property
     def estimators_samples_(self) -> list[NDArray[np.int32]]:
@@ -98,41 +74,23 @@ class Forest(TreeModel):
             self._training = None
         return self._oob_importances
 
-    def __len__(self) -> int:
-        self._require_fit()
-        return _core.tree_count(self._model)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __getitem__(self, index: int) -> SingleTree:
-        return self.estimators_[index]
-
-    def __iter__(self) -> Iterator[SingleTree]:
-        return iter(self.estimators_)
-
     def __dir__(self) -> list[str]:
         """A notebook reads each attribute in this list, and one of them costs a fit."""
         is_pending = self.__sklearn_is_fitted__() and self._oob_importances.size == 0
         return [name for name in super().__dir__() if name != "oob_importances_" or not is_pending]
 
-    def _member(self, index: int) -> SingleTree:
-        model = _core.single_tree(self._model, index)
-        tree = self._tree_class(n_jobs=self.n_jobs)
-        tree._set_library_params(typed_params(model))
-        tree._set_model(model, list(vars(self).get("feature_names_in_", [])), by_name=True)
-        if is_classifier(self):
-            tree.classes_ = np.arange(len(self.classes_), dtype=np.float64)
-        return tree
-
     def _own_score(self, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
         """A callable `oob_score` on the rows that were ever out of bag."""
         assert callable(self.oob_score)
-        truth, predicted = target_column(y), self._require_oob_predictions()
-        scores = predicted.reshape(len(truth), -1)
+        columns = [target_column(column) for column in target_columns(y).values()]
+        predicted = self._require_oob_predictions().reshape(len(columns[0]), -1)
+        scored = ~np.isnan(predicted[:, 0])
         if is_classifier(self):  # As in scikit-learn, the metric sees positions in `classes_`.
-            truth, predicted = class_codes(truth, self.classes_), scores.argmax(axis=1)
-        scored = ~np.isnan(scores[:, 0])
+            classes = self.classes_ if self.n_outputs_ > 1 else [self.classes_]
+            columns = list(map(class_codes, columns, classes))
+            shares = np.split(predicted, np.cumsum(self.n_classes_)[:-1], axis=1)
+            predicted = np.column_stack([each.argmax(axis=1) for each in shares])
+        truth, predicted = flat_if_single(np.column_stack(columns)), flat_if_single(predicted)
         weights = as_weights(sample_weight, len(truth))
         if weights.size and "sample_weight" in signature(self.oob_score).parameters:
             return self.oob_score(truth[scored], predicted[scored], sample_weight=weights[scored])
@@ -171,15 +129,6 @@ class Forest(TreeModel):
     def _can_share_fits(self) -> bool:
         return super()._can_share_fits() and not callable(self.oob_score)
 
-    def _seed(self) -> int:
-        is_warm = self.warm_start and self.__sklearn_is_fitted__()
-        if is_warm and not isinstance(self.random_state, Integral):
-            # The seed decides which rows the earlier trees drew.
-            earlier = self._model.params().values()["random_state"]
-            assert isinstance(earlier, int)
-            return earlier
-        return super()._seed()
-
     def _convert_params(self, values: dict[str, Any]) -> None:
         super()._convert_params(values)
         if not callable(self.oob_score):
@@ -190,3 +139,27 @@ class Forest(TreeModel):
         super()._set_library_params(values)
         if values["oob_score"] == "auto":
             self.oob_score = values["bootstrap"]
+
+
+class ForestClassifier(Forest, TreeClassifier):
+    @fitted
+    def oob_decision_function_(self) -> NDArray[np.float64]:
+        """Each training row's probabilities by the trees that did not draw it, or NaN.
+
+        Several targets are a third axis, on which those with fewer classes are padded with zeros.
+        """
+        columns = self._require_oob_predictions().reshape(-1, np.sum(self.n_classes_))
+        if self.n_outputs_ == 1:
+            return columns
+        most = max(self.n_classes_)
+        padded = [
+            np.pad(each, [(0, 0), (0, most - each.shape[1])]) for each in self._by_target(columns)
+        ]
+        return np.stack(padded, axis=2)
+
+
+class ForestRegressor(Forest, TreeRegressor):
+    @fitted
+    def oob_prediction_(self) -> NDArray[np.float64]:
+        """Each training row's prediction by the trees that did not draw it, or NaN."""
+        return flat_if_single(self._require_oob_predictions().reshape(-1, self.n_outputs_))

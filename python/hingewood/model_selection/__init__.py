@@ -10,10 +10,11 @@ from sklearn.base import is_classifier
 from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 
+from hingewood import _sklearn_private as private
 from hingewood._inputs.arrays import refuse_dask
 from hingewood._inputs.frames import collected
 from hingewood._inputs.job import unchanged_on_failure
-from hingewood.model_selection import _sklearn_private as private
+from hingewood._inputs.labels import target_columns
 from hingewood.model_selection._grid import Candidate, candidates_of
 from hingewood.model_selection._scoring import Scoring, needed_methods
 from hingewood.model_selection._shared_search import SharedSearch
@@ -47,15 +48,15 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
             candidates_of(self.estimator, self.param_grid)  # Refuses a bad grid.
             super().fit(X, y, **params)
             return
-        self._validate_params()
+        scorer, refit_metric = private.search_scorers(self)
         candidates = candidates_of(self.estimator, self.param_grid)
-        scorer, refit_metric = self._get_scorers()
-        if y is None or needed_methods(scorer) is None or not self._can_share(candidates):
+        has_one_target = y is not None and len(target_columns(y)) == 1
+        if not has_one_target or needed_methods(scorer) is None or not self._can_share(candidates):
             super().fit(X, y, **params)
             return
 
         X, y = indexable(X, y)
-        routed = self._get_routed_params_for_fit(private._check_method_params(X, params=params))
+        routed = private.routed_params(self, X, params)
         search = SharedSearch(
             X,
             y,
@@ -77,25 +78,23 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         scorer: Any,
         refit_metric: str,
     ) -> None:
-        private._warn_or_raise_about_fit_failures(fit_results, self.error_score)
         settings = [candidate.setting for candidate in candidates]
-        results = self._format_results(settings, self.n_splits_, fit_results)
+        results = private.search_results(self, settings, fit_results)
 
-        self.multimetric_ = isinstance(scorer, private._MultimetricScorer)
+        self.multimetric_ = private.named_scorers(scorer) is not None
         if self.refit or not self.multimetric_:
-            self.best_index_ = self._select_best_index(self.refit, refit_metric, results)
+            self.best_index_ = private.best_index(self, refit_metric, results)
             if not callable(self.refit):
                 self.best_score_ = results[f"mean_test_{refit_metric}"][self.best_index_]
             self.best_params_ = settings[self.best_index_]
-        self.scorer_ = scorer._scorers if self.multimetric_ else scorer
+        self.scorer_ = private.named_scorers(scorer) or scorer
         self.cv_results_ = results
 
     def _can_share(self, candidates: list[Candidate]) -> bool:
         return (
             any(candidate.can_share() for candidate in candidates)
             and not get_config()["enable_metadata_routing"]
-            and not any(getattr(each, "_skl_callbacks", None) for each in (self, self.estimator))
-            and type(self)._run_search is model_selection.GridSearchCV._run_search
+            and private.searches_as_usual(self)
         )
 
     def _splits(self, X: Any, y: Any, split_params: dict[str, Any]) -> list[tuple[Any, Any]]:

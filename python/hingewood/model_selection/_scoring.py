@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.metrics import r2_score
 
-from hingewood.model_selection import _sklearn_private as private
+from hingewood import _sklearn_private as private
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,9 @@ class Scoring:
 
 def needed_methods(scorer: Any) -> set[str] | None:
     """The estimator's methods that the scorer may call, or None if it could do anything."""
-    if type(scorer) is private._PassthroughScorer:
-        return {"predict"}
-    methods = set()
-    for each in (
-        scorer._scorers.values() if type(scorer) is private._MultimetricScorer else [scorer]
-    ):
-        if type(each) is not private._Scorer:
-            return None
-        wanted = each._response_method
-        methods |= {wanted} if isinstance(wanted, str) else set(wanted)
+    methods = private.response_methods(scorer)
     known = {"predict", "decision_function", "predict_proba", "predict_log_proba"}
-    return methods if methods <= known else None
+    return methods if methods is not None and methods <= known else None
 
 
 def with_predictions(learner: Any, classes: Any, predictions: dict[str, NDArray[Any]]) -> Any:

@@ -19,10 +19,10 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from hingewood import _core
+from hingewood import _sklearn_private as private
 from hingewood._inputs.arrays import as_weights, flat_if_single
 from hingewood._inputs.job import new_job, warn
 from hingewood._inputs.labels import library_target, target_column
-from hingewood.model_selection import _sklearn_private as private
 from hingewood.model_selection._grid import Candidate
 from hingewood.model_selection._scoring import (
     Scoring,

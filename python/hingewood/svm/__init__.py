@@ -248,6 +248,8 @@ class LinearSVC(LinearClassifier):
     ----------
     loss : {"squared_hinge", "hinge", "log"}, default="squared_hinge"
         "log" is logistic regression, which has probabilities of its own.
+    multi_class : {"ovr", "crammer_singer"}, default="ovr"
+        "crammer_singer" fits all the classes in one problem, with its own hinge loss.
     penalized_intercept : bool, default=False
         True solves LIBLINEAR's problem. With False, an `intercept_scaling` other than 1 is refused.
     probability : bool, default=False

@@ -219,7 +219,8 @@ class KernelClassifier(SvmClassifier, KernelSvm):
         # scikit-learn lets break_ties change after a fit. A score rounds to the class's votes.
         scores = self._decision_values(X, reading, pairwise=False)
         winners: NDArray[np.intp] = np.argmax(scores if self.break_ties else scores.round(), axis=1)
-        return self.classes_.take(winners)
+        labels: NDArray[Any] = self.classes_.take(winners)
+        return labels
 
     @fitted
     def probA_(self) -> NDArray[np.float64]:

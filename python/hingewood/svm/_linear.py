@@ -83,7 +83,5 @@ class LinearClassifier(SvmClassifier, LinearSvm):
 
     def _convert_params(self, values: dict[str, Any]) -> None:
         super()._convert_params(values)
-        if self.multi_class != "ovr":
-            raise _core.ParameterError(
-                f"multi_class={self.multi_class!r} is not supported; only 'ovr' is"
-            )
+        if self.multi_class == "crammer_singer" and self.loss == "squared_hinge":
+            values["loss"] = "auto"  # That is only the default; this problem has its own.

@@ -2,15 +2,21 @@
 
 from typing import Any
 
-from hingewood._estimator.tasks import Regressor
+from sklearn import tree
+
 from hingewood._inputs.labels import ClassWeight
-from hingewood.tree._base import MaxFeatures, TreeClassifier
+from hingewood.tree._base import MaxFeatures, TreeClassifier, TreeRegressor
 from hingewood.tree._single import SingleTree
 
-__all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
+__all__ = [
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ExtraTreeClassifier",
+    "ExtraTreeRegressor",
+]
 
 
-class DecisionTreeClassifier(TreeClassifier, SingleTree):
+class DecisionTreeClassifier(SingleTree, TreeClassifier, tree.DecisionTreeClassifier):  # type: ignore[misc]
     """A decision tree for classification, with exact splits on numbers and on categories.
 
     The parameters up to `monotonic_cst` and the fitted attributes are those of
@@ -55,8 +61,12 @@ class DecisionTreeClassifier(TreeClassifier, SingleTree):
     ) -> None:
         self._keep_params(locals())
 
+    def predict_proba(self, X: Any, check_input: bool = True, **reading: Any) -> Any:
+        """The probability of each of `classes_`, or a list of those for several targets."""
+        return super().predict_proba(X, **reading)
 
-class DecisionTreeRegressor(Regressor, SingleTree):
+
+class DecisionTreeRegressor(SingleTree, TreeRegressor, tree.DecisionTreeRegressor):  # type: ignore[misc]
     """A decision tree for regression.
 
     It is `sklearn.tree.DecisionTreeRegressor` with the additions of `DecisionTreeClassifier`.
@@ -72,6 +82,57 @@ class DecisionTreeRegressor(Regressor, SingleTree):
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_features: MaxFeatures = None,
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float | str = 0.0,
+        monotonic_cst: Any = None,
+        n_jobs: int | None = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+    ) -> None:
+        self._keep_params(locals())
+
+
+class ExtraTreeClassifier(DecisionTreeClassifier, tree.ExtraTreeClassifier):  # type: ignore[misc]
+    """A `DecisionTreeClassifier` whose defaults try one random cut in each drawn column."""
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "gini",
+        splitter: str = "random",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: MaxFeatures = "sqrt",
+        random_state: Any = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        class_weight: ClassWeight = None,
+        ccp_alpha: float | str = 0.0,
+        monotonic_cst: Any = None,
+        n_jobs: int | None = None,
+        categorical_features: Any = "from_dtype",
+        categorical_split: str = "subset",
+    ) -> None:
+        self._keep_params(locals())
+
+
+class ExtraTreeRegressor(DecisionTreeRegressor, tree.ExtraTreeRegressor):  # type: ignore[misc]
+    """A `DecisionTreeRegressor` whose defaults try one random cut in each drawn column."""
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "squared_error",
+        splitter: str = "random",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: MaxFeatures = 1.0,
         random_state: Any = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,

@@ -1,14 +1,16 @@
 """The fitted attributes and methods of a single tree."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import clone, is_classifier
 from sklearn.utils import Bunch
 
 from hingewood import _core
 from hingewood._estimator.base import fitted
+from hingewood._inputs.params import require_switch
 from hingewood._tree_arrays import TreeArrays
 from hingewood.tree._base import TreeModel
 
@@ -19,11 +21,29 @@ class SingleTree(TreeModel):
     verbose = 0
     warm_start = False
 
-    def apply(self, X: Any) -> NDArray[np.int64]:
+    def fit(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None = None, check_input: bool = True
+    ) -> Self:
+        """Grows the tree. `y` may have a column for each of several targets.
+
+        `X` is an array, a sparse matrix or a data frame, which may have text columns and missing
+        values. `check_input` is a hint that never changes a result: the checks cost too little.
+        """
+        require_switch("check_input", check_input)
+        is_column = getattr(y, "shape", ())[1:] == (1,) and not sparse.issparse(y)
+        super().fit(X, np.asarray(y).ravel() if is_column else y, sample_weight)
+        return self
+
+    def predict(self, X: Any, check_input: bool = True, **reading: Any) -> NDArray[Any]:
+        """The prediction for each row, with a column for each of several targets."""
+        predictions: NDArray[Any] = super().predict(X, **reading)
+        return predictions
+
+    def apply(self, X: Any, check_input: bool = True) -> NDArray[np.int64]:
         """The node of the leaf that each row reaches."""
         return self._apply(X, _core.leaf_nodes).ravel()
 
-    def decision_path(self, X: Any) -> Any:
+    def decision_path(self, X: Any, check_input: bool = True) -> Any:
         """A sparse matrix of rows by nodes, with a 1 where the row passes the node."""
         return self._paths(X)[0]
 
@@ -34,11 +54,11 @@ class SingleTree(TreeModel):
 
     def get_depth(self) -> int:
         """The most splits from the root to a leaf. One with many branches counts once."""
-        return self.tree_.max_depth
+        return int(self.tree_.max_depth)
 
     def get_n_leaves(self) -> int:
         """The number of leaves."""
-        return self.tree_.n_leaves
+        return int(self.tree_.n_leaves)
 
     def cost_complexity_pruning_path(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -49,9 +69,9 @@ class SingleTree(TreeModel):
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
     @fitted
-    def tree_(self) -> TreeArrays:
-        """The nodes, as read-only arrays."""
-        return TreeArrays(**_core.tree_arrays(self._model))
+    def tree_(self) -> Any:
+        """The nodes, as a read-only `Tree` of scikit-learn's."""
+        return TreeArrays.of(self._model).as_attribute()
 
     @fitted
     def max_features_(self) -> int:
@@ -68,5 +88,7 @@ class SingleTree(TreeModel):
 
     def _set_library_params(self, values: dict[str, Any]) -> None:
         super()._set_library_params(values)
+        if values["max_features"] == "auto":
+            self.max_features = None
         if values["criterion"] == "auto" and is_classifier(self):
             self.criterion = "entropy"

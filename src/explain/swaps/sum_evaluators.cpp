@@ -7,9 +7,9 @@
 #include "data/memory_limit.hpp"
 #include "data/rows_per_block.hpp"
 #include "explain/dense_row.hpp"
-#include "explain/leaf_outputs.hpp"
 #include "explain/swaps/swap.hpp"
 #include "tree/cell_at.hpp"
+#include "tree/leaf_outputs.hpp"
 
 namespace hingewood::explaining {
 namespace {
@@ -99,7 +99,7 @@ class PathEvaluator final : public SwapEvaluator {
   PathEvaluator(const model::TreesModel& model, const Matrix& rows, const Context& context)
       : trees_(model.trees()),
         rows_(rows),
-        outputs_(std::max<std::size_t>(model.values_per_row(), 1)),
+        outputs_(model.values_per_row()),
         sums_(zero_sums(rows.rows(), outputs_)) {
     data::require_memory(
         static_cast<double>(rows.rows()) * static_cast<double>(trees_.size() * sizeof(Arrival)),
@@ -216,7 +216,7 @@ class PathEvaluator final : public SwapEvaluator {
   Matrix rows_;
   std::size_t outputs_;
   std::vector<CompensatedSum> sums_;
-  std::vector<LeafOutputs> leaves_;
+  std::vector<tree::LeafOutputs> leaves_;
   std::vector<Arrival> arrivals_;     ///< Tree after tree.
   std::vector<ReachedSplit> splits_;  ///< By column, then by tree, then from the root down.
 };

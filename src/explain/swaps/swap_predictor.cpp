@@ -124,7 +124,7 @@ std::vector<bool> SwapPredictor::prepare(const model::TreesModel& trees, const C
   data::check_cells(*input_, true, context);
   rows_ = model::tree_rows(*input_, 0, input_->rows(), context);
   owners_ = first_rows(rows_.columns());
-  functions_ = std::max<std::size_t>(trees.values_per_row(), 1);
+  functions_ = trees.values_per_row();
   // The paths take 16 bytes for each row and tree, which may be 64 MB or a few times the rows' own.
   const std::size_t count = trees.trees().size();
   const bool has_room = rows_.rows() * count <= 4 * most_values || count <= 2 * owners_.size();
@@ -197,10 +197,15 @@ Predictions SwapPredictor::predict_batch(const Swap& swap, RowList listed,
         svm.decide(listed.size(), compute, extras_.decisions,
                    {found.classes, found.values, found.decisions, found.probabilities}, context);
       },
-      [&](const model::TreesModel&) {
-        compute(found.values.empty() ? found.probabilities : found.values);
+      [&](const model::TreesModel& trees) {
+        std::vector<double> paths(trees.forest().isolation ? listed.size() : 0);
+        std::span<double> means = found.values.empty() ? found.probabilities : found.values;
+        if (means.empty()) means = paths;
+        compute(means);
+        trees.decide(means, {found.classes, found.values, found.decisions, found.probabilities});
       });
-  const std::size_t classes = found.probabilities.size() / listed.size();
+  const std::size_t classes =
+      model_->targets().empty() ? found.probabilities.size() / listed.size() : 0;
   for (std::size_t row = 0; row < listed.size() && classes > 0; ++row) {
     found.classes[row] =
         model_->class_for(std::span(found.probabilities).subspan(row * classes, classes));

@@ -104,6 +104,18 @@ static inline double @_predict(const double *row) {
 }
 )";
 
+/// Its arguments are the anomaly score of `path`, and the offset.
+inline constexpr std::string_view tree_paths = R"(
+static inline int @_decisions(const double *row, double *out) {{
+  double path = 0;
+  if (!@_is_usable(row)) return 0;
+  for (size_t tree = 0; tree < $_TREES; ++tree) path += @_leaf(tree, row)->number;
+  path /= $_TREES;
+  *out = -{} - {};
+  return 1;
+}}
+)";
+
 inline constexpr std::string_view tree_shares = R"(
 static inline int @_probabilities(const double *row, double *out) {
   if (!@_is_usable(row)) return 0;

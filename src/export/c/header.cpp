@@ -59,7 +59,7 @@ void write_usage(const Model& model, bool accepts_missing, CWriter& out) {
     line("int @_probabilities(const double *row, double *out)",
          "Writes $_CLASSES values. Returns 0 for an unusable row.");
   }
-  if (!model.reports().empty()) {
+  if (model.has_decisions()) {
     line("int @_decisions(const double *row, double *out)",
          "Writes $_FUNCTIONS values. Returns 0 for an unusable row.");
   }
@@ -151,6 +151,16 @@ void write_trees(const Model& model, const model::TreesModel& trees, CWriter& ou
   if (lists.empty()) lists = {0, 0};  // Or a compiler warns of a search that never runs.
   out.array("uint32_t", "category_lists", lists);
   out.code(c_code::walk);
+  if (const auto& isolation = trees.forest().isolation) {
+    const double usual = Isolation::usual_path(isolation->sample_size);
+    out.define("FUNCTIONS", 1);
+    out.code(
+        fmt::format(c_code::tree_paths,
+                    usual > 0 ? fmt::format("exp2(-path / {})", CWriter::literal(usual)) : "0.5",
+                    CWriter::literal(isolation->offset)));
+    out.code(fmt::format(c_code::choose, "values[0] >= 0"));
+    return;
+  }
   if (model.task() == Task::regress) {
     out.code(c_code::tree_mean);
     return;

@@ -42,10 +42,14 @@ CsvColumns::CsvColumns(std::vector<std::string> names, std::string file, const R
       if (Plan* plan = find(name)) plan->role = role;
     }
   };
-  if (Plan* target = options.target.empty() ? nullptr : find(options.target)) {
-    target->role = Role::guessed;
-    target->is_target = true;
-  }
+  const auto mark_target = [&](const std::string& name) {
+    if (Plan* target = name.empty() ? nullptr : find(name)) {
+      target->role = Role::guessed;
+      target->is_target = true;
+    }
+  };
+  mark_target(options.target);
+  std::ranges::for_each(options.more_targets, mark_target);
   assign(options.numeric, Role::numeric);
   assign(options.categorical, Role::categorical);
   for (const std::string& name : options.coerce) {

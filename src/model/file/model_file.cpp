@@ -59,6 +59,43 @@ void write_target(ByteWriter& out, const Model& model) {
   out.array<double>(parts.class_weights);
 }
 
+void write_targets(ByteWriter& out, std::span<const TargetInfo> targets) {
+  out.number(targets.size());
+  for (const TargetInfo& target : targets) {
+    out.text(target.name);
+    write_notation(out, target.notation);
+    out.number(target.label_kind);
+    out.number(static_cast<std::uint32_t>(target.classes));
+  }
+}
+
+void read_targets(ByteReader& in, Parts& parts) {
+  parts.targets.resize(in.count(2 * sizeof(std::size_t)));
+  std::unordered_set<std::string_view> names;
+  for (TargetInfo& target : parts.targets) {
+    target = {in.text(), read_notation(in), in.choice(LabelKind::text), in.number<std::uint32_t>()};
+    in.require(names.insert(target.name).second, "two targets have one name");
+  }
+  in.require(
+      parts.targets.size() > 1 && traits_of(parts.params, Task::regress).takes_several_targets,
+      "the number of targets is wrong");
+}
+
+/// Whether each target has its own run of labels, and those differ.
+bool are_distinct(const Parts& parts) {
+  std::span<const std::string> rest = parts.labels;
+  const auto take = [&](std::size_t count) {
+    if (count > rest.size()) return false;
+    const auto own = std::exchange(rest, rest.subspan(count)).first(count);
+    return std::unordered_set<std::string_view>(own.begin(), own.end()).size() == count;
+  };
+  const auto suits = [&](const TargetInfo& target) {
+    return (target.classes > 0) == (parts.task == Task::classify) && take(target.classes);
+  };
+  return parts.targets.empty() ? take(rest.size())
+                               : std::ranges::all_of(parts.targets, suits) && rest.empty();
+}
+
 void read_target(ByteReader& in, Parts& parts) {
   parts.task = in.choice(Task::outliers);
   in.require(parts.task != Task::automatic, "the task is unknown");
@@ -66,12 +103,11 @@ void read_target(ByteReader& in, Parts& parts) {
   parts.label_kind = in.choice(LabelKind::text);
   parts.labels = in.texts();
   parts.class_weights = in.finite_array();
-  const std::unordered_set<std::string_view> distinct(parts.labels.begin(), parts.labels.end());
   const std::size_t count = parts.labels.size();
   const bool classifies = parts.task == Task::classify;
   in.require((classifies ? count >= traits_of(parts.params, parts.task).fewest_classes
                          : count == (parts.task == Task::outliers ? 2 : 0)) &&
-                 distinct.size() == count &&
+                 are_distinct(parts) &&
                  parts.class_weights.size() == (classifies && parts.training ? count : 0),
              "the number of classes is wrong");
 }
@@ -108,6 +144,7 @@ Model parse(std::string_view bytes, std::string_view file) {
   in.section("PREP", [&](ByteReader& part) {
     parts->preparation = read_preparation(part, parts->schema.width);
   });
+  if (in.is_at("TGTS")) in.section("TGTS", [&](ByteReader& part) { read_targets(part, *parts); });
   in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
   const std::size_t rows = parts->training ? parts->training->rows : 0;
   TrainingRecord* record = parts->training ? &*parts->training : nullptr;
@@ -118,12 +155,13 @@ Model parse(std::string_view bytes, std::string_view file) {
       record->used_rows = rows - unused;
     });
   }
-  const ModelShape shape = {parts->task, rows, data::encoded_width(parts->schema),
-                            parts->labels.size(), &parts->schema};
+  const ModelShape shape = {
+      parts->task,          rows,           data::encoded_width(parts->schema),
+      parts->labels.size(), &parts->schema, parts->targets};
   parts->fitted =
       std::visit([&](const auto& chosen) { return read_fitted(chosen, in, shape); }, parts->params);
   if (in.is_at("RULE")) {
-    in.require(parts->task == Task::classify && parts->labels.size() == 2,
+    in.require(parts->task == Task::classify && parts->labels.size() == 2 && parts->targets.empty(),
                "only one of two classes can be positive");
     in.section("RULE", [&](ByteReader& part) {
       parts->rule = read_rule(part, Model(parts).has_probabilities());
@@ -154,6 +192,7 @@ std::string Model::to_bytes() const {
   out.section("PARM", [&] { write_params(out, parts_->params); });
   out.section("SCHM", [&] { write_schema(out, parts_->schema); });
   out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
+  if (!targets().empty()) out.section("TGTS", [&] { write_targets(out, targets()); });
   out.section("TRGT", [&] { write_target(out, *this); });
   if (const std::size_t unused = training_rows() - used_rows(); unused > 0)
     out.section("IDLE", [&] { out.number(unused); });

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
-#include "hingewood/schema.hpp"
-#include "hingewood/task.hpp"
+#include "hingewood/model.hpp"
 
 namespace hingewood::model {
 
@@ -14,6 +14,7 @@ struct ModelShape {
   std::size_t prepared_width = 0;
   std::size_t classes = 0;
   const Schema* schema = nullptr;
+  std::span<const TargetInfo> targets = {};
 };
 
 }  // namespace hingewood::model

@@ -9,6 +9,8 @@ namespace {
 /// Added to the byte of the meaning.
 constexpr int coercion = 128;
 
+}  // namespace
+
 void write_notation(ByteWriter& out, const Notation& notation) {
   out.number(static_cast<std::uint8_t>(static_cast<int>(notation.meaning) +
                                        (notation.coerces ? coercion : 0)));
@@ -29,8 +31,6 @@ Notation read_notation(ByteReader& in) {
           in.version() > 1 ? in.texts() : std::vector<std::string>(),
           first >= coercion};
 }
-
-}  // namespace
 
 void write_schema(ByteWriter& out, const Schema& schema) {
   out.number(schema.format);

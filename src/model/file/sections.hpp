@@ -11,6 +11,9 @@
 /// The parts of a model file that every kind of model uses.
 namespace hingewood::model {
 
+void write_notation(ByteWriter& out, const Notation& notation);
+Notation read_notation(ByteReader& in);
+
 void write_schema(ByteWriter& out, const Schema& schema);
 Schema read_schema(ByteReader& in);
 

@@ -46,7 +46,7 @@ LinearSvm fit_classifier(const Matrix& rows, const TrainingData& training,
 
 FitResult learn(const LinearParams& given, const TrainingData& whole, const Context& context) {
   if (whole.task == Task::outliers) {
-    fail<ParameterError>("the linear model does not find outliers; use the model svm");
+    fail<ParameterError>("the linear model does not find outliers; use the model svm or forest");
   }
   SvmRows prepared = scaled_rows(whole, given.scale, given.impute, context);
   const TrainingData training = prepared.reweighted(whole);

@@ -84,12 +84,13 @@ std::string own_name(const Table& table, std::string_view name) {
 TrainOptions with_own_names(const Table& table, std::string_view target, TrainOptions options) {
   const std::string own_target = own_name(table, target);
   options.weight = own_name(table, options.weight);
-  for (auto* names : {&options.drop, &options.categorical, &options.use}) {
+  for (auto* names : {&options.drop, &options.categorical, &options.use, &options.more_targets}) {
     for (std::string& name : *names) name = table.names()[table.position(name)];
   }
-  if (!own_target.empty() && own_target == options.weight) {
+  if ((!own_target.empty() && own_target == options.weight) ||
+      std::ranges::count(options.more_targets, options.weight) > 0) {
     fail<ParameterError>("column {} is both target and weight; name two columns",
-                         text::quote(own_target));
+                         text::quote(options.weight));
   }
   for (const std::string& name : column_roles(table, target, options).unused) {
     if (std::ranges::count(options.use, name) == 0) continue;
@@ -104,6 +105,7 @@ TrainOptions with_own_names(const Table& table, std::string_view target, TrainOp
 ColumnRoles column_roles(const Table& table, std::string_view target, const TrainOptions& options) {
   ColumnRoles roles = {options.drop, options.categorical, options.use};
   if (!target.empty()) roles.unused.push_back(own_name(table, target));
+  roles.unused.insert(roles.unused.end(), options.more_targets.begin(), options.more_targets.end());
   if (!options.weight.empty()) roles.unused.push_back(options.weight);
   std::erase_if(roles.categorical,
                 [&](const auto& name) { return std::ranges::count(roles.unused, name) > 0; });

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "data/schema.hpp"
+#include "data/target_spread.hpp"
 #include "model/decision_rule.hpp"
 #include "model/train/column_choice.hpp"
 #include "model/train/train.hpp"
@@ -39,6 +40,23 @@ void leave_out_missing(Examples& examples, std::vector<Value>& target, IsMissing
   }
 }
 
+/// The splits follow the mean of the targets' errors, each in its own unit.
+void warn_of_uneven_targets(const Examples& examples, const Context& context) {
+  if (examples.more_targets.empty() || examples.task != Task::regress) return;
+  const auto spread_of = [&](std::span<const double> values) {
+    return data::target_spread({.weights = examples.weights, .values = values}).spread;
+  };
+  std::vector spreads = {std::pair(spread_of(examples.values), examples.target)};
+  for (const FurtherTarget& target : examples.more_targets)
+    spreads.emplace_back(spread_of(target.values), target.name);
+  const auto [least, most] = std::ranges::minmax(spreads);
+  if (most.first <= 20 * least.first) return;
+  context.warn(
+      fmt::format("the target {} varies far more than {}, so the splits mostly follow it; give "
+                  "them like units, or fit a model for each",
+                  text::quote(most.second), text::quote(least.second)));
+}
+
 }  // namespace
 
 void read_target(Examples& examples, const Column& target, const Context& context) {
@@ -67,6 +85,7 @@ using namespace model;
 Examples examples_of(const Table& table, std::string_view target, const Params& params,
                      const TrainOptions& options, const Context& context) {
   const Task task = choose_task(table, target, options);
+  if (!options.more_targets.empty()) check_several_targets(params, task);
   const TrainOptions chosen = choose_columns(table, target, params, options, context);
   ColumnRoles roles = column_roles(table, target, chosen);
   Examples examples = {.features = table.without(roles.unused),
@@ -80,11 +99,22 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
     examples.weights.assign(weights.numbers().begin(), weights.numbers().end());
     examples.weight_column = chosen.weight;
   }
+  // Each is read where the first will be.
+  for (const std::string& name : chosen.more_targets) {
+    read_target(examples, table.target(name), context);
+    examples.more_targets.push_back({name, std::exchange(examples.classes, {}),
+                                     std::exchange(examples.values, {}),
+                                     std::exchange(examples.target_notation, {})});
+  }
   if (task != Task::outliers) read_target(examples, table.target(target), context);
-  // Named now, so that every part of the rows has the same one.
-  if (const auto positive = choose_positive(targets_of(examples), options.positive))
-    examples.positive = examples.classes.labels[*positive];
-  warn_of_wild_targets(examples, context);
+  examples.positive = options.positive;
+  if (examples.more_targets.empty()) {
+    // Named now, so that every part of the rows has the same one.
+    if (const auto positive = choose_positive(targets_of(examples), options.positive))
+      examples.positive = examples.classes.labels[*positive];
+    warn_of_wild_targets(examples, context);
+  }
+  warn_of_uneven_targets(examples, context);
   for (const std::size_t row : options.held_out) {
     if (row >= table.rows())
       fail<ParameterError>("held_out lists row {}; count from 0 up to {}", row, table.rows() - 1);

@@ -110,7 +110,23 @@ Task parse_task(std::string_view name) {
 Task choose_task(const Table& table, std::string_view target, const TrainOptions& options) {
   if (options.task != Task::automatic) return options.task;
   if (options.warm_start != nullptr) return options.warm_start->task();
-  return infer_task(find_classes(table.target(target)));
+  std::vector<std::string> names = options.more_targets;
+  names.emplace_back(target);
+  std::string quantity;
+  std::string words;
+  for (const std::string& name : names) {
+    const Classes classes = find_classes(table.target(name));
+    if (infer_task(classes) == Task::regress) {
+      if (names.size() == 1) return Task::regress;
+      quantity = name;
+    }
+    if (classes.kind != LabelKind::integer && classes.kind != LabelKind::real) words = name;
+  }
+  if (!quantity.empty() && !words.empty()) {
+    fail("the target {} holds quantities and {} classes; fit a model for each",
+         text::quote(quantity), text::quote(words));
+  }
+  return quantity.empty() ? Task::classify : Task::regress;
 }
 
 }  // namespace hingewood

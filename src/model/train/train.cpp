@@ -1,8 +1,10 @@
 #include "model/train/train.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "data/schema.hpp"
 #include "model/learner.hpp"
@@ -10,6 +12,7 @@
 #include "model/train/table_digest.hpp"
 #include "model/train/training_checks.hpp"
 #include "model/traits.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood::model {
 namespace {
@@ -21,6 +24,44 @@ Model fit_arrays(Examples examples, const Params& params, const FitOptions& opti
                  const Context& context) {
   examples.categorical = {options.categorical.begin(), options.categorical.end()};
   return fit_examples(examples, params, {options.weights, options.warm_start}, context);
+}
+
+/// Checks the further targets, and adds them to `parts`, which speaks of the first.
+std::vector<data::Targets> add_targets(Model::Parts& parts, const Examples& examples,
+                                       std::span<const double> weights, const Context& context) {
+  if (examples.more_targets.empty()) return {};
+  check_several_targets(parts.params, parts.task);
+  if (!examples.positive.empty())
+    fail<ParameterError>("positive does not apply to several targets; leave it out");
+  if (std::visit([](const auto& own) { return !class_weight_of(own).by_label.empty(); },
+                 parts.params))
+    fail<ParameterError>(
+        "class_weight by label does not apply to several targets; give balanced, or weigh the "
+        "rows");
+  parts.targets = {{std::exchange(parts.schema.target, {}),
+                    std::exchange(parts.schema.target_notation, {}), parts.label_kind,
+                    parts.labels.size()}};
+  parts.rule = {};
+  std::vector<data::Targets> more;
+  for (const FurtherTarget& target : examples.more_targets) {
+    if (std::ranges::count(parts.targets, target.name, &TargetInfo::name) > 0)
+      fail<ParameterError>("two targets are called {}; name each once", text::quote(target.name));
+    Model::Parts own;
+    own.params = parts.params;
+    if (parts.task == Task::classify) {
+      check_sizes(examples.features, target.classes.codes.size(), weights);
+      resolve_classes(own, examples.features, target.classes, weights, context);
+      more.push_back({target.classes.labels, target.classes.codes, weights});
+    } else {
+      check_sizes(examples.features, target.values.size(), weights);
+      check_values(examples.features, target.values);
+      more.push_back({.weights = weights, .values = target.values});
+    }
+    parts.targets.push_back({target.name, target.notation, own.label_kind, own.labels.size()});
+    std::ranges::copy(own.labels, std::back_inserter(parts.labels));
+    std::ranges::copy(own.class_weights, std::back_inserter(parts.class_weights));
+  }
+  return more;
 }
 
 }  // namespace
@@ -67,14 +108,15 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
   parts.schema.target = examples.target;
   parts.schema.target_notation = examples.target_notation;
   parts.schema.table_columns = examples.table_columns;
+  const auto more_targets = add_targets(parts, examples, targets.weights, context);
   check_categories(parts.schema, context);
   warn_of_identifiers(parts.schema, features.rows(), examples.kept_columns, context);
 
   // The only categories unseen here are those of rows without weight, which need no warning.
   const data::InputRows input(features, parts.schema, {.cancel = context.cancel});
   const TrainingData data = {
-      task,           &input,        targets, parts.class_weights, choices.warm_start,
-      choices.kernel, choices.memory};
+      task,           &input,         targets,     parts.class_weights, choices.warm_start,
+      choices.kernel, choices.memory, more_targets};
   with_threads(context, [&] {
     // A fold's model, which has a memory, is never reported on.
     if (choices.memory == nullptr) record.digest = table_digest(input, context);

@@ -8,6 +8,7 @@
 #include "core/limits.hpp"
 #include "data/spelling.hpp"
 #include "metrics/scores.hpp"
+#include "model/traits.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood::model {
@@ -47,6 +48,15 @@ void check_params(const Params& params, Task task, const Model* warm_start) {
         model_name(warm_start->params()), task_name(warm_start->task()), model_name(params),
         task_name(task));
   }
+}
+
+void check_several_targets(const Params& params, Task task) {
+  if (task == Task::outliers)
+    fail<ParameterError>("outliers are scored by one target; name only that");
+  if (traits_of(params, task).takes_several_targets) return;
+  fail<ParameterError>(
+      "the {} model takes one target, not several; use a tree or a forest, or fit one for each",
+      model_name(params));
 }
 
 void check_sizes(const Table& features, std::size_t labels, std::span<const double> weights) {

@@ -11,6 +11,9 @@ namespace hingewood::model {
 /// Beyond `validate`, refuses what has no meaning for the task.
 void check_params(const Params& params, Task task, const Model* warm_start);
 
+/// Throws unless the kind of model and the task take several targets.
+void check_several_targets(const Params& params, Task task);
+
 void check_sizes(const Table& features, std::size_t labels, std::span<const double> weights);
 void check_weights(const Table& features, std::span<const double> weights);
 void check_values(const Table& features, std::span<const double> values);

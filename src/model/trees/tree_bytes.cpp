@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/file/short_numbers.hpp"
+#include "tree/leaf_shares.hpp"
 
 namespace hingewood::model {
 namespace {
@@ -123,6 +124,25 @@ class TreeReader {
     in_->require(rows_ <= most_32 && std::isfinite(weight_), "a tree has too many rows");
     tree_.shares.shrink_to_fit();
     tree_.leaf_summaries.shrink_to_fit();
+    return std::move(tree_);
+  }
+
+  /// The leaves and summaries of a further target of `first`.
+  Tree read_target(const Tree& first) && {
+    tree_.criterion = first.criterion;
+    for (const TreeNode& node : first.nodes) {
+      if (node.is_leaf) {
+        const std::uint64_t head = read_whole(*in_, (most_32 << leaf_flag_count) + 7);
+        read_leaf(head);
+        const TreeLeaf& same = first.leaves[node.link];
+        in_->require((head & leaf_flag) != 0 && tree_.leaves.back().rows == same.rows &&
+                         tree_.leaves.back().weight == same.weight,
+                     "the targets have different leaves");
+      }
+      if (first.node_summaries.empty()) continue;
+      tree_.node_summaries.push_back(node.is_leaf ? tree_.leaf_summaries.back()
+                                                  : read_summary(false));
+    }
     return std::move(tree_);
   }
 
@@ -273,24 +293,31 @@ void write_tree(ByteWriter& out, const Tree& tree) {
                                        flag_if(tree.drew_counts, counts_flag)));
   if (tree.rates_digest != 0) out.number(tree.rates_digest);
   out.number(tree.nodes.size());
-  std::span<const ClassShare> shares = tree.shares;
-  for (std::size_t index = 0; index < tree.nodes.size(); ++index) {
-    const TreeNode& node = tree.nodes[index];
-    if (node.is_leaf) {
-      const std::size_t count = tree.leaves[node.link].share_count;
-      write_leaf(out, tree, node.link, shares.first(count));
-      shares = shares.subspan(count);
-    } else {
-      write_split(out, tree, node);
+  for (const Tree* target : tree::targets_of(tree)) {
+    std::span<const ClassShare> shares = target->shares;
+    for (std::size_t index = 0; index < tree.nodes.size(); ++index) {
+      const TreeNode& node = tree.nodes[index];
+      if (node.is_leaf) {
+        const std::size_t count = target->leaves[node.link].share_count;
+        write_leaf(out, *target, node.link, shares.first(count));
+        shares = shares.subspan(count);
+      } else if (target == &tree) {
+        write_split(out, tree, node);
+      }
+      if (tree.node_summaries.empty() || !summary_follows(tree, node)) continue;
+      write_real(out, target->node_summaries[index].value);
+      write_real(out, target->node_summaries[index].impurity);
     }
-    if (tree.node_summaries.empty() || !summary_follows(tree, node)) continue;
-    write_real(out, tree.node_summaries[index].value);
-    write_real(out, tree.node_summaries[index].impurity);
   }
 }
 
-Tree read_tree(ByteReader& in, std::size_t columns, std::size_t classes) {
-  return TreeReader(in, columns, classes).read();
+Tree read_tree(ByteReader& in, std::size_t columns, std::span<const std::size_t> classes) {
+  Tree tree = TreeReader(in, columns, classes.front()).read();
+  in.require(classes.size() == 1 || tree.class_count == 0 || tree.node_summaries.empty(),
+             "a monotonic tree has several targets");
+  for (const std::size_t count : classes.subspan(1))
+    tree.more_targets.push_back(TreeReader(in, columns, count).read_target(tree));
+  return tree;
 }
 
 }  // namespace hingewood::model

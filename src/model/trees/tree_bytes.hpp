@@ -12,6 +12,6 @@ void write_tree(ByteWriter& out, const Tree& tree);
 
 /// Throws unless the bytes are a whole tree over `columns` columns and `classes` classes, which are
 /// zero for regression. Whether its categories exist is for the caller to check.
-Tree read_tree(ByteReader& in, std::size_t columns, std::size_t classes);
+Tree read_tree(ByteReader& in, std::size_t columns, std::span<const std::size_t> classes);
 
 }  // namespace hingewood::model

@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "data/schema.hpp"
 #include "forest/forest_fit.hpp"
+#include "forest/isolation.hpp"
 #include "forest/out_of_bag.hpp"
 #include "forest/row_draws.hpp"
 #include "model/trees/trees_model.hpp"
@@ -24,9 +25,6 @@ class TreeInput {
  public:
   TreeInput(const TrainingData& training, const Context& context)
       : weights_(training.targets.weights.begin(), training.targets.weights.end()) {
-    if (training.task == Task::outliers) {
-      fail<ParameterError>("trees and forests do not find outliers; use the model svm");
-    }
     const data::InputRows& input = *training.input;
     data::check_cells(input, true, context);
     weights_.resize(input.rows(), 1);
@@ -44,8 +42,10 @@ class TreeInput {
              .classes = training.targets.classes,
              .values = training.targets.values,
              .weights = weights_,
-             .sample_weights = sample_weights_};
-    data_.is_counts = !training.targets.weights.empty() && is_table_of_counts(data_);
+             .sample_weights = sample_weights_,
+             .more_targets = training.more_targets};
+    data_.is_counts = training.task != Task::outliers && !training.targets.weights.empty() &&
+                      is_table_of_counts(data_);
   }
   TreeInput(const TreeInput&) = delete;
   TreeInput& operator=(const TreeInput&) = delete;
@@ -56,10 +56,14 @@ class TreeInput {
  private:
   void apply_class_weights(const TrainingData& training) {
     sample_weights_ = weights_;
-    for (std::size_t row = 0; row < weights_.size(); ++row) {
-      weights_[row] *=
-          training.class_weights[static_cast<std::size_t>(training.targets.classes[row])];
-    }
+    std::span<const double> factors = training.class_weights;
+    const auto apply = [&](const data::Targets& target) {
+      for (std::size_t row = 0; row < weights_.size(); ++row)
+        weights_[row] *= factors[static_cast<std::size_t>(target.classes[row])];
+      factors = factors.subspan(target.labels.size());
+    };
+    apply(training.targets);
+    std::ranges::for_each(training.more_targets, apply);
     const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
     if (total == 0 || !std::isfinite(total)) {
       fail<ParameterError>(
@@ -93,15 +97,23 @@ bool same_columns(const Schema& earlier, const Schema& now) {
              });
 }
 
-/// Gives `forest`, which has its `weightless_rows`, the trees of the training data's warm start.
-void take_over_trees(Forest& forest, const ForestParams& params, const TrainingData& training,
-                     const forest::RowDraws& draws, const Context& context) {
+bool same_targets(const Model& start, const TrainingData& training) {
+  std::vector<std::string> labels(training.targets.labels.begin(), training.targets.labels.end());
+  for (const data::Targets& target : training.more_targets)
+    labels.insert(labels.end(), target.labels.begin(), target.labels.end());
+  const auto classes = [](const data::Targets& target) { return target.labels.size(); };
+  return (training.task == Task::outliers || std::ranges::equal(start.labels(), labels)) &&
+         std::ranges::equal(start.trees().front().more_targets, training.more_targets, {},
+                            &Tree::class_count, classes);
+}
+
+/// That of the training data's warm start, if it suits.
+const Forest& earlier_forest(const ForestParams& params, const TrainingData& training,
+                             const Context& context) {
   const Model& start = *training.start;
   const Forest& earlier = trees_model(start).forest();
-  if (!same_columns(start.schema(), training.input->schema()) ||
-      !std::ranges::equal(start.labels(), training.targets.labels)) {
+  if (!same_columns(start.schema(), training.input->schema()) || !same_targets(start, training))
     fail("the warm start has other columns, categories or classes than this data; fit afresh");
-  }
   if (std::cmp_less(params.n_estimators, earlier.trees.size())) {
     fail<ParameterError>("n_estimators is {}, but the warm start has {}; give at least as many",
                          params.n_estimators, text::counted(earlier.trees.size(), "tree"));
@@ -109,6 +121,14 @@ void take_over_trees(Forest& forest, const ForestParams& params, const TrainingD
   if (std::cmp_equal(params.n_estimators, earlier.trees.size())) {
     context.warn("a warm start without increasing n_estimators does not fit new trees");
   }
+  return earlier;
+}
+
+/// Gives `forest`, which has its `weightless_rows`, the trees of the training data's warm start.
+void take_over_trees(Forest& forest, const ForestParams& params, const TrainingData& training,
+                     const forest::RowDraws& draws, const Context& context) {
+  const Model& start = *training.start;
+  const Forest& earlier = earlier_forest(params, training, context);
   const auto& before = std::get<ForestParams>(start.params());
   forest.samples_known =
       earlier.samples_known && before.bootstrap == params.bootstrap &&
@@ -119,6 +139,22 @@ void take_over_trees(Forest& forest, const ForestParams& params, const TrainingD
       earlier.weightless_rows == forest.weightless_rows &&
       std::ranges::all_of(earlier.trees, [&](const Tree& tree) { return draws.knows(tree); });
   forest.trees = earlier.trees;
+}
+
+std::vector<double> mean_importances(std::span<const Tree> trees, const tree::TreeData& data,
+                                     const ForestParams& params, const Context& context) {
+  if (data.target_count() == 1) return forest::out_of_bag_importances(trees, data, params, context);
+  std::vector<double> means(data.rows.columns());
+  std::vector<Tree> own(trees.size());
+  for (std::size_t target = 0; target < data.target_count(); ++target) {
+    std::ranges::transform(trees, own.begin(),
+                           [&](const Tree& tree) { return tree.for_target(target); });
+    const auto falls =
+        forest::out_of_bag_importances(own, data.for_target(target), params, context);
+    for (std::size_t column = 0; column < means.size(); ++column)
+      means[column] += falls[column] / static_cast<double>(data.target_count());
+  }
+  return means;
 }
 
 OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
@@ -137,10 +173,27 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeDa
     results.curve = std::move(judged.curve);
     results.predictions = std::move(judged.predictions);
   }
-  if (params.oob_importances) {
-    results.importances = forest::out_of_bag_importances(trees, data, params, silent);
-  }
+  if (params.oob_importances) results.importances = mean_importances(trees, data, params, silent);
   return results;
+}
+
+Forest grow_isolation_forest(const ForestParams& params, const TrainingData& training,
+                             const Context& context) {
+  const TreeInput converted(training, context);
+  const tree::TreeData& data = converted.data();
+  Isolation isolation = {forest::isolation_sample_size(data, params, context)};
+  Forest forest = training.start == nullptr ? Forest() : earlier_forest(params, training, context);
+  if (forest.isolation.value_or(isolation).sample_size != isolation.sample_size)
+    fail<ParameterError>(
+        "the warm start drew other numbers of rows; keep max_samples, or fit afresh");
+  std::ranges::move(forest::grow_isolation_trees(data, params, isolation.sample_size,
+                                                 forest.trees.size(), context),
+                    std::back_inserter(forest.trees));
+  if (params.contamination)
+    forest::fit_offset(isolation, forest.trees, data, *params.contamination,
+                       context.without_progress());
+  forest.isolation = isolation;
+  return forest;
 }
 
 Forest grow_forest(const ForestParams& params, const TrainingData& training,
@@ -175,13 +228,18 @@ FitResult learn(const TreeParams& params, const TrainingData& training, const Co
   if (training.start != nullptr) {
     fail<ParameterError>("a warm start does not apply to a single tree; leave it out");
   }
+  if (training.task == Task::outliers)
+    fail<ParameterError>("a single tree does not find outliers; use the model svm or forest");
   Forest forest;
   forest.trees.push_back(tree::fit_tree(TreeInput(training, context).data(), params, context));
   return {{}, make_fitted<TreesModel>(std::move(forest), training.input->schema().width)};
 }
 
 FitResult learn(const ForestParams& params, const TrainingData& training, const Context& context) {
-  return {{}, complete_forest({}, params, training, context)};
+  if (training.task != Task::outliers) return {{}, complete_forest({}, params, training, context)};
+  return {{},
+          make_fitted<TreesModel>(grow_isolation_forest(params, training, context),
+                                  training.input->schema().width, Voting::soft)};
 }
 
 std::vector<Tree> grow_range(ForestParams params, const TrainingData& training, std::size_t begin,
@@ -198,6 +256,7 @@ FittedPtr complete_forest(std::vector<Tree> first_trees, const ForestParams& par
 }
 
 FittedPtr read_fitted(const TreeParams& /*params*/, ByteReader& in, const ModelShape& shape) {
+  in.require(shape.task != Task::outliers, "a single tree finds outliers");
   return make_fitted<TreesModel>(read_forest(in, shape, 1), shape.schema->width);
 }
 

@@ -29,6 +29,10 @@ TreeParams own_params(const Model& model, const Tree& tree) {
   if (forest == nullptr) return std::get<TreeParams>(model.params());
   TreeParams params = forest->tree;
   params.criterion = tree.criterion;
+  if (model.task() == Task::outliers) {
+    params.splitter = Splitter::random;
+    params.max_features = 1;
+  }
   if (params.max_features.rule == Amount::Rule::automatic && tree.class_count > 0) {
     params.max_features = Amount::Rule::sqrt;
   }
@@ -52,6 +56,10 @@ void walk_to(const Tree& tree, std::int64_t leaf, const Visit& visit) {
 
 const OutOfBagResults& out_of_bag_results(const Model& model) {
   return trees_model(model).forest().out_of_bag;
+}
+
+std::optional<Isolation> isolation_of(const Model& model) {
+  return trees_model(model).forest().isolation;
 }
 
 std::vector<double> feature_importances(const Model& model) {
@@ -108,6 +116,11 @@ Model single_tree(const Model& model, std::size_t index) {
   parts->params = own_params(model, tree);
   parts->fitted = make_fitted<TreesModel>(Forest{.trees = {tree}}, parts->schema.width);
   parts->tuning = nullptr;
+  if (parts->task == Task::outliers) {
+    parts->task = Task::regress;
+    parts->labels.clear();
+    parts->schema.target = "path length";
+  }
   // A forest's threshold suits only the mean of its trees.
   if (trees_model(model).is_forest()) parts->rule.threshold.reset();
   return Model(std::move(parts));
@@ -119,6 +132,7 @@ std::vector<std::uint32_t> tree_sample(const Model& model, std::size_t index,
   const Forest& forest = trees_model(model).forest();
   const auto* params = std::get_if<ForestParams>(&model.params());
   if (params == nullptr) fail<ParameterError>("a single tree draws no sample; train a forest");
+  if (forest.isolation) fail<ParameterError>("an isolation forest does not keep its samples");
   if (!forest.samples_known) {
     fail("the samples are lost, since a warm start changed the rows or the sampling; fit afresh");
   }

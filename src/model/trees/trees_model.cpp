@@ -7,11 +7,13 @@
 
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
+#include "core/order_statistics.hpp"
 #include "core/parallel.hpp"
 #include "data/rows_per_block.hpp"
 #include "data/schema.hpp"
 #include "model/parts.hpp"
 #include "model/trees/tree_bytes.hpp"
+#include "tree/leaf_shares.hpp"
 
 namespace hingewood::model {
 namespace {
@@ -19,6 +21,7 @@ namespace {
 constexpr std::string_view trees_tag = "TREE";
 constexpr std::string_view curve_tag = "OOBC";
 constexpr std::string_view bags_tag = "BAGS";
+constexpr std::string_view isolation_tag = "ISOL";
 
 /// Whatever prints a split looks its categories up in the schema.
 bool suits_schema(const Tree& tree, const Schema& schema) {
@@ -59,6 +62,7 @@ Matrix tree_rows(const data::InputRows& input, std::size_t begin, std::size_t en
 TreesModel::TreesModel(Forest forest, std::size_t columns, std::optional<Voting> voting)
     : forest_(std::move(forest)),
       classes_(forest_.trees.front().class_count),
+      outputs_(forest_.trees.front().outputs()),
       voting_(voting),
       packed_(forest_.trees, columns, voting.value_or(Voting::soft)) {}
 
@@ -70,7 +74,9 @@ Summary TreesModel::summarise(const Model& /*model*/) const {
     own.depth = node_statistics(trees().front()).depth;
     own.ccp_alpha = trees().front().ccp_alpha;
   }
-  return {.title = is_forest() ? "Random forest" : "Decision tree",
+  return {.title = forest_.isolation ? "Isolation forest"
+                   : is_forest()     ? "Random forest"
+                                     : "Decision tree",
           .trees = own,
           .has_rules = !is_forest()};
 }
@@ -78,18 +84,40 @@ Summary TreesModel::summarise(const Model& /*model*/) const {
 void TreesModel::predict(const Batch& batch, Decisions /*wanted*/, const Outputs& out,
                          const Context& context) const {
   const Matrix rows = tree_rows(*batch.input, batch.begin, batch.end, context);
-  if (classes_ == 0) {
-    packed_.predict(rows, out.values, context);
-    return;
-  }
-  if (out.probabilities.empty()) {
+  if (classes_ == outputs_ && out.probabilities.empty()) {
     packed_.classify(rows, out.classes, context);
     return;
   }
-  packed_.predict(rows, out.probabilities, context);
-  parallel_blocks(batch.rows(), 4096, [&](std::size_t begin, std::size_t end) {
-    forest::choose_classes(out.probabilities.subspan(begin * classes_, (end - begin) * classes_),
-                           out.classes.subspan(begin, end - begin));
+  std::span<double> means = out.values.empty() ? out.probabilities : out.values;
+  Buffer<double> room(means.empty() ? batch.rows() * outputs_ : 0);
+  if (means.empty()) means = {room.data(), room.size()};
+  packed_.predict(rows, means, context);
+  decide(means, out);
+}
+
+void TreesModel::decide(std::span<const double> means, const Outputs& out) const {
+  if (out.classes.empty()) return;
+  const auto targets = tree::targets_of(trees().front());
+  parallel_blocks(means.size() / outputs_, 4096, [&](std::size_t begin, std::size_t end) {
+    if (classes_ == outputs_) {
+      forest::choose_classes(means.subspan(begin * classes_, (end - begin) * classes_),
+                             out.classes.subspan(begin, end - begin));
+      return;
+    }
+    for (std::size_t row = begin; row < end; ++row) {
+      if (forest_.isolation) {
+        const double decision = forest_.isolation->decision(means[row]);
+        out.classes[row] = decision >= 0 ? 1 : 0;
+        if (!out.decisions.empty()) out.decisions[row] = decision;
+        continue;
+      }
+      for (std::size_t target = 0, first = 0; target < targets.size();
+           first += targets[target++]->class_count) {
+        const auto own = means.subspan((row * outputs_) + first, targets[target]->class_count);
+        out.classes[(row * targets.size()) + target] =
+            static_cast<std::int32_t>(first + argmax(own));
+      }
+    }
   });
 }
 
@@ -105,6 +133,12 @@ void TreesModel::write(ByteWriter& out) const {
     out.number(forest_.out_of_bag.score.value_or(0));
     out.array<double>(forest_.out_of_bag.importances);
   });
+  if (const auto& isolation = forest_.isolation) {
+    out.section(isolation_tag, [&] {
+      out.number(isolation->sample_size);
+      out.number(isolation->offset);
+    });
+  }
   if (forest_.out_of_bag.curve.empty()) return;
   out.section(curve_tag, [&] {
     out.number(forest_.out_of_bag.curve.size());
@@ -117,13 +151,15 @@ void TreesModel::write(ByteWriter& out) const {
 
 Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_count) {
   const Schema& schema = *shape.schema;
-  in.require(shape.task != Task::outliers && schema.width <= TreeNode::most_columns,
-             "the task or the columns do not suit trees");
+  in.require(schema.width <= TreeNode::most_columns, "the columns do not suit trees");
+  std::vector<std::size_t> classes(shape.targets.size());
+  std::ranges::transform(shape.targets, classes.begin(), &TargetInfo::classes);
+  if (classes.empty()) classes = {shape.task == Task::classify ? shape.classes : 0};
   Forest forest;
   in.section(trees_tag, [&](ByteReader& part) {
     part.require(part.count(1) == tree_count, "the number of trees is wrong");
     while (forest.trees.size() < tree_count) {
-      forest.trees.push_back(read_tree(part, schema.width, shape.classes));
+      forest.trees.push_back(read_tree(part, schema.width, classes));
       part.require(suits_schema(forest.trees.back(), schema), "a split does not suit its column");
     }
   });
@@ -143,6 +179,14 @@ Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_cou
     const std::size_t count = forest.out_of_bag.importances.size();
     part.require(count == 0 || count == schema.width, "the importances have the wrong width");
   });
+  if (shape.task == Task::outliers) {
+    in.section(isolation_tag, [&](ByteReader& part) {
+      const Isolation own = {part.number<std::size_t>(), part.number<double>()};
+      part.require(own.sample_size > 0 && own.offset >= -1 && own.offset <= 0,
+                   "the offset is wrong");
+      forest.isolation = own;
+    });
+  }
   if (!in.is_at(curve_tag)) return forest;
   in.section(curve_tag, [&](ByteReader& part) {
     forest.out_of_bag.curve.resize(part.count(sizeof(OutOfBagStep)));

@@ -28,9 +28,10 @@ struct Forest {
   /// rows or with another seed ends that.
   bool samples_known = true;
   std::vector<std::uint32_t> weightless_rows = {};  ///< Rising.
+  std::optional<Isolation> isolation = std::nullopt;
 };
 
-/// A decision tree or a random forest.
+/// A decision tree, a random forest or an isolation forest.
 class TreesModel {
  public:
   /// It uses the caller's threads.
@@ -38,18 +39,24 @@ class TreesModel {
 
   // See `FittedKind`.
   static constexpr bool takes_raw_columns = true;
-  [[nodiscard]] std::size_t values_per_row() const { return classes_; }
-  [[nodiscard]] static std::size_t decisions_per_row(Decisions /*wanted*/) { return 0; }
+  [[nodiscard]] std::size_t values_per_row() const { return outputs_; }
+  [[nodiscard]] std::size_t decisions_per_row(Decisions /*wanted*/) const {
+    return forest_.isolation ? 1 : 0;
+  }
   [[nodiscard]] bool has_probabilities() const { return classes_ > 0; }
   [[nodiscard]] static std::span<const FitReport> reports() { return {}; }
   [[nodiscard]] static std::vector<Contrast> contrasts() { return {}; }
   [[nodiscard]] static double probability_of(double score) { return score; }
-  [[nodiscard]] std::size_t operations_per_row() const { return trees().size() * (100 + classes_); }
+  [[nodiscard]] std::size_t operations_per_row() const { return trees().size() * (100 + outputs_); }
   void predict(const Batch& batch, Decisions wanted, const Outputs& out,
                const Context& context) const;
   [[nodiscard]] Summary summarise(const Model& model) const;
   void write(ByteWriter& out) const;
 
+  /// Fills `out`, but for its probabilities, from the means over the trees of the rows' outputs.
+  void decide(std::span<const double> means, const Outputs& out) const;
+
+  [[nodiscard]] std::optional<Voting> voting() const { return voting_; }
   [[nodiscard]] bool is_forest() const { return voting_.has_value(); }
   [[nodiscard]] bool votes_hard() const { return voting_ == Voting::hard; }
   [[nodiscard]] std::span<const Tree> trees() const { return forest_.trees; }
@@ -58,7 +65,8 @@ class TreesModel {
 
  private:
   Forest forest_;
-  std::size_t classes_;
+  std::size_t classes_;  ///< Of the first target.
+  std::size_t outputs_;
   std::optional<Voting> voting_;  ///< A single tree has none.
   forest::PackedForest packed_;
 };

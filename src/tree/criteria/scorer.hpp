@@ -103,5 +103,13 @@ std::unique_ptr<Scorer> make_class_scorer(Criterion criterion, const TreeData& d
                                           std::span<const double> weights);
 std::unique_ptr<Scorer> make_value_scorer(Criterion criterion, const TreeData& data,
                                           std::span<const double> weights);
+std::unique_ptr<Scorer> make_mean_scorer(Criterion criterion, const TreeData& data,
+                                         std::span<const double> weights);
+
+inline std::unique_ptr<Scorer> make_scorer(Criterion criterion, const TreeData& data,
+                                           std::span<const double> weights) {
+  if (data.target_count() > 1) return make_mean_scorer(criterion, data, weights);
+  return (data.class_count > 0 ? make_class_scorer : make_value_scorer)(criterion, data, weights);
+}
 
 }  // namespace hingewood::tree

@@ -124,14 +124,11 @@ double target_range(const TreeData& data, std::span<const double> weights) {
   return high - low;
 }
 
-/// For each node, the losses of the `rows` that reach it, if it were a leaf: the Brier score, which
-/// unlike the error rate values a split that only changes the odds of a rare class; or the squared
-/// or absolute error.
-std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
-                                    std::span<const double> weights,
-                                    std::span<const HeldRow> rows) {
-  const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
-  const double range = data.class_count > 0 ? 1 : target_range(data, weights);
+/// Calls `visit(node, held row, loss)` for each of the `rows` that reach a node, as if it were a
+/// leaf. The loss is the Brier score, which unlike the error rate values a split that only changes
+/// the odds of a rare class; or the squared or absolute error, in units of `range`.
+void visit_losses(const Tree& tree, const Tree& target, const TreeData& data,
+                  std::span<const HeldRow> rows, double range, const auto& visit) {
   const auto value_loss = [&](double predicted, std::size_t row) {
     const double error = (predicted - data.values[row]) / range;
     return tree.criterion == Criterion::absolute_error ? std::abs(error) : error * error;
@@ -144,11 +141,10 @@ std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
   });
   std::ranges::sort(arrivals);
 
-  std::vector<Losses> losses(tree.nodes.size());
   std::vector<std::size_t> ends(tree.nodes.size());
-  std::vector<double> shares(tree.class_count);
+  std::vector<double> shares(target.class_count);
   std::size_t begin = arrivals.size();
-  sum_upwards(tree, [&](std::size_t node, const NodeSums& sums) {
+  sum_target_upwards(tree, target, [&](std::size_t node, const NodeSums& sums) {
     ends[node] = tree.nodes[node].is_leaf ? begin : ends[tree.nodes[node].link];
     while (begin > 0 && arrivals[begin - 1].first == node) --begin;
     double squared_shares = 0;
@@ -157,14 +153,38 @@ std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
       squared_shares += share * share;
     }
     for (const auto& [leaf, place] : std::span(arrivals).subspan(begin, ends[node] - begin)) {
-      const auto [row, part] = rows[place];
+      const std::size_t row = rows[place].row;
       const double loss =
           tree.class_count > 0
               ? 1 - (2 * shares[static_cast<std::size_t>(data.classes[row])]) + squared_shares
               : value_loss(sums.summary.value, row);
-      losses[node].add({loss, loss * loss}, part * weights[row] / total_weight);
+      visit(node, rows[place], loss);
     }
     for (const ClassShare& entry : sums.shares) shares[entry.label] = 0;
+  });
+}
+
+/// For each node. A row's loss is its mean over the targets.
+std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
+                                    std::span<const double> weights, std::span<const HeldRow> rows) {
+  double range = 0;
+  for (std::size_t target = 0; target < data.target_count() && data.class_count == 0; ++target)
+    range = std::max(range, target_range(data.for_target(target), weights));
+  std::vector<double> others;  // In the order of the visits, which is the same for each target.
+  for (std::size_t target = 1; target < data.target_count(); ++target) {
+    std::size_t next = 0;
+    visit_losses(tree, tree.more_targets[target - 1], data.for_target(target), rows, range,
+                 [&](std::size_t, HeldRow, double loss) {
+                   if (target == 1) others.push_back(0);
+                   others[next++] += loss;
+                 });
+  }
+  const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<Losses> losses(tree.nodes.size());
+  std::size_t next = 0;
+  visit_losses(tree, tree, data, rows, range, [&](std::size_t node, HeldRow held, double loss) {
+    if (!others.empty()) loss = (loss + others[next++]) / static_cast<double>(data.target_count());
+    losses[node].add({loss, loss * loss}, held.part * weights[held.row] / total_weight);
   });
   return losses;
 }

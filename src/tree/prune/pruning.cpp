@@ -31,15 +31,12 @@ void keep_used_lists(Tree& pruned, const Tree& whole) {
   }
 }
 
-}  // namespace
-
-Tree prune(Tree tree, double alpha) {
-  if (alpha == 0) return tree;
-  const std::vector<double> cut_alphas = weakest_links(tree).cut_alphas;
+/// With the leaves of one of the `targets_of` the tree, and without its lists of categories.
+Tree cut(const Tree& tree, const Tree& target, std::span<const double> cut_alphas, double alpha) {
   const std::vector<std::uint32_t> places = new_places(tree, cut_alphas, alpha);
   Tree pruned;
   pruned.criterion = tree.criterion;
-  pruned.class_count = tree.class_count;
+  pruned.class_count = target.class_count;
   pruned.ccp_alpha = alpha;
   pruned.nodes.resize(places.back());
   if (!tree.node_summaries.empty()) pruned.node_summaries.resize(places.back());
@@ -47,7 +44,7 @@ Tree prune(Tree tree, double alpha) {
   pruned.leaves.resize(leaf);
   if (tree.class_count == 0) pruned.leaf_summaries.resize(leaf);
 
-  sum_upwards(tree, [&](std::size_t index, const NodeSums& sums) {
+  sum_target_upwards(tree, target, [&](std::size_t index, const NodeSums& sums) {
     const std::uint32_t place = places[index];
     if (places[index + 1] == place) return;
     if (!tree.node_summaries.empty()) pruned.node_summaries[place] = sums.summary;
@@ -63,7 +60,19 @@ Tree prune(Tree tree, double alpha) {
     pruned.shares.insert(pruned.shares.end(), sums.shares.rbegin(), sums.shares.rend());
   });
   std::ranges::reverse(pruned.shares);
+  return pruned;
+}
+
+}  // namespace
+
+Tree prune(Tree tree, double alpha) {
+  if (alpha == 0) return tree;
+  const std::vector<double> cut_alphas = weakest_links(tree).cut_alphas;
+  Tree pruned = cut(tree, tree, cut_alphas, alpha);
   keep_used_lists(pruned, tree);
+  for (const Tree& target : tree.more_targets)
+    pruned.more_targets.emplace_back(cut(tree, target, cut_alphas, alpha)).nodes =
+        std::vector<TreeNode>();
   return pruned;
 }
 

@@ -23,7 +23,7 @@ std::string bytes_of(const Tree& tree) {
 
 Tree tree_of(std::string_view bytes, std::size_t classes) {
   ByteReader in(bytes, "the tree");
-  Tree tree = read_tree(in, RandomTreeProblem::columns, classes);
+  Tree tree = read_tree(in, RandomTreeProblem::columns, {&classes, 1});
   in.require_end();
   return tree;
 }

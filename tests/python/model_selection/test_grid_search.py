@@ -45,7 +45,7 @@ def deferred(monkeypatch: pytest.MonkeyPatch) -> list[Any]:
             settings.append(keywords["parameters"])
         return original(*arguments, **keywords)
 
-    monkeypatch.setattr(hw.model_selection._sklearn_private, "_fit_and_score", spy)
+    monkeypatch.setattr(hw._sklearn_private, "_fit_and_score", spy)
     monkeypatch.setattr(model_selection._search, "_fit_and_score", spy)
     return settings
 
