@@ -80,6 +80,24 @@ void average(const PackedTrees& forest, RowBlock& block, bool stops_early, std::
   for (double& sum : sums) sum /= static_cast<double>(trees);
 }
 
+/// With one tree a row's class is its leaf's, so no sums are needed.
+void leaf_classes(const PackedTrees& forest, RowBlock& block, std::span<std::int32_t> classes) {
+  const std::size_t* leaves = block.walker.walk_rows(0, all_rows(block));
+  const auto leading = [&](std::uint32_t outcome) -> std::uint32_t {
+    if (outcome < forest.class_count) return outcome;
+    const LeafShare* best = &forest.trees[0].shares[outcome - forest.class_count];
+    for (const LeafShare* entry = best; !entry++->is_last;)
+      best = entry->share > best->share ? entry : best;
+    return best->label;
+  };
+  std::visit(
+      [&](const auto& nodes) {
+        for (std::size_t row = 0; row < block.size; ++row)
+          classes[row] = static_cast<std::int32_t>(leading(nodes[leaves[row]].wide().test));
+      },
+      forest.nodes);
+}
+
 /// Calls `use(block, part)` with each block and its part of `out`.
 template <class Value, class Use>
 void fill(const PackedTrees& forest, const Matrix& rows, std::span<Value> out, std::size_t width,
@@ -121,6 +139,10 @@ void PackedForest::classify(const Matrix& rows, std::span<std::int32_t> out,
                             const Context& context) const {
   const PackedTrees& forest = *packed_;
   fill(forest, rows, out, 1, context, [&](RowBlock& block, std::span<std::int32_t> classes) {
+    if (forest.trees.size() == 1) {
+      leaf_classes(forest, block, classes);
+      return;
+    }
     block.means.reset(block.size * forest.class_count);
     const std::span means(block.means.data(), block.means.size());
     average(forest, block, true, means, context);

@@ -165,10 +165,59 @@ double squared_error_gains(const SquaredErrorCuts& given) {
   return lane_maximum<double>(best);
 }
 
+void sum_left_values(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                     const double* members, double* sums) {
+  constexpr Tag<double> real;
+  constexpr hn::Rebind<std::uint32_t, Tag<double>> halves;
+  constexpr hn::Rebind<Word, Tag<double>> signed_halves;
+  const auto limit = hn::Set(real, cut);
+  auto weight = hn::Zero(real);
+  auto sum = weight;
+  const auto add = [&](std::size_t first, auto is_member) HWY_ATTR {
+    const auto some = hn::BitCast(signed_halves, hn::LoadU(halves, codes + first));
+    const auto is_left = hn::And(is_member, hn::Le(hn::PromoteTo(real, some), limit));
+    Vector<double> parts[3];
+    hn::LoadInterleaved3(real, members + (3 * first), parts[0], parts[1], parts[2]);
+    weight = hn::Add(weight, hn::IfThenElseZero(is_left, parts[0]));
+    sum = hn::Add(sum, hn::IfThenElseZero(is_left, parts[1]));
+  };
+  std::size_t first = 0;
+  for (; first + lanes<double> < count; first += lanes<double>)
+    add(first, hn::FirstN(real, lanes<double>));
+  add(first, hn::FirstN(real, count - first));
+  sums[0] = lane_sum<double>(weight);
+  sums[1] = lane_sum<double>(sum);
+}
+
+void sum_left_classes(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                      const void* members, std::size_t classes, std::int32_t* sums) {
+  constexpr Tag<std::uint32_t> natural;
+  constexpr std::size_t together = 4;
+  const auto* words = static_cast<const std::uint32_t*>(members);
+  for (std::size_t lowest = 0; lowest < classes; lowest += together) {
+    Vector<Word> totals[together] = {all(0), all(0), all(0), all(0)};
+    for (std::size_t first = 0; first < count; first += width) {
+      const auto some = hn::LoadU(natural, words + first);
+      const auto is_left =
+          hn::And(hn::FirstN(tag, count - first), hn::Lt(load(codes + first), all(cut + 1)));
+      const auto weights = hn::IfThenElseZero(is_left, hn::BitCast(tag, hn::ShiftRight<16>(some)));
+      const auto labels = hn::And(hn::BitCast(tag, some), all(0xffff));
+      HINGEWOOD_UNROLL
+      for (std::size_t each = 0; each < together; ++each) {
+        totals[each] =
+            hn::Add(totals[each], hn::IfThenElseZero(hn::Eq(labels, all(lowest + each)), weights));
+      }
+    }
+    HINGEWOOD_UNROLL
+    for (std::size_t each = 0; each < together; ++each)
+      sums[lowest + each] = lane_sum<Word>(totals[each]);
+  }
+}
+
 NodeKernels own_node_kernels() {
   return {
       gather<std::uint8_t>, gather<std::uint16_t>, gather<std::uint32_t>, rank, select, partition,
-      squared_error_gains};
+      squared_error_gains, sum_left_values, sum_left_classes};
 }
 
 }  // namespace

@@ -52,6 +52,15 @@ struct NodeKernels {
   /// Returns the highest gain. A cut between equal codes, or with no weight after it, gains
   /// minus infinity.
   double (*squared_error_gains)(const SquaredErrorCuts& cuts);
+
+  /// Each member is three doubles. Writes the sums of the first two, where the code is up to `cut`.
+  void (*sum_left_values)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                          const double* members, double* sums);
+
+  /// The same for the weight of each class. A member is a `ClassMember` of one word, and `sums` has
+  /// room for three more.
+  void (*sum_left_classes)(const std::uint32_t* codes, std::size_t count, std::uint32_t cut,
+                           const void* members, std::size_t classes, std::int32_t* sums);
 };
 
 /// For the best instruction set of this CPU.

@@ -16,11 +16,11 @@ each_layout = pytest.mark.parametrize(
 )
 
 
-def eleven_estimators():
+def every_estimator():
     return [
         *(getattr(svm, name)() for name in svm.__all__),
         *(getattr(tree, name)(random_state=0) for name in tree.__all__),
-        *(getattr(ensemble, name)(8, random_state=0) for name in ensemble.__all__),
+        *(getattr(ensemble, name)(n_estimators=8, random_state=0) for name in ensemble.__all__),
     ]
 
 

@@ -12,6 +12,7 @@ from hingewood._estimator.tasks import OutlierDetector
 from hingewood._inputs.files import with_settings
 from hingewood.ensemble._ensemble import Ensemble
 from hingewood.tree import ExtraTreeRegressor
+from hingewood.tree._single import SingleTree
 
 
 class IsolationForest(Ensemble, OutlierDetector, ensemble.IsolationForest):  # type: ignore[misc]
@@ -65,6 +66,11 @@ class IsolationForest(Ensemble, OutlierDetector, ensemble.IsolationForest):  # t
     @property
     def estimators_samples_(self) -> Any:
         raise AttributeError("an isolation forest does not keep its samples")
+
+    def _member(self, index: int) -> SingleTree:
+        tree = super()._member(index)
+        tree.max_depth = tree.max_depth or (max(self.max_samples_, 2) - 1).bit_length()
+        return tree
 
     def _can_share_fits(self) -> bool:
         return False

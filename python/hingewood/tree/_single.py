@@ -30,7 +30,9 @@ class SingleTree(TreeModel):
         values. `check_input` is a hint that never changes a result: the checks cost too little.
         """
         require_switch("check_input", check_input)
-        is_column = getattr(y, "shape", ())[1:] == (1,) and not sparse.issparse(y)
+        if sparse.issparse(y):
+            raise TypeError("y is sparse, and a tree needs it dense; call y.toarray()")
+        is_column = getattr(y, "shape", ())[1:] == (1,)
         super().fit(X, np.asarray(y).ravel() if is_column else y, sample_weight)
         return self
 

@@ -119,7 +119,8 @@ const Forest& earlier_forest(const ForestParams& params, const TrainingData& tra
                          params.n_estimators, text::counted(earlier.trees.size(), "tree"));
   }
   if (std::cmp_equal(params.n_estimators, earlier.trees.size())) {
-    context.warn("a warm start without increasing n_estimators does not fit new trees");
+    // Programs filter this warning, and that of unscored rows, by scikit-learn's first words.
+    context.warn("Warm-start fitting without increasing n_estimators does not fit new trees.");
   }
   return earlier;
 }
@@ -166,7 +167,7 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeDa
     forest::OutOfBag judged = forest::out_of_bag(trees, data, params, silent);
     if (judged.rows_never_out > 0) {
       context.warn(
-          fmt::format("the out-of-bag score leaves out {} that every tree drew; raise n_estimators",
+          fmt::format("Some inputs do not have OOB scores: the out-of-bag score leaves out {} that every tree drew; raise n_estimators",
                       text::counted(judged.rows_never_out, "row")));
     }
     results.score = judged.score;

@@ -52,6 +52,20 @@ class ClassMeasure {
     }
   }
 
+  void sum_left(Cell* __restrict bin, std::span<const Code> codes, Code cut) const {
+    const auto* members = node_->members.data();
+    const std::size_t width = bin_width();
+    if constexpr (std::is_integral_v<Count>) {
+      if (constexpr std::size_t most_for_vectors = 12; width <= most_for_vectors) {
+        kernels_.sum_left_classes(codes.data(), codes.size(), cut, members, width, bin);
+        return;
+      }
+    }
+    std::fill_n(bin, width, 0);
+    for (std::size_t member = 0; member < codes.size(); ++member)
+      bin[members[member].label] += members[member].weight * Count(codes[member] <= cut);
+  }
+
   /// Replaces a bin by all that is not in it.
   void complement(Cell* bin) const {
     for (std::size_t label = 0; label < bin_width(); ++label)
@@ -60,6 +74,9 @@ class ClassMeasure {
 
  protected:
   const ClassMembers<Count>* node_;
+
+ private:
+  simd::NodeKernels kernels_ = simd::node_kernels();
 };
 
 /// Gini impurity of two classes, whose cursor is two numbers. With w the left weight, s its second

@@ -98,7 +98,7 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
       for (std::size_t member = 0; member < rows.size(); ++member)
         members[member].label = local[members[member].label];
     }
-    if constexpr (is_screened) small_.load(node_);
+    small_is_current_ = false;
     if (!is_pair()) many_.refresh();
     const double cost = is_pair() ? pair_.cost() : many_.cost();
     return {node_.total, {second / node_.total, cost / node_.total}, false};
@@ -116,6 +116,7 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
     if constexpr (is_screened) {
       if (is_pair() && column.high == column.low + 1 && record.min_rows == 1)
         return try_only_cut(column, record);
+      if (!std::exchange(small_is_current_, true)) small_.load(node_);
       if (small_.suits(record)) return small_.try_cuts(column, record);
     }
     return visit([&](auto& search) { return search.cuts().try_cuts(column, record); });
@@ -178,6 +179,7 @@ class ClassScorer final : public MeasureScorer<ClassScorer<Count, Terms>> {
   ManyClasses<Count, Terms> many_;
   PairGini<Count> pair_;
   SmallGini small_;
+  bool small_is_current_ = false;
   MeasureSearch<ManyClasses<Count, Terms>> many_search_;
   MeasureSearch<PairGini<Count>> pair_search_;
 };

@@ -12,7 +12,8 @@ namespace hingewood::tree {
 /// All the searches of a `Scorer` for one `Measure` (see `CutSearch`).
 ///
 /// For categories a measure also has `order_count()` ways to order them, a cursor's
-/// `left_key(order)` to sort them by, and its `left_cost()`.
+/// `left_key(order)` to sort them by, and its `left_cost()`. It may offer `sum_left(bin, codes, cut)`,
+/// which fills a padded bin with the members on the left of one cut.
 template <class Measure>
 class MeasureSearch {
  public:
@@ -20,6 +21,22 @@ class MeasureSearch {
       : measure_(&measure), sorter_(&sorter), cuts_(measure, sorter) {}
 
   CutSearch<Measure>& cuts() { return cuts_; }
+
+  bool try_cut(std::span<const Code> codes, Code cut, BestSplit& record) {
+    auto cursor = measure_->cursor();
+    if constexpr (requires { measure_->sum_left(bins_.data(), codes, cut); }) {
+      bins_.reset(measure_->bin_width() + simd::node_padding);
+      measure_->sum_left(bins_.data(), codes, cut);
+      cursor.move_bin(bins_.data());
+    } else {
+      for (std::uint32_t member = 0; member < codes.size(); ++member) {
+        if (codes[member] <= cut) cursor.move(member);
+      }
+    }
+    const auto is_left = [cut](Code code) { return code <= cut; };
+    return cuts_.offer(cursor, record.min_rows > 1 ? std::ranges::count_if(codes, is_left) : 0, cut,
+                       record);
+  }
 
   bool try_sparse_cuts(std::span<const CodedMember> listed, Code rest, BestSplit& record) {
     if constexpr (Measure::additive) {
@@ -151,6 +168,9 @@ class MeasureScorer : public Scorer {
     totals = self().totals_of(rows);
   }
 
+  bool try_cut(std::span<const Code> codes, Code cut, BestSplit& record) final {
+    return self().visit([&](auto& search) { return search.try_cut(codes, cut, record); });
+  }
   bool try_sorted_cuts(std::span<const CodedMember> sorted, BestSplit& record) final {
     return self().visit(
         [&](auto& search) { return search.cuts().try_sorted_cuts(sorted, record); });

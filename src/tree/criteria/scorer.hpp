@@ -77,7 +77,10 @@ class Scorer {
   /// Tries every cut between two codes, from the lowest up. True if one is the new best.
   virtual bool try_cuts(const NodeCodes& column, BestSplit& record) = 0;
 
-  /// The same for all the members, given in order and padded.
+  /// Tries only the cut that sends the codes up to `cut` left.
+  virtual bool try_cut(std::span<const Code> codes, Code cut, BestSplit& record) = 0;
+
+  /// Tries every cut for all the members, given in order and padded.
   virtual bool try_sorted_cuts(std::span<const CodedMember> sorted, BestSplit& record) = 0;
 
   /// If it `counts_classes`, tries the split on an indicator. False if the column is constant.

@@ -89,6 +89,7 @@ class SummedValues {
   NodeTotals load(std::span<const Row> rows, std::span<const double> values,
                   std::span<const double> weights) {
     if (rows.size() == 1) return {weights[rows[0]], {values[rows[0]], 0}, true};
+    members_.reset(rows.size() + simd::node_padding);
     members_.reset(rows.size());
     ValueSums* members = members_.data();
     const double first = values[rows[0]];
@@ -222,6 +223,12 @@ class SummedValues {
     for (std::uint32_t member = 0; member < codes.size(); ++member) {
       add(bins + (((codes[member] - low) >> shift) * bin_width()), member);
     }
+  }
+
+  /// A gain does not depend on `extra`.
+  void sum_left(double* bin, std::span<const Code> codes, Code cut) const {
+    kernels_.sum_left_values(codes.data(), codes.size(), cut, &members_.data()->weight, bin);
+    bin[2] = 0;
   }
 
   void complement(double* bin) const {

@@ -9,9 +9,26 @@ namespace {
 
 /// The highest code of a number, or the lowest code if all are missing.
 Code highest_present(const NodeCodes& node, Code missing) {
+  if (node.high != missing) return node.high;
   Code high = node.low;
   for (const Code code : node.codes) high = std::max(high, code == missing ? 0 : code);
   return high;
+}
+
+/// A code that divides the node's numbers as `threshold` does, which is at least the lowest and
+/// below that of `high`. Neither search branches on the values, which are as good as random.
+Code cut_at(double threshold, const double* values, const NodeCodes& node, Code high) {
+  Code cut = node.low;
+  if (constexpr std::size_t most_compared = 48; node.codes.size() <= most_compared) {
+    for (const Code given : node.codes) {
+      const Code code = std::min(given, high);
+      cut = std::max(cut, code & -static_cast<Code>(values[code] <= threshold));
+    }
+    return cut;
+  }
+  for (Code span = high - node.low; span > 1; span -= span / 2)
+    cut += (span / 2) & -static_cast<Code>(values[cut + (span / 2)] <= threshold);
+  return cut;
 }
 
 }  // namespace
@@ -32,7 +49,7 @@ SplitFinder::SplitFinder(const CodedColumns& columns, const GrowthRules& rules,
 
 void SplitFinder::prepare_depth_first(const TreeData& data, std::span<const double> weights,
                                       std::span<const Row> rows) {
-  if (rules_->random_cuts || rules_->multiway) return;
+  if (rules_->multiway) return;
   if (SparseCounts::are_worthwhile(*columns_, rows.size(), rules_->max_features))
     sparse_.emplace(*columns_, rows);
   const bool counts = scorer_->counts_classes();
@@ -41,7 +58,7 @@ void SplitFinder::prepare_depth_first(const TreeData& data, std::span<const doub
     indicators_.emplace(columns_->indicators(), data, weights, rows);
   }
   const bool is_screened = counts && rules_->criterion == Criterion::gini && rules_->min_rows == 1;
-  if (tries_all() && !is_screened) subtree_.emplace(*columns_, pool_);
+  if (tries_all() && !is_screened && !rules_->random_cuts) subtree_.emplace(*columns_, pool_);
 }
 
 bool SplitFinder::find(std::span<const Row> rows, double cost, std::size_t& constants,
@@ -98,10 +115,10 @@ NodeCodes SplitFinder::codes(std::span<const Row> rows, std::size_t column) {
   return reader_.read(column, codes_.data());
 }
 
-void SplitFinder::keep_cut(Code cut, bool missing_left) {
+void SplitFinder::keep_cut(Code cut, bool missing_left, std::optional<double> threshold) {
   split_.cut = cut;
   split_.missing_left = missing_left;
-  split_.threshold.reset();
+  split_.threshold = threshold;
   split_.categories.clear();
   split_.has_branches = false;
   best_ = {};
@@ -121,7 +138,9 @@ bool SplitFinder::try_splits(std::size_t column, BestSplit& record) {
   if (indicators_ && coded.indicator) {
     const double to_beat = record.to_beat;
     const bool varies = scorer_->try_indicator(indicators_->of(*coded.indicator), record);
-    if (record.to_beat != to_beat) keep_cut(0, false);
+    const auto threshold =
+        varies && rules_->random_cuts ? std::optional(draw_threshold(coded, 0, 1)) : std::nullopt;
+    if (record.to_beat != to_beat) keep_cut(0, false, threshold);
     return varies;
   }
   if (const auto sorted = subtree_ ? subtree_->sorted(column) : std::span<const CodedMember>();
@@ -178,25 +197,30 @@ bool SplitFinder::try_numbers(const CodedColumn& column, const NodeCodes& node, 
   return improves;
 }
 
+double SplitFinder::draw_threshold(const CodedColumn& column, Code low, Code high) {
+  const double lowest = column.values[low];
+  const double highest = column.values[high];
+  const double share = random_.fraction();
+  const double drawn = ((1 - share) * lowest) + (share * highest);  // Their span may overflow.
+  return drawn < highest ? std::max(drawn, lowest) : lowest;
+}
+
 bool SplitFinder::try_random_cut(const CodedColumn& column, const NodeCodes& node,
                                  BestSplit& record) {
   const Code missing = column.missing_code();
   const Code high = highest_present(node, missing);
-  NodeSplit split = {.cut = high};
+  std::optional<double> threshold;
+  Code cut = high;
+  bool missing_left = false;
   if (high > node.low) {
-    const double highest = column.values[high];
-    const double drawn = std::lerp(column.values[node.low], highest, random_.fraction());
-    split.threshold = drawn < highest ? drawn : column.values[node.low];
-    split.cut = static_cast<Code>(std::ranges::upper_bound(column.values, *split.threshold) -
-                                  column.values.begin()) -
-                1;
-    split.missing_left = node.high == missing && random_.below(2) == 0;
+    threshold = draw_threshold(column, node.low, high);
+    cut = cut_at(*threshold, column.values.data(), node, high);
+    missing_left = node.high == missing && random_.below(2) == 0;
   }
-  const auto side = [&](Code code) -> Code {
-    return (code == missing ? split.missing_left : code <= split.cut) ? 0 : 1;
-  };
-  if (!scorer_->try_cuts(recoded(node, 0, 1, side), record)) return false;
-  split_ = std::move(split);
+  const auto lowered = [&](Code code) { return code == missing ? node.low : code; };
+  const NodeCodes tried = missing_left ? recoded(node, node.low, high, lowered) : node;
+  if (!scorer_->try_cut(tried.codes, cut, record)) return false;
+  keep_cut(cut, missing_left, threshold);
   return true;
 }
 
@@ -227,7 +251,7 @@ bool SplitFinder::try_categories(const CodedColumn& column, const NodeCodes& nod
   for (const Code code : split.categories) local_codes_[code] = 0;
 
   if (draws) {
-    if (!scorer_->try_cuts(local, record)) return false;
+    if (!scorer_->try_cut(local.codes, 0, record)) return false;
   } else if (rules_->multiway) {
     if (!scorer_->try_branches(local, record)) return false;
     split.has_branches = true;

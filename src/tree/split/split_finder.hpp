@@ -67,7 +67,8 @@ class SplitFinder {
   [[nodiscard]] bool tries_all() const { return rules_->max_features >= pool_.size(); }
   void try_all(double max_gain, std::size_t& constants, BestSplit& record);
   void try_drawn(double max_gain, std::size_t& constants, BestSplit& record);
-  void keep_cut(Code cut, bool missing_left);
+  void keep_cut(Code cut, bool missing_left, std::optional<double> threshold = std::nullopt);
+  double draw_threshold(const CodedColumn& column, Code low, Code high);
 
   /// These two return false if the column is constant.
   bool try_column(std::size_t column, BestSplit& record);

@@ -1,4 +1,4 @@
-"""Each of the eleven estimators inside the tools that people put around one."""
+"""Each estimator inside the tools that people put around one."""
 
 import pickle
 import subprocess
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import eleven_estimators, outputs, problem_for, run_script
+from problems import every_estimator, outputs, problem_for, run_script
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
@@ -22,7 +22,7 @@ import hingewood
 
 
 def each(wanted=lambda _: True):
-    chosen = list(filter(wanted, eleven_estimators()))
+    chosen = list(filter(wanted, every_estimator()))
     return pytest.mark.parametrize("estimator", chosen, ids=lambda one: type(one).__name__)
 
 
@@ -101,7 +101,7 @@ def test_a_notebook_does_not_measure_importances():
 
 
 def test_threads_fit_and_predict_with_every_kind_at_once():
-    jobs = [(one, *problem_for(one, rows=400)) for one in eleven_estimators()]
+    jobs = [(one, *problem_for(one, rows=400)) for one in every_estimator()]
     models = [fitted(*job) for job in jobs]
 
     def work(index):
@@ -118,7 +118,7 @@ def test_threads_fit_and_predict_with_every_kind_at_once():
 def test_a_forked_child_predicts_with_its_parents_model_and_fits_its_own():
     statuses = run_script("""
         import os, signal
-        for model in eleven_estimators():
+        for model in every_estimator():
             X, y = problem_for(model, rows=1000)
             expected = outputs(model.set_params(n_jobs=2).fit(X, y), X)
             if (child := os.fork()) == 0:

@@ -171,7 +171,7 @@ def expected_failures(estimator):
 
 @estimator_checks.parametrize_with_checks(
     [kind() for kind in TREES]
-    + [kind(10, bootstrap=bootstrap) for kind in FORESTS for bootstrap in (True, False)],
+    + [kind(n_estimators=10, bootstrap=bootstrap) for kind in FORESTS for bootstrap in (True, False)],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_check(estimator, check):
