@@ -96,7 +96,8 @@ class Model {
   /// The content of the model's file.
   [[nodiscard]] std::string to_bytes() const;
 
-  /// The label of each row, spelled as in training, or a regressor's value as text.
+  /// The label of each row, spelled as in training, or a regressor's value as text. Several
+  /// targets stand side by side.
   /// Columns that training did not use are ignored.
   /// Throws if a column is absent or a value unusable. Warns once of unseen categories.
   [[nodiscard]] std::vector<std::string> predict(const Table& table,

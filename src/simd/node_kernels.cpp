@@ -217,7 +217,7 @@ void sum_left_classes(const std::uint32_t* codes, std::size_t count, std::uint32
 NodeKernels own_node_kernels() {
   return {
       gather<std::uint8_t>, gather<std::uint16_t>, gather<std::uint32_t>, rank, select, partition,
-      squared_error_gains, sum_left_values, sum_left_classes};
+      squared_error_gains,  sum_left_values,       sum_left_classes};
 }
 
 }  // namespace

@@ -71,7 +71,8 @@ void check_monotonic(const TreeParams& params, const TreeData& data) {
   if (directions.empty()) return;
   if (data.target_count() > 1) {
     fail<ParameterError>(
-        "Monotonicity constraints are not supported with multiple outputs; leave monotonic_cst out, or fit a model for each target");
+        "Monotonicity constraints are not supported with multiple outputs; leave monotonic_cst "
+        "out, or fit a model for each target");
   }
   if (directions.size() != data.rows.columns()) {
     fail<ParameterError>("monotonic_cst has {} entries for {} columns; give one for each column",
@@ -79,7 +80,8 @@ void check_monotonic(const TreeParams& params, const TreeData& data) {
   }
   if (data.class_count > 2) {
     fail<ParameterError>(
-        "Monotonicity constraints are not supported with multiclass classification; monotonic_cst needs two classes, or regression");
+        "Monotonicity constraints are not supported with multiclass classification; monotonic_cst "
+        "needs two classes, or regression");
   }
   for (std::size_t column = 0; column < data.category_counts.size(); ++column) {
     if (directions[column] == 0 || data.category_counts[column] == 0) continue;

@@ -154,7 +154,7 @@ def test_a_warm_start_adds_trees(command, shapes):
         ("forest --voting hard", "--voting does not apply to regression"),
         ("tree --class-weight balanced", "--class-weight does not apply to regression"),
         ("tree --criterion gini", "criterion"),
-        ("tree --task outliers", "do not find outliers"),
+        ("tree --task outliers", "does not find outliers"),
         ("forest --bootstrap false --oob-score true", "oob_score needs bootstrap"),
         ("forest --bootstrap false --oob-importances true", "oob_importances needs bootstrap"),
     ],

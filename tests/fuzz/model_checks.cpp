@@ -69,8 +69,11 @@ void attempt(const Work& work) {
 
 void predict(const Model& model, const Table& table) {
   const Context context = {.threads = 1};
-  attempt(
-      [&] { require(model.predict(table, context).size() == rows, "predictions are lacking"); });
+  attempt([&] {
+    require(model.predict(table, context).size() ==
+                rows * std::max<std::size_t>(model.targets().size(), 1),
+            "predictions are lacking");
+  });
   for (const Decisions decisions : {Decisions::none, Decisions::pairwise, Decisions::per_class}) {
     attempt([&] {
       const Predictions made =

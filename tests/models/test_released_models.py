@@ -73,8 +73,9 @@ def test_the_command_loads_the_file(command, folder, name, entry):
     method = next((method for method in flags if method in outputs), None)
     printed = command.run(f"predict {name}.hw {entry['rows']} {flags.get(method, '')}")[0]
     table = pd.read_csv(io.StringIO(printed))
-    predictions = table.pop("prediction")
-    if entry["estimator"] == "OneClassSVM":
+    names = [name for name in table if name.startswith("prediction")]
+    predictions, table = table[names].squeeze(axis=1), table.drop(columns=names)
+    if entry["estimator"] in ("OneClassSVM", "IsolationForest"):
         predictions = predictions.map({"inlier": 1, "outlier": -1})
     assert_same(predictions, outputs["predict"])
     if method:

@@ -71,6 +71,14 @@ def from_arrays():
         "landmarks": hw.SVC(n_landmarks=5).fit(X, three),
         "probabilities": hw.SVC(probability=True).fit(X, three),
         "logistic": hw.LinearSVC(loss="log").fit(X, two),
+        "crammer_singer": hw.LinearSVC(multi_class="crammer_singer").fit(X, three),
+        "extra_tree_classifier": hw.ExtraTreeClassifier(random_state=0).fit(X, two),
+        "extra_tree_regressor": hw.ExtraTreeRegressor(max_depth=2, random_state=0).fit(X, values),
+        "extra_classifier": hw.ExtraTreesClassifier(3, random_state=0).fit(X, two),
+        "several_targets": hw.ExtraTreesRegressor(2, max_depth=2, random_state=0).fit(
+            X, np.c_[values, weights]
+        ),
+        "isolation": hw.IsolationForest(n_estimators=3, random_state=1).fit(X),
     }
 
 
@@ -106,7 +114,9 @@ def record(model, rows):
     if getattr(model, "threshold_", None):
         assert (abs(found["predict_proba"][:, 1] - model.threshold_) > CLEAR).all()
     if "decision_function" in found:
-        scores = model._decision_values(rows, {}, pairwise=True)
+        scores = found["decision_function"]
+        if hasattr(model, "_decision_values"):
+            scores = model._decision_values(rows, {}, pairwise=True)
         assert (abs(scores) > CLEAR).all()
         assert (
             scores.ndim == 1 or (np.diff(np.sort(found["decision_function"]))[:, -1] > CLEAR).all()

@@ -16,7 +16,7 @@ from hingewood._estimator.base import Estimator
 
 LINES = (Path(__file__).parent / "known.txt").read_text().splitlines()
 KNOWN = [tuple(map(str.strip, line.split("|"))) for line in LINES if line and line[0] != "#"]
-REASONS = {"difference", "private", "wording"}
+DIFFERENCES = (Path(__file__).parents[2] / "docs/differences.md").read_text()
 calls = Counter()
 outcomes = {}
 
@@ -27,6 +27,10 @@ def counted(method):
         return method(*arguments, **keywords)
 
     return call
+
+
+def has_reason(kind, words):
+    return kind in ("private", "wording") or (kind == "difference" and words in DIFFERENCES)
 
 
 def pytest_configure():
@@ -60,7 +64,7 @@ def pytest_sessionfinish(session, exitstatus):
     faults += [
         f"passes, or has no reason: {line[0]}"
         for line in KNOWN
-        if line not in matches.values() or line[1] not in REASONS
+        if line not in matches.values() or not has_reason(*line[1:])
     ]
     share = 1 - len(failed) / max(len(outcomes), 1)
     reasons = Counter(line[1] for line in matches.values() if line is not None)

@@ -131,8 +131,13 @@ class TreeClassifier(Classifier, TreeModel):
         """A dictionary for each target is a factor on each row."""
         if not isinstance(self.class_weight, list):
             return weights
-        is_single = len(self.class_weight) == 1 and len(target_columns(y)) == 1
-        choice = self.class_weight[0] if is_single else self.class_weight
+        count = len(target_columns(y))
+        if len(self.class_weight) != count:
+            raise _core.ParameterError(
+                f"class_weight is a list of {len(self.class_weight)}; give a dictionary for each "
+                f"column of y, which has {count}"
+            )
+        choice = self.class_weight[0] if count == 1 else self.class_weight
         factors: NDArray[np.float64] = compute_sample_weight(choice, np.asarray(y))
         return factors * weights if weights.size else factors
 

@@ -167,7 +167,8 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeDa
     forest::OutOfBag judged = forest::out_of_bag(trees, data, params, silent);
     if (judged.rows_never_out > 0) {
       context.warn(
-          fmt::format("Some inputs do not have OOB scores: the out-of-bag score leaves out {} that every tree drew; raise n_estimators",
+          fmt::format("Some inputs do not have OOB scores: the out-of-bag score leaves out {} that "
+                      "every tree drew; raise n_estimators",
                       text::counted(judged.rows_never_out, "row")));
     }
     results.score = judged.score;

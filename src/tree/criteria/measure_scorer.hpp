@@ -12,8 +12,8 @@ namespace hingewood::tree {
 /// All the searches of a `Scorer` for one `Measure` (see `CutSearch`).
 ///
 /// For categories a measure also has `order_count()` ways to order them, a cursor's
-/// `left_key(order)` to sort them by, and its `left_cost()`. It may offer `sum_left(bin, codes, cut)`,
-/// which fills a padded bin with the members on the left of one cut.
+/// `left_key(order)` to sort them by, and its `left_cost()`. It may offer `sum_left(bin, codes,
+/// cut)`, which fills a padded bin with the members on the left of one cut.
 template <class Measure>
 class MeasureSearch {
  public:

@@ -166,7 +166,8 @@ void visit_losses(const Tree& tree, const Tree& target, const TreeData& data,
 
 /// For each node. A row's loss is its mean over the targets.
 std::vector<Losses> held_out_losses(const Tree& tree, const TreeData& data,
-                                    std::span<const double> weights, std::span<const HeldRow> rows) {
+                                    std::span<const double> weights,
+                                    std::span<const HeldRow> rows) {
   double range = 0;
   for (std::size_t target = 0; target < data.target_count() && data.class_count == 0; ++target)
     range = std::max(range, target_range(data.for_target(target), weights));

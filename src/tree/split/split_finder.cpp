@@ -69,7 +69,8 @@ bool SplitFinder::find(std::span<const Row> rows, double cost, std::size_t& cons
   // Poisson's gains are of the targets' ratios, and have fewer digits where those are near 1.
   record.tie = (rules_->criterion == Criterion::poisson ? 1e-10 : 1e-12) * cost;
   record.to_beat = -cost;  // Finite for the sake of the arithmetic, and below every gain.
-  const double most = rules_->multiway ? cost : scorer_->max_gain(cost);
+  // The closer bound depends on the count of rows, and stopping by it would change later draws.
+  const double most = rules_->multiway || rules_->random_cuts ? cost : scorer_->max_gain(cost);
   if (rules_->shuffles_columns || !tries_all()) {
     try_drawn(most, constants, record);
   } else {

@@ -2,7 +2,9 @@
 
 #include <zlib.h>
 
+#include <cmath>
 #include <cstring>
+#include <numbers>
 
 #include "hingewood/information.hpp"
 #include "support/files.hpp"
@@ -45,6 +47,33 @@ TEST(TreeModel, OutOfBagFollowsBootstrap) {
   EXPECT_THROW(train(toys(), "label", ForestParams{.bootstrap = false, .oob_score = true}),
                ParameterError);
   EXPECT_THROW(validate(ForestParams{.balance_each_sample = true}), ParameterError);
+}
+
+TEST(TreeModel, OneTreeLearnsSeveralTargets) {
+  const Table table = toys();
+  const Model model = Model::from_bytes(
+      train(table, "label", TreeParams{.ccp_alpha = 0}, {.more_targets = {"colour"}}).to_bytes());
+  ASSERT_EQ(model.targets().size(), 2);
+  EXPECT_THAT(model.labels(), testing::ElementsAre("no", "yes", "a", "b", "c", "d"));
+  // Size tells nothing of the colour, so that tie goes to the first.
+  const auto classes = model.predict_rows(table).classes;
+  ASSERT_EQ(classes.size(), 2 * table.rows());
+  EXPECT_THAT(std::span(classes).last(2), testing::ElementsAre(1, 2));
+  EXPECT_EQ(model.for_target("colour").predict_rows(table).classes, std::vector(48, 0));
+  EXPECT_THROW(static_cast<void>(model.for_target("size")), ParameterError);
+}
+
+TEST(TreeModel, AnIsolationForestScoresByPathLength) {
+  // Every cut parts the last row from the nine equal ones.
+  const Table table({Column::numeric("size", {1, 1, 1, 1, 1, 1, 1, 1, 1, 50})});
+  const Model model =
+      train(table, "", ForestParams{.bootstrap = false, .contamination = std::nullopt},
+            {.task = Task::outliers});
+  const double usual = (2 * (std::log(9) + std::numbers::egamma)) - 1.8;
+  const auto made = model.predict_rows(table, {Decisions::per_class});
+  EXPECT_NEAR(made.decisions.back(), 0.5 - std::exp2(-1 / usual), 1e-12);
+  EXPECT_THAT(made.classes, testing::ElementsAre(1, 1, 1, 1, 1, 1, 1, 1, 1, 0));
+  EXPECT_EQ(isolation_of(model).value_or(Isolation()).sample_size, 10);
 }
 
 TEST(TreeModel, AChangedFileWithASoundChecksumIsRefusedOrUsable) {

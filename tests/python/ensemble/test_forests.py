@@ -243,9 +243,9 @@ def test_numbers_can_be_categories(layout, choice):
     tree = DecisionTreeClassifier(max_depth=1, categorical_features=choice).fit(X, y)
     assert_array_equal(tree.predict(X), y)
     assert tree.tree_.listed_categories[0] in [("10", "30"), ("20", "40")]
-    assert np.isnan(tree.tree_.threshold[0])
+    assert np.isnan(tree.tree_.numeric_threshold[0])
     with pytest.raises(ValueError, match="read-only"):
-        tree.tree_.threshold[0] = 1
+        tree.tree_.numeric_threshold[0] = 1
 
 
 def test_train_has_the_commands_defaults():
@@ -289,7 +289,7 @@ def test_a_single_class_is_learnt_with_a_warning():
         {"categorical_features": [6]},
         {"categorical_features": "all"},
         {"class_weight": {0: 0, 10: 0, 20: 0}},
-        {"class_weight": [{0: 1}]},
+        {"class_weight": [{0: 1}, {0: 1}]},
         {"oob_score": "yes"},
         {"oob_score": True, "bootstrap": False},
         {"max_samples": 0.5, "bootstrap": False},
@@ -304,8 +304,6 @@ def test_a_bad_parameter_is_refused_by_name(params):
 @every_kind
 def test_what_is_not_built_is_refused_by_name(kind):
     X, y = problem()
-    with pytest.raises(hingewood.Error, match="multi-output"):
-        kind().fit(X, np.c_[y, y])
     with pytest.raises(ParameterError, match="categorical_features needs dense"):
         kind(categorical_features=[0]).fit(sparse.csr_array(X), y)
     with pytest.raises(hingewood.Error, match="column 'b' holds text"):

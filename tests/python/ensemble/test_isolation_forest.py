@@ -1,5 +1,8 @@
 """Isolation forests, against scikit-learn's scoring of the same trees and its own forests."""
 
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import onnxruntime
 import pandas as pd
@@ -80,6 +83,14 @@ def test_the_command_flags_one_row_in_twenty(command):
     command.run("predict model.hw rows.csv --decision -o out.csv")
     expected = hingewood.load("model.hw").decision_function("rows.csv")
     assert_allclose(pd.read_csv("out.csv")["decision"], expected, atol=1e-15)
+    command.run("export model.hw --format c -o model.h")
+    shop = f'model_category(4, "{frame["shop"].iloc[-1]}")'
+    Path("main.c").write_text(
+        '#include <stdio.h>\n#include "model.h"\nint main(void) { double row[] = {'
+        f"{', '.join(map(str, X[-1]))}, {shop}}}; puts(model_label(model_predict(row))); }}"
+    )
+    printed = subprocess.check_output("cc main.c -lm && ./a.out", shell=True, text=True)
+    assert printed.strip() == pd.read_csv("out.csv")["prediction"].iloc[-1] == "outlier"
     assert command.json("explain model.hw rows.csv --importance")["columns"][0]["importance"] > 0
     assert "Isolation forest" in command.run("report model.hw rows.csv -o -")[0]
     assert "does not apply to an isolation forest" in command.error(f"{words} --voting hard", 2)

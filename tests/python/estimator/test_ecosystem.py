@@ -127,7 +127,7 @@ def test_a_forked_child_predicts_with_its_parents_model_and_fits_its_own():
                 os._exit(int((found != expected).any()))
             print(os.waitpid(child, 0)[1])
     """)
-    assert statuses == ["0"] * 11
+    assert statuses == ["0"] * len(every_estimator())
 
 
 def test_dask_is_imported_on_first_use():

@@ -65,7 +65,7 @@ def test_a_bad_parameter_is_named(name, value):
         ("SVC", {"kernel": "precomputed", "impute": True}, "impute"),
         ("SVR", {"kernel": np.inner, "impute": True}, "impute"),
         ("LinearSVR", {"intercept_scaling": 2}, "intercept_scaling"),
-        ("LinearSVC", {"multi_class": "crammer_singer"}, "crammer_singer"),
+        ("LinearSVC", {"multi_class": "pairs"}, "multi_class"),
         ("LinearSVC", {"dual": "yes"}, "dual"),
         ("LinearSVC", {"dual": False, "loss": "hinge"}, "dual=False"),
         ("LinearSVC", {"dual": True, "penalty": "l1"}, "dual=True"),

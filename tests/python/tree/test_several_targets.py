@@ -153,7 +153,10 @@ def table(command):
 def test_the_command_takes_several_targets(command, table):
     words = "train rows.csv --target a --target b --drop v --model tree -o model.hw"
     trained = command.json(f"{words} --holdout 0.2")
-    assert trained["holdout"]["targets"]["a"]["accuracy"] > 0.75
+    for held in map(trained["holdout"]["targets"].get, "ab"):
+        assert np.sum(held["confusion"]) == 60
+        assert held["accuracy"] == pytest.approx(np.trace(held["confusion"]) / 60)
+        assert held["accuracy"] > held["scores"]["accuracy"]["baseline"]
     command.run(words)
     expected = hingewood.train("rows.csv", ["a", "b"], "tree", drop="v").predict(table)
     command.run("predict model.hw rows.csv --proba -o out.csv")

@@ -5,12 +5,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import ensemble, tree
+from sklearn.base import is_outlier_detector
 from sklearn.utils import estimator_checks
 
 import hingewood
 
 TREES = [getattr(hingewood, name) for name in hingewood.tree.__all__]
 FORESTS = [getattr(hingewood, name) for name in hingewood.ensemble.__all__]
+SUPERVISED_FORESTS = [kind for kind in FORESTS if kind is not hingewood.IsolationForest]
 CLASS_CRITERIA = ["gini", "entropy", "log_loss"]
 CRITERIA = [*CLASS_CRITERIA, "squared_error", "absolute_error", "poisson"]
 
@@ -114,7 +116,7 @@ def test_monotonic_trees_are_the_same(criterion):
     assert_same_tree(*(each.fit(X, y, weights) for each in both), X)
 
 
-@pytest.mark.parametrize("kind", TREES + FORESTS)
+@pytest.mark.parametrize("kind", TREES + SUPERVISED_FORESTS)
 @pytest.mark.parametrize("splitter", ["best", "random"])
 def test_monotonic_constraints_hold(kind, splitter):
     X, y, _ = problem("gini", classes=2)
@@ -142,11 +144,12 @@ def test_friedman_mse_is_a_deprecated_name_of_squared_error():
     assert_same_tree(ours, tree.DecisionTreeRegressor(max_depth=3).fit(X, y), X)
 
 
-@pytest.mark.parametrize("kind", FORESTS)
+@pytest.mark.parametrize("kind", SUPERVISED_FORESTS)
 def test_forests_score_as_well(kind):
     X, y, _ = problem("gini", rows=1000)
     ours, theirs = (
-        each(60, oob_score=True, random_state=0).fit(X, y) for each in (kind, peer(kind))
+        each(60, bootstrap=True, oob_score=True, random_state=0).fit(X, y)
+        for each in (kind, peer(kind))
     )
     assert ours.oob_score_ == pytest.approx(theirs.oob_score_, abs=0.04)
     assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=0.03)
@@ -161,7 +164,8 @@ def test_signature_extends_scikit_learns(kind):
 
 
 def expected_failures(estimator):
-    if not getattr(estimator, "bootstrap", False):
+    # scikit-learn expects the same of its own forests that draw rows.
+    if not getattr(estimator, "bootstrap", False) and not is_outlier_detector(estimator):
         return {}
     reason = "weights equal repeated rows only within the noise of the draws"
     return {
@@ -171,7 +175,11 @@ def expected_failures(estimator):
 
 @estimator_checks.parametrize_with_checks(
     [kind() for kind in TREES]
-    + [kind(n_estimators=10, bootstrap=bootstrap) for kind in FORESTS for bootstrap in (True, False)],
+    + [
+        kind(n_estimators=10, bootstrap=bootstrap)
+        for kind in FORESTS
+        for bootstrap in (True, False)
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_check(estimator, check):

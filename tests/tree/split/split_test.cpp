@@ -9,6 +9,7 @@
 #include "core/row_list.hpp"
 #include "support/every_target.hpp"
 #include "support/plain_svm.hpp"
+#include "tree/criteria/scorer.hpp"
 #include "tree/tree_fit.hpp"
 
 namespace hingewood::tree {
@@ -237,6 +238,48 @@ TEST_P(NodeKernels, FindTheBestSplits) {
     expect_best_splits(Sample(300, classes, 1, {.criterion = Criterion::gini, .ccp_alpha = 0}),
                        false);
   }
+}
+
+TEST_P(NodeKernels, ScoreOneCut) {
+  using enum Criterion;
+  for (const auto [criterion, classes] : {Task{gini, 2},
+                                          {gini, 7},
+                                          {entropy, 20},
+                                          {poisson, 0},
+                                          {squared_error, 0},
+                                          {absolute_error, 0}}) {
+    for (const unsigned seed : {2, 3, 5, 6}) {  // Real and whole weights.
+      const Sample sample(9 * seed, classes, seed, {.criterion = criterion});
+      const Rows all = first_rows(sample.points.size());
+      std::vector<Row> rows(all.begin(), all.end());
+      std::vector<Code> codes(all.size() + simd::node_padding);
+      std::vector<Rows> sides(2);
+      for (const std::size_t row : all) {
+        codes[row] = static_cast<Code>(sample.points[row][1]);
+        sides[codes[row] > 3 ? 1 : 0].push_back(row);
+      }
+      const TreeData data = {dense_matrix(sample.points),
+                             sample.category_counts,
+                             classes,
+                             sample.classes,
+                             sample.values,
+                             sample.weights};
+      const auto scorer = make_scorer(criterion, data, sample.weights);
+      NodeTotals totals;
+      scorer->load(rows, totals);
+      BestSplit record = {.to_beat = -1};
+      ASSERT_TRUE(scorer->try_cut({codes.data(), all.size()}, 3, record));
+      EXPECT_NEAR(record.gain, sample.gain(all, sides), 1e-9);
+    }
+  }
+}
+
+TEST_P(EveryCriterion, RandomCutsAreTheSameOnSparseRows) {
+  const Sample sample(
+      300, GetParam().classes, 3,
+      {.criterion = GetParam().criterion, .splitter = Splitter::random, .ccp_alpha = 0});
+  EXPECT_TRUE(std::ranges::equal(sample.fit(false).nodes, sample.fit(true).nodes, {},
+                                 &TreeNode::threshold, &TreeNode::threshold));
 }
 
 }  // namespace
