@@ -113,16 +113,18 @@ CLI::App& add_command(CLI::App& app, const std::string& name, Command which,
            arguments.data)
       ->required();
   if (which != Command::predict) {
-    const auto add_target = [&arguments](const std::string& name) {
+    const auto add_target = [&arguments, name, which](const std::string& column) {
+      if (!arguments.target.empty() && which != Command::train)
+        throw ParameterError(fmt::format("{} takes one --target; run it for each", name));
       (arguments.target.empty() ? arguments.target
-                                : arguments.training.more_targets.emplace_back()) = name;
+                                : arguments.training.more_targets.emplace_back()) = column;
     };
     add_value(command, "--target", "COLUMN",
               which == Command::train
                   ? "The column of labels or values; a tree or forest takes several"
                   : "The CSV column that holds the labels or values",
               add_target)
-        ->trigger_on_parse(which == Command::train);
+        ->trigger_on_parse();
     add_text(command, "--labels", "FILE", "The labels of IDX images", arguments.labels);
   }
   add_value(command, "--threads", "N", "Default: all usable cores", [&](const std::string& text) {

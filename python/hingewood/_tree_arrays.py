@@ -54,15 +54,15 @@ class TreeArrays:
         below = np.nextafter(nearest, np.float32(-np.inf))
         return new_tree(Tree, self, np.where(nearest > self.threshold, below, nearest))
 
-    def as_attribute(self) -> Any:
-        tree = new_tree(
+    def as_attribute(self) -> "FittedTree":
+        tree: FittedTree = new_tree(
             CategoricalTree if self.listed_categories else FittedTree, self, self.threshold
         )
         tree.listed_categories = self.listed_categories
         return tree
 
 
-def _read_only(name: str) -> property:
+def _read_only(name: str) -> Any:
     def view(tree: Any) -> Any:
         array = getattr(Tree, name).__get__(tree)
         array.flags.writeable = False
@@ -76,16 +76,16 @@ class FittedTree(Tree):  # type: ignore[misc]
 
     listed_categories: dict[int, tuple[str, ...]]
 
-    children_left = _read_only("children_left")
-    children_right = _read_only("children_right")
-    feature = _read_only("feature")
-    threshold: Any = _read_only("threshold")
-    numeric_threshold = _read_only("threshold")
-    missing_go_to_left = _read_only("missing_go_to_left")
-    n_node_samples = _read_only("n_node_samples")
-    weighted_n_node_samples = _read_only("weighted_n_node_samples")
-    impurity = _read_only("impurity")
-    value = _read_only("value")
+    children_left: NDArray[np.int64] = _read_only("children_left")
+    children_right: NDArray[np.int64] = _read_only("children_right")
+    feature: NDArray[np.int64] = _read_only("feature")
+    threshold: NDArray[np.float64] = _read_only("threshold")
+    numeric_threshold: NDArray[np.float64] = _read_only("threshold")
+    missing_go_to_left: NDArray[np.uint8] = _read_only("missing_go_to_left")
+    n_node_samples: NDArray[np.int64] = _read_only("n_node_samples")
+    weighted_n_node_samples: NDArray[np.float64] = _read_only("weighted_n_node_samples")
+    impurity: NDArray[np.float64] = _read_only("impurity")
+    value: NDArray[np.float64] = _read_only("value")
 
     def __reduce__(self) -> tuple[Any, ...]:
         _, arguments, state = super().__reduce__()
@@ -98,13 +98,14 @@ class FittedTree(Tree):  # type: ignore[misc]
 
 def _refuse(*_: object) -> NoReturn:
     raise _core.Error(
-        "the tree splits on categories, which scikit-learn's trees cannot hold; one-hot encode such "
-        "columns and fit again, or use rules(), explain(), effect() and tree_.numeric_threshold"
+        "the tree splits on categories, which scikit-learn's trees cannot hold; one-hot encode "
+        "such columns and fit again, or use rules(), explain(), effect() and "
+        "tree_.numeric_threshold"
     )
 
 
 class CategoricalTree(FittedTree):
     """Refuses whatever would send a row down a split on categories as if it were on a number."""
 
-    threshold = property(_refuse)
+    threshold: Any = property(_refuse)
     apply = predict = decision_path = compute_partial_dependence = _refuse

@@ -388,6 +388,8 @@ def test_predict_is_lazy_and_keeps_the_model_that_it_was_given():
         (hw.LinearSVC(penalty="l1"), "penalty l1"),
         (hw.LinearSVC(C=np.inf), "C=inf"),
         (hw.OneClassSVM(), "outlier detection"),
+        (hw.IsolationForest(), "outlier detection"),
+        (hw.LinearSVC(multi_class="crammer_singer"), "crammer_singer"),
         (hw.DecisionTreeClassifier(), "single tree"),
         (hw.RandomForestClassifier(warm_start=True), "warm_start"),
         (make_pipeline(hw.LinearSVC()), "Pipeline"),

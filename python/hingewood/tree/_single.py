@@ -11,7 +11,7 @@ from sklearn.utils import Bunch
 from hingewood import _core
 from hingewood._estimator.base import fitted
 from hingewood._inputs.params import require_switch
-from hingewood._tree_arrays import TreeArrays
+from hingewood._tree_arrays import FittedTree, TreeArrays
 from hingewood.tree._base import TreeModel
 
 
@@ -71,7 +71,7 @@ class SingleTree(TreeModel):
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
     @fitted
-    def tree_(self) -> Any:
+    def tree_(self) -> FittedTree:
         """The nodes, as a read-only `Tree` of scikit-learn's."""
         return TreeArrays.of(self._model).as_attribute()
 

@@ -130,7 +130,7 @@ def test_class_weights_multiply(weight):
 
 def test_what_needs_one_target_says_so():
     model = hingewood.DecisionTreeRegressor().fit(X, VALUES)
-    with pytest.raises(hingewood.ParameterError, match="takes one target.*for_target"):
+    with pytest.raises(hingewood.ParameterError, match=r"takes one target.*for_target"):
         model.permutation_importance(X, VALUES[:, 0])
     with pytest.raises(hingewood.ParameterError, match="monotonic_cst"):
         hingewood.DecisionTreeRegressor(monotonic_cst=[1, 0, 0, 0]).fit(X, VALUES)
@@ -186,7 +186,8 @@ def test_the_command_takes_several_targets(command, table):
     row = ", ".join(map(str, table.iloc[0, :4]))
     Path("main.c").write_text(
         f'#include <stdio.h>\n#include "model.h"\nint main(void) {{ double row[] = {{{row}}};'
-        'printf("%s %s", model_0_label(model_0_predict(row)), model_1_label(model_1_predict(row))); }'
+        'printf("%s %s", model_0_label(model_0_predict(row)),'
+        "model_1_label(model_1_predict(row))); }"
     )
     printed = subprocess.check_output("cc main.c -lm && ./a.out", shell=True, text=True)
     assert printed.split() == list(map(str, expected[0]))
@@ -204,3 +205,8 @@ def test_the_command_takes_several_targets(command, table):
 )
 def test_the_command_refuses_by_name(command, table, flags, code, named):
     assert named in command.error(f"train rows.csv {flags} -o model.hw", code)
+
+
+@pytest.mark.parametrize("name", ["cv", "compare", "inspect"])
+def test_other_commands_take_one_target(command, table, name):
+    assert "takes one --target" in command.error(f"{name} rows.csv --target a --target b", 2)
