@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <limits>
 
 #include "flag_names.hpp"
 #include "hingewood/version.hpp"
@@ -53,6 +54,27 @@ CLI::Option* add_whole(CLI::App& command, const std::string& flags, const std::s
   return add_value(command, flags, "N", help, [flag, &target](const std::string& text) {
     target = number_for<Number>(flag, text, 0, "a whole number from 0");
   });
+}
+
+double real_for(std::string_view flag, const std::string& text) {
+  return number_for(flag, text, std::numeric_limits<double>::lowest(), "a number");
+}
+
+CLI::Option* add_real(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                      const std::string& help, std::optional<double>& target) {
+  return add_value(command, flag, placeholder, help,
+                   [flag, &target](const std::string& text) { target = real_for(flag, text); });
+}
+
+void add_costs(CLI::App& command, const std::string& help, LabelWeights& costs) {
+  add_value(command, "--costs", "LABEL=COST,...", help,
+            [&costs](const std::string& text) { costs = parse_costs(text); });
+}
+
+void add_threshold(CLI::App& command, std::optional<double>& threshold) {
+  add_real(command, "--threshold", "NUMBER",
+           "Predict the positive class from this probability, or without any this decision value",
+           threshold);
 }
 
 void add_columns(CLI::App& command, const std::string& flag, const std::string& help,
@@ -193,6 +215,11 @@ void add_inspect(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked)
   add_text(command, "--task", "TASK", "classify, regress, or auto to infer it [auto]",
            unchecked.task);
   add_column_choices(command, arguments);
+  CLI::Option* against = add_text(command, "--against", "MODEL",
+                                  "List the columns that have moved since this model's training",
+                                  arguments.model_file);
+  for (const char* flag : {"--target", "--labels", "--task", "--drop", "--categorical", "--use"})
+    against->excludes(flag);
 }
 
 /// What all the commands that fit models share.
@@ -209,13 +236,25 @@ void add_learning(CLI::App& command, Arguments& arguments, UncheckedFlags& unche
                           arguments.seed);
   add_value(command, "--folds", "N", "Folds of cross-validation [5]", [&](const std::string& text) {
     arguments.tuning.folds.count = number_for<std::size_t>("--folds", text, 2, "2 or more");
-    unchecked.search_flag = "--folds";
+    unchecked.fold_flag = "--folds";
   });
   add_value(command, "--group", "COLUMN", "Keep rows with the same value here in one fold",
             [&](const std::string& text) {
               arguments.group = text;
-              unchecked.search_flag = "--group";
+              unchecked.fold_flag = "--group";
             });
+  add_text(command, "--time", "COLUMN",
+           "Only score rows that are later here than those learnt from", arguments.time);
+}
+
+void add_rule(CLI::App& command, RuleOptions& rule) {
+  add_costs(command, "The cost of getting one row of each class wrong, as in yes=5,no=1",
+            rule.costs);
+  add_real(command, "--min-recall", "SHARE",
+           "Choose the threshold that finds this share of the positive class", rule.min_recall);
+  add_real(command, "--min-precision", "SHARE",
+           "Choose the threshold at which this share of the positive calls is right",
+           rule.min_precision);
 }
 
 /// What the commands that score a model share.
@@ -254,6 +293,8 @@ void add_train(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   add_text(command, "-o,--output", "FILE", "Where to save the model", arguments.output);
   add_learning(command, arguments, unchecked);
   add_scoring(command, arguments, unchecked);
+  add_rule(command, arguments.training.rule);
+  add_threshold(command, arguments.training.rule.threshold);
   command.add_flag("--tune", arguments.tune,
                    "Search for the best parameters; --time-limit then bounds the search");
   add_value(
@@ -280,6 +321,11 @@ void add_compare(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked)
   add_text(command, "--report", "FILE", "Also write an HTML report", arguments.reporting.page);
   add_learning(command, arguments, unchecked);
   add_scoring(command, arguments, unchecked);
+  add_rule(command, arguments.training.rule);
+  command
+      .add_flag("--conformal", arguments.conformal,
+                "Let the saved model give intervals or prediction sets")
+      ->needs("--output");
   add_value(command, "--time-limit", "SECONDS", "Shared among the searches",
             [&](const std::string& text) { unchecked.params["time_limit"] = text; });
 }
@@ -291,6 +337,36 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   command.add_flag("--proba", arguments.proba, "Add the probability of each class");
   command.add_flag("--decision", arguments.decision, "Add the decision values");
   add_columns(command, "--keep", "Copy a column to the output", arguments.keep);
+  add_threshold(command, arguments.threshold);
+  add_real(command, "--interval", "COVERAGE",
+           "Add the interval, or the set of labels, that holds the truth this often, as in 0.9",
+           arguments.scoring.coverage);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--quantiles",
+          [&](const std::vector<std::string>& levels) {
+            for (const std::string& text : levels)
+              arguments.quantiles.push_back(real_for("--quantiles", text));
+          },
+          "Add these quantiles of the target, as in 0.05,0.95")
+      ->type_name("LEVELS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_evaluate(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
+                  "penguins.hw test.csv", arguments);
+  add_truth(command, arguments);
+  add_threshold(command, arguments.threshold);
+  add_costs(command, "Score by these costs; they change no prediction [the model's]",
+            arguments.scoring.costs);
+  add_real(command, "--interval", "COVERAGE",
+           "Also score the intervals or sets of this coverage, as in 0.9",
+           arguments.scoring.coverage);
+  add_text(command, "--by", "COLUMN", "Also score the rows of each value in this column",
+           arguments.scoring.by);
 }
 
 void add_explain(CLI::App& app, Arguments& arguments) {
@@ -308,9 +384,20 @@ void add_explain(CLI::App& app, Arguments& arguments) {
   CLI::Option* importance = command.add_flag("--importance", choices.importance,
                                              "Score the model with each column shuffled");
   importance->excludes(row, background, pairwise);
-  add_text(command, "--effect", "COLUMN", "The mean output at each of a column's values",
-           choices.effect)
-      ->excludes(row, background, pairwise, importance);
+  CLI::Option* effect = add_text(command, "--effect", "COLUMN",
+                                 "The mean output at each of a column's values", choices.effect)
+                            ->excludes(row, background, pairwise, importance);
+  CLI::Option* what_if = command.add_flag("--counterfactual", choices.counterfactual,
+                                          "The least change to --row that gives another label");
+  what_if->needs(row)->excludes(background, pairwise);
+  add_text(command, "--to", "LABEL", "The label for --counterfactual to reach [any other]",
+           choices.what_if.to)
+      ->needs(what_if);
+  add_columns(command, "--fixed", "A column that --counterfactual must not change",
+              choices.what_if.fixed);
+  command.get_option("--fixed")->needs(what_if);
+  add_columns(command, "--keep", "Copy a column to the output", arguments.keep);
+  command.get_option("--keep")->excludes(importance, effect);
   add_value(command, "--metric", "NAME", "What --importance scores by [auroc or r2]",
             [&](const std::string& text) { choices.metric = parse_metric(text); });
   add_truth(command, arguments);
@@ -345,6 +432,8 @@ void add_export(CLI::App& app, Arguments& arguments) {
             [&](const std::string& text) { arguments.exporting.name = text; });
   add_whole<std::size_t>(command, "--tree", "Only this tree of a forest, counted from 0",
                          arguments.exporting.tree);
+  command.add_flag("--proba", arguments.exporting.proba,
+                   "For sql: each class's probability, in place of the label");
 }
 
 /// Runs before any other complaint, since an unknown flag's value would be taken for a file.
@@ -395,9 +484,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_predict(app, arguments);
   add_explain(app, arguments);
   add_report(app, arguments);
-  add_truth(add_command(app, "evaluate", Command::evaluate, "Score a model on labelled rows",
-                        "penguins.hw test.csv", arguments),
-            arguments);
+  add_evaluate(app, arguments);
   add_cv(app, arguments, unchecked);
   add_compare(app, arguments, unchecked);
   add_command(app, "show", Command::show, "Describe a model", "penguins.hw", arguments);

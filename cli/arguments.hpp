@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hingewood/counterfactual.hpp"
 #include "hingewood/export.hpp"
 #include "hingewood/model.hpp"
 #include "hingewood/tuning.hpp"
@@ -33,6 +34,8 @@ struct ExplainChoices {
   bool importance = false;
   std::optional<Metric> metric;
   std::string effect;
+  bool counterfactual = false;
+  CounterfactualOptions what_if;
 };
 
 struct ReportChoices {
@@ -67,7 +70,11 @@ struct Arguments {
   bool tune = false;
   TuneOptions tuning;  ///< Also the folds of `cv`, and the choices of `compare`.
   std::string group;
+  std::string time;
+  bool conformal = false;  ///< Of `compare`, which takes no parameters.
 
+  std::optional<double> threshold;  ///< In place of a saved model's.
+  std::vector<double> quantiles;
   bool decision = false;
   bool proba = false;
   std::vector<std::string> keep;
@@ -84,11 +91,12 @@ struct Arguments {
 /// Throws `ParameterError` for bad usage.
 Arguments parse_arguments(int count, const char* const* words);
 
-/// Of several targets, the one that `--target` names, if it is given.
+/// With any `--threshold`. Of several targets, it is for the one that `--target` names.
 inline Model load_model(const Arguments& arguments, const Context& context) {
   Model model = Model::load(arguments.model_file, context);
-  if (model.targets().empty() || arguments.target.empty()) return model;
-  return model.for_target(arguments.target);
+  if (!model.targets().empty() && !arguments.target.empty())
+    model = model.for_target(arguments.target);
+  return arguments.threshold ? model.with_threshold(*arguments.threshold) : model;
 }
 
 inline void read_weights_as_numbers(ReadOptions& reading, const Model& model,

@@ -32,6 +32,19 @@ void move_time_limit(UncheckedFlags& unchecked, Arguments& arguments) {
   arguments.tuning.time_limit = std::get<SvmParams>(reader).time_limit;
 }
 
+void refuse_idle_folds(const UncheckedFlags& unchecked, const Arguments& arguments) {
+  if (trains_on_folds(arguments.params, arguments.training.rule)) return;
+  if (!unchecked.fold_flag.empty()) {
+    throw ParameterError(fmt::format(
+        "{} applies to a search, or to the folds behind a threshold or --conformal; add --tune, or "
+        "leave it out",
+        unchecked.fold_flag));
+  }
+  if (!arguments.time.empty() && !arguments.holdout)
+    throw ParameterError(
+        "--time orders the rows for scoring; add --holdout or --tune, or leave it out");
+}
+
 }  // namespace
 
 void check_flags(UncheckedFlags unchecked, Arguments& arguments) {
@@ -51,6 +64,9 @@ void check_flags(UncheckedFlags unchecked, Arguments& arguments) {
   if (arguments.tune || command == Command::compare) move_time_limit(unchecked, arguments);
   if (command == Command::train || command == Command::cv) resolve_params(unchecked, arguments);
   arguments.tuning.fixed = arguments.given_params;
+  if (command == Command::train && !arguments.tune) refuse_idle_folds(unchecked, arguments);
+  if (!arguments.time.empty() && std::ranges::count(arguments.training.use, arguments.time) == 0)
+    arguments.training.drop.push_back(arguments.time);
   if (!arguments.group.empty()) {
     if (command == Command::train && arguments.holdout) {
       throw ParameterError(

@@ -12,6 +12,7 @@ struct UncheckedFlags {
   std::string model = "svm";
   std::string task = "auto";
   std::map<std::string, std::string> params;
+  std::string fold_flag;    ///< One that was given and needs folds.
   std::string search_flag;  ///< One that was given, of those that `train` takes only to tune.
 };
 

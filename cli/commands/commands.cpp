@@ -46,6 +46,13 @@ void refuse_unused_flags(const Arguments& arguments, Task task) {
   }
 }
 
+FoldOptions fold_options(const Table& table, const Arguments& arguments) {
+  FoldOptions options = arguments.tuning.folds;
+  if (!arguments.group.empty()) options.groups = groups_of(table, arguments.group);
+  if (!arguments.time.empty()) options.times = times_of(table, arguments.time);
+  return options;
+}
+
 std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& options,
                                        const Arguments& arguments, Console& console) {
   if (to_text(get_param(arguments.params, "kernel")) == "precomputed") {
@@ -56,24 +63,19 @@ std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& o
   Examples examples =
       examples_of(table, arguments.target, arguments.params, options, console.context().quiet());
   examples.more_targets.clear();  // The rows are spread evenly by the first.
-  return hold_out(examples, arguments.holdout.value(), arguments.tuning.folds).held_out;
-}
-
-FoldOptions fold_options(const Table& table, const Arguments& arguments) {
-  FoldOptions options = arguments.tuning.folds;
-  if (!arguments.group.empty()) options.groups = groups_of(table, arguments.group);
-  return options;
+  return hold_out(examples, arguments.holdout.value(), fold_options(table, arguments)).held_out;
 }
 
 Model train_or_tune(const Table& table, const TrainOptions& options, const Arguments& arguments,
                     Console& console) {
   const Params& params = arguments.params;
-  if (!arguments.tune)
-    return train(table, arguments.target, params, options, console.context("Training"));
+  const Examples examples =
+      examples_of(table, arguments.target, params, options, console.context());
   TuneOptions tuning = arguments.tuning;
   tuning.folds = fold_options(table, arguments);
-  return tune(examples_of(table, arguments.target, params, options, console.context()), params,
-              tuning, console.context("Tuning"));
+  return arguments.tune ? tune(examples, params, tuning, console.context("Tuning"))
+                        : train(examples, params, tuning.folds, options.warm_start,
+                                console.context("Training"));
 }
 
 /// Where results go, so that they stay out of a model on standard output.
@@ -116,8 +118,11 @@ Training fit(const Arguments& arguments, Console& console) {
   if (arguments.holdout && !options.more_targets.empty()) {
     training.holdouts = evaluate_each(training.model, table.take(options.held_out), {}, console);
   } else if (arguments.holdout) {
+    ScoreOptions scoring;
+    if (const double most = training.model.most_coverage(); most > 0)
+      scoring.coverage = std::min(0.9, most);
     training.holdout = evaluate(training.model, table.take(options.held_out), arguments.target,
-                                console.context("Scoring"));
+                                scoring, console.context("Scoring"));
   }
   return training;
 }
@@ -152,7 +157,8 @@ void run_compare(const Arguments& arguments, Console& console) {
       examples_of(table, arguments.target, SvmParams(), arguments.training, console.context());
   CompareOptions options = {.metric = arguments.tuning.metric,
                             .folds = fold_options(table, arguments),
-                            .time_limit = arguments.tuning.time_limit};
+                            .time_limit = arguments.tuning.time_limit,
+                            .conformal = arguments.conformal};
   if (arguments.holdout) options.holdout = *arguments.holdout;
   const ComparisonResult result = {
       .comparison = compare(examples, options, console.context("Comparing")),
@@ -169,7 +175,15 @@ void run_compare(const Arguments& arguments, Console& console) {
   console.print(render(result, arguments), results_path(arguments));
 }
 
+void run_drift(const Arguments& arguments, Console& console) {
+  const Model model = Model::load(arguments.model_file, console.context());
+  const ReadOptions reading = with_flags({.trained = model.read_options().trained}, arguments);
+  const Table table = read_table(arguments.data, reading, console.context());
+  console.print(render(drift(model, table, console.context()), arguments));
+}
+
 void run_inspect(const Arguments& arguments, Console& console) {
+  if (!arguments.model_file.empty()) return run_drift(arguments, console);
   const TrainOptions& options = arguments.training;
   const InspectOptions choices = {options.task, options.drop, options.categorical, options.use};
   const Table table = read_whole(arguments, console);
@@ -177,12 +191,14 @@ void run_inspect(const Arguments& arguments, Console& console) {
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
-  const Model model = Model::load(arguments.model_file, console.context());
+  const Model model = load_model(arguments, console.context());
   const DataFile file = {arguments.data, with_flags({.verbatim = arguments.keep}, arguments)};
   const Extras extras = {.decisions = arguments.decision ? Decisions::per_class : Decisions::none,
-                         .probabilities = arguments.proba};
+                         .probabilities = arguments.proba,
+                         .coverage = arguments.scoring.coverage,
+                         .quantiles = arguments.quantiles};
   OutputFile out(arguments.output.empty() ? "-" : arguments.output, console.context());
-  PredictionCsv csv(out, model);
+  PredictionCsv csv(out, model, arguments.quantiles);
   const auto write = [&](const Table& rows, const Predictions& predictions) {
     if (out.is_terminal()) console.erase_bar();
     csv.write(rows.source().verbatim, predictions);

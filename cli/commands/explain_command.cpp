@@ -40,6 +40,22 @@ Json nested(std::span<const double> values, const Explanation& explanation, std:
   return rows;
 }
 
+/// Each kept column's cells, as the file spells them.
+void add_kept(std::span<const Column> kept, Json& object) {
+  for (const Column& column : kept) {
+    Json& cells = object["kept"][column.name()];
+    for (std::size_t row = 0; row < column.rows(); ++row) cells.push_back(column.text_at(row));
+  }
+}
+
+/// Where the one row is, and its kept cells.
+TextRows row_heading(const Table& table) {
+  TextRows rows = {{"Row", table.place(0)}};
+  for (const Column& column : table.source().verbatim)
+    rows.push_back({column.name(), column.text_at(0)});
+  return rows;
+}
+
 std::string as_json(const Model& model, const Table& table, const Explanation& explanation,
                     const Context& context) {
   const Summary summary = summarise(model);
@@ -56,6 +72,7 @@ std::string as_json(const Model& model, const Table& table, const Explanation& e
     for (std::size_t place = 0; place < flat.size(); ++place)
       object["predictions"][place / targets].push_back(flat[place]);
   }
+  add_kept(table.source().verbatim, object);
   object["values"] = nested(explanation.values, explanation, table.rows());
   if (!explanation.errors.empty())
     object["errors"] = nested(explanation.errors, explanation, table.rows());
@@ -76,7 +93,7 @@ std::string as_json(const Model& model, const Table& table, const Explanation& e
 }
 
 /// A line for each row and output, or if the values are sparse for each of them and for the base.
-void write_csv(const Explanation& explanation, std::size_t rows, OutputFile& out) {
+void write_csv(const Explanation& explanation, const Table& table, OutputFile& out) {
   const auto cells = [on_terminal = out.is_terminal()](std::vector<std::string> names) {
     for (std::string& name : names) name = csv_cell(std::move(name), on_terminal);
     return names;
@@ -84,13 +101,28 @@ void write_csv(const Explanation& explanation, std::size_t rows, OutputFile& out
   const std::vector<std::string> columns = cells(explanation.feature_names);
   const std::vector<std::string> outputs = cells(explanation.output_names);
   const bool is_sparse = explanation.is_sparse();
-  std::string text = is_sparse ? "row,output,column,value"
-                               : fmt::format("row,output,base,{}", fmt::join(columns, ","));
+  const std::span<const Column> kept = table.source().verbatim;
+  std::vector<std::string> names = {"row", "output", "column", "value"};
+  if (!is_sparse) {
+    names = {"row", "output", "base"};
+    names.insert(names.end(), explanation.feature_names.begin(), explanation.feature_names.end());
+  }
+  // A kept column that the model reads too would have the name of its Shapley values.
+  std::vector<Column> headed;
+  for (const Column& column : kept) {
+    const bool is_taken = std::ranges::count(names, column.name()) > 0;
+    headed.push_back(Column::text(is_taken ? "kept_" + column.name() : column.name(), {}));
+  }
+  std::string text = fmt::format("{}{}", kept_header(headed, names, out.is_terminal()),
+                                 fmt::join(cells(names), ","));
   const auto end = std::back_inserter(text);
-  for (std::size_t line = 0; line < rows * outputs.size(); ++line) {
+  for (std::size_t line = 0; line < table.rows() * outputs.size(); ++line) {
     const std::size_t row = line / outputs.size();
     const std::size_t output = line % outputs.size();
-    const std::string start = fmt::format("\n{},{},", row, outputs[output]);
+    std::string start = "\n";
+    for (const Column& column : kept)
+      start += csv_cell(column.text_at(row), out.is_terminal()) + ',';
+    start += fmt::format("{},{},", row, outputs[output]);
     fmt::format_to(end, "{}{}{}", start, is_sparse ? "(base)," : "",
                    explanation.base_values[output]);
     for (std::size_t entry = explanation.first_entry(row); entry < explanation.first_entry(row + 1);
@@ -158,11 +190,10 @@ std::string terms_text(const Model& model, const Table& table, const Explanation
 std::string one_row_text(const Model& model, const Table& table, const Explanation& explanation,
                          bool pairwise, const Context& context) {
   const Summary summary = summarise(model);
-  std::string text =
-      align({{"Row", table.place(0)},
-             {"Prediction", fmt::format("{}", fmt::join(model.predict(table, context), ", "))},
-             {"Shapley values", explanation.method}},
-            2);
+  TextRows heading = row_heading(table);
+  heading.push_back({"Prediction", join(model.predict(table, context))});
+  heading.push_back({"Shapley values", explanation.method});
+  std::string text = align(heading, 2);
   if (summary.has_rules)
     text.append("\n").append(path_sentences(model, table, context).front()).append("\n");
   const auto classes = model.predict_rows(table, {}, context).classes;
@@ -181,6 +212,37 @@ std::string one_row_text(const Model& model, const Table& table, const Explanati
   for (const Influence& each : lists.front())
     rows.push_back({std::to_string(each.row), each.label, fmt::format("{:+.4g}", each.weight)});
   return text + listing(rows, 2);
+}
+
+std::string counterfactual_text(const Model& model, const Table& row, const Arguments& arguments,
+                                const Context& context) {
+  const Counterfactual found = counterfactual(model, row, arguments.explaining.what_if, context);
+  const bool exists = !found.changes.empty();
+  Json object = {{"prediction", found.from},
+                 {"to", exists ? Json(found.to) : Json()},
+                 {"exact", found.is_exact},
+                 {"method", found.method},
+                 {"changes", Json::array()}};
+  TextRows changes = {{"Column", "From", "To"}};
+  for (const Change& change : found.changes) {
+    object["changes"].push_back(
+        {{"column", change.name}, {"from", change.from}, {"to", change.to}});
+    changes.push_back({change.name, change.from.empty() ? "missing" : change.from, change.to});
+  }
+  add_kept(row.source().verbatim, object);
+  if (arguments.json) return dump(object);
+  const std::string& goal = arguments.explaining.what_if.to;
+  TextRows heading = row_heading(row);
+  heading.push_back({"Prediction", found.from});
+  heading.push_back(
+      {"Counterfactual",
+       exists ? found.to + ", with the changes below"
+              : fmt::format(
+                    "none{}: no change to the free columns, within their training range, {} {}",
+                    found.is_exact ? "" : " found", found.is_exact ? "gives" : "gave",
+                    goal.empty() ? "another label" : goal)});
+  heading.push_back({"Method", found.method});
+  return align(heading, 2) + (exists ? '\n' + align(changes, 3) : "");
 }
 
 std::string importance_text(const Model& model, const Table& table, const Arguments& arguments,
@@ -248,7 +310,9 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
   }
   if (choices.importance || !choices.effect.empty())
     read_weights_as_numbers(reading, model, arguments);
-  Table table = read_table(arguments.data, reading, console.context());
+  ReadOptions keeping = reading;
+  keeping.verbatim = arguments.keep;
+  Table table = read_table(arguments.data, keeping, console.context());
   const char* output = arguments.output.empty() ? "-" : arguments.output.c_str();
   if (choices.importance || !choices.effect.empty()) {
     console.print((choices.importance ? importance_text : effect_text)(
@@ -261,6 +325,13 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
                                      table.title(), table.rows() - 1));
   }
   if (choices.row) table = table.take({&*choices.row, 1});
+  if (model.schema().features.empty() && table.width() > model.schema().width)
+    table = table.without(arguments.keep);
+  if (choices.counterfactual) {
+    console.print(counterfactual_text(model, table, arguments, console.context("Searching")),
+                  output);
+    return;
+  }
   std::optional<Table> background;
   if (!choices.background.empty())
     background = read_table(choices.background, reading, console.context());
@@ -282,7 +353,7 @@ void run_explain(const Arguments& arguments, const ReadOptions& flags, Console& 
   if (!explanation.errors.empty())
     console.warn(fmt::format("the values are {}; --json gives their errors", explanation.method));
   OutputFile out(output, console.context());
-  write_csv(explanation, table.rows(), out);
+  write_csv(explanation, table, out);
   out.commit();
 }
 

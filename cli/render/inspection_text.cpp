@@ -33,6 +33,26 @@ std::string left_out_listing(const Inspection& inspection) {
 
 }  // namespace
 
+std::string as_text(const Drift& drift) {
+  std::vector<std::string> moved;
+  TextRows rows = {{"Column", "Moved", "More common now", "In training", "Now", "PSI"}};
+  for (const ColumnDrift& column : drift.columns) {
+    const auto shown = [&](const std::string& text) { return column.moved ? text : ""; };
+    if (column.moved) moved.push_back(column.name);
+    rows.push_back({column.name, column.moved ? "yes" : "no", shown(column.values),
+                    shown(fmt::format("{:.1f}%", 100 * column.training_share)),
+                    shown(fmt::format("{:.1f}%", 100 * column.share)),
+                    fmt::format("{:.3f}", column.psi)});
+  }
+  return align({{"Rows", with_commas(drift.rows)},
+                {"Moved", moved.empty() ? "no column" : join(moved, 56)}},
+               2) +
+         listing(rows, 3) +
+         "PSI is the population stability index. A column has moved if it is 0.1 or more, and "
+         "more\n"
+         "than chance gives on so many rows.\n";
+}
+
 std::string as_text(const Inspection& inspection) {
   TextRows figures = {{"Rows", with_commas(inspection.rows)},
                       {"Columns", with_commas(inspection.columns.size())}};

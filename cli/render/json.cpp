@@ -119,6 +119,9 @@ Json describe(const Model& model, const Summary& summary) {
     object["positive"] = model.labels()[*positive];
     object["threshold"] = number(model.threshold());
   }
+  for (std::size_t label = 0; label < model.costs().size(); ++label)
+    object["costs"][model.labels()[label]] = model.costs()[label];
+  if (model.most_coverage() > 0) object["most_coverage"] = model.most_coverage();
   if (const auto& svm = summary.expansion) {
     object["approximate"] = svm->has_landmarks;
     object[svm->has_landmarks ? "landmarks" : "support_vectors"] = svm->vectors;
@@ -137,7 +140,7 @@ Json describe(const Model& model, const Summary& summary) {
   return object;
 }
 
-Json describe(const Evaluation& evaluation) {
+Json describe_scores(const Evaluation& evaluation) {
   Json object = {{"rows", evaluation.rows}};
   if (!evaluation.weight_column.empty()) {
     object["weight_column"] = evaluation.weight_column;
@@ -165,6 +168,19 @@ Json describe(const Evaluation& evaluation) {
     object[name] = number(score.value);
     object["scores"][name] = describe(score);
   }
+  if (evaluation.cost) object["cost"] = weight(*evaluation.cost);
+  if (const auto& ranges = evaluation.ranges) {
+    object["coverage"] = ranges->coverage;
+    object["width"] = number(ranges->width);
+  }
+  return object;
+}
+
+Json describe(const Evaluation& evaluation) {
+  Json object = describe_scores(evaluation);
+  if (!evaluation.by.empty()) object["by"] = evaluation.by;
+  for (std::size_t group = 0; group < evaluation.groups.size(); ++group)
+    object["groups"][evaluation.group_names[group]] = describe_scores(evaluation.groups[group]);
   return object;
 }
 
@@ -232,6 +248,21 @@ std::string as_json(const Inspection& inspection) {
                {"task", inspection.entropy ? Json(task_name(inspection.task)) : Json()},
                {"entropy", number(inspection.entropy)},
                {"columns", std::move(columns)}});
+}
+
+std::string as_json(const Drift& drift) {
+  Json moved = Json::array();
+  Json columns = Json::array();
+  for (const ColumnDrift& column : drift.columns) {
+    if (column.moved) moved.push_back(column.name);
+    columns.push_back({{"name", column.name},
+                       {"moved", column.moved},
+                       {"psi", column.psi},
+                       {"values", column.values},
+                       {"training_share", column.training_share},
+                       {"share", column.share}});
+  }
+  return dump({{"rows", drift.rows}, {"moved", std::move(moved)}, {"columns", std::move(columns)}});
 }
 
 std::string as_json(const Training& training) {

@@ -31,8 +31,11 @@ bool could_be_formula(std::string_view text) {
 
 }  // namespace
 
-PredictionCsv::PredictionCsv(OutputFile& out, const Model& model)
-    : out_(&out), model_(&model), on_terminal_(out.is_terminal()) {
+PredictionCsv::PredictionCsv(OutputFile& out, const Model& model, std::vector<double> quantiles)
+    : out_(&out),
+      model_(&model),
+      quantiles_(std::move(quantiles)),
+      on_terminal_(out.is_terminal()) {
   for (const std::string& label : model.labels()) labels_.push_back(cell(label));
 }
 
@@ -47,6 +50,31 @@ std::string csv_cell(std::string text, bool on_terminal) {
   return quoted + '"';
 }
 
+std::string kept_header(std::span<const Column> kept, std::span<const std::string> names,
+                        bool on_terminal) {
+  std::string line;
+  for (const Column& column : kept) {
+    if (std::ranges::count(names, column.name()) > 0) {
+      throw ParameterError(fmt::format(
+          "--keep {} would repeat a column of the output; rename it in the data", column.name()));
+    }
+    line += csv_cell(column.name(), on_terminal) + ',';
+  }
+  return line;
+}
+
+/// The labels between bars. A backslash goes before a bar or a backslash within one.
+std::string PredictionCsv::set_cell(std::span<const std::uint8_t> members) const {
+  std::string text;
+  for (std::size_t label = 0; label < members.size(); ++label) {
+    if (members[label] == 0) continue;
+    if (!text.empty()) text += '|';
+    for (const char letter : model_->labels()[label])
+      text.append(letter == '|' || letter == '\\' ? 1 : 0, '\\').push_back(letter);
+  }
+  return cell(text);
+}
+
 std::string PredictionCsv::header(std::span<const Column> kept,
                                   const Predictions& predictions) const {
   std::vector<std::string> names;
@@ -56,6 +84,9 @@ std::string PredictionCsv::header(std::span<const Column> kept,
     stems.insert(stems.end(), target.classes, "probability_" + target.name + "_");
   }
   if (names.empty()) names = {"prediction"};
+  if (!predictions.intervals.empty()) names.insert(names.end(), {"lower", "upper"});
+  if (!predictions.sets.empty()) names.emplace_back("prediction_set");
+  for (const double level : quantiles_) names.push_back(fmt::format("quantile_{}", level));
   stems.resize(model_->labels().size(), "probability_");
   for (std::size_t label = 0; label < stems.size() && !predictions.probabilities.empty(); ++label)
     names.push_back(stems[label] + model_->labels()[label]);
@@ -63,14 +94,7 @@ std::string PredictionCsv::header(std::span<const Column> kept,
   for (std::size_t index = 0; index < decisions; ++index) {
     names.push_back(decisions == 1 ? "decision" : "decision_" + model_->labels()[index]);
   }
-  std::string line;
-  for (const Column& column : kept) {
-    if (std::ranges::count(names, column.name()) > 0) {
-      throw ParameterError(fmt::format(
-          "--keep {} would repeat a column of the output; rename it in the data", column.name()));
-    }
-    line += cell(column.name()) + ',';
-  }
+  std::string line = kept_header(kept, names, on_terminal_);
   for (const std::string& name : names) line += cell(name) + ',';
   line.back() = '\n';
   return line;
@@ -94,6 +118,11 @@ void PredictionCsv::write(std::span<const Column> kept, const Predictions& predi
       text += labels_.empty() ? fmt::format("{}", predictions.values[place])
                               : labels_[static_cast<std::size_t>(predictions.classes[place])];
     }
+    append(predictions.intervals, row);
+    if (!predictions.sets.empty())
+      text +=
+          ',' + set_cell(std::span(predictions.sets).subspan(row * labels_.size(), labels_.size()));
+    append(predictions.quantiles, row);
     append(predictions.probabilities, row);
     append(predictions.decisions, row);
     text += '\n';

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hingewood/comparison.hpp"
+#include "hingewood/drift.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"
@@ -33,6 +34,7 @@ struct ComparisonResult {
 // Each result for people, and for scripts.
 
 std::string as_text(const Inspection& inspection);
+std::string as_text(const Drift& drift);
 std::string as_text(const Training& training);
 std::string as_text(const Evaluation& evaluation);
 std::string as_text(const TargetEvaluations& evaluations);
@@ -41,6 +43,7 @@ std::string as_text(const ComparisonResult& result);
 std::string as_text(const Model& model);
 
 std::string as_json(const Inspection& inspection);
+std::string as_json(const Drift& drift);
 std::string as_json(const Training& training);
 std::string as_json(const Evaluation& evaluation);
 std::string as_json(const TargetEvaluations& evaluations);

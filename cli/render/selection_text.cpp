@@ -78,12 +78,54 @@ std::string confusion_listing(const Evaluation& evaluation) {
   return listing(rows, 1);
 }
 
+std::string group_listing(const Evaluation& evaluation) {
+  if (evaluation.groups.empty()) return "";
+  std::vector<Metric> shown = {Metric::accuracy, Metric::auroc, Metric::rmse,
+                               Metric::mae,      Metric::r2,    Metric::mean_cost};
+  shown.insert(shown.begin() + 1, evaluation.positive ? Metric::recall : Metric::f1);
+  if (evaluation.positive) shown.insert(shown.begin() + 1, Metric::precision);
+  std::erase_if(shown,
+                [&](Metric metric) { return find_score(evaluation.scores, metric) == nullptr; });
+  TextRows rows = {{evaluation.by, "Rows"}};
+  for (const Metric metric : shown) rows[0].emplace_back(metric_title(metric));
+  if (evaluation.outliers) rows[0].emplace_back("Outliers");
+  if (evaluation.ranges) rows[0].insert(rows[0].end(), {"Coverage", "Width"});
+  for (std::size_t index = 0; index < evaluation.groups.size(); ++index) {
+    const Evaluation& group = evaluation.groups[index];
+    const std::string& name = evaluation.group_names[index];
+    auto& row =
+        rows.emplace_back(std::vector{name.empty() ? "(missing)" : name, with_commas(group.rows)});
+    for (const Metric metric : shown) {
+      const Score* score = find_score(group.scores, metric);
+      row.push_back(score == nullptr ? "-" : metric_text(metric, score->value));
+    }
+    if (group.outliers) row.push_back(weight_text(*group.outliers));
+    if (group.ranges) {
+      row.insert(row.end(), {fmt::format("{:.2f}%", 100 * group.ranges->coverage),
+                             fmt::format("{:.6g}", group.ranges->width)});
+    }
+  }
+  return listing(rows, 1);
+}
+
 TextRows rule_summary(const Model& model) {
-  const auto positive = model.positive_class();
-  if (!positive) return {};
-  TextRows rows = {{"Positive", model.labels()[*positive]}};
-  if (const auto threshold = model.threshold())
-    rows[0][1] += fmt::format(", predicted from a probability of {:.3g}", *threshold);
+  TextRows rows;
+  if (const auto positive = model.positive_class())
+    rows = {{"Positive", model.labels()[*positive]}};
+  if (const auto threshold = model.threshold()) {
+    rows[0][1] +=
+        fmt::format(", predicted from a {} of {:.3g}",
+                    model.has_probabilities() ? "probability" : "decision value", *threshold);
+  }
+  std::vector<std::string> costs(model.costs().size());
+  for (std::size_t label = 0; label < costs.size(); ++label)
+    costs[label] =
+        fmt::format("{} for a wrong row of {}", model.costs()[label], model.labels()[label]);
+  if (!costs.empty()) rows.push_back({"Costs", join(costs, 56)});
+  if (model.most_coverage() > 0) {
+    rows.push_back({model.task() == Task::regress ? "Intervals" : "Prediction sets",
+                    fmt::format("conformal, for a coverage of up to {}", model.most_coverage())});
+  }
   return rows;
 }
 

@@ -18,7 +18,10 @@ TextRows tuning_summary(const Model& model);
 std::string advice_paragraph(const Model& model);
 std::string trial_listing(const Model& model);
 
-/// The positive class and any threshold.
+/// A line of the main scores for each group.
+std::string group_listing(const Evaluation& evaluation);
+
+/// The positive class, and any threshold, costs and ranges.
 TextRows rule_summary(const Model& model);
 
 }  // namespace hingewood::cli

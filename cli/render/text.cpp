@@ -99,6 +99,18 @@ TextRows scores(const Evaluation& evaluation, bool held_out) {
     rows.push_back({fmt::format("Held-out {}", metric_name(metric)),
                     fmt::format("{:.3f}%", 100 * find_score(evaluation.scores, metric)->value)});
   }
+  if (evaluation.cost)
+    rows.push_back(
+        {held_out ? "Held-out cost" : "Cost", weight_text(*evaluation.cost) + " in all"});
+  if (const auto& ranges = evaluation.ranges) {
+    rows.push_back(
+        {held_out ? "Held-out coverage" : "Coverage",
+         fmt::format(
+             "{:.2f}% by the {:g}% {}", 100 * ranges->coverage, 100 * ranges->wanted,
+             evaluation.regression
+                 ? fmt::format("intervals, which are {:.6g} wide on average", ranges->width)
+                 : fmt::format("sets, which have {:.2f} labels on average", ranges->width))});
+  }
   return rows;
 }
 
@@ -133,8 +145,10 @@ std::string as_text(const Training& training) {
 
 std::string as_text(const Evaluation& evaluation) {
   TextRows figures = scores(evaluation, false);
-  if (evaluation.regression) figures.resize(1);  // The listing has the others.
-  return align(figures, 2) + score_listing(evaluation) + confusion_listing(evaluation);
+  if (evaluation.regression)
+    figures.erase(figures.begin() + 1, figures.begin() + 3);  // They are in the listing.
+  return align(figures, 2) + score_listing(evaluation) + confusion_listing(evaluation) +
+         group_listing(evaluation);
 }
 
 std::string as_text(const TargetEvaluations& evaluations) {

@@ -27,7 +27,8 @@ TextRows tree_summary(const Model& model, const Summary& summary) {
         classifies ? fmt::format("{:.3f}%", 100 * *score) : fmt::format("{:.4f}", *score);
     rows.push_back({classifies ? "Out-of-bag accuracy" : "Out-of-bag R2",
                     std::isnan(*score) ? "undefined, since too few rows were out of bag" : figure});
-    if (model.threshold()) rows.back()[1] += ", before the threshold";
+    if (model.threshold() || !model.costs().empty())
+      rows.back()[1] += model.threshold() ? ", before the threshold" : ", before the costs";
   }
   return rows;
 }

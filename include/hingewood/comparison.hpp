@@ -17,6 +17,7 @@ struct CompareOptions {
   double holdout = 0.25;  ///< The share of the rows that no tuning sees.
   /// In seconds, shared among the searches. See `TuneOptions::time_limit`.
   double time_limit = std::numeric_limits<double>::infinity();
+  bool conformal = false;  ///< For `refit_winner`.
 };
 
 /// One kind of model, tuned and fitted on `Comparison::rows.training`.
@@ -42,6 +43,7 @@ struct Comparison {
   bool at_chance = false;
   Evaluation evaluation = {};             ///< Of the winner, on the held-out rows.
   std::vector<std::string> remarks = {};  ///< What to make of it, in plain sentences.
+  CompareOptions options = {};
 
   /// The winner as it was scored: it has not seen `rows.held_out`.
   [[nodiscard]] const Model& winning_model() const { return contenders.at(winner).model.value(); }
@@ -52,7 +54,7 @@ struct Comparison {
 Comparison compare(const Examples& examples, const CompareOptions& options = {},
                    const Context& context = {});
 
-/// The winner's parameters fitted on all the examples, with its threshold and its search.
+/// The winner's parameters fitted on all the examples, with its search and its decision rule.
 Model refit_winner(const Examples& examples, const Comparison& comparison,
                    const Context& context = {});
 

@@ -34,6 +34,7 @@ struct Examples {
   std::string positive = {};                     ///< As in `TrainOptions`.
   std::string weight_column = {};                ///< Where `weights` came from, or empty.
   std::vector<FurtherTarget> more_targets = {};  ///< For a tree or a forest.
+  RuleOptions rule = {};
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.

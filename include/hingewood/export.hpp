@@ -20,6 +20,7 @@ struct ExportOptions {
   std::optional<std::string> name = std::nullopt;
   /// Export this tree of a forest alone, counted from 0.
   std::optional<std::size_t> tree = std::nullopt;
+  bool proba = false;  ///< For `sql`: each class's probability, in place of the label.
 };
 
 /// The model as the text of a file that runs without Hingewood; docs/export.md describes each.

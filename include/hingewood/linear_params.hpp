@@ -40,6 +40,7 @@ struct LinearParams {
   Scaling scale = Scaling::automatic;
   bool impute = true;
   MultiClass multi_class = MultiClass::ovr;
+  bool conformal = false;
 };
 
 }  // namespace hingewood

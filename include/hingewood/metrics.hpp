@@ -66,6 +66,7 @@ enum class Metric : std::uint8_t {
   rmse,
   mae,
   r2,
+  mean_cost,  ///< For each row, of the mistakes. It needs costs.
 };
 
 /// The enumerator's name, which flags and JSON use.
@@ -112,8 +113,13 @@ struct Truth {
   std::int32_t positive = 1;         ///< Of two classes.
   std::vector<double> values = {};   ///< To regress, in place of the above.
   std::vector<double> weights = {};  ///< A row with a weight of 0 is not scored.
+  std::vector<double> costs = {};    ///< Empty, or as in `Model::costs`. Other classes cost 1.
 
   [[nodiscard]] std::size_t rows() const { return classes.size() + values.size(); }
+
+  [[nodiscard]] double cost_of(std::int32_t label) const {
+    return static_cast<std::size_t>(label) < costs.size() ? costs[label] : 1;
+  }
 
   /// A copy of the listed rows.
   [[nodiscard]] Truth take(std::span<const std::size_t> listed) const;
@@ -147,6 +153,13 @@ struct RegressionScores {
 std::vector<double> slack(const Model& model, const Table& table,
                           std::span<const std::int32_t> classes, const Context& context = {});
 
+/// How well intervals or prediction sets did.
+struct RangeScores {
+  double wanted = 0;    ///< The coverage that was asked for.
+  double coverage = 0;  ///< The share of the rows whose truth they hold.
+  double width = 0;     ///< The mean length of an interval, or the mean count of labels in a set.
+};
+
 struct Evaluation {
   std::size_t rows = 0;       ///< Those that were scored.
   double weight = 0;          ///< Of them all.
@@ -155,6 +168,12 @@ struct Evaluation {
   std::optional<RegressionScores> regression;
   std::optional<double> outliers;  ///< The weight of the rows that an outlier detector rejects.
   std::string outlier_label;       ///< What the rows call a true outlier, if any is one.
+  std::optional<double> cost;      ///< Of all the mistakes, if there are costs.
+  std::optional<RangeScores> ranges;
+  /// With `ScoreOptions::by`: that column, and each of its values with its rows' evaluation.
+  std::string by;
+  std::vector<std::string> group_names;
+  std::vector<Evaluation> groups;
 
   // The rest is for rows with true classes, and otherwise `labels` is empty.
   double accuracy = 0;
@@ -172,6 +191,9 @@ struct ScoreOptions {
   /// The label of the positive class, in place of the model's. For an outlier detector it is the
   /// label that marks the outliers.
   std::string positive = {};
+  LabelWeights costs = {};  ///< To score by, in place of the model's. They change no prediction.
+  std::optional<double> coverage = std::nullopt;  ///< As in `Extras`.
+  std::string by = {};                            ///< A column whose values group the rows.
 };
 
 /// Scores a model on labelled rows. An empty `target` means the labels that came with LIBSVM or IDX

@@ -35,6 +35,9 @@ enum class Decisions : std::uint8_t {
 struct Extras {
   Decisions decisions = Decisions::none;
   bool probabilities = false;
+  /// For a `conformal` model: the share of the rows that the intervals or sets should cover.
+  std::optional<double> coverage = std::nullopt;
+  std::vector<double> quantiles = {};  ///< Levels from 0 to 1, for a forest with `quantiles`.
 };
 
 /// Each list is row-major, and empty unless the task has it or it was asked for.
@@ -45,6 +48,9 @@ struct Predictions {
   std::vector<double> decisions;
   std::size_t decisions_per_row = 0;
   std::vector<double> probabilities;  ///< One for each label.
+  std::vector<double> intervals;      ///< A regressor's lower and upper bound.
+  std::vector<std::uint8_t> sets;     ///< For each label, 1 if it is in the row's prediction set.
+  std::vector<double> quantiles;      ///< One for each level.
 };
 
 /// The classes that one decision function tells apart, as indices into `Model::labels()`.
@@ -148,10 +154,21 @@ class Model {
   /// If so, `class_for` gives the predicted class.
   [[nodiscard]] bool has_probabilities() const;
 
-  /// The probability from which a row gets the positive class, if a search has set one.
+  /// The score from which a row gets the positive class, if one was set: that class's probability
+  /// or, in a model without probabilities, its decision value.
   [[nodiscard]] std::optional<double> threshold() const;
 
-  /// The class for a row with these probabilities: by the threshold, or else the most probable.
+  /// The same model with another threshold. Throws `ParameterError` unless it has two classes.
+  [[nodiscard]] Model with_threshold(double threshold) const;
+
+  /// The cost of getting a row of each class wrong. Empty unless it was trained with costs.
+  [[nodiscard]] std::span<const double> costs() const;
+
+  /// The highest `Extras::coverage` that its training rows support. Zero unless it is `conformal`.
+  [[nodiscard]] double most_coverage() const;
+
+  /// The class for a row with these probabilities: by the threshold, or else the cheapest by the
+  /// costs, or else the most probable.
   [[nodiscard]] std::int32_t class_for(std::span<const double> probabilities) const;
 
   /// The column that weighed the training rows, or empty.
@@ -177,6 +194,21 @@ class Model {
   std::shared_ptr<const Parts> parts_;
 };
 
+/// How a classifier's scores become labels. A threshold that is not given is chosen on scores that
+/// the training rows get out of fold or out of bag. All but `costs` need two classes.
+struct RuleOptions {
+  LabelWeights costs = {};  ///< Of getting a row of each class wrong. An unlisted class costs 1.
+  std::optional<double> min_recall = std::nullopt;
+  std::optional<double> min_precision = std::nullopt;
+  std::optional<double> threshold = std::nullopt;  ///< As in `Model::threshold`.
+
+  bool operator==(const RuleOptions&) const = default;
+  [[nodiscard]] bool is_empty() const { return *this == RuleOptions(); }
+};
+
+/// Reads "yes=5,no=1". Throws `ParameterError` for other text.
+LabelWeights parse_costs(std::string_view text);
+
 struct TrainOptions {
   /// `automatic` infers it from the target.
   Task task = Task::automatic;
@@ -193,6 +225,7 @@ struct TrainOptions {
   std::vector<std::size_t> held_out = {};  ///< Rows to keep from the model: they get no weight.
   /// Further columns for one tree or forest to learn together with the target.
   std::vector<std::string> more_targets = {};
+  RuleOptions rule = {};
 };
 
 /// The options with each column under its own name, and with those that `train` would leave out

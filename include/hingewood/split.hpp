@@ -9,7 +9,7 @@
 
 namespace hingewood {
 
-/// Two rising lists of row numbers that together hold every row once.
+/// Two rising lists that together hold every row once, except that a fold in time omits later rows.
 struct Split {
   std::vector<std::size_t> training;
   std::vector<std::size_t> held_out;

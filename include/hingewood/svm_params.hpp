@@ -56,6 +56,7 @@ struct SvmParams {
   std::int64_t background_rows = 32;
   std::optional<std::int64_t> n_landmarks = std::nullopt;
   LandmarkMethod landmark_method = LandmarkMethod::kmeans;
+  bool conformal = false;
 };
 
 }  // namespace hingewood

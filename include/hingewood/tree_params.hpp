@@ -62,10 +62,11 @@ struct TreeParams {
   CategoricalSplit categorical_split = CategoricalSplit::subset;
   ClassWeight class_weight = {};
   std::int64_t random_state = 0;
+  bool conformal = false;
 };
 
-/// A random forest, or for outliers an isolation forest. Its trees take their `random_state` and
-/// `class_weight` as the forest's own.
+/// A random forest, or for outliers an isolation forest. It takes its trees' `random_state`,
+/// `class_weight` and `conformal` as its own.
 struct ForestParams {
   std::int64_t n_estimators = 100;
   TreeParams tree = {.ccp_alpha = 0};
@@ -82,6 +83,7 @@ struct ForestParams {
   /// For outliers: the share of the training rows to flag. Without a value, a row is flagged if its
   /// anomaly score is above 0.5.
   std::optional<double> contamination = 0.05;
+  bool quantiles = false;
 };
 
 }  // namespace hingewood

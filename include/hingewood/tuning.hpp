@@ -28,7 +28,7 @@ struct TuneOptions {
   /// By default AUROC for two classes, accuracy for more, and RMSE; docs/tuning.md has exceptions.
   std::optional<Metric> metric = std::nullopt;
   FoldOptions folds = {};
-  /// Whether a forest is scored out of bag, where it has bags and the rows have no groups.
+  /// Whether a forest is scored out of bag, where it has bags and the rows have no groups or times.
   bool out_of_bag = true;
   /// Seconds after which the search keeps the best so far. The first point and the refit finish.
   double time_limit = std::numeric_limits<double>::infinity();
@@ -78,7 +78,8 @@ void check_tuning(const Params& params, Task task, const TuneOptions& options);
 /// Searches around `params`, and fits the best point on all the rows. It refuses as `check_tuning`
 /// does before any fitting. A point that fails gets a warning; it throws only if all of them do.
 /// Unless the metric scores labels, a model of two classes gets probabilities, and a threshold if
-/// the most probable class would miss most rows of either.
+/// the most probable class would miss most rows of either. With `Examples::rule`, each point is
+/// scored by the labels that the rule gives, and the default metric follows the rule.
 Model tune(const Examples& examples, const Params& params = {}, const TuneOptions& options = {},
            const Context& context = {});
 

@@ -2,6 +2,8 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/counterfactual.hpp"
+#include "hingewood/drift.hpp"
 #include "job.hpp"
 
 namespace hingewood::python {
@@ -59,6 +61,32 @@ nb::tuple effect(const Model& model, const Table& table, const std::string& colu
       to_list(found.output_names));
 }
 
+nb::tuple least_change(const Model& model, const Table& row, std::string to,
+                       std::vector<std::string> fixed, Job& job) {
+  const Counterfactual found =
+      job.call(counterfactual, model, row, CounterfactualOptions{std::move(to), std::move(fixed)});
+  const std::vector<Feature>& features = model.schema().features;
+  nb::list changes;
+  for (const Change& change : found.changes) {
+    const bool is_named =
+        !features.empty() && (features[change.column].kind == ColumnKind::categorical ||
+                              !features[change.column].notation.levels.empty());
+    changes.append(nb::make_tuple(change.column, to_str(change.name), to_str(change.to),
+                                  is_named ? std::nullopt : std::optional(change.value)));
+  }
+  return nb::make_tuple(changes, to_str(found.to), found.is_exact, found.method);
+}
+
+nb::tuple column_drifts(const Model& model, const Table& table, Job& job) {
+  const Drift found = job.call(drift, model, table);
+  nb::list columns;
+  for (const ColumnDrift& each : found.columns) {
+    columns.append(nb::make_tuple(to_str(each.name), each.moved, each.psi, to_str(each.values),
+                                  each.training_share, each.share));
+  }
+  return nb::make_tuple(found.rows, columns);
+}
+
 }  // namespace
 
 void bind_explain(nb::module_& module) {
@@ -69,6 +97,8 @@ void bind_explain(nb::module_& module) {
   module.def("permutation_importance", &importances, nb::arg(), nb::arg(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("partial_dependence", &effect);
+  module.def("counterfactual", &least_change);
+  module.def("drift", &column_drifts);
   module.def("column_name", [](const Model& model, std::size_t column) {
     return to_str(column_name(model.schema(), column));
   });

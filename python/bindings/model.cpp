@@ -41,6 +41,22 @@ nb::object decision_values(const Model& model, const Table& table, bool pairwise
   return to_array(std::move(result.decisions), {table.rows(), result.decisions_per_row});
 }
 
+/// A regressor's intervals, or a classifier's sets.
+nb::object ranges(const Model& model, const Table& table, double coverage, Job& job) {
+  Predictions found = predict(model, table, {.coverage = coverage}, job);
+  if (model.task() == Task::regress) return to_array(std::move(found.intervals), {table.rows(), 2});
+  return to_array(std::move(found.sets), {table.rows(), model.labels().size()});
+}
+
+nb::object quantiles(const Model& model, const Table& table, const std::vector<double>& levels,
+                     Job& job) {
+  // Large leaves make this far longer than a prediction, so it is always open to Ctrl-C.
+  Predictions found = job.run([&](const Context& context) {
+    return model.predict_rows(table, {.quantiles = levels}, context);
+  });
+  return to_array(std::move(found.quantiles), {table.rows(), levels.size()});
+}
+
 nb::object slack_values(const Model& model, const Table& table,
                         const InputVector<std::int32_t>& classes, Job& job) {
   auto values = job.call(slack, model, table, to_span(classes));
@@ -48,8 +64,8 @@ nb::object slack_values(const Model& model, const Table& table,
 }
 
 std::string exported(const Model& model, std::string_view format, std::optional<std::string> name,
-                     std::optional<std::size_t> tree, Job& job) {
-  const ExportOptions options = {std::move(name), tree};
+                     std::optional<std::size_t> tree, bool proba, Job& job) {
+  const ExportOptions options = {std::move(name), tree, proba};
   return job.call(export_model, model, parse_export_format(format), options);
 }
 
@@ -104,11 +120,18 @@ void bind_model(nb::module_& module) {
       .def("__getstate__", &to_bytes)
       .def("__setstate__",
            [](Model* self, const nb::bytes& bytes) { new (self) Model(from_bytes(bytes)); })
-      .def("export", &exported, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("export", &exported, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
       .def("predict_classes", &predict_classes)
       .def("decision_values", &decision_values)
       .def("predict_values", &predict_values)
       .def("probabilities", &probabilities)
+      .def("ranges", &ranges)
+      .def("quantiles", &quantiles)
+      .def("with_threshold", &Model::with_threshold)
+      .def("costs",
+           [](const Model& model) {
+             return std::vector(model.costs().begin(), model.costs().end());
+           })
       .def("slack", &slack_values)
       .def("reports",
            [](const Model& model) {

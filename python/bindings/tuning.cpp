@@ -8,10 +8,8 @@ namespace hingewood::python {
 namespace {
 
 Model tune_on_column(const Table& table, std::string_view target, const BoxedParams& params,
-                     const TrainOptions& options, TuneOptions search, std::string_view group,
-                     Job& job) {
+                     const TrainOptions& options, const TuneOptions& search, Job& job) {
   return job.run([&](const Context& context) {
-    if (!group.empty()) search.folds.groups = groups_of(table, group);
     return tune(examples_of(table, target, params.value, options, context), params.value, search,
                 context);
   });
@@ -63,6 +61,12 @@ void bind_tuning(nb::module_& module) {
                                     .folds = {folds, seed},
                                     .time_limit = time_limit};
            })
+      .def(
+          "set_folds",
+          [](TuneOptions& self, const Table& table, std::string_view group, std::string_view time) {
+            if (!group.empty()) self.folds.groups = groups_of(table, group);
+            if (!time.empty()) self.folds.times = times_of(table, time);
+          })
       .def("add_axis", [](TuneOptions& self, std::string name, std::vector<ParamValue> values) {
         self.grid.push_back({std::move(name), std::move(values)});
       });

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
 from hingewood._core import Error, ParameterError, simd_target
+from hingewood._drift import Drift
 from hingewood._explain import Effect, Explanation, Importances
 from hingewood._information import conditional_entropy, entropy, information_gain
 from hingewood._limits import limits
@@ -40,6 +41,7 @@ __all__ = [
     "SVR",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "Drift",
     "Effect",
     "Error",
     "Explanation",

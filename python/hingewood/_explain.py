@@ -1,6 +1,6 @@
 """What every estimator says about its decisions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from hingewood import _core
+from hingewood._changed_row import Change, changed_row, one_row
+from hingewood._drift import ColumnDrift, Drift
 from hingewood._inputs.arrays import as_weights
+from hingewood._inputs.files import with_settings
+from hingewood._inputs.job import warn
 from hingewood._inputs.labels import truth_column
 
 Floats = NDArray[np.float64]
@@ -55,6 +59,7 @@ class Explainer:
     _model: _core.Model
     _apply: Callable[[Any, Callable[[_core.Model, _core.Table, _core.Job], Value]], Value]
     _prediction_table: Callable[[Any], _core.Table]
+    _column_labels: Sequence[Any]
 
     def _is_pairwise(self) -> bool:
         """Whether `decision_function` has a column for each pair of classes."""
@@ -140,6 +145,39 @@ class Explainer:
             return Effect(*_core.partial_dependence(model, table, name, n_points, weights, job))
 
         return self._apply(X, run)
+
+    def counterfactual(
+        self, row: Any, to: Any = None, fixed: str | Sequence[str | int] = ()
+    ) -> Any:
+        """The row with the least change that gives the label `to`, or any other. Else None.
+
+        It changes the fewest columns, none of them `fixed`, within their training range. That is
+        exact for a tree and a linear model, and else a search; a pandas frame's `attrs` say which.
+        """
+        row = one_row(row)
+
+        def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Any:
+            listed = [fixed] if isinstance(fixed, str | int) else fixed
+            names = [column_name(model, each, f"fixed lists {each}; give") for each in listed]
+            goal = "" if to is None else str(to)
+            if model.task == "outliers":
+                goal = {"1": "inlier", "-1": "outlier"}.get(goal, goal)
+            changes, label, is_exact, method = _core.counterfactual(model, table, goal, names, job)
+            if not changes:
+                if not is_exact:
+                    warn("the search found no counterfactual, but one may exist", UserWarning)
+                return None
+            changed = changed_row(row, [Change(*each) for each in changes], self._column_labels)
+            if isinstance(getattr(changed, "attrs", None), dict):
+                changed.attrs = {"to": label, "exact": is_exact, "method": method}
+            return changed
+
+        return self._apply(row, run)
+
+    def drift(self, X: Any, **reading: Any) -> Drift:
+        """Which columns of `X` have moved since training."""
+        rows, columns = self._apply(with_settings(X, reading), _core.drift)
+        return Drift(rows, [ColumnDrift(*column) for column in columns])
 
 
 def _sparse_array(

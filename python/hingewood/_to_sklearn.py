@@ -41,7 +41,7 @@ def to_sklearn(model: Any) -> Any:
     kind = model._model_name
     # One tree tells as much of the columns as all do.
     sample = _core.single_tree(model._model, 0) if kind == "forest" else model._model
-    description = json.loads(sample.export("json", None, None, new_job()))
+    description = json.loads(sample.export("json", None, None, False, new_job()))
     _check_columns(description["input"])
     _check_rule(model)
     converted = _converted(model)
@@ -73,7 +73,8 @@ def _check_columns(described: dict[str, Any]) -> None:
 
 def _check_rule(model: Any) -> None:
     values = model._model.params().values()
-    _refuse(model._model.threshold is not None, "a tuned threshold", "fit again without tuning")
+    _refuse(model._model.threshold is not None, "a threshold", "fit again without one")
+    _refuse(model._model.costs(), "costs", "fit again without them")
     _refuse(values.get("voting") == "hard", 'voting="hard"', 'fit with "soft"')
     _refuse(values.get("n_landmarks"), "n_landmarks", "fit the exact model")
     _refuse(values.get("probability"), "our sigmoids for probability", "fit without it")

@@ -14,7 +14,7 @@ from hingewood._inputs.columns import plain
 from hingewood._inputs.files import READ_SETTINGS, DataFile, limit_sizes, with_settings
 from hingewood._inputs.job import issue_warnings
 from hingewood._inputs.labels import classes_of
-from hingewood._inputs.params import library_params, require_switch
+from hingewood._inputs.params import library_params, number, require_switch
 from hingewood._load import estimator_for, estimator_of
 
 _DEFAULT_FOLDS = 5
@@ -38,6 +38,11 @@ def train(
     metric: str | None = None,
     folds: int | None = None,
     group: str | None = None,
+    time: str | None = None,
+    costs: Mapping[Any, float] | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    threshold: float | None = None,
     **params: Any,
 ) -> Any:
     """Learns the column `target` from the others, as `hingewood train` does.
@@ -57,6 +62,11 @@ def train(
     `tune` searches for the parameters that were not given, and a `grid` tries just its values.
     Each point is scored by `metric` on `folds` folds, which keep the rows of a `group` together.
     `time_limit` then bounds the whole search, and the result's `tuning_` records it.
+    With `time`, a column of dates or numbers, folds only score rows later than they learnt from.
+
+    `costs` gives the cost of getting one row of each class wrong, and the model then predicts the
+    cheapest. `min_recall` and `min_precision` choose the threshold that meets them on rows out of
+    fold, and `threshold` sets it.
 
     Returns a fitted estimator that finds its columns by name and ignores any others.
     """
@@ -69,13 +79,17 @@ def train(
     drop, categorical, use = _names(drop), _names(categorical), _names(use)
     require_switch("tune", tune)
     tune = tune or grid is not None
-    for name, value in {"metric": metric, "folds": folds, "group": group}.items():
-        if value is not None and not tune:
+    has_folds = tune or params.get("conformal")
+    has_folds = has_folds or (threshold is None and (costs or min_recall or min_precision))
+    for name, value in {"metric": metric, "folds": folds, "group": group, "time": time}.items():
+        if value is not None and not (tune if name == "metric" else has_folds):
             raise _core.ParameterError(f"{name} applies to a search; set tune, or leave it out")
     time_limit = params.pop("time_limit", None) if tune else None
     group = _name("group", group)
     groups = [group] if group else []
-    unused, drop = drop, drop + groups
+    time = _name("time", time)
+    unused = [name for name in drop if name != time]
+    drop = drop + groups + ([time] if time and time not in use else [])
     label = "" if positive is None else str(positive)
     options = _core.TrainOptions(task, weight, drop, categorical, use, label)
     options.more_targets = more_targets
@@ -126,17 +140,23 @@ def train(
         chosen.set("nu", None)
 
     def training(params: _core.Params, start: _core.Model | None, job: _core.Job) -> _core.Model:
-        return _core.train_on_column(table, target, params, options, start, job)
+        return _core.train_on_column(table, target, params, options, search, start, job)
+
+    search = _search_options(chosen, params, grid, metric, folds, time_limit)
+    search.set_folds(table, group, time)
+    options.set_rule(*_rule(costs, min_recall, min_precision, threshold))
 
     with _limits.limits(**sizes), estimator._training_job() as job:
         if tune:
-            search = _search_options(chosen, params, grid, metric, folds, time_limit)
-            trained = _core.tune_on_column(table, target, chosen, options, search, group, job)
+            trained = _core.tune_on_column(table, target, chosen, options, search, job)
             estimator = estimator_of(trained).set_params(**params)
         else:
             trained = training(chosen, None, job)
+    options.set_rule({}, None, None, None)  # Later calls of `training` only measure importances.
     used = trained.params().values()
     resolved = estimator.get_params().keys() & {"C", "epsilon", "nu", "gamma"}
+    if used.get("probability"):  # Costs may have needed them.
+        resolved.add("probability")
     estimator.set_params(**{name: used[name] for name in resolved})
     estimator._set_model(trained, list(trained.features()), by_name=True)
     estimator._keep_training(training)
@@ -145,6 +165,23 @@ def train(
         estimator.classes_ = classes_of(trained, text_targets)
     issue_warnings(job)
     return estimator
+
+
+def _rule(
+    costs: object, min_recall: object, min_precision: object, threshold: object
+) -> tuple[dict[str, float], float | None, float | None, float | None]:
+    if costs is not None and not (isinstance(costs, Mapping) and costs):
+        raise _core.ParameterError(f"costs is {costs!r}; give a cost by class, as in {{'yes': 5}}")
+
+    def optional(name: str, value: object) -> float | None:
+        return None if value is None else number(name, value)
+
+    return (
+        {str(label): number("a cost", cost) for label, cost in (costs or {}).items()},
+        optional("min_recall", min_recall),
+        optional("min_precision", min_precision),
+        optional("threshold", threshold),
+    )
 
 
 def _search_options(

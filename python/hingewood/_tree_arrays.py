@@ -31,20 +31,37 @@ class TreeArrays:
     max_depth: int
     n_leaves: int
     n_features: int
-    n_classes: tuple[int, ...] = (1,)
+    classes_by_target: tuple[int, ...] = ()  # Empty unless there are several.
 
     @classmethod
     def of(cls, model: _core.Model) -> "TreeArrays":
         arrays = _core.tree_arrays(model)
         flat = arrays.pop("value")
-        counts = tuple(max(count, 1) for _, _, count in model.targets()) or (flat.shape[1],)
-        value = np.zeros((len(flat), len(counts), max(counts)))
-        value[:, np.arange(max(counts)) < np.array(counts)[:, None]] = flat
-        return cls(**arrays, value=value, n_classes=counts)
+        counts = tuple(max(count, 1) for _, _, count in model.targets())
+        widths = np.array(counts or [flat.shape[1]])
+        value = np.zeros((len(flat), len(widths), widths.max()))
+        value[:, np.arange(widths.max()) < widths[:, None]] = flat
+        return cls(**arrays, value=value, classes_by_target=counts)
+
+    @property
+    def n_classes(self) -> NDArray[np.intp]:
+        return np.array(self.classes_by_target or [self.max_n_classes], np.intp)
+
+    @property
+    def max_n_classes(self) -> int:
+        return int(self.value.shape[2])
+
+    @property
+    def n_outputs(self) -> int:
+        return int(self.value.shape[1])
 
     @property
     def node_count(self) -> int:
         return len(self.feature)
+
+    @property
+    def capacity(self) -> int:
+        return self.node_count
 
     def for_floats(self) -> Any:
         """scikit-learn's own class. Each threshold is the highest float32 that goes left, so that

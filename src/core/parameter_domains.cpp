@@ -51,13 +51,16 @@ bool is_none(const ParamValue& value) {
 
 std::string Real::describe() const {
   if (std::isinf(low)) return "a finite number";
+  if (std::isfinite(high))
+    return fmt::format("a number {} {} {} {}", low_allowed ? "from" : "above", low,
+                       low_allowed ? "to" : "and up to", high);
   return low_allowed ? fmt::format("a finite number of {} or more", low)
                      : fmt::format("a finite number above {}", low);
 }
 
 std::optional<double> Real::read(const ParamValue& value) const {
   const auto number = as_number(value);
-  if (!number || !std::isfinite(*number)) return std::nullopt;
+  if (!number || !std::isfinite(*number) || *number > high) return std::nullopt;
   return *number > low || (low_allowed && *number == low) ? number : std::nullopt;
 }
 

@@ -18,10 +18,11 @@ namespace hingewood::domain {
 /// Whether the value is none, or spells it.
 bool is_none(const ParamValue& value);
 
-/// Finite numbers from `low`.
+/// Finite numbers from `low` up to `high`.
 struct Real {
   double low = -std::numeric_limits<double>::infinity();
   bool low_allowed = false;
+  double high = std::numeric_limits<double>::infinity();
 
   [[nodiscard]] std::string describe() const;
   static ParamValue show(double member) { return member; }

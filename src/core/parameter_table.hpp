@@ -56,6 +56,9 @@ struct ParameterTable {
   std::span<const Parameter<Owner>> parameters;
 };
 
+constexpr std::string_view conformal_help =
+    "Keep quantiles of out-of-fold or out-of-bag errors, for prediction intervals and sets";
+
 /// Gathers the result of a model's `unused_parameters`.
 struct UnusedList {
   std::vector<UnusedParam> parameters;

@@ -30,26 +30,31 @@ std::vector<double> Targets::class_totals() const {
   return totals;
 }
 
+std::vector<double> values_by_class(std::string_view name, const LabelWeights& listed,
+                                    std::span<const std::string> labels) {
+  std::vector<double> values(labels.size(), 1.0);
+  if (listed.empty()) return values;
+  const SpellingIndex known(labels);
+  std::vector<bool> is_named(values.size());
+  for (const auto& [label, value] : listed) {
+    const auto index = known.find(label);
+    if (!index) {
+      fail<ParameterError>("{} names {}, which is not a class; the classes are {}", name,
+                           text::quote(label), text::quote_list(labels));
+    }
+    if (is_named[*index]) {
+      fail<ParameterError>("{} names the class {} twice; keep one of its values", name,
+                           text::quote(labels[*index]));
+    }
+    is_named[*index] = true;
+    values[*index] = value;
+  }
+  return values;
+}
+
 std::vector<double> class_weight_factors(const ClassWeight& choice, const Targets& targets) {
   if (choice.balanced) return balanced_factors(targets);
-  std::vector<double> factors(targets.labels.size(), 1.0);
-  if (choice.by_label.empty()) return factors;
-  const SpellingIndex labels(targets.labels);
-  std::vector<bool> listed(factors.size());
-  for (const auto& [label, factor] : choice.by_label) {
-    const auto index = labels.find(label);
-    if (!index) {
-      fail<ParameterError>("class_weight names {}, which is not a class; the classes are {}",
-                           text::quote(label), text::quote_list(targets.labels));
-    }
-    if (listed[*index]) {
-      fail<ParameterError>("class_weight names the class {} twice; keep one of its weights",
-                           text::quote(targets.labels[*index]));
-    }
-    listed[*index] = true;
-    factors[*index] = factor;
-  }
-  return factors;
+  return values_by_class("class_weight", choice.by_label, targets.labels);
 }
 
 void require_two_classes(std::size_t with_weight) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hingewood/common_params.hpp"
@@ -27,5 +28,10 @@ std::vector<double> class_weight_factors(const ClassWeight& choice, const Target
 
 /// Throws unless at least two classes have weight.
 void require_two_classes(std::size_t with_weight);
+
+/// The listed value of each label, or 1. Throws `ParameterError`, with the parameter's `name`,
+/// unless each entry names another class.
+std::vector<double> values_by_class(std::string_view name, const LabelWeights& listed,
+                                    std::span<const std::string> labels);
 
 }  // namespace hingewood::data

@@ -4,6 +4,7 @@
 #include "core/parallel.hpp"
 #include "distributed/partition_plan.hpp"
 #include "model/train/table_digest.hpp"
+#include "model/train/train.hpp"
 #include "model/trees/tree_bytes.hpp"
 #include "model/trees/tree_learner.hpp"
 #include "model/trees/trees_model.hpp"
@@ -60,14 +61,16 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
          params.n_estimators);
   model::FittedPtr fitted;
   std::optional<std::uint64_t> digest;
+  std::shared_ptr<const data::Marginals> marginals;
   if (whole != nullptr) {
     with_training_data(plan, *whole, context, [&](const model::TrainingData& training) {
       fitted = model::complete_forest(std::move(trees), params, training, context);
       digest = model::table_digest(*training.input, context);
+      marginals = model::summarise_columns(*training.input, whole->weights, params);
     });
-  } else if (params.oob_score.value_or(false) || params.oob_importances) {
+  } else if (params.oob_score.value_or(false) || params.oob_importances || params.quantiles) {
     fail<ParameterError>(
-        "oob_score and oob_importances need all the rows in one place; leave them off");
+        "oob_score, oob_importances and quantiles need all the rows in one place; leave them off");
   } else {
     with_threads(context, [&] {
       fitted = model::make_fitted<model::TreesModel>(
@@ -75,7 +78,7 @@ Model join_trees(const PartitionPlan& plan, std::span<const std::string> ranges,
           params.voting);
     });
   }
-  return plan.parts().assemble(std::move(fitted), digest);
+  return plan.parts().assemble(std::move(fitted), digest, std::move(marginals));
 }
 
 }  // namespace hingewood

@@ -167,6 +167,7 @@ void check_partitioned(const Params& params, Task task) {
   };
   model::check_params(params, task, nullptr);
   refuse(task == Task::outliers, "outlier detection", "fit it on a sample");
+  refuse(get_param(params, "conformal") == ParamValue(true), "conformal", "leave it off");
   std::visit(Overloaded{[&](const SvmParams& svm) {
                           refuse(!svm.n_landmarks, "an exact kernel fit",
                                  "use SVC or SVR with n_landmarks, such as 1000, or a linear SVM");
@@ -279,10 +280,11 @@ std::vector<std::int32_t> PartitionPlan::Parts::codes_of(const Classes& own) con
   return codes;
 }
 
-Model PartitionPlan::Parts::assemble(model::FittedPtr fitted,
-                                     std::optional<std::uint64_t> digest) const {
+Model PartitionPlan::Parts::assemble(model::FittedPtr fitted, std::optional<std::uint64_t> digest,
+                                     std::shared_ptr<const data::Marginals> marginals) const {
   auto parts = std::make_shared<Model::Parts>(model);
   parts->fitted = std::move(fitted);
+  parts->marginals = std::move(marginals);
   if (parts->training) parts->training->digest = digest;
   return Model(std::move(parts));
 }

@@ -50,7 +50,8 @@ struct PartitionPlan::Parts {
   /// Each row's class as the model numbers it.
   [[nodiscard]] std::vector<std::int32_t> codes_of(const Classes& own) const;
 
-  [[nodiscard]] Model assemble(model::FittedPtr fitted, std::optional<std::uint64_t> digest) const;
+  [[nodiscard]] Model assemble(model::FittedPtr fitted, std::optional<std::uint64_t> digest,
+                               std::shared_ptr<const data::Marginals> marginals = nullptr) const;
 };
 
 }  // namespace hingewood

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <iterator>
 
 #include "core/fail.hpp"
 #include "data/schema.hpp"
@@ -42,6 +43,44 @@ void warn_of_coercion(const Schema& schema, const Context& context) {
   }
 }
 
+void warn_of_ranges(const Model& model, const Context& context) {
+  if (model.most_coverage() > 0 || get_param(model.params(), "quantiles") == ParamValue(true)) {
+    context.warn(
+        "the export gives no intervals, prediction sets or quantiles; predict with the model file "
+        "for those");
+  }
+}
+
+/// One bare expression, or else a list of named ones.
+std::string export_sql(const Model& model, bool proba, const Context& context) {
+  std::vector<std::string> names;
+  std::vector<std::string> expressions;
+  const auto add = [&](const Model& own, const std::string& target) {
+    const Context told = names.empty() ? context : context.quiet();
+    std::ranges::move(
+        model::visit_kind(
+            own, [&](const model::TreesModel& trees) { return to_sql(own, trees, proba, told); },
+            [&](const auto& svm) { return to_sql(own, SvmFunctions(own, svm), proba); }),
+        std::back_inserter(expressions));
+    if (!proba) names.push_back(target);
+    for (const std::string& label : own.labels().first(proba ? own.labels().size() : 0))
+      names.push_back(fmt::format("probability_{}{}{}", target, target.empty() ? "" : "_", label));
+  };
+  for (const TargetInfo& target : model.targets()) add(model.for_target(target.name), target.name);
+  if (model.targets().empty()) add(model, "");
+  if (model.targets().empty() && !proba) return expressions.front() + '\n';
+  if (constexpr std::size_t most_columns = 2000; names.size() > most_columns) {
+    fail<ParameterError>("the query would have {} columns, and SQLite takes {}; export as c",
+                         names.size(), most_columns);
+  }
+  std::string text;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    text += fmt::format("{} AS {}{}\n", expressions[index], sql_quoted(names[index], '"'),
+                        index + 1 < names.size() ? "," : "");
+  }
+  return text;
+}
+
 template <std::derived_from<model::SvmModel> Svm>
 std::string export_svm(const Model& model, const Svm& svm, ExportFormat format,
                        std::string_view name, const Context& context) {
@@ -50,30 +89,16 @@ std::string export_svm(const Model& model, const Svm& svm, ExportFormat format,
   if (format == ExportFormat::libsvm) return to_libsvm(model, svm, context);
   const SvmFunctions functions(model, svm);
   if (format == ExportFormat::json) return to_json(model, functions);
-  if (format == ExportFormat::sql) return to_sql(model, functions) + '\n';
   return to_c(model, functions, name, context);
 }
 
-std::string export_trees(const Model& model, const model::TreesModel& trees, ExportFormat format,
-                         std::string_view name, const Context& context);
-
-/// A header or a named expression for each, one after another.
-std::string export_each_target(const Model& model, ExportFormat format, std::string_view name,
-                               const Context& context) {
+/// A header for each, one after another.
+std::string export_each_target(const Model& model, std::string_view name, const Context& context) {
   std::string text;
   for (std::size_t index = 0; index < model.targets().size(); ++index) {
-    const std::string& target = model.targets()[index].name;
-    const Model own = model.for_target(target);
-    const Context told = index == 0 ? context : context.quiet();
-    if (format == ExportFormat::c) {
-      text += export_trees(own, model::trees_model(own), format, fmt::format("{}_{}", name, index),
-                           told);
-      continue;
-    }
-    std::string expression = export_trees(own, model::trees_model(own), format, name, told);
-    expression.pop_back();
-    text += fmt::format("{} AS {}{}\n", expression, sql_quoted(target, '"'),
-                        index + 1 < model.targets().size() ? "," : "");
+    const Model own = model.for_target(model.targets()[index].name);
+    text += to_c(own, model::trees_model(own), fmt::format("{}_{}", name, index),
+                 index == 0 ? context : context.quiet());
   }
   return text;
 }
@@ -81,19 +106,17 @@ std::string export_each_target(const Model& model, ExportFormat format, std::str
 std::string export_trees(const Model& model, const model::TreesModel& trees, ExportFormat format,
                          std::string_view name, const Context& context) {
   if (format == ExportFormat::json) return to_json(model, trees, context);
-  if (!model.targets().empty() && (format == ExportFormat::c || format == ExportFormat::sql))
-    return export_each_target(model, format, name, context);
-  if (format == ExportFormat::c) return to_c(model, trees, name, context);
+  if (format == ExportFormat::c) {
+    return model.targets().empty() ? to_c(model, trees, name, context)
+                                   : export_each_target(model, name, context);
+  }
   if (format == ExportFormat::libsvm) {
     fail<ParameterError>("a LIBSVM file holds an SVM, not a {}; export it as c or json",
                          model_name(model.params()));
   }
-  if (const Tree& tree = trees.trees().front(); !trees.is_forest())
-    return format == ExportFormat::dot ? to_dot(model, tree) : to_sql(model, tree, context) + '\n';
-  if (format == ExportFormat::dot)
+  if (trees.is_forest())
     fail<ParameterError>("dot draws one tree; choose one of the forest's with tree");
-  fail<ParameterError>(
-      "sql holds a tree or a linear model, not a forest; export as c, or choose one tree");
+  return to_dot(model, trees.trees().front());
 }
 
 }  // namespace
@@ -113,6 +136,10 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
   if (options.name && format != ExportFormat::c) {
     fail<ParameterError>("name applies to the format c alone; leave it out");
   }
+  if (options.proba && format != ExportFormat::sql)
+    fail<ParameterError>(
+        "proba applies to the format sql alone; the others hold any probabilities");
+  if (options.proba) model::allocate_predictions(model, 0, {.probabilities = true});
   if (const Summary summary = summarise(model);
       options.tree && (!summary.trees || summary.trees->is_single)) {
     fail<ParameterError>("tree applies to a forest alone; leave it out");
@@ -124,6 +151,8 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
     refuse_zero_bytes(chosen, format == ExportFormat::c ? "C" : "SQL");
     warn_of_coercion(chosen.schema(), context);
   }
+  if (format != ExportFormat::dot) warn_of_ranges(chosen, context);
+  if (format == ExportFormat::sql) return export_sql(chosen, options.proba, context);
   const std::string name = options.name.value_or("model");
   return model::visit_kind(
       chosen,

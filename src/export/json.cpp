@@ -247,6 +247,7 @@ std::string head_of(const Model& model, bool accepts_missing, Json svm, Json iso
       {"class_weights", parts.class_weights},
       {"positive", parts.rule.positive ? Json(*parts.rule.positive) : Json()},
       {"threshold", parts.rule.threshold ? Json(*parts.rule.threshold) : Json()},
+      {"costs", parts.rule.costs},
       {"targets", std::move(targets)},
       {"isolation", std::move(isolation)},
       {"svm", std::move(svm)}};

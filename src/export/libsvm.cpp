@@ -238,8 +238,10 @@ Contents with_decision_rule(Contents contents, const Model& model, const model::
   if (contents.calibration.size() == 1) {
     // With the model's own boundary at zero, svm-predict gives its classes without -b 1.
     Sigmoid& sigmoid = contents.calibration.front();
-    const double boundary = model.parts().rule.boundary();
+    const double boundary = model.parts().rule.boundary(/*has_probabilities=*/true);
     intercept += (std::exchange(sigmoid.offset, boundary) - boundary) / sigmoid.slope;
+  } else if (model.threshold()) {
+    intercept -= model.parts().rule.boundary(/*has_probabilities=*/false);
   }
   return contents;
 }
@@ -328,12 +330,14 @@ void warn_of_rows(const Model& model, Kernel kernel, const Context& context) {
 }
 
 void warn_of_votes(const Model& model, const model::SvmModel& svm, const Context& context) {
-  if (model.threshold()) {
+  if (model.threshold() && model.has_probabilities()) {
     context.warn(
         "run svm-predict without -b 1 for the model's labels; with it, it gives the model's "
         "probabilities but the likelier class");
   }
   if (model.labels().size() <= 2) return;
+  if (!model.costs().empty())
+    fail<ParameterError>("a LIBSVM file cannot hold the costs of over two classes; export as c");
   if (svm.scheme() == model::Multiclass::one_vs_rest) {
     if (!model.has_probabilities()) return;
     context.warn(

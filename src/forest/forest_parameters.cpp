@@ -49,9 +49,10 @@ std::vector<Parameter<Own>> declare() {
       {"oob_importances", &Own::oob_importances, Switch{},
        "Measure how far the out-of-bag score falls when each column is shuffled"},
       {"contamination", &Own::contamination,
-       domain::OrWord<double, domain::Real>{domain::above(0), "auto"},
-       "Share of the training rows to flag as outliers, up to 0.5; auto flags an anomaly score "
-       "above 0.5"},
+       domain::OrWord<double, domain::Real>{{.low = 0, .high = 0.5}, "auto"},
+       "Share of the training rows to flag as outliers; auto flags an anomaly score above 0.5"},
+      {"quantiles", &Own::quantiles, Switch{},
+       "Keep every training row's target in the model, to predict quantiles"},
   };
   const auto inherited = parameter_table(TreeParams{}).parameters;
   lines.reserve(lines.size() + inherited.size());
@@ -72,14 +73,15 @@ ParameterTable<ForestParams> parameter_table(const ForestParams& /*params*/) {
 std::vector<UnusedParam> unused_parameters(const ForestParams& params, Task task) {
   UnusedList unused = {unused_parameters(params.tree, task)};
   unused.add(task == Task::regress, {"voting"}, "regression");
+  unused.add(task == Task::classify, {"quantiles"}, "classification");
   const bool isolates = task == Task::outliers;
   unused.add(!isolates && task != Task::automatic, {"contamination"}, "a forest with a target");
-  unused.add(
-      isolates,
-      {"voting", "oob_score", "oob_importances", "criterion", "splitter", "min_samples_split",
-       "min_samples_leaf", "min_weight_fraction_leaf", "max_features", "max_leaf_nodes",
-       "min_impurity_decrease", "ccp_alpha", "monotonic_cst", "categorical_split", "class_weight"},
-      "an isolation forest");
+  unused.add(isolates,
+             {"voting", "oob_score", "oob_importances", "criterion", "splitter",
+              "min_samples_split", "min_samples_leaf", "min_weight_fraction_leaf", "max_features",
+              "max_leaf_nodes", "min_impurity_decrease", "ccp_alpha", "monotonic_cst",
+              "categorical_split", "class_weight", "conformal", "quantiles"},
+             "an isolation forest");
   return unused.parameters;
 }
 

@@ -154,9 +154,6 @@ std::vector<Tree> grow_isolation_trees(const tree::TreeData& data, const ForestP
 
 void fit_offset(Isolation& isolation, std::span<const Tree> trees, const tree::TreeData& data,
                 double contamination, const Context& context) {
-  if (contamination > 0.5)
-    fail<ParameterError>("contamination is {}; it must be above 0 and up to 0.5, or auto",
-                         contamination);
   std::vector<double> paths(data.rows.rows());
   PackedForest(trees, data.rows.columns(), Voting::soft).predict(data.rows, paths, context);
   std::vector<std::pair<double, double>> scores;

@@ -98,6 +98,25 @@ void leaf_classes(const PackedTrees& forest, RowBlock& block, std::span<std::int
       forest.nodes);
 }
 
+void find_leaves(const PackedTrees& forest, RowBlock& block, std::span<std::int64_t> nodes,
+                 const Context& context) {
+  const std::size_t trees = forest.trees.size();
+  if (goes_row_by_row(forest, block)) {
+    for (std::size_t row = 0; row < block.size; ++row) {
+      const std::size_t* leaves = block.walker.walk_trees(row);
+      for (std::size_t tree = 0; tree < trees; ++tree)
+        nodes[(row * trees) + tree] = forest.origins[leaves[tree]];
+    }
+    return;
+  }
+  const auto all = all_rows(block);
+  for (std::size_t tree = 0; tree < trees; ++tree) {
+    context.throw_if_cancelled();
+    const std::size_t* leaves = block.walker.walk_rows(tree, all);
+    for (const std::size_t row : all) nodes[(row * trees) + tree] = forest.origins[leaves[row]];
+  }
+}
+
 /// Calls `use(block, part)` with each block and its part of `out`.
 template <class Value, class Use>
 void fill(const PackedTrees& forest, const Matrix& rows, std::span<Value> out, std::size_t width,
@@ -167,25 +186,23 @@ void choose_classes(std::span<const double> shares, std::span<std::int32_t> clas
 void PackedForest::apply(const Matrix& rows, std::span<std::int64_t> out,
                          const Context& context) const {
   const PackedTrees& forest = *packed_;
-  const std::size_t trees = forest.trees.size();
-  fill(forest, rows, out, trees, context, [&](RowBlock& block, std::span<std::int64_t> nodes) {
-    if (goes_row_by_row(forest, block)) {
-      for (std::size_t row = 0; row < block.size; ++row) {
-        const std::size_t* leaves = block.walker.walk_trees(row);
-        for (std::size_t tree = 0; tree < trees; ++tree) {
-          nodes[(row * trees) + tree] = forest.origins[leaves[tree]];
-        }
-      }
-      return;
-    }
-    const auto all = all_rows(block);
-    for (std::size_t tree = 0; tree < trees; ++tree) {
-      context.throw_if_cancelled();
-      const std::size_t* leaves = block.walker.walk_rows(tree, all);
-      for (const std::size_t row : all) {
-        nodes[(row * trees) + tree] = forest.origins[leaves[row]];
-      }
-    }
+  fill(forest, rows, out, forest.trees.size(), context,
+       [&](RowBlock& block, std::span<std::int64_t> nodes) {
+         find_leaves(forest, block, nodes, context);
+       });
+}
+
+void PackedForest::visit_leaves(const Matrix& rows,
+                                FunctionRef<void(std::size_t, std::span<const std::int64_t>)> visit,
+                                const Context& context) const {
+  const PackedTrees& forest = *packed_;
+  with_threads(context, [&] {
+    for_each_block(forest, rows, context, [&](RowBlock& block) {
+      Buffer<std::int64_t> room(block.size * forest.trees.size());
+      const std::span nodes(room.data(), room.size());
+      find_leaves(forest, block, nodes, context);
+      visit(block.begin, nodes);
+    });
   });
 }
 

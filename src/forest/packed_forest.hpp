@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "core/function_ref.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/matrix.hpp"
 #include "hingewood/tree.hpp"
@@ -32,6 +33,11 @@ class PackedForest {
 
   /// Writes, row-major, the node of the leaf that each row reaches in each tree.
   void apply(const Matrix& rows, std::span<std::int64_t> out, const Context& context) const;
+
+  /// Hands `visit` the first row of each block and what `apply` writes for it, on any thread.
+  void visit_leaves(const Matrix& rows,
+                    FunctionRef<void(std::size_t, std::span<const std::int64_t>)> visit,
+                    const Context& context) const;
 
  private:
   std::shared_ptr<const PackedTrees> packed_;

@@ -39,6 +39,7 @@ std::vector<Parameter<LinearParams>> declare() {
       {"time_limit", &Linear::time_limit, domain::Limit{}, "Seconds after which the solver stops"},
       {"scale", &Linear::scale, domain::scalings(), "How numeric columns are scaled"},
       {"impute", &Linear::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
+      {"conformal", &Linear::conformal, Switch{}, conformal_help},
   };
 }
 
@@ -67,7 +68,8 @@ KindTraits kind_traits(const LinearParams& params, Task task) {
           .to_richer = "raise C, or try an RBF SVM or a forest",
           .c_range = {-16, -6, 0, 0, 12},
           .c_has_unit = task == Task::regress && params.loss != Loss::squared_epsilon_insensitive,
-          .path_position = params.C,
+          .path_position = params.multi_class == MultiClass::ovr ? std::optional<double>(params.C)
+                                                                 : std::nullopt,
           .encodes = true,
           .has_probabilities = params.probability || params.loss == Loss::log};
 }

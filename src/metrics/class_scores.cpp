@@ -130,6 +130,26 @@ std::optional<Score> log_loss(const Truth& truth, const Predictions& predictions
   return Score{Metric::log_loss, losses.mean(), entropy, losses.loss_interval()};
 }
 
+std::optional<Score> mean_cost(const Truth& truth, const Predictions& predictions,
+                               const RowWeights& weights) {
+  if (truth.costs.empty()) return std::nullopt;
+  Moments costs;
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    const std::int32_t label = truth.classes[row];
+    costs.add(label == predictions.classes[row] ? 0 : truth.cost_of(label), weights[row]);
+  }
+  // The baseline always names the class whose rows would cost most to miss.
+  const auto [counts, rows] = count_classes(truth, predictions, weights);
+  double all = 0;
+  double saved = 0;
+  for (std::int32_t label = 0; label < std::ssize(counts); ++label) {
+    const double own = truth.cost_of(label) * (counts[label].actual.total / rows.total);
+    all += own;
+    saved = std::max(saved, own);
+  }
+  return Score{Metric::mean_cost, costs.mean(), all - saved, costs.loss_interval()};
+}
+
 }  // namespace hingewood::metrics
 
 namespace hingewood {

@@ -25,8 +25,9 @@ constexpr auto namings = std::to_array<Naming>({{"accuracy", "Accuracy"},
                                                 {"log_loss", "Log loss"},
                                                 {"rmse", "RMSE"},
                                                 {"mae", "MAE"},
-                                                {"r2", "R2"}});
-static_assert(namings.size() == static_cast<std::size_t>(Metric::r2) + 1);
+                                                {"r2", "R2"},
+                                                {"mean_cost", "Cost per row"}});
+static_assert(namings.size() == static_cast<std::size_t>(Metric::mean_cost) + 1);
 
 }  // namespace
 
@@ -48,15 +49,19 @@ Metric parse_metric(std::string_view name) {
                        domain::alternatives(names));
 }
 
-Task metric_task(Metric metric) { return metric < Metric::rmse ? Task::classify : Task::regress; }
+Task metric_task(Metric metric) {
+  return metric >= Metric::rmse && metric <= Metric::r2 ? Task::regress : Task::classify;
+}
 
 bool is_loss(Metric metric) {
-  return metric == Metric::log_loss || metric == Metric::rmse || metric == Metric::mae;
+  return metric == Metric::log_loss || metric == Metric::rmse || metric == Metric::mae ||
+         metric == Metric::mean_cost;
 }
 
 std::string metric_text(Metric metric, double value) {
   if (metric <= Metric::balanced_accuracy) return fmt::format("{:.2f}%", 100 * value);
   if (metric == Metric::rmse || metric == Metric::mae) return fmt::format("{:.6g}", value);
+  if (metric == Metric::mean_cost) return fmt::format("{:.5g}", value);
   return fmt::format("{:.4f}", value);
 }
 

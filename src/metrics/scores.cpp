@@ -2,14 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/row_list.hpp"
+#include "metrics/intervals.hpp"
 
 namespace hingewood::metrics {
 namespace {
+
+void for_each_list(const auto& visit) {
+  visit(&Predictions::classes);
+  visit(&Predictions::values);
+  visit(&Predictions::decisions);
+  visit(&Predictions::probabilities);
+  visit(&Predictions::intervals);
+  visit(&Predictions::sets);
+  visit(&Predictions::quantiles);
+}
 
 void check_predictions(const Truth& truth, const Predictions& predictions) {
   const std::size_t rows = truth.rows();
@@ -69,6 +81,7 @@ std::vector<std::optional<Score>> scores_under(Metric metric, const Truth& truth
   std::ranges::transform(weightings, scores.begin(), [&](const RowWeights& weights) {
     if (std::ranges::max(weights) == 0) return std::optional<Score>();
     if (metric == Metric::log_loss) return log_loss(truth, predictions, weights);
+    if (metric == Metric::mean_cost) return mean_cost(truth, predictions, weights);
     return (truth.classes.empty() ? value_score : label_score)(metric, truth, predictions, weights);
   });
   return scores;
@@ -96,6 +109,12 @@ Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
   result.confusion =
       confusion_matrix(truth.classes, predictions.classes, result.labels.size(), weights);
   if (truth.class_count == 2) result.positive = truth.positive;
+  if (truth.costs.empty()) return result;
+  double& cost = result.cost.emplace(0);
+  for (std::int32_t label = 0; label < std::ssize(result.labels); ++label) {
+    for (std::int32_t called = 0; called < std::ssize(result.labels); ++called)
+      cost += called == label ? 0 : truth.cost_of(label) * result.confusion[label][called];
+  }
   return result;
 }
 
@@ -112,14 +131,43 @@ void copy_main_scores(Evaluation& evaluation) {
 }
 
 void append(Predictions& predictions, const Predictions& more) {
-  const auto extend = [&](auto list) {
+  for_each_list([&](auto list) {
     (predictions.*list).insert((predictions.*list).end(), (more.*list).begin(), (more.*list).end());
-  };
-  extend(&Predictions::classes);
-  extend(&Predictions::values);
-  extend(&Predictions::decisions);
-  extend(&Predictions::probabilities);
+  });
   predictions.decisions_per_row = more.decisions_per_row;
+}
+
+Predictions take(const Predictions& predictions, std::span<const std::size_t> listed) {
+  const std::size_t rows = predictions.classes.size() + predictions.values.size();
+  Predictions part;
+  for_each_list([&](auto list) {
+    const std::span all = predictions.*list;
+    const std::size_t width = all.size() / rows;
+    for (const std::size_t row : listed)
+      std::ranges::copy(all.subspan(row * width, width), std::back_inserter(part.*list));
+  });
+  part.decisions_per_row = predictions.decisions_per_row;
+  return part;
+}
+
+RangeScores range_scores(const Truth& truth, const Predictions& predictions, double wanted) {
+  const RowWeights weights = normalised(truth.weights, truth.rows());
+  double covered = 0;
+  Moments widths;
+  for (std::size_t row = 0; row < truth.values.size(); ++row) {
+    const double lower = predictions.intervals[2 * row];
+    const double upper = predictions.intervals[(2 * row) + 1];
+    covered += lower <= truth.values[row] && truth.values[row] <= upper ? weights[row] : 0;
+    widths.add(upper - lower, weights[row]);
+  }
+  for (std::size_t row = 0; row < truth.classes.size(); ++row) {
+    const auto set =
+        std::span(predictions.sets).subspan(row * truth.class_count, truth.class_count);
+    const auto label = static_cast<std::size_t>(truth.classes[row]);
+    covered += label < set.size() && set[label] == 1 ? weights[row] : 0;
+    widths.add(static_cast<double>(std::ranges::count(set, 1)), weights[row]);
+  }
+  return {wanted, covered / std::accumulate(weights.begin(), weights.end(), 0.0), widths.mean()};
 }
 
 }  // namespace hingewood::metrics
@@ -128,13 +176,13 @@ namespace hingewood {
 
 Truth Truth::take(std::span<const std::size_t> listed) const {
   return {gather_if_any(classes, listed), class_count, positive, gather_if_any(values, listed),
-          gather_if_any(weights, listed)};
+          gather_if_any(weights, listed), costs};
 }
 
 std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions,
                               const Context& context) {
   std::vector<Score> scores;
-  for (int index = 0; index <= static_cast<int>(Metric::r2); ++index) {
+  for (int index = 0; index <= static_cast<int>(Metric::mean_cost); ++index) {
     if (const auto score =
             metrics::score_of(static_cast<Metric>(index), truth, predictions, context))
       scores.push_back(*score);

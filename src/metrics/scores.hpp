@@ -42,7 +42,9 @@ inline bool is_ranking(Metric metric) {
 }
 
 /// Whether the metric scores the predicted classes themselves.
-inline bool scores_labels(Metric metric) { return metric <= Metric::f1; }
+inline bool scores_labels(Metric metric) {
+  return metric <= Metric::f1 || metric == Metric::mean_cost;
+}
 
 /// How much better `score` is than `other`.
 inline double gain(Metric metric, double score, double other) {
@@ -55,11 +57,19 @@ std::vector<double> ranks_of(const Predictions& predictions, std::int32_t label)
 /// Adds the rows of `more`.
 void append(Predictions& predictions, const Predictions& more);
 
+/// A copy of the listed rows.
+Predictions take(const Predictions& predictions, std::span<const std::size_t> listed);
+
+/// Of predictions with intervals or sets.
+RangeScores range_scores(const Truth& truth, const Predictions& predictions, double wanted);
+
 // The parts of `scores_under`.
 std::optional<Score> label_score(Metric metric, const Truth& truth, const Predictions& predictions,
                                  const RowWeights& weights);
 std::optional<Score> log_loss(const Truth& truth, const Predictions& predictions,
                               const RowWeights& weights);
+std::optional<Score> mean_cost(const Truth& truth, const Predictions& predictions,
+                               const RowWeights& weights);
 std::optional<Score> value_score(Metric metric, const Truth& truth, const Predictions& predictions,
                                  const RowWeights& weights);
 std::vector<std::optional<Score>> ranking_scores(Metric metric, const Truth& truth,

@@ -1,9 +1,11 @@
 #include "model/decision_rule.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/fail.hpp"
 #include "core/order_statistics.hpp"
+#include "core/parameter_domains.hpp"
 #include "data/spelling.hpp"
 #include "text/messages.hpp"
 
@@ -18,13 +20,56 @@ bool says_yes(std::string_view label) {
 }  // namespace
 
 std::int32_t DecisionRule::class_for(std::span<const double> probabilities) const {
-  if (!positive || !threshold) return argmax<std::int32_t>(probabilities);
-  return probabilities[*positive] >= *threshold ? *positive : 1 - *positive;
+  if (positive && threshold)
+    return probabilities[*positive] >= *threshold ? *positive : 1 - *positive;
+  if (costs.empty()) return argmax<std::int32_t>(probabilities);
+  // Naming a class saves its cost as often as it is right (Elkan, 2001).
+  std::size_t best = 0;
+  for (std::size_t label = 1; label < costs.size(); ++label) {
+    if (costs[label] * probabilities[label] > costs[best] * probabilities[best]) best = label;
+  }
+  return static_cast<std::int32_t>(best);
 }
 
-double DecisionRule::boundary() const {
+void DecisionRule::apply(Predictions& predictions) const {
+  std::vector<std::int32_t>& classes = predictions.classes;
+  for (std::size_t row = 0; row < classes.size() && !is_plain(); ++row) {
+    if (positive && threshold) {
+      const bool reaches = threshold_score(predictions, row, *positive) >= *threshold;
+      classes[row] = reaches ? *positive : 1 - *positive;
+    } else {
+      classes[row] =
+          class_for(std::span(predictions.probabilities).subspan(row * costs.size(), costs.size()));
+    }
+  }
+}
+
+double DecisionRule::boundary(bool has_probabilities) const {
   if (!threshold) return 0;
-  return (positive == 1 ? 1 : -1) * std::log(*threshold / (1 - *threshold));
+  // A probability rounds to 0 below the first, and to 1 above the second.
+  const double log_odds = std::clamp(std::log(*threshold / (1 - *threshold)), -1e300, 36.7);
+  return (positive == 1 ? 1 : -1) * (has_probabilities ? log_odds : *threshold);
+}
+
+double threshold_score(const Predictions& predictions, std::size_t row, std::int32_t positive) {
+  if (!predictions.probabilities.empty()) return predictions.probabilities[(2 * row) + positive];
+  return positive == 1 ? predictions.decisions[row] : -predictions.decisions[row];
+}
+
+void check_threshold(double threshold, bool has_probabilities) {
+  if (has_probabilities ? threshold >= 0 && threshold <= 1 : std::isfinite(threshold)) return;
+  fail<ParameterError>(
+      "threshold is {}; it must be {}", threshold,
+      has_probabilities ? "a probability, from 0 to 1" : "a finite decision value");
+}
+
+std::vector<double> costs_by_class(const LabelWeights& costs, std::span<const std::string> labels) {
+  if (costs.empty()) return {};
+  for (const auto& [label, cost] : costs) {
+    if (!std::isfinite(cost) || cost <= 0)
+      fail<ParameterError>("costs gives {} to {}; it must be above 0", cost, text::quote(label));
+  }
+  return data::values_by_class("costs", costs, labels);
 }
 
 std::optional<std::int32_t> choose_positive(const data::Targets& targets, std::string_view named) {
@@ -53,10 +98,22 @@ DecisionRule read_rule(ByteReader& in, bool has_probabilities) {
   DecisionRule rule = {in.choice<std::uint8_t>(1)};
   const bool has_threshold = in.flag();
   const auto threshold = in.number<double>();
-  in.require(has_threshold ? has_probabilities && threshold > 0 && threshold < 1 : threshold == 0,
-             "the threshold is no probability");
+  const bool suits =
+      has_probabilities ? threshold >= 0 && threshold <= 1 : std::isfinite(threshold);
+  in.require(has_threshold ? suits : threshold == 0, "the threshold is out of range");
   if (has_threshold) rule.threshold = threshold;
   return rule;
 }
 
 }  // namespace hingewood::model
+
+namespace hingewood {
+
+LabelWeights parse_costs(std::string_view text) {
+  const auto read = domain::ClassWeights::read(std::string(text));
+  if (read && !read->by_label.empty()) return read->by_label;
+  fail<ParameterError>("costs is {}; give labels with costs above 0, as in yes=5,no=1",
+                       text::quote(text));
+}
+
+}  // namespace hingewood

@@ -64,33 +64,79 @@ void predict_batches(const Model::Parts& parts, const Kind& kind, const data::In
   }
 }
 
+std::vector<double> predict_quantiles(const Model& model, const data::InputRows& input,
+                                      std::span<const double> levels, const Context& context) {
+  const auto* trees = std::get_if<TreesModel>(model.parts().fitted.get());
+  const auto* kept = trees != nullptr ? &trees->forest().leaf_targets : nullptr;
+  if (kept == nullptr || !*kept) {
+    fail<ParameterError>(
+        "the model has no quantiles; train a forest on a target of numbers, with `quantiles`");
+  }
+  for (const double level : levels) {
+    if (std::isnan(level) || level < 0 || level > 1)
+      fail<ParameterError>("quantiles lists {}; give shares from 0 to 1, as in 0.05", level);
+  }
+  std::vector<double> quantiles(input.rows() * levels.size());
+  (*kept)->quantiles(trees->packed(), tree_rows(input, 0, input.rows(), context), levels, quantiles,
+                     context);
+  return quantiles;
+}
+
 Predictions predict_input(const Model& model, const data::InputRows& input, const Extras& extras,
                           const Context& context, std::span<const double> outside = {}) {
   const Model::Parts& parts = model.parts();
-  const std::size_t rows = input.rows();
-  const bool has_threshold = parts.rule.threshold.has_value();
-  Predictions predictions =
-      allocate_predictions(model, rows, {extras.decisions, extras.probabilities || has_threshold});
+  if (extras.coverage) static_cast<void>(parts.conformal.cutoff(*extras.coverage));
+  const Extras scored = with_scores(model, extras);
+  Predictions predictions = allocate_predictions(model, input.rows(), scored);
   with_threads(context, [&] {
     visit_kind(model, [&](const auto& kind) {
-      predict_batches(parts, kind, input, outside, extras.decisions, predictions, context);
+      predict_batches(parts, kind, input, outside, scored.decisions, predictions, context);
     });
+    parts.rule.apply(predictions);
+    if (extras.coverage) {
+      add_ranges(parts.conformal, *extras.coverage,
+                 uncertainties(model, input, predictions, context), predictions);
+    }
+    if (!extras.quantiles.empty())
+      predictions.quantiles = predict_quantiles(model, input, extras.quantiles, context);
   });
-  for (std::size_t row = 0; row < rows && has_threshold; ++row) {
-    predictions.classes[row] =
-        parts.rule.class_for(std::span(predictions.probabilities).subspan(2 * row, 2));
-  }
   if (!extras.probabilities) predictions.probabilities = {};
+  if (extras.decisions == Decisions::none) {
+    predictions.decisions = {};
+    predictions.decisions_per_row = 0;
+  }
   return predictions;
 }
 
 }  // namespace
 
+const data::Marginals& marginals_of(const Model& model, std::string_view what) {
+  if (model.parts().marginals) return *model.parts().marginals;
+  fail<ParameterError>(
+      "{} needs summaries of the training columns, which this model lacks; train it again with "
+      "this "
+      "version, in one process, on up to {} columns that are not a precomputed kernel",
+      what, data::Marginals::most_columns);
+}
+
 Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold) {
   auto parts = std::make_shared<Model::Parts>(model.parts());
   parts->tuning = std::make_shared<const Tuning>(std::move(tuning));
-  parts->rule.threshold = threshold;
+  if (threshold) parts->rule.threshold = threshold;
   return Model(std::move(parts));
+}
+
+Extras with_scores(const Model& model, Extras extras) {
+  if (model.task() != Task::classify || (model.parts().rule.is_plain() && !extras.coverage))
+    return extras;
+  if (model.has_probabilities()) {
+    extras.probabilities = true;
+  } else if (extras.decisions == Decisions::none) {
+    extras.decisions = Decisions::per_class;
+  } else if (extras.decisions == Decisions::pairwise && model.labels().size() > 2) {
+    fail<ParameterError>("prediction sets come with per-class decision values; ask for those");
+  }
+  return extras;
 }
 
 Predictions allocate_predictions(const Model& model, std::size_t rows, const Extras& extras) {
@@ -167,6 +213,19 @@ std::span<const double> Model::class_weights() const { return parts_->class_weig
 std::optional<std::int32_t> Model::positive_class() const { return parts_->rule.positive; }
 
 std::optional<double> Model::threshold() const { return parts_->rule.threshold; }
+
+Model Model::with_threshold(double threshold) const {
+  if (task() != Task::classify || labels().size() != 2 || !targets().empty())
+    fail<ParameterError>("threshold applies to a target with two classes; leave it out");
+  check_threshold(threshold, has_probabilities());
+  auto parts = std::make_shared<Parts>(*parts_);
+  if (!parts->rule.positive) parts->rule.positive = choose_positive({labels(), {}, {}}, "");
+  parts->rule.threshold = threshold;
+  return Model(std::move(parts));
+}
+
+std::span<const double> Model::costs() const { return parts_->rule.costs; }
+double Model::most_coverage() const { return parts_->conformal.most_coverage(); }
 
 std::int32_t Model::class_for(std::span<const double> probabilities) const {
   return parts_->rule.class_for(probabilities);

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "core/overloaded.hpp"
+#include "data/marginals.hpp"
 #include "data/prepare/preparation.hpp"
 #include "hingewood/tuning.hpp"
+#include "model/conformal.hpp"
 #include "model/decision_rule.hpp"
 #include "model/fitted.hpp"
 
@@ -30,6 +32,8 @@ struct Model::Parts {
   /// Empty unless there are several. The schema's target is then empty, and the labels and class
   /// weights are those of one target after another.
   std::vector<TargetInfo> targets = {};
+  model::Conformal conformal = {};
+  std::shared_ptr<const data::Marginals> marginals = nullptr;
 };
 
 }  // namespace hingewood
@@ -45,8 +49,14 @@ decltype(auto) visit_kind(const Model& model, const Visitors&... visitors) {
 /// Throws `ParameterError` if the model has several targets. `what` needs one.
 void require_one_target(const Model& model, std::string_view what);
 
-/// The same model with this record, and the threshold that the search chose.
+/// Throws `ParameterError` if the model kept none, which `what` needs.
+const data::Marginals& marginals_of(const Model& model, std::string_view what);
+
+/// The same model with this record, and with the threshold if there is one.
 Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold);
+
+/// The extras, and the scores that the model's rule and ranges are made from.
+Extras with_scores(const Model& model, Extras extras);
 
 /// Room for the predictions of `rows`. Throws `ParameterError` if the model lacks one of the
 /// extras.

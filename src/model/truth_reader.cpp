@@ -31,7 +31,7 @@ std::optional<std::int32_t> outlier_class_of(std::string_view label) {
 }  // namespace
 
 Extras scoring_extras(const Model& model, std::optional<Metric> metric) {
-  if (model.task() == Task::regress || (metric && metric <= Metric::f1)) return {};
+  if (model.task() == Task::regress || (metric && metrics::scores_labels(*metric))) return {};
   const bool decides = model.has_decisions();
   return {decides ? Decisions::per_class : Decisions::none,
           model.has_probabilities() && !(decides && metric && metrics::is_ranking(*metric))};
@@ -70,6 +70,10 @@ TruthReader::TruthReader(const Model& model, std::string_view target, ScoreOptio
             .labels = {model.labels().begin(), model.labels().end()}} {
   require_one_target(model, "scoring");
   if (model.task() != Task::outliers) choose_positive({model.labels(), {}, {}}, options_.positive);
+  if (!options_.costs.empty() && model.task() != Task::classify)
+    fail<ParameterError>("`costs` applies to one target of classes; leave it out");
+  read_.truth.costs = costs_by_class(options_.costs, model.labels());
+  if (options_.costs.empty()) read_.truth.costs = model.parts().rule.costs;
 }
 
 std::string TruthReader::target_in(const Table& table) const {

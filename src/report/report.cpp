@@ -74,6 +74,7 @@ Report complete(Report out, const Model& model, const Table& table, const Report
         data.weight_column.empty() ? "" : " in " + shortened(data.weight_column, 400)));
   }
   add_score_figures(data, out);
+  add_decision_figures(data, out);
   sections.close("How good it is", 0.15, score_table(data));
 
   data.ranking = rank_columns(data);

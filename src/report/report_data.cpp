@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/random.hpp"
 #include "core/row_list.hpp"
+#include "metrics/scores.hpp"
 #include "model/truth_reader.hpp"
 
 namespace hingewood::reporting {
@@ -47,7 +48,14 @@ ReportData::ReportData(const Model& fitted, KindFigures figures, const Table& ta
                                        seed));
   rows = usable.size() == features.rows() ? features : features.take(usable);
   truth = read.truth.take(usable);
-  predictions = fitted.predict_rows(rows, model::scoring_extras(fitted), context);
+  if (!options.scoring.by.empty())
+    fail<ParameterError>("`by` does not apply to a report; evaluate the groups, or report on one");
+  Extras extras = model::scoring_extras(fitted);
+  extras.coverage = options.scoring.coverage;
+  if (!extras.coverage && fitted.most_coverage() > 0)
+    extras.coverage = std::min(0.9, fitted.most_coverage());
+  predictions = fitted.predict_rows(rows, extras, context);
+  if (extras.coverage) ranges = metrics::range_scores(truth, predictions, *extras.coverage);
   context.on_warning = nullptr;  // Later steps would repeat what the rows have just been warned of.
   if (truth.rows() > 0) scores = all_scores(truth, predictions, context);
   for (std::int32_t& label : truth.classes) {

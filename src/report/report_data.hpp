@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -99,6 +100,7 @@ struct ReportData {
   std::vector<std::int32_t> coloured;  ///< The commonest classes, rising.
   Predictions predictions;
   std::vector<Score> scores;
+  std::optional<RangeScores> ranges;  ///< Of a conformal model.
   Ranking ranking;
 };
 

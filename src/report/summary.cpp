@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hingewood/drift.hpp"
 #include "metrics/intervals.hpp"
 #include "metrics/scores.hpp"
 #include "model/train/table_digest.hpp"
@@ -91,10 +92,11 @@ void add_quality(const ReportData& data, Report& out) {
         shortened(data.labels[data.truth.positive], 300),
         percent_text(find_score(data.scores, Metric::precision)->value));
     if (const auto threshold = data.model->threshold()) {
-      out.summary.back() +=
-          fmt::format(" It predicts {} from a probability of {}.",
-                      shortened(data.labels[data.model->positive_class().value_or(1)], 300),
-                      percent_text(*threshold));
+      out.summary.back() += fmt::format(
+          " It predicts {} from a {}.",
+          shortened(data.labels[data.model->positive_class().value_or(1)], 300),
+          data.model->has_probabilities() ? "probability of " + percent_text(*threshold)
+                                          : "decision value of " + number_text(*threshold));
     }
   }
   const auto beats_guessing = [](const Score* own) {
@@ -115,6 +117,38 @@ void add_quality(const ReportData& data, Report& out) {
           : fmt::format("These rows do not show its {} to be better than guessing. Try tuning it, "
                         "another kind of model, or more rows.",
                         regresses ? "error" : "accuracy"));
+}
+
+void add_costs_and_ranges(const ReportData& data, Report& out) {
+  if (const Score* cost = find_score(data.scores, Metric::mean_cost)) {
+    out.summary.push_back(
+        fmt::format("Its mistakes cost {} for each row. Always naming one class would cost {}.",
+                    number_text(cost->value), number_text(cost->baseline)));
+  }
+  if (!data.ranges) return;
+  const auto [wanted, coverage, width] = *data.ranges;
+  const bool regresses = data.task() == Task::regress;
+  out.summary.push_back(fmt::format(
+      "Its {:g}% prediction {} hold the truth for {} of the rows, and on average {}.", 100 * wanted,
+      regresses ? "intervals" : "sets", percent_text(coverage),
+      regresses ? "are " + score_text(Metric::mae, width, data.schema().target_notation) + " wide"
+                : "have " + number_text(width) + " labels"));
+}
+
+void add_drift(const ReportData& data, Report& out) {
+  if (!has_drift(*data.model)) return;
+  std::vector<std::string> moved;
+  for (const ColumnDrift& column : drift(*data.model, data.rows, data.context).columns) {
+    if (column.moved) moved.push_back(column.name);
+  }
+  if (moved.empty()) return;
+  constexpr std::size_t most_named = 5;
+  if (const std::size_t count = moved.size(); count > most_named) {
+    moved.resize(most_named - 1);
+    moved.push_back(count_text(count - moved.size(), "other column"));
+  }
+  out.summary.push_back(
+      fmt::format("These rows differ from the training rows in {}.", listed(moved)));
 }
 
 void add_main_columns(const ReportData& data, Report& out) {
@@ -172,6 +206,8 @@ void warn_of_training_rows(const ReportData& data, Report& out) {
 void add_summary(const ReportData& data, Report& out) {
   out.summary.push_back(what_was_trained(data));
   add_quality(data, out);
+  add_costs_and_ranges(data, out);
+  add_drift(data, out);
   add_main_columns(data, out);
   add_duality_gap(data.summary, out);
   if (const Tuning* tuning = tuning_of(*data.model); tuning != nullptr) {

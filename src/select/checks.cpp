@@ -64,6 +64,22 @@ void check_examples(const Examples& examples, const FoldOptions& options) {
     fail("there are {} groups for {} rows; give one for each row", options.groups.size(),
          features.rows());
   }
+  check_times(options, features.rows());
+}
+
+void check_times(const FoldOptions& options, std::size_t rows) {
+  if (options.times.empty()) return;
+  if (!options.groups.empty())
+    fail<ParameterError>("folds keep either groups or time order; leave `group` or `time` out");
+  if (options.times.size() != rows ||
+      !std::ranges::all_of(options.times, [](double time) { return std::isfinite(time); }))
+    fail("there are {} times for {} rows; give a finite one for each row", options.times.size(),
+         rows);
+}
+
+void check_costs(std::optional<Metric> metric, const Examples& examples) {
+  if (metric == Metric::mean_cost && examples.rule.costs.empty())
+    fail<ParameterError>("the metric mean_cost needs `costs`; give them, as in yes=5,no=1");
 }
 
 void check_metric(std::optional<Metric> metric, Task task) {

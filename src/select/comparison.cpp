@@ -19,6 +19,7 @@
 #include "select/checks.hpp"
 #include "select/cv_scorer.hpp"
 #include "select/fold_scores.hpp"
+#include "select/rule_choice.hpp"
 #include "select/verdict.hpp"
 #include "text/messages.hpp"
 
@@ -230,13 +231,22 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   const Deadline deadline(options.time_limit);
   check_time_limit(options.time_limit);
   check_metric(options.metric, examples.task);
+  check_costs(options.metric, examples);
+  if (examples.rule.threshold) {
+    fail<ParameterError>(
+        "a threshold means something else to each model; give `costs`, `min_recall` or "
+        "`min_precision`");
+  }
+  check_rule(examples, SvmParams());
   check_examples(examples, options.folds);
   Comparison comparison = {.folds = options.folds.count,
-                           .rows = hold_out(examples, options.holdout, options.folds)};
+                           .rows = hold_out(examples, options.holdout, options.folds),
+                           .options = options};
   const Examples seen = take(examples, comparison.rows.training);
   const TestSet test_set(examples, comparison.rows.held_out, options.folds.groups);
   TuneOptions tuning = {.folds = options.folds};
   tuning.folds.groups = gather_if_any(options.folds.groups, comparison.rows.training);
+  tuning.folds.times = gather_if_any(options.folds.times, comparison.rows.training);
 
   // Each search would repeat what is said of the rows.
   std::set<std::string> given;
@@ -247,7 +257,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   };
   std::vector<Split> folds = make_folds(seen, tuning.folds, once);
   comparison.metric = options.metric.value_or(default_metric(examples, {&comparison.rows, 1}));
-  if (!options.metric && comparison.metric == Metric::auroc)
+  if (!options.metric && metrics::is_ranking(comparison.metric))
     comparison.metric = default_metric(seen, folds);
   tuning.metric = comparison.metric;
   const CvScorer scorer = {&seen, comparison.metric, std::move(folds)};
@@ -296,8 +306,11 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
 
 Model refit_winner(const Examples& examples, const Comparison& comparison, const Context& context) {
   const Model& winner = comparison.winning_model();
-  const Model model = train(examples, winner.params(), context);
+  Params params = winner.params();
+  set_param(params, "conformal", comparison.options.conformal);
+  const Model model = train(examples, params, comparison.options.folds, nullptr, context);
   const Tuning& tuning = *tuning_of(winner);
+  if (!examples.rule.is_empty()) return model::with_tuning(model, tuning, std::nullopt);
   const bool has_new_leaves = model::traits_of(model.params(), model.task()).has_few_scores;
   return model::with_tuning(model, tuning,
                             has_new_leaves

@@ -149,6 +149,7 @@ class CrossFit {
         fit.fit_seconds = watch.seconds();
         fit.held_out = predict(*model, held_out, split.held_out, kernel, fit);
         fit.predict_seconds = watch.seconds() - fit.fit_seconds;
+        if (options_->gives_models) fit.model = model;
         if (options_->predicts_training)
           fit.training = predict(*model, training, split.training, kernel, fit);
       } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include "hingewood/detail/cross_fit.hpp"
 #include "model/train/training_checks.hpp"
 #include "select/fold_scores.hpp"
+#include "select/held_out.hpp"
 
 namespace hingewood {
 namespace {
@@ -29,6 +30,11 @@ void report_fold_problems(std::span<const FoldFit> fits, const Context& context)
 CrossValidation cross_validate(const Examples& examples, const Params& params,
                                const FoldOptions& options, const Context& context) {
   model::check_params(params, examples.task, nullptr);
+  if (!examples.rule.is_empty() || select::is_conformal(params)) {
+    fail<ParameterError>(
+        "a decision rule and `conformal` come from the folds' own scores; score them on held-out "
+        "rows, with train or compare");
+  }
   const std::vector<Split> folds = make_folds(examples, options, context);
   std::vector<FoldFit> fits(folds.size());
   cross_fit(

@@ -4,16 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "core/deadline.hpp"
 #include "core/row_list.hpp"
 #include "hingewood/detail/cross_fit.hpp"
-#include "hingewood/tree_model.hpp"
 #include "metrics/intervals.hpp"
+#include "model/train/train.hpp"
 #include "model/train/wild_targets.hpp"
 #include "select/fold_scores.hpp"
+#include "select/held_out.hpp"
+#include "select/rule_choice.hpp"
 
 namespace hingewood::select {
 namespace {
@@ -24,6 +28,7 @@ struct FoldResult {
   bool converged = true;
   std::optional<FoldScore> score = std::nullopt;
   std::optional<Cutoffs> cutoffs = std::nullopt;
+  Predictions held_out = {};  ///< Until the other folds arrive, if a rule needs them all.
 
   void set_score(Metric metric, const Truth& truth, const Predictions& predictions) {
     score = score_fold(metric, truth, predictions, {});
@@ -71,26 +76,40 @@ CvResult result_of(Metric metric, std::span<const FoldResult> folds) {
   return result;
 }
 
-void score_out_of_bag(FoldResult& bag, const CvScorer& scorer, Params params,
-                      const Context& context) {
+/// Whether the metric scores labels that the examples' rule gives.
+bool follows_rule(const CvScorer& scorer) {
+  return !scorer.examples->rule.is_empty() && metrics::scores_labels(scorer.metric);
+}
+
+void score_bag(FoldResult& bag, const CvScorer& scorer, Params params, const Context& context) {
   set_param(params, "oob_score", true);
-  set_param(params, "oob_importances", false);
+  for (const char* name : {"oob_importances", "conformal", "quantiles"})
+    set_param(params, name, false);
   const Examples& examples = *scorer.examples;
-  const Model model = train(examples, params, context);
-  const std::span<const double> all = out_of_bag_results(model).predictions;
-  const std::size_t width = all.size() / examples.features.rows();
-  std::vector<std::size_t> rows = rows_with_weight(examples);
-  std::erase_if(rows, [&](std::size_t row) { return std::isnan(all[row * width]); });
-  if (rows.empty()) return;
-  Predictions predictions;
-  const bool regresses = examples.task == Task::regress;
-  for (const std::size_t row : rows) {
-    const auto own = all.subspan(row * width, width);
-    std::ranges::copy(
-        own, std::back_inserter(regresses ? predictions.values : predictions.probabilities));
-    if (!regresses) predictions.classes.push_back(model.class_for(own));
+  HeldOut out = score_out_of_bag(model::fit_examples(examples, params, {examples.weights}, context),
+                                 examples, context);
+  if (out.rows.empty()) return;
+  const Truth truth = truth_of(examples).take(out.rows);
+  if (follows_rule(scorer))
+    choose_rule(examples.rule, truth, out.predictions, {}).apply(out.predictions);
+  bag.set_score(scorer.metric, truth, out.predictions);
+}
+
+/// One rule is chosen on all the folds together, as training will choose it.
+void score_by_rule(std::span<FoldResult> results, const CvScorer& scorer, const Truth& truth) {
+  std::vector<std::size_t> rows;
+  Predictions pooled;
+  for (std::size_t fold = 0; fold < results.size(); ++fold) {
+    if (!results[fold].arrived || !results[fold].error.empty()) return;
+    std::ranges::copy(scorer.folds[fold].held_out, std::back_inserter(rows));
+    metrics::append(pooled, results[fold].held_out);
   }
-  bag.set_score(scorer.metric, truth_of(examples).take(rows), predictions);
+  const model::DecisionRule rule = choose_rule(scorer.examples->rule, truth.take(rows), pooled, {});
+  for (std::size_t fold = 0; fold < results.size(); ++fold) {
+    Predictions own = std::move(results[fold].held_out);
+    rule.apply(own);
+    results[fold].set_score(scorer.metric, truth.take(scorer.folds[fold].held_out), own);
+  }
 }
 
 std::vector<CvResult> score_all_out_of_bag(const CvScorer& scorer,
@@ -100,7 +119,7 @@ std::vector<CvResult> score_all_out_of_bag(const CvScorer& scorer,
   for (std::size_t index = 0; index < candidates.size() && !deadline.has_passed(); ++index) {
     FoldResult bag = {.arrived = true};
     try {
-      score_out_of_bag(bag, scorer, candidates[index], context.quiet());
+      score_bag(bag, scorer, candidates[index], context.quiet());
     } catch (const Error& error) {
       context.throw_if_cancelled();
       bag.error = error.what();
@@ -118,14 +137,15 @@ Metric default_metric(const Examples& examples, std::span<const Split> folds) {
   // One wild target would decide a squared error by itself.
   if (examples.task == Task::regress)
     return model::wild_targets(examples).empty() ? Metric::rmse : Metric::mae;
+  if (!examples.rule.costs.empty()) return Metric::mean_cost;
   if (examples.classes.labels.size() != 2) return Metric::accuracy;
   const auto has_both = [&](const Split& fold) {
     const auto [low, high] =
         std::ranges::minmax(gather_if_any(examples.classes.codes, fold.held_out));
     return low < high;
   };
-  return 2 * std::ranges::count_if(folds, has_both) >= std::ssize(folds) ? Metric::auroc
-                                                                         : Metric::accuracy;
+  if (2 * std::ranges::count_if(folds, has_both) < std::ssize(folds)) return Metric::accuracy;
+  return chooses_threshold(examples.rule) ? Metric::average_precision : Metric::auroc;
 }
 
 std::vector<CvResult> CvScorer::score(std::span<const Params> candidates, double time_limit,
@@ -133,7 +153,8 @@ std::vector<CvResult> CvScorer::score(std::span<const Params> candidates, double
   const Deadline deadline(time_limit);
   if (folds.empty()) return score_all_out_of_bag(*this, candidates, deadline, context);
 
-  const bool ranks = metrics::is_ranking(metric) || metric == Metric::log_loss;
+  const bool ranks =
+      metrics::is_ranking(metric) || metric == Metric::log_loss || follows_rule(*this);
   const Extras extras = {ranks ? Decisions::per_class : Decisions::none, ranks};
   const Truth truth = truth_of(*examples);
   std::vector scores(candidates.size(), std::vector<FoldResult>(folds.size()));
@@ -143,7 +164,12 @@ std::vector<CvResult> CvScorer::score(std::span<const Params> candidates, double
     fold = {true, fit.error, fit.converged};
     if (!fit.error.empty()) return;
     try {
-      fold.set_score(metric, truth.take(folds[fit.fold].held_out), fit.held_out);
+      if (follows_rule(*this)) {
+        fold.held_out = fit.held_out;
+        score_by_rule(scores[fit.candidate], *this, truth);
+      } else {
+        fold.set_score(metric, truth.take(folds[fit.fold].held_out), fit.held_out);
+      }
     } catch (const Error& error) {
       fold.error = error.what();
     }

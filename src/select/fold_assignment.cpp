@@ -14,6 +14,7 @@
 #include "model/train/training_checks.hpp"
 #include "select/checks.hpp"
 #include "select/fold_scores.hpp"
+#include "select/time_folds.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood {
@@ -159,6 +160,7 @@ std::vector<std::int32_t> groups_of(const Table& table, std::string_view column)
 std::vector<Split> make_folds(const Examples& examples, const FoldOptions& options,
                               const Context& context) {
   select::check_examples(examples, options);
+  if (!options.times.empty()) return select::folds_in_time(examples, options);
   const Rows folds =
       options.groups.empty() ? assign_rows(examples, options) : assign_groups(examples, options);
   if (examples.task == Task::classify)
@@ -213,6 +215,7 @@ Split hold_out(const Examples& examples, double fraction, const FoldOptions& opt
   if (examples.task == Task::outliers && options.groups.empty()) {
     model::check_sizes(examples.features, examples.features.rows(), examples.weights);
     model::check_weights(examples.features, examples.weights);
+    select::check_times(options, examples.features.rows());
   } else {
     select::check_examples(examples, options);
   }
@@ -223,6 +226,7 @@ Split hold_out(const Examples& examples, double fraction, const FoldOptions& opt
       examples.task == Task::classify ? examples.classes.labels : std::vector<std::string>{"all"};
   Split by_row = stratified_holdout(Column::categorical("", codes, labels), fraction, options.seed,
                                     examples.weights);
+  if (!options.times.empty()) return select::hold_out_latest(examples, fraction, options);
   if (options.groups.empty()) return by_row;
 
   const std::vector<Rows> groups = shuffled_groups(examples, options);

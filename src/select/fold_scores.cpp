@@ -22,7 +22,9 @@ Truth truth_of(const Examples& examples) {
   const Classes& classes = examples.classes;
   const auto positive =
       model::choose_positive({classes.labels, classes.codes, examples.weights}, examples.positive);
-  return {classes.codes, classes.labels.size(), positive.value_or(1), {}, examples.weights};
+  return {classes.codes,        classes.labels.size(),
+          positive.value_or(1), {},
+          examples.weights,     model::costs_by_class(examples.rule.costs, classes.labels)};
 }
 
 std::optional<FoldScore> score_fold(Metric metric, const Truth& fold,

@@ -16,6 +16,10 @@
 namespace hingewood::select {
 namespace {
 
+Model fit(const Examples& examples, const Params& params, const Context& context) {
+  return model::fit_examples(examples, params, {examples.weights}, context);
+}
+
 int nearest_exponent(double value) {
   return std::isnormal(value) ? static_cast<int>(std::lround(std::log2(value))) : 0;
 }
@@ -55,7 +59,7 @@ SearchAxis gamma_axis(const Examples& examples, const Params& params, const Cont
   // One step of a fit tells what the rule `scale` gives on the prepared columns.
   Params probe = SvmParams{.max_iter = 1};
   for (const char* name : {"scale", "impute"}) set_param(probe, name, get_param(params, name));
-  const double centre = nearest_power(train(examples, probe, context).kernel_svm()->kernel.gamma);
+  const double centre = nearest_power(fit(examples, probe, context).kernel_svm()->kernel.gamma);
   return powers_of_two("gamma", centre, model::traits_of(params, examples.task).gamma_range);
 }
 
@@ -70,8 +74,7 @@ SearchAxis pruning_axis(const Examples& examples, Params params, const Context& 
   std::ranges::sort(sorted);
   if (tree::ordinary_part(sorted).size() < sorted.size()) return {"ccp_alpha", {"cv"}};
   set_param(params, "ccp_alpha", 0.0);
-  std::vector<double> alphas =
-      pruning_path(train(examples, params, context).trees().front()).alphas;
+  std::vector<double> alphas = pruning_path(fit(examples, params, context).trees().front()).alphas;
   std::erase_if(alphas, [](double alpha) { return !std::isnormal(alpha) || alpha < 0; });
   if (alphas.empty()) return {"ccp_alpha", {0.0}};
   const double largest = alphas.back();

@@ -33,7 +33,7 @@ std::optional<Cutoffs> cutoffs_of(const Truth& truth, const Predictions& predict
 std::optional<double> choose_threshold(const Model& model, const Tuning& tuning,
                                        const Examples& examples, std::vector<Cutoffs> folds,
                                        const Context& context) {
-  if (!model.positive_class() || !model.has_probabilities() ||
+  if (!examples.rule.is_empty() || !model.positive_class() || !model.has_probabilities() ||
       metrics::scores_labels(tuning.metric) || tuning.verdict == Verdict::chance ||
       model.class_weights().front() != model.class_weights().back())
     return std::nullopt;

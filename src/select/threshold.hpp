@@ -19,7 +19,7 @@ struct Cutoffs {
 std::optional<Cutoffs> cutoffs_of(const Truth& truth, const Predictions& predictions);
 
 /// The break-even point, at which precision equals recall, if the most probable class would miss
-/// over half the rows of either. A model with class weights is left as its user set it.
+/// over half the rows of either. A model with class weights or a rule is left as its user set it.
 /// A single tree is cut by its own leaves on the `examples`, since a fold's tree has other leaves.
 std::optional<double> choose_threshold(const Model& model, const Tuning& tuning,
                                        const Examples& examples, std::vector<Cutoffs> folds,

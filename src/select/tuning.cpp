@@ -14,6 +14,7 @@
 #include "select/checks.hpp"
 #include "select/cv_scorer.hpp"
 #include "select/fold_scores.hpp"
+#include "select/rule_choice.hpp"
 #include "select/search_axes.hpp"
 #include "select/verdict.hpp"
 #include "text/messages.hpp"
@@ -62,11 +63,9 @@ class Search {
 
   [[nodiscard]] const CvResult& best_result() const { return best_result_; }
 
-  Model refit(bool calibrates) {
+  Model refit(bool calibrates, const FoldOptions& folds) {
     const Examples& examples = *scorer_.examples;
-    Params params = best_.value();
-    if (calibrates && !model::traits_of(params, examples.task).has_probabilities)
-      set_param(params, "probability", true);
+    const Params params = calibrates ? with_probabilities(best_.value()) : best_.value();
     for (const Trial& trial : tuning_.trials) {
       if (trial.error.empty()) continue;
       context_->warn(fmt::format("the search went on without {}: {}", trial_text(tuning_, trial),
@@ -74,7 +73,8 @@ class Search {
     }
     if (tuning_.timed_out)
       context_->warn("time_limit ended the search early; the model has the best point so far");
-    const Model model = train(examples, params, progress_between(*context_, search_share, 1));
+    const Model model =
+        train(examples, params, folds, nullptr, progress_between(*context_, search_share, 1));
     const std::vector<std::size_t> rows = rows_with_weight(examples);
     const Context quiet = context_->quiet();
     const Predictions predictions = model.predict_rows(
@@ -199,7 +199,7 @@ void hill_climb(Search& search, const Params& params, std::span<const SearchAxis
 }
 
 bool is_scored_out_of_bag(const Params& params, const TuneOptions& options) {
-  return options.out_of_bag && options.folds.groups.empty() &&
+  return options.out_of_bag && options.folds.groups.empty() && options.folds.times.empty() &&
          std::ranges::all_of(grid_candidates(params, options.grid), [](const Params& candidate) {
            return model::traits_of(candidate, Task::automatic).has_out_of_bag_scores;
          });
@@ -248,14 +248,26 @@ std::string trial_text(const Tuning& tuning, const Trial& trial) {
   return text;
 }
 
-Model tune(const Examples& examples, const Params& params, const TuneOptions& options,
+Model tune(const Examples& examples, const Params& given, const TuneOptions& options,
            const Context& context) {
   const Deadline deadline(options.time_limit);
+  check_rule(examples, given);
+  Params params = params_for_rule(examples, given);
   check_tuning(params, examples.task, options);
+  check_costs(options.metric, examples);
   check_examples(examples, options.folds);
   std::vector<Split> folds;
   if (!is_scored_out_of_bag(params, options)) folds = make_folds(examples, options.folds, context);
   const Metric metric = options.metric ? *options.metric : default_metric(examples, folds);
+  // A ranking says nothing of where the boundary lies, so the labels come from probabilities.
+  const bool calibrates =
+      examples.classes.labels.size() == 2 &&
+      (!options.metric || metrics::is_ranking(metric) || metric == Metric::mean_cost) &&
+      std::ranges::count(options.fixed, "probability") == 0 &&
+      std::ranges::count(options.grid, "probability", &GridAxis::name) == 0;
+  // A given threshold must mean to each point what it will to the model.
+  if (calibrates && examples.rule.threshold && metrics::scores_labels(metric))
+    params = with_probabilities(params);
 
   std::vector<std::string> names;
   std::vector<SearchAxis> axes;
@@ -272,11 +284,7 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
   } else {
     hill_climb(search, params, axes);
   }
-  // A ranking says nothing of where the boundary lies, so the labels come from probabilities.
-  return search.refit(examples.classes.labels.size() == 2 &&
-                      (!options.metric || metrics::is_ranking(metric)) &&
-                      std::ranges::count(options.fixed, "probability") == 0 &&
-                      std::ranges::count(options.grid, "probability", &GridAxis::name) == 0);
+  return search.refit(calibrates, options.folds);
 }
 
 }  // namespace hingewood

@@ -70,6 +70,7 @@ std::vector<Parameter<SvmParams>> declare() {
        "Approximate the kernel through so many points, for large data; none is exact"},
       {"landmark_method", &Svm::landmark_method, Choice<LandmarkMethod>{{"kmeans", "sample"}},
        "How landmarks are chosen; sample puts training rows in the model"},
+      {"conformal", &Svm::conformal, Switch{}, conformal_help},
   };
 }
 
@@ -95,7 +96,8 @@ std::vector<UnusedParam> unused_parameters(const SvmParams& params, Task task) {
   unused.add(task == Task::classify && params.nu, {"C"}, "nu-SVC, which nu chooses");
   unused.add(task == Task::regress, {"class_weight", "probability", "break_ties"}, "regression");
   unused.add(task == Task::regress && params.nu, {"epsilon"}, "nu-SVR, which nu chooses");
-  unused.add(task == Task::outliers, {"C", "epsilon", "class_weight", "probability", "break_ties"},
+  unused.add(task == Task::outliers,
+             {"C", "epsilon", "class_weight", "probability", "break_ties", "conformal"},
              "outlier detection");
   unused.add(!params.n_landmarks, {"landmark_method"}, "a model without n_landmarks");
   unused.add(params.n_landmarks.has_value(), {"shrinking"}, "a model with landmarks");

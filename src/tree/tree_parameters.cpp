@@ -62,15 +62,6 @@ struct Directions {
   }
 };
 
-struct UpToHalf {
-  static std::string describe() { return "a number from 0 to 0.5"; }
-  static ParamValue show(double member) { return member; }
-  static std::optional<double> read(const ParamValue& value) {
-    const auto number = at_least(0).read(value);
-    return number && *number <= 0.5 ? number : std::nullopt;
-  }
-};
-
 }  // namespace
 
 std::string Amounts::describe() const {
@@ -127,7 +118,7 @@ ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
        "Fewest rows that a node needs to be split"},
       {"min_samples_leaf", &Own::min_samples_leaf, Amounts{.shares = Amounts::Shares::below_one},
        "Fewest rows in a leaf"},
-      {"min_weight_fraction_leaf", &Own::min_weight_fraction_leaf, domain::UpToHalf{},
+      {"min_weight_fraction_leaf", &Own::min_weight_fraction_leaf, domain::Real{0, true, 0.5},
        "Least share of all weight in a leaf"},
       {"max_features", &Own::max_features, Amounts{.none = Amount::Rule::all},
        "Columns tried for each split; auto is sqrt in a forest that classifies, and else all"},
@@ -145,6 +136,7 @@ ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
       {"class_weight", &Own::class_weight, domain::ClassWeights{},
        "Factor on the weight of each class"},
       {"random_state", &Own::random_state, Whole{}, "Seeds every random choice"},
+      {"conformal", &Own::conformal, domain::Switch{}, conformal_help},
   };
   return {"tree", parameters};
 }

@@ -62,7 +62,6 @@ TEST(ExportFormats, RefuseWhatTheyCannotHoldByName) {
   EXPECT_THAT(refusal(SvmParams(), "sql"), HasSubstr("this kernel is not linear"));
   EXPECT_THAT(refusal(SvmParams{.kernel = Kernel::linear, .break_ties = true}, "sql"),
               HasSubstr("break_ties"));
-  EXPECT_THAT(refusal(small_forest(), "sql"), HasSubstr("not a forest"));
   EXPECT_THAT(refusal(small_tree(), "libsvm"), HasSubstr("not a tree"));
   EXPECT_THAT(refusal(small_forest(), "libsvm"), HasSubstr("not a forest"));
   EXPECT_THAT(refusal(SvmParams{.scale = Scaling::standard}, "libsvm"),

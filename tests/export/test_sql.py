@@ -124,7 +124,6 @@ def test_a_bushy_tree_on_dates_fits_sqlites_parser():
 @pytest.mark.parametrize(
     ("kind", "params", "reason"),
     [
-        ("forest", {"n_estimators": 20}, "not a forest"),
         ("svm", {}, "not linear"),
         ("svm", {"kernel": "linear", "break_ties": True}, "break_ties"),
         ("svm", {"kernel": "linear", "probability": True}, "probability"),

@@ -106,6 +106,8 @@ def test_results_searches_and_functions_that_a_release_pickled():
     assert isinstance(explanation, hingewood.Explanation)
     assert_same(explanation.values.sum(axis=1) + explanation.base_values, [0.0, 0.0, 1.0, 1.0])
     assert (found["tree"].node_count, found["tree"].threshold[0]) == (3, 1.5)
+    tree = found["tree"]
+    assert (tree.capacity, tree.n_outputs, tree.max_n_classes, *tree.n_classes) == (3, 1, 1, 1)
     assert found["importances"].importances_std.tolist() == [0.25]
     assert found["effect"].points == ["0", "3"]
     assert found["figure"] == hingewood.Figure("Title", "Caption", "<svg/>")

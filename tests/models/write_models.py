@@ -78,6 +78,10 @@ def from_arrays():
         "several_targets": hw.ExtraTreesRegressor(2, max_depth=2, random_state=0).fit(
             X, np.c_[values, weights]
         ),
+        "ranges": hw.RandomForestRegressor(
+            3, max_depth=2, random_state=0, conformal=True, quantiles=True
+        ).fit(X, values, weights),
+        "sets": hw.LinearSVC(conformal=True).fit(X, three),
         "isolation": hw.IsolationForest(n_estimators=3, random_state=1).fit(X),
     }
 
@@ -97,6 +101,7 @@ def from_tables():
         "multiway": hw.train("training.csv", "shape", "tree", **tree),
         "tuned": hw.train("training.csv", "shape", "linear", grid={"C": [0.1, 1]}),
         "threshold": hw.train(rare, "rare", "linear", weight="count", grid={"C": [0.1, 1]}),
+        "costs": hw.train("training.csv", "shape", "linear", loss="log", costs={"box": 3}),
         "out_of_bag": hw.load("training.hw"),
     }
 
@@ -109,6 +114,9 @@ def from_sparse_rows():
 def record(model, rows):
     methods = ["predict", "decision_function", "predict_proba"]
     found = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
+    if getattr(model, "conformal", False):
+        name = "predict_set" if hasattr(model, "classes_") else "predict_interval"
+        found[name] = getattr(model, name)(rows)
     if "predict_proba" in found:
         assert (np.diff(np.sort(found["predict_proba"]))[:, -1] > CLEAR).all()
     if getattr(model, "threshold_", None):

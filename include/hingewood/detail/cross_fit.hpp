@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct FoldFit {
   std::vector<std::string> prediction_warnings = {};  ///< Such as of a category unseen in the fold.
   double fit_seconds = 0;
   double predict_seconds = 0;
+  std::optional<Model> model = std::nullopt;  ///< If it was asked for.
 };
 
 struct CrossFitOptions {
@@ -32,6 +34,7 @@ struct CrossFitOptions {
   bool predicts_training = false;
   /// In seconds. After it, fits are stopped and not reported, except the first candidate's.
   double time_limit = std::numeric_limits<double>::infinity();
+  bool gives_models = false;
 };
 
 /// Fits every candidate on every fold, and hands each result to `receive`: in any order and on any

@@ -9,6 +9,7 @@ from typing import Literal, overload
 
 from hingewood import _core
 from hingewood._inputs.job import issue_warnings, new_job
+from hingewood._inputs.params import require_switch
 
 TextFormat = Literal["json", "dot", "sql", "c", "libsvm"]
 Path = str | PathLike[str] | None
@@ -39,15 +40,22 @@ class Exporter:
         *,
         name: str | None = None,
         tree: int | None = None,
+        proba: bool = False,
     ) -> str: ...
     def export(
-        self, format: str, path: Path = None, *, name: str | None = None, tree: int | None = None
+        self,
+        format: str,
+        path: Path = None,
+        *,
+        name: str | None = None,
+        tree: int | None = None,
+        proba: bool = False,
     ) -> str | bytes:
         """The model as "json", "dot", "sql", "c" or "libsvm" text, or as the bytes of "onnx".
 
         It is also written to `path`, if that is given. `name` starts the identifiers of a C
-        header, and `tree` chooses one tree of a forest. A format that cannot hold the model raises
-        `ParameterError`.
+        header, and `tree` chooses one tree of a forest. With `proba`, SQL gives each class's
+        probability. A format that cannot hold the model raises `ParameterError`.
         """
         self._require_standalone()
         if not isinstance(format, str) or not isinstance(name, str | None):
@@ -56,9 +64,12 @@ class Exporter:
             )
         if tree is not None and not (isinstance(tree, Integral) and 0 <= tree < 2**63):
             raise _core.ParameterError(f"tree is {tree!r}; it must be a whole number from 0")
+        require_switch("proba", proba)
         job = new_job()
         content: str | bytes
-        content = self._model.export("json" if format == "onnx" else format, name, tree, job)
+        content = self._model.export(
+            "json" if format == "onnx" else format, name, tree, bool(proba), job
+        )
         if format == "onnx":
             if find_spec("onnx") is None:
                 raise ImportError(

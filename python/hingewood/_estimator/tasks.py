@@ -4,6 +4,7 @@
 subclass adds.
 """
 
+from copy import copy
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -14,7 +15,9 @@ from sklearn.utils.metaestimators import available_if
 
 from hingewood import _core
 from hingewood._estimator.base import Estimator, fitted
+from hingewood._inputs.files import with_settings
 from hingewood._inputs.labels import classes_of
+from hingewood._inputs.params import number
 
 Method = TypeVar("Method")
 
@@ -39,11 +42,34 @@ class Classifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[mis
         self.classes_ = self._fit(X, y, sample_weight)
         return self
 
-    def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
-        """The class of each row of an array, a sparse matrix, a data frame or a data file."""
-        indices = self._predict(X, reading)
+    def predict(self, X: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
+        """The class of each row of an array, a sparse matrix, a data frame or a data file.
+
+        A `threshold` stands in for `threshold_`.
+        """
+        indices = self._class_indices(X, threshold, reading)
         labels: NDArray[Any] = self.classes_.take(indices)
         return labels
+
+    def predict_set(self, X: Any, coverage: float = 0.9, **reading: Any) -> NDArray[np.bool_]:
+        """Which of `classes_` are in each row's prediction set. It needs `conformal=True`.
+
+        The sets of a share `coverage` of new rows hold their true class.
+        """
+        rows = with_settings(X, reading)
+        return self._apply(rows, _core.Model.ranges, number("coverage", coverage)).astype(bool)
+
+    def with_threshold(self, threshold: float) -> Self:
+        """A copy that predicts, saves and exports with another `threshold_`."""
+        self._require_fit()
+        other = copy(self)
+        other._model = self._model.with_threshold(number("threshold", threshold))
+        return other
+
+    def _class_indices(
+        self, X: Any, threshold: float | None, reading: dict[str, Any]
+    ) -> NDArray[Any]:
+        return (self if threshold is None else self.with_threshold(threshold))._predict(X, reading)
 
     def _offers_probabilities(self) -> bool:
         """True, or raises AttributeError with the reason."""
@@ -51,7 +77,7 @@ class Classifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     @_if_probabilities
     def predict_proba(self, X: Any, **reading: Any) -> NDArray[np.float64]:
-        """The probability of each of `classes_`. Without a `threshold_`, the highest wins."""
+        """The probability of each of `classes_`. Without a threshold or costs, the highest wins."""
         self._require_fit()
         if not self._model.has_probabilities:
             raise NotFittedError("the model was fitted without probabilities; fit it again")
@@ -77,8 +103,17 @@ class Classifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     @fitted
     def threshold_(self) -> float | None:
-        """The probability from which `predict` gives `positive_`, if tuning has set one."""
+        """The score from which `predict` gives `positive_`, if `train` has set one.
+
+        It is that class's probability or, in a model without probabilities, its decision value.
+        """
         return self._model.threshold
+
+    @fitted
+    def costs_(self) -> dict[Any, float] | None:
+        """The cost of getting a row of each class wrong, if `train` was given costs."""
+        costs = self._model.costs()
+        return dict(zip(self.classes_.tolist(), costs, strict=True)) if costs else None
 
     def _set_model(self, model: _core.Model, names: list[str], by_name: bool) -> None:
         super()._set_model(model, names, by_name)
@@ -100,6 +135,16 @@ class Regressor(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any, **reading: Any) -> NDArray[np.float64]:
         """The value for each row of an array, a sparse matrix, a data frame or a data file."""
         return self._predict(X, reading)
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, **reading: Any
+    ) -> NDArray[np.float64]:
+        """Each row's lower and upper bound, as rows x 2. It needs `conformal=True`.
+
+        The intervals of a share `coverage` of new rows hold their true value.
+        """
+        rows = with_settings(X, reading)
+        return self._apply(rows, _core.Model.ranges, number("coverage", coverage))
 
 
 class OutlierDetector(Estimator, OutlierMixin, BaseEstimator):  # type: ignore[misc]

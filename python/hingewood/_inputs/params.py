@@ -34,6 +34,12 @@ def require_switch(name: str, value: object) -> None:
         raise _core.ParameterError(f"{name} is {value!r}; it must be True or False")
 
 
+def number(name: str, value: object) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise _core.ParameterError(f"{name} is {value!r}; it must be a number")
+    return float(value)
+
+
 def _plain(name: str, value: Any) -> Any:
     if value is None or isinstance(value, str):
         return value

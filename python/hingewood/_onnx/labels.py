@@ -16,12 +16,18 @@ def highest(graph: Graph, scores: str) -> str:
 
 
 def class_for(graph: Graph, proba: str, description: dict[str, Any]) -> str:
-    """By the model's threshold, or else the most probable."""
-    positive, threshold = description["positive"], description["threshold"]
-    if threshold is None:
-        return highest(graph, proba)
-    own = graph("Gather", proba, positive, axis=1)
-    return graph("Where", graph("GreaterOrEqual", own, threshold), positive, 1 - positive)
+    """By the model's threshold, or else the cheapest by its costs, or else the most probable."""
+    if description["threshold"] is not None:
+        own = graph("Gather", proba, description["positive"], axis=1)
+        return by_threshold(graph, own, description)
+    costs = np.array(description["costs"], np.float64)
+    return highest(graph, graph("Mul", proba, costs) if costs.size else proba)
+
+
+def by_threshold(graph: Graph, scores: str, description: dict[str, Any]) -> str:
+    """`scores` are those of the positive class."""
+    positive, threshold = description["positive"], float(description["threshold"])
+    return graph("Where", graph("GreaterOrEqual", scores, threshold), positive, 1 - positive)
 
 
 def add_label(

@@ -8,7 +8,7 @@ from scipy import sparse
 from hingewood._onnx.graph import DOUBLE, INT64, Graph
 from hingewood._onnx.inputs import Rows, prepare
 from hingewood._onnx.kernels import decision_values
-from hingewood._onnx.labels import add_label, class_for, highest
+from hingewood._onnx.labels import add_label, by_threshold, class_for, highest
 from hingewood._onnx.matrices import products
 from hingewood._onnx.probabilities import probabilities
 
@@ -32,6 +32,9 @@ def add_svm(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
         proba = probabilities(graph, values, svm, classes)
         add_label(graph, class_for(graph, proba, description), description)
         graph.output("probabilities", proba, width=classes)
+    elif description["threshold"] is not None:
+        own = values if description["positive"] == 1 else graph("Neg", values)
+        add_label(graph, by_threshold(graph, own, description), description)
     elif rule == "sign":
         add_label(graph, graph("Cast", graph("Greater", values, 0.0), to=INT64), description)
     else:

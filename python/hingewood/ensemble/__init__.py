@@ -39,6 +39,8 @@ class RandomForestClassifier(ForestClassifier, ensemble.RandomForestClassifier):
         Whether those columns are drawn with replacement.
     voting : {"soft", "hard"}, default="soft"
         Whether `predict_proba` is the trees' mean probability, or the share of their votes.
+    conformal : bool, default=False
+        Whether to keep quantiles of the out-of-bag errors, for prediction sets and intervals.
 
     Attributes
     ----------
@@ -76,6 +78,7 @@ class RandomForestClassifier(ForestClassifier, ensemble.RandomForestClassifier):
         max_features_per_tree: float | None = None,
         bootstrap_features: bool = False,
         voting: str = "soft",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -84,7 +87,8 @@ class RandomForestRegressor(ForestRegressor, ensemble.RandomForestRegressor):  #
     """A random forest for regression.
 
     It is `sklearn.ensemble.RandomForestRegressor` with the additions of `RandomForestClassifier`,
-    except `voting`. `oob_importances_` is a fall in R^2.
+    except `voting`. `oob_importances_` is a fall in R^2. With `quantiles=True` it keeps the
+    training targets, for `predict_quantiles`.
     """
 
     _tree_class = DecisionTreeRegressor
@@ -115,6 +119,8 @@ class RandomForestRegressor(ForestRegressor, ensemble.RandomForestRegressor):  #
         splitter: str = "best",
         max_features_per_tree: float | None = None,
         bootstrap_features: bool = False,
+        conformal: bool = False,
+        quantiles: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -156,6 +162,7 @@ class ExtraTreesClassifier(ForestClassifier, ensemble.ExtraTreesClassifier):  # 
         max_features_per_tree: float | None = None,
         bootstrap_features: bool = False,
         voting: str = "soft",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -195,5 +202,7 @@ class ExtraTreesRegressor(ForestRegressor, ensemble.ExtraTreesRegressor):  # typ
         splitter: str = "random",
         max_features_per_tree: float | None = None,
         bootstrap_features: bool = False,
+        conformal: bool = False,
+        quantiles: bool = False,
     ) -> None:
         self._keep_params(locals())

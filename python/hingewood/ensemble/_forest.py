@@ -12,9 +12,10 @@ from sklearn.base import is_classifier
 from hingewood import _core
 from hingewood._estimator.base import Features, Training, fitted
 from hingewood._inputs.arrays import as_weights, flat_if_single
+from hingewood._inputs.files import with_settings
 from hingewood._inputs.job import unchanged_on_failure, warn
 from hingewood._inputs.labels import class_codes, target_column, target_columns
-from hingewood._inputs.params import require_switch
+from hingewood._inputs.params import number, require_switch
 from hingewood.ensemble._ensemble import Ensemble
 from hingewood.tree._base import TreeClassifier, TreeRegressor
 
@@ -65,7 +66,8 @@ class Forest(Ensemble):
                     "oob_importances_ needs the training data, which a pickle or a model file "
                     "does not hold; read it before pickling, or fit again"
                 )
-            params.set("oob_score", False)
+            for name in ("oob_score", "conformal", "quantiles"):
+                params.set(name, False)
             params.set("oob_importances", True)
             # A warm start that adds no tree only measures.
             with self._training_job() as job:
@@ -159,6 +161,15 @@ class ForestClassifier(Forest, TreeClassifier):
 
 
 class ForestRegressor(Forest, TreeRegressor):
+    def predict_quantiles(
+        self, X: Any, quantiles: ArrayLike, **reading: Any
+    ) -> NDArray[np.float64]:
+        """Rows x levels: the quantiles at levels from 0 to 1. It needs `quantiles=True`."""
+        levels = [number("quantiles", level) for level in np.ravel(np.asarray(quantiles, object))]
+        if not levels:
+            raise _core.ParameterError("quantiles is empty; give levels, as in [0.05, 0.95]")
+        return self._apply(with_settings(X, reading), _core.Model.quantiles, levels)
+
     @fitted
     def oob_prediction_(self) -> NDArray[np.float64]:
         """Each training row's prediction by the trees that did not draw it, or NaN."""

@@ -45,6 +45,8 @@ class SVC(KernelClassifier):
         points. `objective_` and `duality_gap_` then refer to the approximate problem.
     landmark_method : {"kmeans", "sample"}, default="kmeans"
         Whether the landmarks are the centres of clusters, or rows. `random_state` seeds both.
+    conformal : bool, default=False
+        Whether to keep quantiles of the out-of-fold errors, for prediction sets and intervals.
 
     Attributes
     ----------
@@ -87,6 +89,7 @@ class SVC(KernelClassifier):
         background_rows: int = 32,
         n_landmarks: int | None = None,
         landmark_method: str = "kmeans",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -122,6 +125,7 @@ class NuSVC(KernelClassifier):
         warm_start: bool = False,
         background_rows: int = 32,
         n_landmarks: int | None = None,
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -157,6 +161,7 @@ class SVR(Regressor, KernelSvm):
         n_landmarks: int | None = None,
         landmark_method: str = "kmeans",
         random_state: Any = None,
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -189,6 +194,7 @@ class NuSVR(Regressor, KernelSvm):
         warm_start: bool = False,
         background_rows: int = 32,
         n_landmarks: int | None = None,
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -278,6 +284,7 @@ class LinearSVC(LinearClassifier):
         impute: bool = False,
         time_limit: float | None = None,
         warm_start: bool = False,
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -307,5 +314,6 @@ class LinearSVR(Regressor, LinearSvm):
         impute: bool = False,
         time_limit: float | None = None,
         warm_start: bool = False,
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())

@@ -32,6 +32,8 @@ class DecisionTreeClassifier(SingleTree, TreeClassifier, tree.DecisionTreeClassi
         given by name, by position or by a mask.
     categorical_split : {"subset", "multiway"}, default="subset"
         Whether a split parts the categories into two sets, or gives each a branch.
+    conformal : bool, default=False
+        Whether to keep quantiles of the out-of-fold errors, for prediction sets and intervals.
 
     Attributes
     ----------
@@ -58,6 +60,7 @@ class DecisionTreeClassifier(SingleTree, TreeClassifier, tree.DecisionTreeClassi
         n_jobs: int | None = None,
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -90,6 +93,7 @@ class DecisionTreeRegressor(SingleTree, TreeRegressor, tree.DecisionTreeRegresso
         n_jobs: int | None = None,
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -116,6 +120,7 @@ class ExtraTreeClassifier(DecisionTreeClassifier, tree.ExtraTreeClassifier):  # 
         n_jobs: int | None = None,
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -141,5 +146,6 @@ class ExtraTreeRegressor(DecisionTreeRegressor, tree.ExtraTreeRegressor):  # typ
         n_jobs: int | None = None,
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
+        conformal: bool = False,
     ) -> None:
         self._keep_params(locals())

@@ -91,9 +91,12 @@ def _comma_separated(directions: Any) -> Any:
 
 
 class TreeClassifier(Classifier, TreeModel):
-    def predict(self, X: Any, **reading: Any) -> NDArray[Any]:
-        """The class of each row, with a column for each of several targets."""
-        indices, classes = self._predict(X, reading), self.classes_
+    def predict(self, X: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
+        """The class of each row, with a column for each of several targets.
+
+        A `threshold` stands in for `threshold_`.
+        """
+        indices, classes = self._class_indices(X, threshold, reading), self.classes_
         if type(classes) is list:
             is_alike = len({each.dtype.kind for each in classes}) == 1
             indices = indices.reshape(-1, len(classes))

@@ -182,8 +182,9 @@ bool SwapPredictor::update(const Swap& swap, RowList listed, Predictions& all,
 Predictions SwapPredictor::predict_batch(const Swap& swap, RowList listed,
                                          const Context& context) const {
   // Probabilities, where there are any, choose the class.
-  Predictions found = model::allocate_predictions(*model_, listed.size(),
-                                                  {extras_.decisions, model_->has_probabilities()});
+  const Extras scored =
+      model::with_scores(*model_, {extras_.decisions, model_->has_probabilities()});
+  Predictions found = model::allocate_predictions(*model_, listed.size(), scored);
   const auto compute = [&](std::span<double> values) {
     evaluator_->evaluate(swap, listed, values, context);
     const auto bad = std::ranges::find_if(values, [](double each) { return !std::isfinite(each); });
@@ -194,7 +195,7 @@ Predictions SwapPredictor::predict_batch(const Swap& swap, RowList listed,
   model::visit_kind(
       *model_,
       [&](const model::SvmModel& svm) {
-        svm.decide(listed.size(), compute, extras_.decisions,
+        svm.decide(listed.size(), compute, scored.decisions,
                    {found.classes, found.values, found.decisions, found.probabilities}, context);
       },
       [&](const model::TreesModel& trees) {
@@ -204,12 +205,7 @@ Predictions SwapPredictor::predict_batch(const Swap& swap, RowList listed,
         compute(means);
         trees.decide(means, {found.classes, found.values, found.decisions, found.probabilities});
       });
-  const std::size_t classes =
-      model_->targets().empty() ? found.probabilities.size() / listed.size() : 0;
-  for (std::size_t row = 0; row < listed.size() && classes > 0; ++row) {
-    found.classes[row] =
-        model_->class_for(std::span(found.probabilities).subspan(row * classes, classes));
-  }
+  model_->parts().rule.apply(found);
   return found;
 }
 

@@ -49,6 +49,13 @@ static inline int @_predict(const double *row) {{
 }}
 )";
 
+inline constexpr std::string_view cheapest = R"(
+static inline int @_cheapest(double *probabilities) {
+  for (size_t label = 0; label < $_CLASSES; ++label) probabilities[label] *= @_costs[label];
+  return @_highest(probabilities);
+}
+)";
+
 // Trees
 
 inline constexpr std::string_view node = R"(

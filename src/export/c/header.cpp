@@ -98,6 +98,10 @@ void write_probable_class(const Model& model, CWriter& out) {
     const std::int32_t positive = model.positive_class().value_or(1);
     choice =
         fmt::format("(probabilities[{0}] >= {1} ? {0} : {2})", positive, *threshold, 1 - positive);
+  } else if (!model.costs().empty()) {
+    out.array("double", "costs", model.costs());
+    out.code(c_code::cheapest);
+    choice = "@_cheapest(probabilities)";
   }
   out.code(fmt::format(c_code::by_probability, choice));
 }
@@ -260,13 +264,15 @@ void write_rule(const Model& model, const SvmFunctions& svm, CWriter& out) {
   const auto choose = [&](std::string_view choice) {
     out.code(fmt::format(c_code::choose, choice));
   };
+  const model::DecisionRule& rule = model.parts().rule;
   switch (svm.rule) {
     case SvmOutput::value:
       return out.code(c_code::value);
     case SvmOutput::inlier:
       return choose("values[0] >= 0");
     case SvmOutput::sign:
-      return choose("values[0] > 0");
+      return choose(fmt::format("values[0] {} {}", rule.includes_boundary() ? ">=" : ">",
+                                CWriter::literal(rule.boundary(/*has_probabilities=*/false))));
     case SvmOutput::highest:
       return choose("@_highest(values)");
     case SvmOutput::votes:

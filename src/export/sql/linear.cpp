@@ -99,15 +99,6 @@ class FunctionWriter {
   SqlConditions missing_;
 };
 
-void require_room(double bytes) {
-  constexpr double most_bytes = 1e8;
-  if (bytes <= most_bytes) return;
-  fail<ParameterError>(
-      "one expression must repeat each class's sum for every other class, which would take {:.0f} "
-      "MB; export as c",
-      bytes / 1e6);
-}
-
 std::vector<std::string> votes_of(std::span<const Contrast> pairs,
                                   std::span<const std::string> values, std::size_t classes) {
   std::vector<std::vector<std::string>> terms(classes);
@@ -122,44 +113,43 @@ std::vector<std::string> votes_of(std::span<const Contrast> pairs,
   return votes;
 }
 
-/// The branches that choose the first class with the highest score.
-std::string highest(std::span<const std::string> scores, std::span<const std::string> labels) {
-  double bytes = 0;
-  for (const std::string& score : scores) bytes += static_cast<double>(score.size());
-  require_room(bytes * static_cast<double>(scores.size() - 1));
-  std::string text;
-  for (std::size_t own = 0; own + 1 < scores.size(); ++own) {
-    std::vector<std::string> tests;
-    for (const std::string& other : scores.subspan(own + 1))
-      tests.push_back(fmt::format("{} >= {}", scores[own], other));
-    text += fmt::format("\n  WHEN {} THEN {}", sql_joined(std::move(tests), "\n    AND "),
-                        sql_quoted(labels[own]));
-  }
-  return fmt::format("{}\n  ELSE {}", text, sql_quoted(labels.back()));
+std::vector<std::string> sigmoids_of(std::vector<std::string> log_odds) {
+  for (std::string& value : log_odds) value = fmt::format("1 / (1 + EXP(-{}))", value);
+  return log_odds;
 }
 
-/// The branches that turn the functions' values into the prediction.
-std::string outcome(const SvmFunctions& svm, std::span<const std::string> values,
-                    const Model& model) {
+std::vector<std::string> probabilities_of(const std::vector<std::string>& log_odds) {
+  if (log_odds.size() == 1) return sigmoids_of({fmt::format("(-{})", log_odds[0]), log_odds[0]});
+  std::vector<std::string> shares = sigmoids_of(log_odds);
+  const std::string total = sql_joined(shares, "\n    + ");
+  require_room(static_cast<double>(total.size() * (shares.size() + 1)),
+               "each probability must repeat every class's sum", "export as c");
+  for (std::string& share : shares) share += " / " + total;
+  return shares;
+}
+
+/// The branches that turn the functions' values into the label.
+std::string label_branches(const SvmFunctions& svm, const std::vector<std::string>& values,
+                           const Model& model) {
   const auto labels = model.labels();
-  if (svm.rule == SvmOutput::value) return "\n  ELSE " + values.front();
-  if (labels.size() == 2) {
+  if (const model::DecisionRule& rule = model.parts().rule; labels.size() == 2) {
     return fmt::format("\n  WHEN {} {} {} THEN {}\n  ELSE {}", values.front(),
-                       svm.rule == SvmOutput::inlier ? ">=" : ">",
-                       model.threshold() ? sql_number(model.parts().rule.boundary()) : "0",
+                       svm.rule == SvmOutput::inlier || rule.includes_boundary() ? ">=" : ">",
+                       rule.threshold ? sql_number(rule.boundary(model.has_probabilities())) : "0",
                        sql_quoted(labels[1]), sql_quoted(labels[0]));
   }
   if (svm.rule == SvmOutput::votes)
-    return highest(votes_of(model.contrasts(), values, labels.size()), labels);
-  return highest(values, labels);
+    return sql_highest(votes_of(model.contrasts(), values, labels.size()), labels);
+  if (model.costs().empty()) return sql_highest(values, labels);
+  return sql_highest(sql_costed(sigmoids_of(values), model.costs()), labels);
 }
 
 }  // namespace
 
-std::string to_sql(const Model& model, const SvmFunctions& svm) {
+std::vector<std::string> to_sql(const Model& model, const SvmFunctions& svm, bool proba) {
   if (svm.kernel) {
     fail<ParameterError>(
-        "sql holds a tree or a linear model, and this kernel is not linear; "
+        "sql holds a tree, a forest or a linear model, and this kernel is not linear; "
         "export as c, or train the model linear");
   }
   if (svm.fitted->aggregates_votes(Decisions::per_class) && svm.rule != SvmOutput::votes) {
@@ -173,8 +163,11 @@ std::string to_sql(const Model& model, const SvmFunctions& svm) {
   for (std::size_t index = 0; index < values.size(); ++index)
     values[index] = writer.write(svm, index);
   const std::string nulls = writer.null_branches();
-  if (svm.rule == SvmOutput::value && nulls.empty()) return values.front();
-  return fmt::format("CASE{}{}\nEND", nulls, outcome(svm, values, model));
+  if (!proba && svm.rule != SvmOutput::value)
+    return {fmt::format("CASE{}{}\nEND", nulls, label_branches(svm, values, model))};
+  if (proba) values = probabilities_of(values);
+  for (std::string& value : values) value = sql_unless(nulls, value);
+  return values;
 }
 
 }  // namespace hingewood::exporting

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,8 +37,8 @@ inline std::string sql_unpadded(const std::string& value) {
 }
 
 /// In brackets. A long chain goes in groups, since databases limit the depth of an expression.
-inline std::string sql_joined(std::vector<std::string> parts, std::string_view by) {
-  constexpr std::size_t group = 64;
+inline std::string sql_joined(std::vector<std::string> parts, std::string_view by,
+                              std::size_t group = 64) {
   do {
     std::vector<std::string> groups;
     for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -81,6 +82,49 @@ inline std::string sql_number(double value) {
   if (std::abs(parse_number<long double>(text).value_or(value) - value) > 0.45L * step)
     text = fmt::format("{:.17g}", value);
   return text.find('e') == std::string::npos ? text + "e0" : text;
+}
+
+/// Throws if a database could not be given so much text.
+inline void require_room(double bytes, std::string_view cause, std::string_view remedy) {
+  constexpr double most_bytes = 1e8;
+  if (bytes <= most_bytes) return;
+  fail<ParameterError>(
+      "{}, which would take {:.0f} MB of SQL; the limit is {:.0f} MB, since SQLite and DuckDB need "
+      "gigabytes to plan more; {}",
+      cause, bytes / 1e6, most_bytes / 1e6, remedy);
+}
+
+/// The branches of a CASE that choose the first label with the highest score.
+inline std::string sql_highest(std::span<const std::string> scores,
+                               std::span<const std::string> labels) {
+  double bytes = 0;
+  for (const std::string& score : scores) bytes += static_cast<double>(score.size());
+  require_room(bytes * static_cast<double>(scores.size() - 1),
+               "one expression must repeat each class's sum for every other class",
+               "export the probabilities with `proba`, or as c");
+  std::string text;
+  for (std::size_t own = 0; own + 1 < scores.size(); ++own) {
+    std::vector<std::string> tests;
+    for (const std::string& other : scores.subspan(own + 1))
+      tests.push_back(fmt::format("{} >= {}", scores[own], other));
+    text += fmt::format("\n  WHEN {} THEN {}", sql_joined(std::move(tests), "\n    AND "),
+                        sql_quoted(labels[own]));
+  }
+  return fmt::format("{}\n  ELSE {}", text, sql_quoted(labels.back()));
+}
+
+/// Each class's probability times its cost, if there are costs.
+inline std::vector<std::string> sql_costed(std::vector<std::string> probabilities,
+                                           std::span<const double> costs) {
+  for (std::size_t label = 0; label < costs.size(); ++label)
+    probabilities[label] = fmt::format("{} * ({})", sql_number(costs[label]), probabilities[label]);
+  return probabilities;
+}
+
+/// The value, or NULL where one of the `null_branches` holds.
+inline std::string sql_unless(const std::string& null_branches, const std::string& value) {
+  return null_branches.empty() ? value
+                               : fmt::format("CASE{}\n  ELSE {}\nEND", null_branches, value);
 }
 
 }  // namespace hingewood::exporting

@@ -136,6 +136,28 @@ ByteReader open_sections(std::string_view bytes, std::string_view file) {
   return {sections, file, version};
 }
 
+void read_decision_sections(ByteReader& in, const std::shared_ptr<Parts>& parts) {
+  const bool has_probabilities = Model(parts).has_probabilities();
+  const std::size_t classes =
+      parts->task == Task::classify && parts->targets.empty() ? parts->labels.size() : 0;
+  if (in.is_at("RULE")) {
+    in.require(classes == 2, "only one of two classes can be positive");
+    in.section("RULE", [&](ByteReader& part) { parts->rule = read_rule(part, has_probabilities); });
+  }
+  if (in.is_at("COST")) {
+    std::vector<double>& costs = parts->rule.costs;
+    in.section("COST", [&](ByteReader& part) { costs = part.finite_array(); });
+    in.require(classes > 0 && costs.size() == classes && std::ranges::min(costs) > 0 &&
+                   (classes == 2 ? parts->rule.threshold.has_value() : has_probabilities),
+               "the costs do not suit the model");
+  }
+  if (in.is_at("CONF")) {
+    in.require(parts->task != Task::outliers && parts->targets.empty(),
+               "the model cannot be conformal");
+    in.section("CONF", [&](ByteReader& part) { parts->conformal = read_conformal(part); });
+  }
+}
+
 Model parse(std::string_view bytes, std::string_view file) {
   ByteReader in = open_sections(bytes, file);
   auto parts = std::make_shared<Parts>();
@@ -160,18 +182,18 @@ Model parse(std::string_view bytes, std::string_view file) {
       parts->labels.size(), &parts->schema, parts->targets};
   parts->fitted =
       std::visit([&](const auto& chosen) { return read_fitted(chosen, in, shape); }, parts->params);
-  if (in.is_at("RULE")) {
-    in.require(parts->task == Task::classify && parts->labels.size() == 2 && parts->targets.empty(),
-               "only one of two classes can be positive");
-    in.section("RULE", [&](ByteReader& part) {
-      parts->rule = read_rule(part, Model(parts).has_probabilities());
-    });
-  }
+  read_decision_sections(in, parts);
   if (in.is_at("WGHT"))
     in.section("WGHT", [&](ByteReader& part) { parts->weight_column = part.text(); });
   if (in.is_at("TUNE")) {
     in.section("TUNE", [&](ByteReader& part) {
       parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
+    });
+  }
+  if (in.is_at("MARG")) {
+    in.section("MARG", [&](ByteReader& part) {
+      parts->marginals =
+          std::make_shared<const data::Marginals>(read_marginals(part, parts->schema));
     });
   }
   if (record != nullptr && in.is_at("DGST"))
@@ -198,8 +220,11 @@ std::string Model::to_bytes() const {
     out.section("IDLE", [&] { out.number(unused); });
   visit_kind(*this, [&](const auto& kind) { kind.write(out); });
   if (parts_->rule.positive) out.section("RULE", [&] { write_rule(out, parts_->rule); });
+  if (!costs().empty()) out.section("COST", [&] { out.array(costs()); });
+  if (most_coverage() > 0) out.section("CONF", [&] { write_conformal(out, parts_->conformal); });
   if (!parts_->weight_column.empty()) out.section("WGHT", [&] { out.text(parts_->weight_column); });
   if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
+  if (parts_->marginals) out.section("MARG", [&] { write_marginals(out, *parts_->marginals); });
   if (const auto digest = training().value_or(TrainingRecord()).digest)
     out.section("DGST", [&] { out.number(*digest); });
   out.number(checksum(out.bytes()));

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "data/marginals.hpp"
 #include "hingewood/matrix.hpp"
 #include "hingewood/params.hpp"
 #include "hingewood/schema.hpp"
@@ -16,6 +17,9 @@ Notation read_notation(ByteReader& in);
 
 void write_schema(ByteWriter& out, const Schema& schema);
 Schema read_schema(ByteReader& in);
+
+void write_marginals(ByteWriter& out, const data::Marginals& marginals);
+data::Marginals read_marginals(ByteReader& in, const Schema& schema);
 
 void write_value(ByteWriter& out, const ParamValue& value);
 ParamValue read_value(ByteReader& in);

@@ -27,9 +27,8 @@ void write_tuning(ByteWriter& out, const Tuning& tuning) {
 }
 
 Tuning read_tuning(ByteReader& in, const Params& params, Task task) {
-  Tuning tuning = {in.choice(Metric::r2), in.number<std::size_t>(), in.texts()};
-  in.require(task == (tuning.metric < Metric::rmse ? Task::classify : Task::regress),
-             "the search's metric does not fit the task");
+  Tuning tuning = {in.choice(Metric::mean_cost), in.number<std::size_t>(), in.texts()};
+  in.require(task == metric_task(tuning.metric), "the search's metric does not fit the task");
   const std::vector<ParamInfo> known = describe_params(params);
   in.require(tuning.folds != 1 && !tuning.names.empty(), "the search is empty");
   for (const std::string& name : tuning.names) {

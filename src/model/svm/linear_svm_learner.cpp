@@ -48,6 +48,8 @@ FitResult learn(const LinearParams& given, const TrainingData& whole, const Cont
   if (whole.task == Task::outliers) {
     fail<ParameterError>("the linear model does not find outliers; use the model svm or forest");
   }
+  if (whole.start != nullptr && given.multi_class == MultiClass::crammer_singer)
+    fail<ParameterError>("a warm start does not apply to crammer_singer; leave it out");
   SvmRows prepared = scaled_rows(whole, given.scale, given.impute, context);
   const TrainingData training = prepared.reweighted(whole);
   const LinearParams params = with_target_scale(given, training.task, training.targets);

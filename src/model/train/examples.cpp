@@ -108,6 +108,7 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
   }
   if (task != Task::outliers) read_target(examples, table.target(target), context);
   examples.positive = options.positive;
+  examples.rule = options.rule;
   if (examples.more_targets.empty()) {
     // Named now, so that every part of the rows has the same one.
     if (const auto positive = choose_positive(targets_of(examples), options.positive))

@@ -20,12 +20,6 @@ namespace {
 const ClassWeight& class_weight_of(const auto& params) { return params.class_weight; }
 const ClassWeight& class_weight_of(const ForestParams& params) { return params.tree.class_weight; }
 
-Model fit_arrays(Examples examples, const Params& params, const FitOptions& options,
-                 const Context& context) {
-  examples.categorical = {options.categorical.begin(), options.categorical.end()};
-  return fit_examples(examples, params, {options.weights, options.warm_start}, context);
-}
-
 /// Checks the further targets, and adds them to `parts`, which speaks of the first.
 std::vector<data::Targets> add_targets(Model::Parts& parts, const Examples& examples,
                                        std::span<const double> weights, const Context& context) {
@@ -65,6 +59,15 @@ std::vector<data::Targets> add_targets(Model::Parts& parts, const Examples& exam
 }
 
 }  // namespace
+
+std::shared_ptr<const data::Marginals> summarise_columns(const data::InputRows& input,
+                                                         std::span<const double> weights,
+                                                         const Params& params) {
+  if (input.schema().width > data::Marginals::most_columns ||
+      !traits_of(params, Task::automatic).has_columns)
+    return nullptr;
+  return std::make_shared<const data::Marginals>(data::fit_marginals(input, weights));
+}
 
 void resolve_classes(Model::Parts& parts, const Table& features, const Classes& target,
                      std::span<const double> weights, const Context& context,
@@ -125,56 +128,10 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
     parts.preparation = std::move(result.preparation);
     parts.fitted = std::move(result.fitted);
     if (result.params) parts.params = *std::move(result.params);
+    if (choices.memory == nullptr)
+      parts.marginals = summarise_columns(input, targets.weights, params);
   });
   return Model(std::make_shared<const Model::Parts>(std::move(parts)));
 }
 
 }  // namespace hingewood::model
-
-namespace hingewood {
-
-using namespace model;
-
-Model train(const Examples& examples, const Params& params, const Model* warm_start,
-            const Context& context) {
-  return fit_examples(examples, params, {examples.weights, warm_start}, context);
-}
-
-Model train(const Examples& examples, const Params& params, const Context& context) {
-  return train(examples, params, nullptr, context);
-}
-
-Model train(const Table& table, std::string_view target, const Params& params,
-            const TrainOptions& options, const Context& context) {
-  TrainOptions settled = options;
-  settled.task = choose_task(table, target, options);
-  check_params(params, settled.task, options.warm_start);
-  return train(examples_of(table, target, params, settled, context), params, options.warm_start,
-               context);
-}
-
-Model train(const Table& features, const Column& target, std::span<const double> weights,
-            const Params& params, const Context& context) {
-  Examples examples = {
-      .features = features, .weights = {weights.begin(), weights.end()}, .target = target.name()};
-  read_target(examples, target, context);
-  return train(examples, params, context);
-}
-
-Model train_classifier(const Table& features, const Classes& target, const Params& params,
-                       const FitOptions& options, const Context& context) {
-  return fit_arrays({features, Task::classify, target}, params, options, context);
-}
-
-Model train_regressor(const Table& features, std::span<const double> target, const Params& params,
-                      const FitOptions& options, const Context& context) {
-  return fit_arrays({features, Task::regress, {}, {target.begin(), target.end()}}, params, options,
-                    context);
-}
-
-Model train_outlier_detector(const Table& features, const Params& params, const FitOptions& options,
-                             const Context& context) {
-  return fit_arrays({features, Task::outliers}, params, options, context);
-}
-
-}  // namespace hingewood

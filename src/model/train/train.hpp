@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
+#include "data/marginals.hpp"
 #include "data/targets.hpp"
 #include "hingewood/examples.hpp"
 
@@ -34,7 +36,12 @@ void resolve_classes(Model::Parts& parts, const Table& features, const Classes& 
                      std::span<const double> weights, const Context& context,
                      std::string_view positive = {});
 
-/// Every fit on rows in one place passes through this.
+/// Null for a model that keeps none.
+std::shared_ptr<const data::Marginals> summarise_columns(const data::InputRows& input,
+                                                         std::span<const double> weights,
+                                                         const Params& params);
+
+/// Every fit on rows in one place passes through this. `train` adds the rule and the ranges.
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
                    const Context& context);
 

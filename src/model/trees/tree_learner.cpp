@@ -221,6 +221,9 @@ Forest grow_forest(const ForestParams& params, const TrainingData& training,
   }
   forest.out_of_bag = judge_out_of_bag(forest.trees, data, params, context);
   forest.out_of_bag.rates = draws.rates();
+  // A fold's model, which has a memory, is never asked for quantiles.
+  if (params.quantiles && training.memory == nullptr)
+    forest.leaf_targets = forest::leaf_targets(forest.trees, data, context.without_progress());
   return forest;
 }
 
@@ -238,6 +241,8 @@ FitResult learn(const TreeParams& params, const TrainingData& training, const Co
 }
 
 FitResult learn(const ForestParams& params, const TrainingData& training, const Context& context) {
+  if (params.quantiles && (training.task != Task::regress || !training.more_targets.empty()))
+    fail<ParameterError>("`quantiles` applies to one target of numbers; leave it out");
   if (training.task != Task::outliers) return {{}, complete_forest({}, params, training, context)};
   return {{},
           make_fitted<TreesModel>(grow_isolation_forest(params, training, context),

@@ -29,6 +29,7 @@ TreeParams own_params(const Model& model, const Tree& tree) {
   if (forest == nullptr) return std::get<TreeParams>(model.params());
   TreeParams params = forest->tree;
   params.criterion = tree.criterion;
+  params.conformal = false;
   if (model.task() == Task::outliers) {
     params.splitter = Splitter::random;
     params.max_features = 1;
@@ -121,8 +122,11 @@ Model single_tree(const Model& model, std::size_t index) {
     parts->labels.clear();
     parts->schema.target = "path length";
   }
-  // A forest's threshold suits only the mean of its trees.
-  if (trees_model(model).is_forest()) parts->rule.threshold.reset();
+  // What was chosen for a forest suits only the mean of its trees.
+  if (trees_model(model).is_forest()) {
+    parts->rule = {parts->rule.positive};
+    parts->conformal = {};
+  }
   return Model(std::move(parts));
 }
 

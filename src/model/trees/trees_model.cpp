@@ -12,6 +12,7 @@
 #include "data/rows_per_block.hpp"
 #include "data/schema.hpp"
 #include "model/parts.hpp"
+#include "model/trees/leaf_targets_bytes.hpp"
 #include "model/trees/tree_bytes.hpp"
 #include "tree/leaf_shares.hpp"
 
@@ -22,6 +23,7 @@ constexpr std::string_view trees_tag = "TREE";
 constexpr std::string_view curve_tag = "OOBC";
 constexpr std::string_view bags_tag = "BAGS";
 constexpr std::string_view isolation_tag = "ISOL";
+constexpr std::string_view targets_tag = "QUAN";
 
 /// Whatever prints a split looks its categories up in the schema.
 bool suits_schema(const Tree& tree, const Schema& schema) {
@@ -97,9 +99,11 @@ void TreesModel::predict(const Batch& batch, Decisions /*wanted*/, const Outputs
 
 void TreesModel::decide(std::span<const double> means, const Outputs& out) const {
   if (out.classes.empty()) return;
-  const auto targets = tree::targets_of(trees().front());
+  const bool has_one_target = classes_ == outputs_;
+  const auto targets =
+      has_one_target ? std::vector<const Tree*>() : tree::targets_of(trees().front());
   parallel_blocks(means.size() / outputs_, 4096, [&](std::size_t begin, std::size_t end) {
-    if (classes_ == outputs_) {
+    if (has_one_target) {
       forest::choose_classes(means.subspan(begin * classes_, (end - begin) * classes_),
                              out.classes.subspan(begin, end - begin));
       return;
@@ -139,6 +143,8 @@ void TreesModel::write(ByteWriter& out) const {
       out.number(isolation->offset);
     });
   }
+  if (const auto& kept = forest_.leaf_targets)
+    out.section(targets_tag, [&] { write_leaf_targets(out, *kept); });
   if (forest_.out_of_bag.curve.empty()) return;
   out.section(curve_tag, [&] {
     out.number(forest_.out_of_bag.curve.size());
@@ -185,6 +191,11 @@ Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_cou
       part.require(own.sample_size > 0 && own.offset >= -1 && own.offset <= 0,
                    "the offset is wrong");
       forest.isolation = own;
+    });
+  }
+  if (shape.task == Task::regress && shape.targets.empty() && in.is_at(targets_tag)) {
+    in.section(targets_tag, [&](ByteReader& part) {
+      forest.leaf_targets = read_leaf_targets(part, forest.trees);
     });
   }
   if (!in.is_at(curve_tag)) return forest;

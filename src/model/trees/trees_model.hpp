@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "forest/leaf_targets.hpp"
 #include "forest/packed_forest.hpp"
 #include "hingewood/detail/summary.hpp"
 #include "hingewood/tree_model.hpp"
@@ -29,6 +30,7 @@ struct Forest {
   bool samples_known = true;
   std::vector<std::uint32_t> weightless_rows = {};  ///< Rising.
   std::optional<Isolation> isolation = std::nullopt;
+  std::optional<forest::LeafTargets> leaf_targets = std::nullopt;
 };
 
 /// A decision tree, a random forest or an isolation forest.

@@ -141,6 +141,16 @@ std::string count_text(std::size_t count, std::string_view noun) {
 
 std::string percent_text(double share) { return number_text(100 * share) + "%"; }
 
+std::vector<Point> thinned(std::span<const Point> points) {
+  std::vector<Point> kept;
+  for (const Point& point : points) {
+    if (kept.empty() || &point == &points.back() ||
+        std::hypot(point.x - kept.back().x, point.y - kept.back().y) > 1)
+      kept.push_back(point);
+  }
+  return kept;
+}
+
 std::string path_through(std::span<const Point> points) {
   std::string path;
   for (const Point& point : points)

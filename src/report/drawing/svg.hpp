@@ -126,6 +126,9 @@ class Svg {
   std::string body_;
 };
 
+/// Leaves out points that would not show.
+std::vector<Point> thinned(std::span<const Point> points);
+
 /// Path data through the points.
 std::string path_through(std::span<const Point> points);
 

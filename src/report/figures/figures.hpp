@@ -11,6 +11,7 @@ namespace hingewood::reporting {
 
 void add_comparison_figure(const Comparison& comparison, const Notation& notation, Report& out);
 void add_score_figures(const ReportData& data, Report& out);
+void add_decision_figures(const ReportData& data, Report& out);
 void add_search_figures(const ReportData& data, Report& out);
 void add_importance_figures(const ReportData& data, Report& out);
 void add_effect_figures(const ReportData& data, Report& out);

@@ -44,17 +44,6 @@ void add_confusion(const ReportData& data, Report& out) {
   add_figure(out, "confusion", "Confusion matrix", caption, svg, bottom);
 }
 
-/// Leaves out points that would not show.
-std::vector<Point> thinned(std::span<const Point> points) {
-  std::vector<Point> kept;
-  for (const Point& point : points) {
-    if (kept.empty() || &point == &points.back() ||
-        std::hypot(point.x - kept.back().x, point.y - kept.back().y) > 1)
-      kept.push_back(point);
-  }
-  return kept;
-}
-
 void add_threshold_curve(const ReportData& data, bool is_roc, Report& out) {
   const Notation percent = {.unit = "%"};
   const Plot plot(make_axis(is_roc ? "False positive rate" : "Recall", -0.01, 1.01, percent),

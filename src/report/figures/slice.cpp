@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "data/schema.hpp"
 #include "metrics/scores.hpp"
+#include "model/parts.hpp"
 
 namespace hingewood::reporting {
 namespace {
@@ -35,8 +36,14 @@ Field least_margin(const Surface& surface, std::int32_t label) {
 Field class_region(const Surface& surface, std::int32_t label) {
   const Predictions& grid = surface.grid;
   const std::size_t classes = surface.model->labels().size();
-  if (grid.probabilities.empty() && (classes == 2 || surface.kind->counts_votes))
-    return least_margin(surface, label);
+  const model::DecisionRule& rule = surface.model->parts().rule;
+  if (grid.probabilities.empty() && (classes == 2 || surface.kind->counts_votes)) {
+    Field margins = least_margin(surface, label);
+    for (double& value : margins.values)
+      value -= Contrast().side(label) * rule.boundary(/*has_probabilities=*/false);
+    return margins;
+  }
+  const auto cost = [&](std::size_t own) { return rule.costs.empty() ? 1 : rule.costs[own]; };
   const auto& scores = grid.probabilities.empty() ? grid.decisions : grid.probabilities;
   Field field = {surface.side, std::vector(grid.classes.size(), infinity)};
   for (std::size_t point = 0; point < field.values.size(); ++point) {
@@ -44,7 +51,7 @@ Field class_region(const Surface& surface, std::int32_t label) {
     const auto own = std::span(scores).subspan(point * classes, classes);
     for (std::size_t other = 0; other < classes; ++other) {
       if (other != static_cast<std::size_t>(label))
-        value = std::min(value, own[label] - own[other]);
+        value = std::min(value, (cost(label) * own[label]) - (cost(other) * own[other]));
     }
     if (const auto threshold = surface.model->threshold())
       value = own[label] - (label == surface.model->positive_class() ? *threshold : 1 - *threshold);

@@ -32,7 +32,7 @@ def test_contamination_is_a_percentile_of_the_training_scores():
     model = hingewood.IsolationForest(contamination=0.02, random_state=0).fit(X)
     assert model.offset_ == pytest.approx(np.percentile(model.score_samples(X), 2))
     assert np.mean(model.predict(X[-20:]) == -1) >= 0.85
-    with pytest.raises(hingewood.ParameterError, match=r"contamination is 0\.7"):
+    with pytest.raises(hingewood.ParameterError, match=r"contamination is '0\.7'.*up to 0\.5"):
         hingewood.IsolationForest(contamination=0.7).fit(X)
 
 

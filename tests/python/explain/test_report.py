@@ -97,8 +97,8 @@ def test_nothing_confirms_a_guess_at_a_training_row():
     X, y = problem(0, 300)
     model = DecisionTreeClassifier(max_depth=1, random_state=0).fit(X, y)
     assert not [line for line in model.report(X[1:], y[1:]).warnings if "training rows" in line]
-    # A column that the stump does not use leaves a trace only in the digest and the checksum.
-    X[:, 1 - min(model.tree_.feature[0], 1)] += 0.5
+    # Within their bins, the values of an unused column show only in the digest and the checksum.
+    X[:, 1 - min(model.tree_.feature[0], 1)] += 1e-6
     other = DecisionTreeClassifier(max_depth=1, random_state=0).fit(X, y)
     first, second = (each.__getstate__()["hingewood_fit"]["model"] for each in (model, other))
     assert first[:-12] == second[:-12]
