@@ -68,7 +68,7 @@ demo: command .venv/created
 
 # The tests open the report in a browser, and run each export in the program that it is for.
 test: build
-	@sh scripts/system_packages.sh chromium fonts-liberation graphviz libsvm-tools
+	@sh scripts/system_packages.sh chromium fonts-liberation graphviz libsvm-tools sqlite3
 	ctest --preset release --parallel $(JOBS) --progress
 	HINGEWOOD_COMMAND="$(CURDIR)/build/release/hingewood" $(BIN)/python -m pytest \
 	  --numprocesses 2

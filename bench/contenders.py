@@ -40,8 +40,23 @@ FASTFOREST_DEFAULTS = replace(FASTFOREST, name="fastforest-defaults", own_defaul
 ONNX = Contender("onnxruntime", "sklearn", "onnxruntime", "peers")
 SHAP = Contender("shap", "sklearn", "shap", "peers")
 PYARROW = Contender("pyarrow", "pyarrow", "pyarrow", "peers", "bench.time_read")
+MAPIE = Contender("MAPIE", "mapie", "mapie", "ranges", "bench.time_intervals")
+QUANTILE_FOREST = Contender(
+    "quantile-forest", "quantile_forest", "quantile-forest", "ranges", "bench.time_quantiles"
+)
 FOREST_PEERS = [ONEDAL, SKLEARN, YDF, FASTFOREST, FASTFOREST_DEFAULTS]
-CONTENDERS = [HINGEWOOD, COMMAND, DASK, *FOREST_PEERS, LIBLINEAR, ONNX, SHAP, PYARROW]
+CONTENDERS = [
+    HINGEWOOD,
+    COMMAND,
+    DASK,
+    *FOREST_PEERS,
+    LIBLINEAR,
+    ONNX,
+    SHAP,
+    PYARROW,
+    MAPIE,
+    QUANTILE_FOREST,
+]
 
 
 def interpreter(contender: Contender) -> Path:
@@ -64,7 +79,7 @@ def variables(threads: int) -> dict[str, str]:
     # These two pin OpenBLAS to an older processor's kernels, which would handicap the peers.
     unset = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
     limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"]
-    paths = [str(ROOT), os.environ.get("PYTHONPATH")]
+    paths = [str(ROOT), str(ROOT / "python"), os.environ.get("PYTHONPATH")]
     kept = {name: value for name, value in os.environ.items() if name not in unset}
     return (
         kept

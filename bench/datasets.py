@@ -72,6 +72,12 @@ def _read_housing(paths: list[Path]) -> Split:
     return _standardise(_split(table.to_numpy(dtype=np.float64), y))
 
 
+def _read_wine(paths: list[Path]) -> Split:
+    table = pd.read_csv(paths[0], sep=None, engine="python")
+    y = table.pop("quality").to_numpy(dtype=np.float64)
+    return _standardise(_split(table.to_numpy(dtype=np.float64), y))
+
+
 def _read_covtype_as_binary(paths: list[Path]) -> Split:
     X_train, y_train, X_test, y_test = _split_table(paths[0], "Cover_Type")
     return Split(X_train, (y_train == 1).astype(int), X_test, (y_test == 1).astype(int))
@@ -177,4 +183,10 @@ HOUSING = Dataset(
     "California housing, by R. K. Pace and R. Barry (1997), in A. Géron's version at"
     " https://github.com/ageron/data; complete rows, numeric columns standardised, target / 1e5.",
     _read_housing,
+)
+WINE = Dataset(
+    ("winequality-white.csv.gz",),
+    "Wine Quality (white), by P. Cortez, A. Cerdeira, F. Almeida, T. Matos and J. Reis (2009), from"
+    " the UCI Machine Learning Repository; standardised, with the target `quality`.",
+    _read_wine,
 )

@@ -39,6 +39,9 @@ class Result:
     fingerprint: str | None = None
     saved_megabytes: float | None = None
     mean_scores: list[float] | None = None  # Of each point of a grid.
+    coverage: float | None = None
+    width: float | None = None  # Of intervals, or of sets in labels.
+    pinball: float | None = None
     timed_out: bool = False  # Then `fit` is the time limit, and nothing else was measured.
 
     @property

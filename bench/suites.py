@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bench.contenders import (
     COMMAND,
@@ -12,8 +13,10 @@ from bench.contenders import (
     FOREST_PEERS,
     HINGEWOOD,
     LIBLINEAR,
+    MAPIE,
     ONEDAL,
     ONNX,
+    QUANTILE_FOREST,
     ROOT,
     SHAP,
     SKLEARN,
@@ -42,10 +45,12 @@ from bench.workloads import (
     FOREST_INPUT_WORKLOADS,
     FOREST_WORKLOADS,
     GRID_WORKLOADS,
+    INTERVAL_WORKLOADS,
     LANDMARK_COVTYPE,
     LANDMARK_MILLION,
     LANDMARK_WORKLOADS,
     LINEAR_WORKLOADS,
+    QUANTILE_WORKLOADS,
     ROW_WORKLOADS,
     SHAPLEY_ADULT,
     SVC_COVTYPE,
@@ -154,6 +159,25 @@ def _shapley_values(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     yield table(["Workload", "Ours, s a row", "shap", "Its version", "Ratio"], rows)
 
 
+def _beside(
+    peer: Contender, figures: dict[str, str], runner: Runner, problems: list[Problem]
+) -> Iterator[str]:
+    """Ours and one peer, both run by the peer's timer. `figures` gives each one's heading."""
+    rows = []
+    for problem in problems:
+        field = [replace(HINGEWOOD, timer=peer.timer), peer]
+        results = _race(runner, problem, field, peer).results
+        if len(results) == 2:
+            ours, theirs = results.values()
+            cells = [f"{getattr(ours, name):.4g} / {getattr(theirs, name):.4g}" for name in figures]
+            for step in ["fit", "predict"]:
+                own, other = getattr(ours, step), getattr(theirs, step)
+                cells.append(f"{own:.3g} / {other:.3g} = {other / own:.1f}x")
+            rows.append([problem.workload.name, *cells, theirs.version])
+    yield f"Each cell has ours, and then {peer.name}'s."
+    yield table(["Workload", *figures.values(), "Fit, s", "Predict, s", "Its version"], rows)
+
+
 def _through_the_command(runner: Runner, problems: list[Problem]) -> Iterator[str]:
     # The default cache, not the peers' 2000 MB, which would make the memory bound meaningless.
     runner = replace(runner, our_params={"cache_size": 200} | runner.our_params)
@@ -211,6 +235,16 @@ SUITES = {
     ),
     "row": Suite("One row through a forest", ROW_WORKLOADS, _row_by_row),
     "explain": Suite("Shapley values of a forest", [SHAPLEY_ADULT], _shapley_values),
+    "intervals": Suite(
+        "Intervals and sets",
+        INTERVAL_WORKLOADS,
+        partial(_beside, MAPIE, {"coverage": "Coverage", "width": "Mean width"}),
+    ),
+    "quantiles": Suite(
+        "Quantile forests",
+        QUANTILE_WORKLOADS,
+        partial(_beside, QUANTILE_FOREST, {"pinball": "Pinball loss"}),
+    ),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_sklearn),
     "extra": Suite("Extra trees and isolation forests", EXTRA_WORKLOADS, _against_sklearn),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),

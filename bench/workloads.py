@@ -20,6 +20,7 @@ from bench.datasets import (
     LETTER,
     NEWS20,
     SVMGUIDE1,
+    WINE,
     Dataset,
 )
 
@@ -182,4 +183,33 @@ def _grid(name: str, dataset: Dataset, C: range, gamma: range, rows: int | None 
 GRID_WORKLOADS = [
     _grid("grid-a9a", A9A, C=range(-2, 7, 2), gamma=range(-9, -2, 2), rows=5000),
     _grid("grid-svmguide1", SVMGUIDE1, C=range(-5, 16, 2), gamma=range(-15, 4, 2)),
+]
+
+_SEEDED: dict[str, Any] = {"random_state": 0}
+_SMALL_TREE = _SEEDED | {"min_samples_leaf": 10}
+INTERVAL_WORKLOADS = [
+    *(
+        Workload(f"{name}-{kind}-intervals", dataset, estimator, params)
+        for name, dataset in [("housing", HOUSING), ("wine", WINE)]
+        for kind, estimator, params in [
+            ("svm", "svm.SVR", _SEEDED),
+            ("linear", "svm.LinearSVR", _SEEDED),
+            ("tree", "tree.DecisionTreeRegressor", _SMALL_TREE),
+            ("forest", "ensemble.RandomForestRegressor", _SEEDED),
+        ]
+    ),
+    Workload("letter-svm-sets", LETTER, "svm.SVC", {"probability": True}, rows=4000),
+    Workload("letter-linear-sets", LETTER, "svm.LinearSVC", {"loss": "log"}),
+    Workload("letter-tree-sets", LETTER, "tree.DecisionTreeClassifier", _SMALL_TREE),
+    Workload("letter-forest-sets", LETTER, "ensemble.RandomForestClassifier", _SEEDED),
+]
+QUANTILE_WORKLOADS = [
+    Workload(
+        f"{name}-leaf{leaf}-quantiles",
+        dataset,
+        "ensemble.RandomForestRegressor",
+        {"min_samples_leaf": leaf, "random_state": 0},
+    )
+    for name, dataset in [("housing", HOUSING), ("wine", WINE)]
+    for leaf in [1, 10]
 ]

@@ -50,8 +50,13 @@ def changed_row(row: Any, changes: Sequence[Change], labels: Sequence[Any]) -> A
         new = nw.new_series(old.name, [value], backend=frame.implementation)
         # The column's type may be too narrow for the value, as integers are for a fraction.
         with suppress(Exception):
-            if (cast := new.cast(old.dtype)).to_list() == [value]:
-                new = cast
+            if frame.implementation.is_pandas():  # Its own cast keeps a list of categories.
+                cast = nw.from_native(
+                    new.to_native().astype(old.to_native().dtype), series_only=True
+                )
+            else:
+                cast = new.cast(old.dtype)
+            new = cast if cast.to_list() == [value] else new
         frame = frame.with_columns(new)
     return frame.to_native()
 

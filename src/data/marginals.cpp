@@ -9,6 +9,7 @@
 #include "core/random.hpp"
 #include "data/rows_per_block.hpp"
 #include "data/schema.hpp"
+#include "simd/vectorised.hpp"
 
 namespace hingewood::data {
 namespace {
@@ -53,8 +54,11 @@ void count_numbers(Marginal& marginal, std::span<const double> cells) {
   std::size_t bin = 0;
   std::size_t counted = 0;
   const auto count_up_to = [&](double limit) {
-    std::size_t total = 0;
-    for (const double cell : cells) total += cell <= limit ? 1 : 0;
+    const std::size_t total = simd::vectorised([&] {
+      std::size_t count = 0;
+      for (const double cell : cells) count += cell <= limit ? 1 : 0;
+      return count;
+    });
     marginal.counts[bin++] += total - counted;
     counted = total;
   };
@@ -171,7 +175,7 @@ Marginals fit_marginals(const InputRows& input, std::span<const double> weights)
   // Every fit pays for this, so wide tables get fewer rows.
   std::vector<std::size_t> rows =
       spread_sample(weights.empty() ? input.rows() : weighted.size(),
-                    std::clamp<std::size_t>(50'000 / schema.width, 500, 5000));
+                    std::clamp<std::size_t>(30'000 / schema.width, 400, 4000));
   for (std::size_t& row : rows) row = weights.empty() ? row : weighted[row];
   std::vector<double> cells = cells_of(input, rows);
   Marginals marginals = {rows.size(), std::vector<Marginal>(schema.width)};

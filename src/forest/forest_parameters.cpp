@@ -52,7 +52,7 @@ std::vector<Parameter<Own>> declare() {
        domain::OrWord<double, domain::Real>{{.low = 0, .high = 0.5}, "auto"},
        "Share of the training rows to flag as outliers; auto flags an anomaly score above 0.5"},
       {"quantiles", &Own::quantiles, Switch{},
-       "Keep every training row's target in the model, to predict quantiles"},
+       "Keep the training targets in the model, to predict quantiles"},
   };
   const auto inherited = parameter_table(TreeParams{}).parameters;
   lines.reserve(lines.size() + inherited.size());

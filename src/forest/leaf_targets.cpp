@@ -9,101 +9,121 @@
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "core/row_list.hpp"
 #include "data/memory_limit.hpp"
 
 namespace hingewood::forest {
 namespace {
 
-/// One row's weights on the targets. Buckets of ranks leave only a few entries to sort.
+using Member = LeafTargets::Member;
+
+/// One row's shares on the targets. A quantile is selected by the digits of the ranks, with no
+/// sort.
 class Distribution {
  public:
-  explicit Distribution(const LeafTargets& kept) : kept_(&kept), leaves_(kept.trees.size()) {}
+  explicit Distribution(const LeafTargets& kept)
+      : kept_(&kept), shift_(std::bit_width((kept.targets.size() - 1) >> digit_bits)) {}
 
-  void gather(std::span<const std::int64_t> nodes) {
-    // In a loop of their own, these reads from all over memory overlap.
+  void gather(std::span<const std::span<const Member>> leaves) {
     std::size_t count = 0;
-    for (std::size_t tree = 0; tree < nodes.size(); ++tree) {
-      const LeafTargets::Members& members = kept_->trees[tree];
-      const std::uint32_t* starts = members.starts.data() + nodes[tree];
-      leaves_[tree] = {members.ranks.data() + starts[0], members.ranks.data() + starts[1]};
-      __builtin_prefetch(leaves_[tree].data());
-      count += leaves_[tree].size();
+    for (const auto leaf : leaves) count += leaf.size();
+    if (room_.size() < 2 * count) room_.resize(2 * count);
+    Member* next = room_.data();
+    for (const auto leaf : leaves) {
+      *next = leaf.front();
+      if (leaf.size() > 1) std::ranges::copy(leaf, next);
+      next += leaf.size();
     }
-    entries_.resize(count);
-    Entry* next = entries_.data();
-    const std::vector<double>& weights = kept_->weights;
-    lowest_ = UINT32_MAX;
-    std::uint32_t highest = 0;
-    for (const auto leaf : leaves_) {
-      double total = weights.empty() ? static_cast<double>(leaf.size()) : 0;
-      for (std::size_t place = 0; place < leaf.size() && !weights.empty(); ++place)
-        total += weights[leaf[place]];
-      for (const std::uint32_t rank : leaf)
-        *next++ = {rank, (weights.empty() ? 1 : weights[rank]) / total};
-      lowest_ = std::min(lowest_, leaf.front());
-      highest = std::max(highest, leaf.back());
-    }
-    shift_ = std::bit_width((highest - lowest_) / buckets);
-    sums_.fill(0);
-    for (const Entry& entry : entries_) sums_[bucket_of(entry)] += entry.weight;
-    std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
+    members_ = std::span(room_).first(count);
+    sums_ = sums_by_digit(members_, shift_);
+    total_ = std::reduce(sums_.begin(), sums_.end());
   }
 
   [[nodiscard]] double quantile(double level) {
-    // A level that a sum meets exactly must not slip to the next target by rounding.
-    const double wanted = std::max(level * sums_.back() * (1 - 1e-12), 1e-300);
-    const auto bucket =
-        static_cast<std::size_t>(std::ranges::lower_bound(sums_, wanted) - sums_.begin());
-    inside_.clear();
-    for (const Entry& entry : entries_) {
-      if (bucket_of(entry) == bucket) inside_.push_back(entry);
+    // A level that the shares meet exactly must not slip to the next target by their rounding.
+    double wanted = level * total_ * (level < 1 ? 1 - 1e-7 : 2);
+    std::uint32_t rank = digit_at(sums_, wanted);
+    std::span<const Member> rest = members_;
+    for (std::uint32_t shift = shift_; shift > 0;) {
+      Member* inside = room_.data() + members_.size();
+      std::size_t count = 0;
+      for (const Member member : rest) {
+        inside[count] = member;
+        count += member.rank >> shift == rank ? 1 : 0;
+      }
+      rest = {inside, count};
+      shift -= std::min(shift, digit_bits);
+      rank =
+          (rest.front().rank >> shift & ~digit_mask) | digit_at(sums_by_digit(rest, shift), wanted);
     }
-    std::ranges::sort(inside_, {}, &Entry::rank);
-    double sum = bucket == 0 ? 0 : sums_[bucket - 1];
-    for (const Entry& entry : inside_) {
-      sum += entry.weight;
-      if (sum >= wanted) return kept_->targets[entry.rank];
-    }
-    return kept_->targets[inside_.back().rank];
+    return kept_->targets[rank];
   }
 
  private:
-  struct Entry {
-    std::uint32_t rank;
-    double weight;
-  };
+  static constexpr std::uint32_t digit_bits = 6;
+  static constexpr std::uint32_t digit_mask = (1U << digit_bits) - 1;
+  using Sums = std::array<double, digit_mask + 1>;
 
-  static constexpr std::uint32_t buckets = 64;
+  static Sums sums_by_digit(std::span<const Member> members, std::uint32_t shift) {
+    Sums sums = {};
+    for (const Member& member : members) sums[member.rank >> shift & digit_mask] += member.share;
+    return sums;
+  }
 
-  [[nodiscard]] std::size_t bucket_of(const Entry& entry) const {
-    return (entry.rank - lowest_) >> shift_;
+  /// The first at which the sums reach what is `wanted`, from which those before it are taken.
+  static std::uint32_t digit_at(const Sums& sums, double& wanted) {
+    std::uint32_t last = digit_mask;
+    while (sums[last] == 0) --last;
+    std::uint32_t digit = 0;
+    for (; digit < last && (sums[digit] < wanted || sums[digit] == 0); ++digit)
+      wanted -= sums[digit];
+    return digit;
   }
 
   const LeafTargets* kept_;
-  std::vector<std::span<const std::uint32_t>> leaves_;
-  std::vector<Entry> entries_;
-  std::vector<Entry> inside_;
-  std::array<double, buckets> sums_ = {};
-  std::uint32_t lowest_ = 0;
-  std::uint32_t shift_ = 0;
+  std::uint32_t shift_;  ///< Of the first digit.
+  std::vector<Member> room_;
+  std::span<const Member> members_;
+  Sums sums_ = {};
+  double total_ = 0;
 };
 
-/// `nodes` has the leaf of each row, and `order` the rows by rank.
-LeafTargets::Members members_of(const Tree& tree, const std::uint32_t* nodes,
-                                std::span<const std::uint32_t> order) {
-  LeafTargets::Members members = {std::vector<std::uint32_t>(tree.nodes.size() + 1),
-                                  std::vector<std::uint32_t>(order.size())};
-  for (const std::uint32_t row : order) ++members.starts[nodes[row]];
-  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
-    if (tree.nodes[node].is_leaf && members.starts[node] == 0)
+/// `nodes` has the leaf of each row, and `sorted` each row after its rank, rising.
+LeafTargets::Leaves leaves_of(const Tree& tree, const std::uint32_t* nodes,
+                              std::span<const std::pair<std::uint32_t, std::size_t>> sorted,
+                              std::span<const double> weights) {
+  struct Tally {
+    std::uint32_t next_rank = 0;
+    std::uint32_t count = 0;
+    double weight = 0;
+  };
+  std::vector<Tally> tallies(tree.nodes.size());
+  for (const auto& [rank, row] : sorted) {
+    if (weights[row] == 0) continue;
+    Tally& tally = tallies[nodes[row]];
+    tally.count += std::exchange(tally.next_rank, rank + 1) <= rank ? 1 : 0;
+    tally.weight += weights[row];
+  }
+  LeafTargets::Leaves leaves = {{0}, {}};
+  for (std::size_t node = 0; node < tallies.size(); ++node) {
+    if (tree.nodes[node].is_leaf && tallies[node].count == 0)
       fail(
           "quantiles needs the rows that the warm start's trees grew on; give those, or fit "
           "afresh");
+    leaves.starts.push_back(leaves.starts.back() + std::exchange(tallies[node].count, 0));
+    tallies[node].next_rank = 0;
   }
-  std::partial_sum(members.starts.begin(), members.starts.end(), members.starts.begin());
-  for (auto rank = static_cast<std::uint32_t>(order.size()); rank-- > 0;)
-    members.ranks[--members.starts[nodes[order[rank]]]] = rank;
-  return members;
+  std::vector<double> shares(leaves.starts.back());
+  leaves.members.resize(shares.size());
+  for (const auto& [rank, row] : sorted) {
+    if (weights[row] == 0) continue;
+    Tally& tally = tallies[nodes[row]];
+    tally.count += std::exchange(tally.next_rank, rank + 1) <= rank ? 1 : 0;
+    const std::size_t place = leaves.starts[nodes[row]] + tally.count - 1;
+    shares[place] += weights[row] / tally.weight;
+    leaves.members[place] = {rank, std::clamp(static_cast<float>(shares[place]), 1e-30F, 1.0F)};
+  }
+  return leaves;
 }
 
 }  // namespace
@@ -111,35 +131,49 @@ LeafTargets::Members members_of(const Tree& tree, const std::uint32_t* nodes,
 void LeafTargets::quantiles(const PackedForest& forest, const Matrix& rows,
                             std::span<const double> levels, std::span<double> out,
                             const Context& context) const {
+  constexpr std::size_t group = 32;
   const auto fill = [&](std::size_t row, std::span<const std::int64_t> nodes) {
     Distribution distribution(*this);
-    for (; !nodes.empty(); nodes = nodes.subspan(trees.size()), ++row) {
+    std::vector<std::span<const Member>> leaves(group * trees.size());
+    while (!nodes.empty()) {
       context.throw_if_cancelled();
-      distribution.gather(nodes.first(trees.size()));
-      for (std::size_t level = 0; level < levels.size(); ++level)
-        out[(row * levels.size()) + level] = distribution.quantile(levels[level]);
+      const std::size_t size = std::min(nodes.size(), leaves.size());
+      // For a few rows at once and tree by tree, these reads from all over memory overlap.
+      for (std::size_t tree = 0; tree < trees.size(); ++tree) {
+        const auto& [starts, members] = trees[tree];
+        for (std::size_t place = tree; place < size; place += trees.size()) {
+          const std::uint32_t* own = &starts[nodes[place]];
+          leaves[place] = {members.data() + own[0], members.data() + own[1]};
+          __builtin_prefetch(&leaves[place].front(), 0, 2);
+          __builtin_prefetch(&leaves[place].back(), 0, 2);
+        }
+      }
+      for (std::size_t first = 0; first < size; first += trees.size(), ++row) {
+        distribution.gather(std::span(leaves).subspan(first, trees.size()));
+        for (std::size_t level = 0; level < levels.size(); ++level)
+          out[(row * levels.size()) + level] = distribution.quantile(levels[level]);
+      }
+      nodes = nodes.subspan(size);
     }
   };
   forest.visit_leaves(rows, fill, context);
 }
 
 LeafTargets leaf_targets(std::span<const Tree> trees, const tree::TreeData& data,
-                         const Context& context) {
+                         const RowDraws& draws, const Context& context) {
   const std::size_t rows = data.rows.rows();
-  data::require_memory(8 * static_cast<double>(rows) * static_cast<double>(trees.size()),
+  data::require_memory(12 * static_cast<double>(rows) * static_cast<double>(trees.size()),
                        "keeping the targets for quantiles", "lower n_estimators");
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    if (data.weights[row] > 0) order.push_back(row);
+  std::vector<std::size_t> order = first_rows(rows);
+  std::erase_if(order, [&](std::size_t row) { return data.weights[row] == 0; });
+  std::ranges::stable_sort(order, {}, [&](std::size_t row) { return data.values[row]; });
+  LeafTargets kept = {{}, std::vector<LeafTargets::Leaves>(trees.size())};
+  std::vector<std::pair<std::uint32_t, std::size_t>> sorted;
+  for (const std::size_t row : order) {
+    if (kept.targets.empty() || kept.targets.back() < data.values[row])
+      kept.targets.push_back(data.values[row]);
+    sorted.emplace_back(kept.targets.size() - 1, row);
   }
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return data.values[row]; });
-  LeafTargets kept = {{}, {}, std::vector<LeafTargets::Members>(trees.size())};
-  for (const std::uint32_t row : order) {
-    kept.targets.push_back(data.values[row]);
-    kept.weights.push_back(data.weights[row]);
-  }
-  if (std::ranges::count(kept.weights, kept.weights.front()) == std::ssize(order))
-    kept.weights = {};
 
   Buffer<std::uint32_t> by_tree(rows * trees.size());
   const auto note = [&](std::size_t first, std::span<const std::int64_t> nodes) {
@@ -153,7 +187,8 @@ LeafTargets leaf_targets(std::span<const Tree> trees, const tree::TreeData& data
   PackedForest(trees, data.rows.columns(), Voting::soft).visit_leaves(data.rows, note, context);
   parallel_for(trees.size(), [&](std::size_t tree) {
     context.throw_if_cancelled();
-    kept.trees[tree] = members_of(trees[tree], by_tree.data() + (tree * rows), order);
+    kept.trees[tree] =
+        leaves_of(trees[tree], by_tree.data() + (tree * rows), sorted, draws.tree_weights(tree));
   });
   return kept;
 }

@@ -105,7 +105,8 @@ std::vector<double> cutoffs_of(std::span<const double> scores, const metrics::Ro
   return cutoffs;
 }
 
-/// Of a few floors, the one that gives the narrowest intervals of 90%.
+/// Of a few floors, the one whose 90% intervals have the best interval score (Gneiting and Raftery,
+/// 2007). The narrowest would cover quiet rows too often, and noisy ones too seldom.
 Conformal fit_intervals(const Truth& truth, std::span<const double> values,
                         std::span<const double> spreads, const metrics::RowWeights& weights) {
   metrics::Moments usual;
@@ -113,16 +114,20 @@ Conformal fit_intervals(const Truth& truth, std::span<const double> values,
   Conformal best;
   double least = std::numeric_limits<double>::infinity();
   std::vector<double> scores(values.size());
-  for (const double share : {0.5, 1.0, 0.25, 0.125}) {
+  for (const double share : {1.0, 0.25, 0.0625}) {
     const double floor = usual.mean() > 0 ? share * usual.mean() : 1;
     for (std::size_t row = 0; row < values.size(); ++row)
       scores[row] = std::abs(truth.values[row] - values[row]) / (floor + spreads[row]);
     if (!std::isfinite(floor) || !std::isfinite(std::ranges::max(scores)))
       fail("the errors for conformal overflow; scale the target down");
     Conformal own = {cutoffs_of(scores, weights), floor};
-    const double width = own.cutoff(std::min(0.9, own.most_coverage())) * (floor + usual.mean());
-    if (best.cutoffs.empty() || width < least) {
-      least = width;
+    const double cutoff = own.cutoff(std::min(0.9, own.most_coverage()));
+    metrics::Moments loss;
+    for (std::size_t row = 0; row < values.size(); ++row)
+      loss.add((cutoff + (10 * std::max(scores[row] - cutoff, 0.0))) * (floor + spreads[row]),
+               weights[row]);
+    if (best.cutoffs.empty() || loss.mean() < least) {
+      least = loss.mean();
       best = std::move(own);
     }
     if (usual.mean() == 0) break;

@@ -59,7 +59,9 @@ Model train(const Examples& examples, const Params& params, const FoldOptions& f
   const Model fitted = model::fit_examples(examples, used, {examples.weights, warm_start},
                                            progress_between(context, 0, share));
   HeldOut held_out;
-  if (bagged) held_out = score_out_of_bag(fitted, examples, context);
+  // In a table of counts, the samples do not tell which trees a row's spread should come from.
+  if (bagged && !(examples.task == Task::regress && fitted.trees().front().drew_counts))
+    held_out = score_out_of_bag(fitted, examples, context);
   if (scores && !held_out.stands_for(examples))
     held_out = score_out_of_fold(fitted, examples, folds, progress_between(context, share, 1));
 

@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include <array>
 #include <cstring>
 #include <limits>
 #include <optional>
@@ -7,6 +8,8 @@
 #include <vector>
 
 #include "fuzz/checks.hpp"
+#include "hingewood/counterfactual.hpp"
+#include "hingewood/drift.hpp"
 #include "hingewood/equation.hpp"
 #include "hingewood/explain.hpp"
 #include "hingewood/export.hpp"
@@ -84,6 +87,12 @@ void predict(const Model& model, const Table& table) {
       }
     });
   }
+  attempt([&] { return model.predict_rows(table, {.coverage = 0.5}, context); });
+  attempt([&] { return model.predict_rows(table, {.quantiles = {0, 0.5, 1}}, context); });
+  attempt([&] { return drift(model, table, context); });
+  attempt([&] {
+    return counterfactual(model, table.take(std::array<std::size_t, 1>{1}), {}, context);
+  });
   attempt([&] { return leaf_nodes(model, table, context); });
   attempt([&] { return decision_paths(model, table, context); });
   if (model.schema().width > widest_dense) return;
@@ -112,6 +121,7 @@ void print(const Model& model) {
 void export_all(const Model& model) {
   using enum ExportFormat;
   const Context context = {.threads = 1};
+  attempt([&] { return export_model(model, sql, {.proba = true}, context); });
   for (const ExportFormat format : {json, dot, sql, c, libsvm}) {
     attempt(
         [&] { require(!export_model(model, format, {}, context).empty(), "an export is empty"); });

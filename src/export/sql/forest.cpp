@@ -47,17 +47,33 @@ std::string one_tree(const Model& model, const model::TreesModel& trees, const C
   return writer.write(function, model.labels(), writer.null_branch());
 }
 
+/// DuckDB plans an expression in about 700 times its length of memory, and 10 s for each MB.
+void check_length(std::size_t bytes, bool is_whole, const Context& context) {
+  constexpr std::size_t megabyte = 1'000'000;
+  constexpr std::string_view remedy =
+      "train with fewer trees or with max_leaf_nodes, or export as c";
+  if (bytes > 10 * megabyte) {
+    fail<ParameterError>(
+        "the SQL is past the limit of 10 MB, at which DuckDB needs 7 GB of memory to plan it; {}",
+        remedy);
+  }
+  if (is_whole && bytes > megabyte) {
+    context.warn(
+        fmt::format("the SQL takes {:.1f} MB, which a database is slow to plan; for less, {}",
+                    static_cast<double>(bytes) / megabyte, remedy));
+  }
+}
+
 /// The means over the trees of some of the outputs.
 struct Means {
   std::vector<std::string> values;
   std::string null_branch;
 };
 
+/// Each will be written so many `times`.
 Means means_of(const Model& model, const model::TreesModel& trees,
-               std::span<const std::size_t> places, const Context& context) {
-  constexpr std::string_view remedy =
-      "train with fewer trees or with max_leaf_nodes, or export as c";
-  constexpr std::size_t least_bytes = 60;  // Of a split.
+               std::span<const std::size_t> places, std::size_t times, const Context& context) {
+  constexpr std::size_t least_bytes = 40;  // Of a split.
   // Databases take expressions 1,000 deep. Up to this many, the sum is rounded as the model's is.
   constexpr std::size_t longest_sum = 500;
   const std::size_t count = trees.trees().size();
@@ -69,7 +85,7 @@ Means means_of(const Model& model, const model::TreesModel& trees,
       functions.push_back(
           function_of(trees, tree, [&](auto own) { return output_at(own, place); }));
       splits += std::ranges::count(functions.back().constants, std::optional<double>());
-      require_room(static_cast<double>(splits * least_bytes), "the forest has many splits", remedy);
+      check_length(splits * least_bytes * times, false, context);
     }
   }
   // The sum and the CASE around it take their part of the depth that SQLite's parser allows.
@@ -79,9 +95,8 @@ Means means_of(const Model& model, const model::TreesModel& trees,
   for (std::size_t first = 0; first < functions.size(); first += count) {
     std::vector<std::string> terms;
     for (const LeafFunction& function : std::span(functions).subspan(first, count)) {
-      context.throw_if_cancelled();
-      bytes += terms.emplace_back(writer.write(function)).size();
-      require_room(static_cast<double>(bytes), "the forest has many splits", remedy);
+      bytes += terms.emplace_back(writer.write(function)).size() * times;
+      check_length(bytes, &function == &functions.back(), context);
     }
     means.values.push_back(
         fmt::format("{} / {}e0", sql_joined(std::move(terms), "\n+ ", longest_sum), count));
@@ -110,7 +125,7 @@ std::string forest_label(const Model& model, const model::TreesModel& trees,
                          std::span<const std::size_t> all, const Context& context) {
   const std::span<const std::string> labels = model.labels();
   const auto by_one_mean = [&](std::size_t place, std::size_t label, const std::string& test) {
-    const Means mean = means_of(model, trees, {&place, 1}, context);
+    const Means mean = means_of(model, trees, {&place, 1}, 1, context);
     return fmt::format("CASE{}\n  WHEN {} {} THEN {}\n  ELSE {}\nEND", mean.null_branch,
                        mean.values.front(), test, sql_quoted(labels[label]),
                        sql_quoted(labels[1 - label]));
@@ -123,7 +138,7 @@ std::string forest_label(const Model& model, const model::TreesModel& trees,
   }
   if (labels.size() == 1) return sql_quoted(labels.front());
   if (labels.size() == 2 && has_whole_votes(trees)) return by_one_mean(1, 1, "> 0.5e0");
-  Means means = means_of(model, trees, all, context);
+  Means means = means_of(model, trees, all, labels.size() - 1, context);
   return fmt::format("CASE{}{}\nEND", means.null_branch,
                      sql_highest(sql_costed(std::move(means.values), model.costs()), labels));
 }
@@ -136,7 +151,7 @@ std::vector<std::string> to_sql(const Model& model, const model::TreesModel& tre
   std::vector<std::size_t> all(trees.values_per_row());
   std::iota(all.begin(), all.end(), 0);
   if (!proba && model.task() != Task::regress) return {forest_label(model, trees, all, context)};
-  Means means = means_of(model, trees, all, context);
+  Means means = means_of(model, trees, all, 1, context);
   for (std::string& value : means.values) value = sql_unless(means.null_branch, value);
   return std::move(means.values);
 }

@@ -122,8 +122,7 @@ std::vector<std::string> probabilities_of(const std::vector<std::string>& log_od
   if (log_odds.size() == 1) return sigmoids_of({fmt::format("(-{})", log_odds[0]), log_odds[0]});
   std::vector<std::string> shares = sigmoids_of(log_odds);
   const std::string total = sql_joined(shares, "\n    + ");
-  require_room(static_cast<double>(total.size() * (shares.size() + 1)),
-               "each probability must repeat every class's sum", "export as c");
+  require_room(shares, shares.size() + 1);
   for (std::string& share : shares) share += " / " + total;
   return shares;
 }

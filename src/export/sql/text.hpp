@@ -84,24 +84,22 @@ inline std::string sql_number(double value) {
   return text.find('e') == std::string::npos ? text + "e0" : text;
 }
 
-/// Throws if a database could not be given so much text.
-inline void require_room(double bytes, std::string_view cause, std::string_view remedy) {
+/// Throws if the classes' sums, each `times` over, are more than a database could be given.
+inline void require_room(std::span<const std::string> sums, std::size_t times) {
   constexpr double most_bytes = 1e8;
+  double bytes = 0;
+  for (const std::string& sum : sums) bytes += static_cast<double>(sum.size() * times);
   if (bytes <= most_bytes) return;
   fail<ParameterError>(
-      "{}, which would take {:.0f} MB of SQL; the limit is {:.0f} MB, since SQLite and DuckDB need "
-      "gigabytes to plan more; {}",
-      cause, bytes / 1e6, most_bytes / 1e6, remedy);
+      "the SQL must repeat each class's sum for every other class, which would take {:.0f} MB, and "
+      "the limit is {:.0f} MB; export as c",
+      bytes / 1e6, most_bytes / 1e6);
 }
 
 /// The branches of a CASE that choose the first label with the highest score.
 inline std::string sql_highest(std::span<const std::string> scores,
                                std::span<const std::string> labels) {
-  double bytes = 0;
-  for (const std::string& score : scores) bytes += static_cast<double>(score.size());
-  require_room(bytes * static_cast<double>(scores.size() - 1),
-               "one expression must repeat each class's sum for every other class",
-               "export the probabilities with `proba`, or as c");
+  require_room(scores, scores.size() - 1);
   std::string text;
   for (std::size_t own = 0; own + 1 < scores.size(); ++own) {
     std::vector<std::string> tests;

@@ -210,10 +210,12 @@ Forest grow_forest(const ForestParams& params, const TrainingData& training,
   const forest::RowDraws draws(data, params);
   if (training.start != nullptr) take_over_trees(forest, params, training, draws, context);
   if (!forest.samples_known &&
-      (params.oob_score.value_or(params.bootstrap) || params.oob_importances)) {
+      (params.oob_score.value_or(params.bootstrap) || params.oob_importances || params.quantiles)) {
     fail<ParameterError>(
-        "out-of-bag results need the rows, weights, random_state, bootstrap and max_samples of the "
-        "warm start; keep those, or set oob_score to false");
+        "{} need the rows, weights, random_state, bootstrap and max_samples of the "
+        "warm start; keep those, or set {} to false",
+        params.quantiles ? "quantiles" : "out-of-bag results",
+        params.quantiles ? "quantiles" : "oob_score");
   }
   if (std::cmp_less(forest.trees.size(), params.n_estimators)) {
     std::vector<Tree> grown = forest::fit_forest(data, params, forest.trees.size(), context);
@@ -223,7 +225,8 @@ Forest grow_forest(const ForestParams& params, const TrainingData& training,
   forest.out_of_bag.rates = draws.rates();
   // A fold's model, which has a memory, is never asked for quantiles.
   if (params.quantiles && training.memory == nullptr)
-    forest.leaf_targets = forest::leaf_targets(forest.trees, data, context.without_progress());
+    forest.leaf_targets =
+        forest::leaf_targets(forest.trees, data, draws, context.without_progress());
   return forest;
 }
 
