@@ -17,7 +17,7 @@ def hingewood_reader(threads: int) -> Reader:
     from hingewood import _core
     from hingewood._inputs.job import new_job
 
-    options = _core.read_options("", _core.TrainOptions("auto", "", [], [], [], ""))
+    options = _core.read_options("", _core.TrainOptions())
 
     def read(path: str) -> int:
         table = _core.read_table(path, options, new_job(threads))

@@ -11,8 +11,8 @@
 #include <limits>
 
 #include "flag_names.hpp"
+#include "hingewood/detail/text_layout.hpp"
 #include "hingewood/version.hpp"
-#include "render/text_layout.hpp"
 #include "unchecked_flags.hpp"
 
 namespace hingewood::cli {
@@ -64,6 +64,18 @@ CLI::Option* add_real(CLI::App& command, const std::string& flag, const std::str
                       const std::string& help, std::optional<double>& target) {
   return add_value(command, flag, placeholder, help,
                    [flag, &target](const std::string& text) { target = real_for(flag, text); });
+}
+
+/// Its items come with commas, or by repeating the flag.
+CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                      const std::string& help, const std::function<void(const std::string&)>& add) {
+  const auto add_all = [add](const std::vector<std::string>& items) {
+    std::ranges::for_each(items, add);
+  };
+  return command.add_option_function<std::vector<std::string>>(flag, add_all, help)
+      ->type_name(placeholder)
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void add_costs(CLI::App& command, const std::string& help, LabelWeights& costs) {
@@ -195,7 +207,7 @@ void add_parameters(CLI::App& command, UncheckedFlags& unchecked) {
     CLI::Option* option = add_value(
         command, flag_name(flag.name), "VALUE", flag.text(),
         [&unchecked, name = flag.name](const std::string& text) { unchecked.params[name] = text; });
-    option->group("Parameters of --model " + join(flag.models));
+    option->group("Parameters of --model " + render::join(flag.models));
     if (flag.is_switch) option->expected(0, 1)->default_str("true");
   }
 }
@@ -236,15 +248,12 @@ void add_learning(CLI::App& command, Arguments& arguments, UncheckedFlags& unche
                           arguments.seed);
   add_value(command, "--folds", "N", "Folds of cross-validation [5]", [&](const std::string& text) {
     arguments.tuning.folds.count = number_for<std::size_t>("--folds", text, 2, "2 or more");
-    unchecked.fold_flag = "--folds";
+    arguments.has_fold_count = true;
   });
-  add_value(command, "--group", "COLUMN", "Keep rows with the same value here in one fold",
-            [&](const std::string& text) {
-              arguments.group = text;
-              unchecked.fold_flag = "--group";
-            });
+  add_text(command, "--group", "COLUMN", "Keep rows with the same value here in one fold",
+           arguments.training.group);
   add_text(command, "--time", "COLUMN",
-           "Only score rows that are later here than those learnt from", arguments.time);
+           "Only score rows that are later here than those learnt from", arguments.training.time);
 }
 
 void add_rule(CLI::App& command, RuleOptions& rule) {
@@ -267,9 +276,9 @@ void add_truth(CLI::App& command, Arguments& arguments) {
            arguments.scoring.positive);
 }
 
-void add_model(CLI::App& command, UncheckedFlags& unchecked) {
+void add_model(CLI::App& command, Arguments& arguments, UncheckedFlags& unchecked) {
   add_text(command, "--model", "NAME", "svm for a kernel SVM, linear, tree or forest [svm]",
-           unchecked.model);
+           arguments.model);
   add_parameters(command, unchecked);
 }
 
@@ -303,14 +312,18 @@ void add_train(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
       ->trigger_on_parse();
   add_text(command, "--warm-start", "MODEL", "Begin from an earlier model of the same kind",
            arguments.warm_start);
-  add_model(command, unchecked);
+  add_text(
+      command, "--like", "MODEL",
+      "Take an earlier model's columns, reading, parameters and rule, unless a flag gives them",
+      arguments.like);
+  add_model(command, arguments, unchecked);
 }
 
 void add_cv(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
   CLI::App& command = add_command(app, "cv", Command::cv, "Score parameters by cross-validation",
                                   "penguins.csv --target species --C 10", arguments);
   add_learning(command, arguments, unchecked);
-  add_model(command, unchecked);
+  add_model(command, arguments, unchecked);
 }
 
 void add_compare(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked) {
@@ -341,17 +354,10 @@ void add_predict(CLI::App& app, Arguments& arguments) {
   add_real(command, "--interval", "COVERAGE",
            "Add the interval, or the set of labels, that holds the truth this often, as in 0.9",
            arguments.scoring.coverage);
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--quantiles",
-          [&](const std::vector<std::string>& levels) {
-            for (const std::string& text : levels)
-              arguments.quantiles.push_back(real_for("--quantiles", text));
-          },
-          "Add these quantiles of the target, as in 0.05,0.95")
-      ->type_name("LEVELS")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_list(command, "--quantiles", "LEVELS", "Add these quantiles of the target, as in 0.05,0.95",
+           [&](const std::string& text) {
+             arguments.quantiles.push_back(real_for("--quantiles", text));
+           });
 }
 
 void add_evaluate(CLI::App& app, Arguments& arguments) {
@@ -367,6 +373,13 @@ void add_evaluate(CLI::App& app, Arguments& arguments) {
            arguments.scoring.coverage);
   add_text(command, "--by", "COLUMN", "Also score the rows of each value in this column",
            arguments.scoring.by);
+  add_value(command, "--worst", "N",
+            "List the N rows with the largest loss, or the strongest anomalies",
+            [&](const std::string& text) {
+              arguments.scoring.worst =
+                  number_for<std::size_t>("--worst", text, 1, "a whole number from 1");
+            });
+  add_columns(command, "--keep", "Show a column for the worst rows", arguments.scoring.keep);
 }
 
 void add_explain(CLI::App& app, Arguments& arguments) {
@@ -375,8 +388,11 @@ void add_explain(CLI::App& app, Arguments& arguments) {
                   "penguins.hw new.csv --row 0", arguments);
   ExplainChoices& choices = arguments.explaining;
   add_text(command, "-o,--output", "FILE", "Default: standard output", arguments.output);
-  CLI::Option* row = add_whole<std::size_t>(
-      command, "--row", "One row in words, counted from 0. Default: all, as CSV", choices.row);
+  CLI::Option* row = add_list(
+      command, "--row", "N,...", "These rows in words, counted from 0. Default: all, as CSV",
+      [&](const std::string& text) {
+        choices.rows.push_back(number_for<std::size_t>("--row", text, 0, "a whole number from 0"));
+      });
   CLI::Option* background = add_text(command, "--background", "DATA",
                                      "Rows for an SVM to compare with", choices.background);
   CLI::Option* pairwise =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -28,7 +29,7 @@ enum class Command : std::uint8_t {
 };
 
 struct ExplainChoices {
-  std::optional<std::size_t> row;
+  std::vector<std::size_t> rows;
   std::string background;
   bool pairwise = false;
   bool importance = false;
@@ -60,17 +61,18 @@ struct Arguments {
   Limits limits;
 
   Params params;
-  std::vector<std::string> given_params;
+  std::string model;  ///< The kind, if a flag names it.
+  std::map<std::string, std::string> given_params;
   TrainOptions training;
   ScoreOptions scoring;
   std::optional<double> holdout;
-  std::int64_t seed = 0;
+  std::optional<std::int64_t> seed;
   std::string warm_start;
+  std::string like;
 
   bool tune = false;
   TuneOptions tuning;  ///< Also the folds of `cv`, and the choices of `compare`.
-  std::string group;
-  std::string time;
+  bool has_fold_count = false;
   bool conformal = false;  ///< Of `compare`, which takes no parameters.
 
   std::optional<double> threshold;  ///< In place of a saved model's.

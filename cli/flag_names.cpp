@@ -13,9 +13,11 @@ std::string flag_name(std::string parameter) {
 std::string spell_as_flags(std::string_view message) {
   // The names are listed so that backquotes in a user's own text stay as they are.
   static const std::regex option(
-      "`(by|case|categorical|coerce|conformal|costs|data_format|date_order|decimal|encoding|group|"
-      "header|keep|labels|limit|min_precision|min_recall|missing|not_missing|proba|quantiles|scale|"
-      R"re(separator|skip_lines|target|task|threshold|time|to|use)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
+      "`(by|case|categorical|coerce|conformal|costs|data_format|date_order|decimal|drop|encoding|"
+      "group|"
+      "header|keep|labels|like|limit|min_precision|min_recall|missing|not_missing|proba|quantiles|"
+      "scale|"
+      R"re(separator|skip_lines|target|task|threshold|time|to|use|worst)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
   static const std::regex one_target("`for_target`");
   std::string rest = std::regex_replace(std::string(message), one_target, "`target`");
   std::string spelled;

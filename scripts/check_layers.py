@@ -23,6 +23,7 @@ RESTS_ON = {
     "explain": ["model"],
     "export": ["model"],
     "report": ["select", "explain", "export"],
+    "render": ["select", "explain"],
 }
 FRONT_ENDS = ["cli", "examples", "python"]
 INCLUDE = re.compile(r'\s*#\s*(?:include|define\s+HWY_TARGET_INCLUDE)\s*[<"]([^>"]+)[>"]')

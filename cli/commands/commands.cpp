@@ -10,11 +10,15 @@
 #include "console.hpp"
 #include "flag_names.hpp"
 #include "hingewood/hingewood.hpp"
-#include "render/prediction_csv.hpp"
-#include "render/results.hpp"
+#include "prediction_csv.hpp"
+#include "unchecked_flags.hpp"
 
 namespace hingewood::cli {
 namespace {
+
+using render::ComparisonResult;
+using render::TargetEvaluations;
+using render::Training;
 
 /// Adds the flags' choices to what the command needs.
 ReadOptions with_flags(ReadOptions options, const Arguments& arguments) {
@@ -33,24 +37,12 @@ Table read_whole(const Arguments& arguments, Console& console, const Model* warm
   return table;
 }
 
-template <class Result>
-std::string render(const Result& result, const Arguments& arguments) {
-  return arguments.json ? as_json(result) : as_text(result);
-}
-
 void refuse_unused_flags(const Arguments& arguments, Task task) {
   for (const UnusedParam& unused : unused_params(arguments.params, task)) {
-    if (std::ranges::count(arguments.given_params, unused.name) == 0) continue;
+    if (!arguments.given_params.contains(unused.name)) continue;
     throw ParameterError(fmt::format("{} does not apply to {}; leave it out",
                                      flag_name(unused.name), unused.setting));
   }
-}
-
-FoldOptions fold_options(const Table& table, const Arguments& arguments) {
-  FoldOptions options = arguments.tuning.folds;
-  if (!arguments.group.empty()) options.groups = groups_of(table, arguments.group);
-  if (!arguments.time.empty()) options.times = times_of(table, arguments.time);
-  return options;
 }
 
 std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& options,
@@ -63,7 +55,9 @@ std::vector<std::size_t> held_out_rows(const Table& table, const TrainOptions& o
   Examples examples =
       examples_of(table, arguments.target, arguments.params, options, console.context().quiet());
   examples.more_targets.clear();  // The rows are spread evenly by the first.
-  return hold_out(examples, arguments.holdout.value(), fold_options(table, arguments)).held_out;
+  return hold_out(examples, arguments.holdout.value(),
+                  folds_for(table, arguments.training, arguments.tuning.folds))
+      .held_out;
 }
 
 Model train_or_tune(const Table& table, const TrainOptions& options, const Arguments& arguments,
@@ -72,7 +66,7 @@ Model train_or_tune(const Table& table, const TrainOptions& options, const Argum
   const Examples examples =
       examples_of(table, arguments.target, params, options, console.context());
   TuneOptions tuning = arguments.tuning;
-  tuning.folds = fold_options(table, arguments);
+  tuning.folds = folds_for(table, arguments.training, arguments.tuning.folds);
   return arguments.tune ? tune(examples, params, tuning, console.context("Tuning"))
                         : train(examples, params, tuning.folds, options.warm_start,
                                 console.context("Training"));
@@ -115,6 +109,8 @@ Training fit(const Arguments& arguments, Console& console) {
       .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
       .task_inferred = arguments.training.task == Task::automatic,
       .saved_to = arguments.output};
+  if (options.like)
+    training.differences = differences(*options.like, training.model, table, console.context());
   if (arguments.holdout && !options.more_targets.empty()) {
     training.holdouts = evaluate_each(training.model, table.take(options.held_out), {}, console);
   } else if (arguments.holdout) {
@@ -127,7 +123,9 @@ Training fit(const Arguments& arguments, Console& console) {
   return training;
 }
 
-void run_train(const Arguments& arguments, Console& console) {
+void run_train(Arguments arguments, Console& console) {
+  if (!arguments.like.empty())
+    take_after(Model::load(arguments.like, console.context()), arguments, console.context());
   if (arguments.output.empty() && !arguments.holdout) {
     throw ParameterError(
         "the model would be lost; give -o MODEL.hw, or --holdout to only score it");
@@ -137,7 +135,7 @@ void run_train(const Arguments& arguments, Console& console) {
   const Training training = fit(arguments, console);
   if (!arguments.output.empty()) training.model.save(arguments.output, console.context());
   if (arguments.quiet && !arguments.json && !arguments.holdout) return;
-  console.print(render(training, arguments), results_path(arguments));
+  console.print(rendered(training, arguments), results_path(arguments));
 }
 
 void run_cv(const Arguments& arguments, Console& console) {
@@ -147,8 +145,9 @@ void run_cv(const Arguments& arguments, Console& console) {
       examples_of(table, arguments.target, arguments.params, arguments.training, console.context());
   refuse_unused_flags(arguments, examples.task);
   const CrossValidation validation = cross_validate(
-      examples, arguments.params, fold_options(table, arguments), console.context("Validating"));
-  console.print(render(validation, arguments));
+      examples, arguments.params, folds_for(table, arguments.training, arguments.tuning.folds),
+      console.context("Validating"));
+  console.print(rendered(validation, arguments));
 }
 
 void run_compare(const Arguments& arguments, Console& console) {
@@ -156,7 +155,7 @@ void run_compare(const Arguments& arguments, Console& console) {
   const Examples examples =
       examples_of(table, arguments.target, SvmParams(), arguments.training, console.context());
   CompareOptions options = {.metric = arguments.tuning.metric,
-                            .folds = fold_options(table, arguments),
+                            .folds = folds_for(table, arguments.training, arguments.tuning.folds),
                             .time_limit = arguments.tuning.time_limit,
                             .conformal = arguments.conformal};
   if (arguments.holdout) options.holdout = *arguments.holdout;
@@ -172,14 +171,14 @@ void run_compare(const Arguments& arguments, Console& console) {
     report(examples, result.comparison, console.context("Reporting"))
         .save(arguments.reporting.page, console.context());
   }
-  console.print(render(result, arguments), results_path(arguments));
+  console.print(rendered(result, arguments), results_path(arguments));
 }
 
 void run_drift(const Arguments& arguments, Console& console) {
   const Model model = Model::load(arguments.model_file, console.context());
   const ReadOptions reading = with_flags({.trained = model.read_options().trained}, arguments);
   const Table table = read_table(arguments.data, reading, console.context());
-  console.print(render(drift(model, table, console.context()), arguments));
+  console.print(rendered(drift(model, table, console.context()), arguments));
 }
 
 void run_inspect(const Arguments& arguments, Console& console) {
@@ -187,7 +186,7 @@ void run_inspect(const Arguments& arguments, Console& console) {
   const TrainOptions& options = arguments.training;
   const InspectOptions choices = {options.task, options.drop, options.categorical, options.use};
   const Table table = read_whole(arguments, console);
-  console.print(render(inspect(table, arguments.target, choices, console.context()), arguments));
+  console.print(rendered(inspect(table, arguments.target, choices, console.context()), arguments));
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
@@ -213,11 +212,11 @@ void run_evaluate(const Arguments& arguments, Console& console) {
     ReadOptions reading = with_flags(model.read_options(), arguments);
     read_weights_as_numbers(reading, model, arguments);
     const Table table = read_table(arguments.data, reading, console.context());
-    console.print(render(evaluate_each(model, table, arguments.scoring, console), arguments));
+    console.print(rendered(evaluate_each(model, table, arguments.scoring, console), arguments));
     return;
   }
   const DataFile file = {arguments.data, with_flags({}, arguments)};
-  console.print(render(
+  console.print(rendered(
       evaluate_file(model, file, arguments.target, arguments.scoring, console.context("Scoring")),
       arguments));
 }
@@ -255,7 +254,8 @@ void run(const Arguments& arguments) {
     case Command::export_:
       return run_export(arguments, console);
     case Command::show:
-      return console.print(render(Model::load(arguments.model_file, console.context()), arguments));
+      return console.print(
+          rendered(Model::load(arguments.model_file, console.context()), arguments));
   }
 }
 

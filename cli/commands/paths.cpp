@@ -76,8 +76,9 @@ void keep_outputs_apart(const Arguments& arguments) {
 }  // namespace
 
 void check_paths(const Arguments& arguments) {
-  const std::array inputs = {&arguments.data, &arguments.labels, &arguments.model_file,
-                             &arguments.explaining.background, &arguments.warm_start};
+  const std::array inputs = {&arguments.data,       &arguments.labels,
+                             &arguments.model_file, &arguments.explaining.background,
+                             &arguments.warm_start, &arguments.like};
   const auto is_standard = [](const std::string* path) {
     return *path == "-" || *path == "/dev/stdin";
   };
@@ -89,7 +90,8 @@ void check_paths(const Arguments& arguments) {
   for (const Output& output : outputs_of(arguments)) {
     for (const std::string* input : inputs) {
       // A model may take the place of the one that it started from.
-      if (input != &arguments.warm_start || output.flag != "-o") protect(*input, output);
+      if ((input != &arguments.warm_start && input != &arguments.like) || output.flag != "-o")
+        protect(*input, output);
     }
     if (!output.flag.empty()) OutputFile::check(output.path);
   }

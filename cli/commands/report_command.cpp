@@ -23,7 +23,7 @@ void run_report(const Arguments& arguments, const ReadOptions& flags, Console& c
   const ReportOptions options = {.target = arguments.target,
                                  .columns = choices.columns,
                                  .row = choices.row,
-                                 .seed = static_cast<std::uint64_t>(arguments.seed),
+                                 .seed = static_cast<std::uint64_t>(arguments.seed.value_or(0)),
                                  .scoring = arguments.scoring};
   const Report made = report(model, table, options, console.context("Reporting"));
 

@@ -26,6 +26,9 @@ std::vector<std::int32_t> groups_of(const Table& table, std::string_view column)
 /// A column of numbers or dates, for `FoldOptions::times`. Throws if a value is missing.
 std::vector<double> times_of(const Table& table, std::string_view column);
 
+/// `folds` with the groups or times of the columns that the options name.
+FoldOptions folds_for(const Table& table, const TrainOptions& options, FoldOptions folds = {});
+
 /// Deals the rows with weight to folds, each class's weight as evenly as it can. Without groups, a
 /// class's only row is never held out. A seed gives the same folds on every platform.
 /// With times, the rows are cut into one period more than there are folds, and each fold scores a

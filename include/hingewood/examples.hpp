@@ -35,6 +35,8 @@ struct Examples {
   std::string weight_column = {};                ///< Where `weights` came from, or empty.
   std::vector<FurtherTarget> more_targets = {};  ///< For a tree or a forest.
   RuleOptions rule = {};
+  std::string group = {};  ///< As in `TrainOptions`. The model only notes these two.
+  std::string time = {};
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.

@@ -26,6 +26,18 @@ std::size_t find_column(const Schema& schema, std::string_view name);
 std::vector<std::string> output_names(const Model& model,
                                       Decisions decisions = Decisions::per_class);
 
+/// What each output is, such as "Probability of yes" or "Predicted price".
+std::vector<std::string> output_titles(const Model& model,
+                                       Decisions decisions = Decisions::per_class);
+
+/// The rows in the model's columns, row-major. A category is its place in the schema, or -1 if it
+/// is unseen, and a missing value is NaN.
+std::vector<double> model_cells(const Model& model, const Table& table,
+                                const Context& context = {});
+
+/// One of `model_cells` in the user's words.
+std::string cell_text(const Schema& schema, std::size_t column, double cell);
+
 /// Row-major, one for each of `output_names`.
 std::vector<double> outputs(const Model& model, const Table& table,
                             Decisions decisions = Decisions::per_class,
@@ -85,6 +97,9 @@ struct Influence {
   std::size_t row;    ///< Among the training rows, from 0.
   std::string label;  ///< Its class, if it has one.
   double weight;      ///< What it adds in favour of the predicted class, or to the prediction.
+  /// Its size over that of all the rows' weights. Those of opposite sign largely cancel, so a
+  /// weight can be far larger than the prediction.
+  double share = 0;
 };
 
 /// For each row, the `count` training rows that weigh most, heaviest first. Throws `ParameterError`

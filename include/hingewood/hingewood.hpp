@@ -28,6 +28,7 @@
 #include "hingewood/printable.hpp"
 #include "hingewood/reading.hpp"
 #include "hingewood/report.hpp"
+#include "hingewood/retraining.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/split.hpp"
 #include "hingewood/streaming.hpp"

@@ -66,6 +66,8 @@ enum class Metric : std::uint8_t {
   rmse,
   mae,
   r2,
+  median_ae,  ///< The median absolute error.
+  mape,       ///< The mean absolute percentage error. It needs true values other than 0.
   mean_cost,  ///< For each row, of the mistakes. It needs costs.
 };
 
@@ -135,7 +137,7 @@ std::vector<Score> all_scores(const Truth& truth, const Predictions& predictions
 std::vector<Score> class_scores(std::span<const std::int32_t> truth, const Predictions& predictions,
                                 std::size_t class_count, const Context& context = {});
 
-/// Likewise: RMSE, MAE and, unless the truth is constant, R2.
+/// Likewise for values. R2 needs a truth that is not constant.
 std::vector<Score> value_scores(std::span<const double> truth, std::span<const double> predicted);
 
 /// Null if `scores` lacks the metric.
@@ -160,6 +162,29 @@ struct RangeScores {
   double width = 0;     ///< The mean length of an interval, or the mean count of labels in a set.
 };
 
+/// One class against the rest. A share of no rows is 0.
+struct ClassScores {
+  std::int32_t index = 0;  ///< Into `Evaluation::labels`.
+  std::string label;
+  double weight = 0;  ///< Of its rows.
+  double precision = 0;
+  double recall = 0;
+  double f1 = 0;
+};
+
+/// A row that a model gets badly wrong, or a strong anomaly.
+struct WorstRow {
+  std::size_t row = 0;  ///< Counted from 0 through all the data.
+  /// As `Evaluation::loss` names it.
+  double loss = 0;
+  double share = 0;        ///< Of the loss of all the rows, by weight. An anomaly has none.
+  std::size_t line = 0;    ///< In its file, or 0.
+  std::string truth = {};  ///< Empty for an outlier detector without labels.
+  std::string prediction = {};
+  double error = 0;                    ///< A regressor's prediction minus the truth.
+  std::vector<std::string> kept = {};  ///< Its cell in each of `ScoreOptions::keep`.
+};
+
 struct Evaluation {
   std::size_t rows = 0;       ///< Those that were scored.
   double weight = 0;          ///< Of them all.
@@ -174,6 +199,10 @@ struct Evaluation {
   std::string by;
   std::vector<std::string> group_names;
   std::vector<Evaluation> groups;
+  /// With `ScoreOptions::worst`: the rows, what they are ranked by, and the kept columns.
+  std::vector<WorstRow> worst;
+  std::string loss;
+  std::vector<std::string> kept;
 
   // The rest is for rows with true classes, and otherwise `labels` is empty.
   double accuracy = 0;
@@ -184,6 +213,7 @@ struct Evaluation {
   std::vector<std::string> labels;
   std::optional<std::int32_t> positive;  ///< An index into `labels`, for a model of two classes.
   Confusion confusion;
+  std::vector<ClassScores> classes;  ///< Those that have rows or were predicted, by rising F1.
 };
 
 struct ScoreOptions {
@@ -194,6 +224,8 @@ struct ScoreOptions {
   LabelWeights costs = {};  ///< To score by, in place of the model's. They change no prediction.
   std::optional<double> coverage = std::nullopt;  ///< As in `Extras`.
   std::string by = {};                            ///< A column whose values group the rows.
+  std::size_t worst = 0;               ///< How many of the rows with the largest loss to list.
+  std::vector<std::string> keep = {};  ///< Columns to show for those rows.
 };
 
 /// Scores a model on labelled rows. An empty `target` means the labels that came with LIBSVM or IDX
@@ -201,6 +233,10 @@ struct ScoreOptions {
 /// and is scored by any two: -1 or "outlier" beside 1 or "inlier", and else the rarer, is an
 /// outlier.
 Evaluation evaluate(const Model& model, const Table& table, std::string_view target,
+                    const ScoreOptions& options, const Context& context = {});
+
+/// The same with each row's label or value in a column of its own.
+Evaluation evaluate(const Model& model, const Table& table, const Column& truth,
                     const ScoreOptions& options, const Context& context = {});
 
 inline Evaluation evaluate(const Model& model, const Table& table, std::string_view target = {},

@@ -226,6 +226,11 @@ struct TrainOptions {
   /// Further columns for one tree or forest to learn together with the target.
   std::vector<std::string> more_targets = {};
   RuleOptions rule = {};
+  /// Columns for `FoldOptions`, which are not learnt from unless `use` names them.
+  std::string group = {};
+  std::string time = {};
+  /// An earlier model whose columns and reading options are taken. See retraining.hpp.
+  std::optional<Model> like = std::nullopt;
 };
 
 /// The options with each column under its own name, and with those that `train` would leave out

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hingewood/context.hpp"
@@ -73,6 +74,9 @@ std::span<const ReadSetting> read_settings();
 
 /// Throws `ParameterError` for an unknown name or value.
 void set_read_option(ReadOptions& options, std::string_view name, std::string_view value);
+
+/// As `Source::settings`.
+std::vector<std::pair<std::string, std::string>> given_settings(const ReadOptions& options);
 
 /// Reads a table, LIBSVM text or IDX, plain or compressed; the content decides. "-" is standard
 /// input. Throws if the file cannot be read, is malformed or ambiguous, or has no rows.

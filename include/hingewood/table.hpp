@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hingewood/matrix.hpp"
@@ -93,6 +94,8 @@ struct Source {
   /// As in `ReadOptions`.
   std::vector<std::string> missing = {};
   std::vector<std::string> not_missing = {};
+  /// The reader's other settings that were given, each a name and a value for `set_read_option`.
+  std::vector<std::pair<std::string, std::string>> settings = {};
 };
 
 /// Rows to learn from or to predict: named columns, or one block of numbers. Immutable.

@@ -63,6 +63,8 @@ struct TreeParams {
   ClassWeight class_weight = {};
   std::int64_t random_state = 0;
   bool conformal = false;
+  /// `monotonic_cst` by the columns' names, in its place. A column that is not listed gets 0.
+  LabelWeights monotonic_columns = {};
 };
 
 /// A random forest, or for outliers an isolation forest. It takes its trees' `random_state`,

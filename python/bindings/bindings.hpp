@@ -12,6 +12,7 @@ void bind_svm(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_few_rows(nanobind::module_& module);
 void bind_explain(nanobind::module_& module);
+void bind_commands(nanobind::module_& module);
 void bind_report(nanobind::module_& module);
 void bind_trees(nanobind::module_& module);
 void bind_training(nanobind::module_& module);

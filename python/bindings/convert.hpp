@@ -23,6 +23,7 @@
 
 #include "hingewood/model.hpp"
 #include "hingewood/params.hpp"
+#include "hingewood/report.hpp"
 
 namespace hingewood::python {
 
@@ -68,6 +69,11 @@ inline nb::list to_list(std::span<const std::string> texts) {
   nb::list list;
   for (const std::string& text : texts) list.append(to_str(text));
   return list;
+}
+
+inline nb::tuple to_tuple(const Figure& figure) {
+  return nb::make_tuple(figure.name, to_str(figure.title), to_str(figure.caption),
+                        to_str(figure.svg));
 }
 
 /// Python would see the bare variant as whichever alternative it holds.

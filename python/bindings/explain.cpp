@@ -3,6 +3,8 @@
 #include "bindings.hpp"
 #include "convert.hpp"
 #include "hingewood/counterfactual.hpp"
+#include "hingewood/detail/figures.hpp"
+#include "hingewood/detail/render.hpp"
 #include "hingewood/drift.hpp"
 #include "job.hpp"
 
@@ -43,7 +45,8 @@ nb::list importances(const Model& model, const Table& table, const Column* truth
   options.scoring.weights.values = to_vector(weights);
   nb::list list;
   for (const Importance& each : job.call(permutation_importance, model, table, options)) {
-    list.append(nb::make_tuple(to_str(each.name), each.mean, each.spread));
+    list.append(nb::make_tuple(to_str(each.name), each.mean, each.spread,
+                               render::importance_title(each.metric)));
   }
   return list;
 }
@@ -51,14 +54,15 @@ nb::list importances(const Model& model, const Table& table, const Column* truth
 nb::tuple effect(const Model& model, const Table& table, const std::string& column,
                  std::size_t points, const InputVector<double>& weights, Job& job) {
   const Weights given = {.values = to_vector(weights)};
+  const std::size_t place = find_column(model.schema(), column);
   Effect found = job.run([&](const Context& context) {
-    return partial_dependence(model, table, find_column(model.schema(), column), points, given,
-                              context);
+    return partial_dependence(model, table, place, points, given, context);
   });
+  const nb::tuple figure = to_tuple(effect_figure(model, place, found));
   return nb::make_tuple(
       to_list(found.points), to_array(std::move(found.numbers)),
       to_array(std::move(found.values), {found.points.size(), found.output_names.size()}),
-      to_list(found.output_names));
+      to_list(found.output_names), figure);
 }
 
 nb::tuple least_change(const Model& model, const Table& row, std::string to,
@@ -97,6 +101,32 @@ void bind_explain(nb::module_& module) {
   module.def("permutation_importance", &importances, nb::arg(), nb::arg(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("partial_dependence", &effect);
+  module.def("output_titles", [](const Model& model, bool pairwise) {
+    return to_list(output_titles(model, pairwise ? Decisions::pairwise : Decisions::per_class));
+  });
+  module.def("model_cells", [](const Model& model, const Table& table, Job& job) {
+    // The explanation has given any warnings.
+    auto cells =
+        job.run([&](const Context& context) { return model_cells(model, table, context.quiet()); });
+    return to_array(std::move(cells), {table.rows(), model.schema().width});
+  });
+  module.def("cell_texts",
+             [](const Model& model, std::size_t column, const InputVector<double>& cells) {
+               nb::list texts;
+               for (const double cell : to_span(cells))
+                 texts.append(to_str(cell_text(model.schema(), column, cell)));
+               return texts;
+             });
+  module.def("worded_columns", [](const Model& model) {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < model.schema().features.size(); ++column) {
+      const Feature& own = model.schema().features[column];
+      if (own.kind == ColumnKind::categorical || own.notation.meaning != Meaning::number ||
+          !own.notation.levels.empty())
+        columns.push_back(column);
+    }
+    return columns;
+  });
   module.def("counterfactual", &least_change);
   module.def("drift", &column_drifts);
   module.def("column_name", [](const Model& model, std::size_t column) {

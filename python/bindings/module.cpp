@@ -49,6 +49,7 @@ void bind_all(nb::module_& module) {
   bind_report(module);
   bind_trees(module);
   bind_training(module);
+  bind_commands(module);
   bind_cross_fit(module);
   bind_partitions(module);
 }

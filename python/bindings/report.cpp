@@ -15,10 +15,7 @@ void bind_report(nb::module_& module) {
       .def("figures",
            [](const Report& made) {
              nb::list figures;
-             for (const Figure& figure : made.figures) {
-               figures.append(nb::make_tuple(figure.name, to_str(figure.title),
-                                             to_str(figure.caption), to_str(figure.svg)));
-             }
+             for (const Figure& figure : made.figures) figures.append(to_tuple(figure));
              return figures;
            })
       .def("save",

@@ -120,6 +120,9 @@ void bind_table(nb::module_& module) {
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def_rw("labels", &ReadOptions::labels)
       .def_rw("name", &ReadOptions::name)
+      .def_rw("numeric", &ReadOptions::numeric)
+      .def_rw("categorical", &ReadOptions::categorical)
+      .def_rw("verbatim", &ReadOptions::verbatim)
       .def("set", &set_read_option);
   module.def("read_settings", &repeats_by_setting);
   module.def("read_table", &read_file);

@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "hingewood/retraining.hpp"
 #include "hingewood/tuning.hpp"
 #include "job.hpp"
 
@@ -13,7 +14,7 @@ Model on_column(const Table& table, std::string_view target, const BoxedParams& 
   options.warm_start = start;
   return job.run([&](const Context& context) {
     return train(examples_of(table, target, params.value, options, context), params.value,
-                 search.folds, start, context);
+                 folds_for(table, options, search.folds), start, context);
   });
 }
 
@@ -31,23 +32,38 @@ void bind_training(nb::module_& module) {
                           const InputVector<std::int32_t>& codes) {
         new (self) Classes{std::move(labels), kind, to_vector(codes)};
       });
+  nb::class_<RuleOptions>(module, "RuleOptions")
+      .def(nb::init<LabelWeights, std::optional<double>, std::optional<double>,
+                    std::optional<double>>(),
+           nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
   nb::class_<TrainOptions>(module, "TrainOptions")
-      .def("__init__",
-           [](TrainOptions* self, std::string_view task, std::string weight,
-              std::vector<std::string> drop, std::vector<std::string> categorical,
-              std::vector<std::string> use, std::string positive) {
-             new (self) TrainOptions{
-                 parse_task(task), std::move(weight), std::move(drop), std::move(categorical),
-                 nullptr,          std::move(use),    false,           std::move(positive)};
-           })
-      .def(
-          "set_rule",
-          [](TrainOptions& self, LabelWeights costs, std::optional<double> min_recall,
-             std::optional<double> min_precision, std::optional<double> threshold) {
-            self.rule = {std::move(costs), min_recall, min_precision, threshold};
-          },
-          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
-      .def_rw("more_targets", &TrainOptions::more_targets);
+      .def(nb::init<>())
+      .def_prop_rw(
+          "task", [](const TrainOptions& self) { return task_name(self.task); },
+          [](TrainOptions& self, std::string_view name) { self.task = parse_task(name); })
+      .def_rw("weight", &TrainOptions::weight)
+      .def_rw("drop", &TrainOptions::drop)
+      .def_rw("categorical", &TrainOptions::categorical)
+      .def_rw("use", &TrainOptions::use)
+      .def_rw("positive", &TrainOptions::positive)
+      .def_rw("more_targets", &TrainOptions::more_targets)
+      .def_rw("rule", &TrainOptions::rule)
+      .def_rw("group", &TrainOptions::group)
+      .def_rw("time", &TrainOptions::time);
+  module.def("trains_on_folds", [](const BoxedParams& params, const TrainOptions& options) {
+    return trains_on_folds(params.value, options.rule);
+  });
+  module.def("params_like", [](const Model& earlier) { return BoxedParams{params_like(earlier)}; });
+  module.def("like", [](const Model& earlier, std::string target, const BoxedParams& params,
+                        const TrainOptions& options, bool tunes, Job& job) {
+    Retraining merged =
+        job.call(like, earlier, Retraining{std::move(target), params.value, options, tunes});
+    return nb::make_tuple(to_str(merged.target), std::move(merged.options));
+  });
+  module.def("differences",
+             [](const Model& earlier, const Model& model, const Table& table, Job& job) {
+               return to_list(job.call(differences, earlier, model, table));
+             });
   module.def("read_options", &read_options);
   module.def("choose_task",
              [](const Table& table, std::string_view target, const TrainOptions& options) {

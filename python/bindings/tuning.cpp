@@ -8,8 +8,9 @@ namespace hingewood::python {
 namespace {
 
 Model tune_on_column(const Table& table, std::string_view target, const BoxedParams& params,
-                     const TrainOptions& options, const TuneOptions& search, Job& job) {
+                     const TrainOptions& options, TuneOptions search, Job& job) {
   return job.run([&](const Context& context) {
+    search.folds = folds_for(table, options, search.folds);
     return tune(examples_of(table, target, params.value, options, context), params.value, search,
                 context);
   });
@@ -61,12 +62,6 @@ void bind_tuning(nb::module_& module) {
                                     .folds = {folds, seed},
                                     .time_limit = time_limit};
            })
-      .def(
-          "set_folds",
-          [](TuneOptions& self, const Table& table, std::string_view group, std::string_view time) {
-            if (!group.empty()) self.folds.groups = groups_of(table, group);
-            if (!time.empty()) self.folds.times = times_of(table, time);
-          })
       .def("add_axis", [](TuneOptions& self, std::string name, std::vector<ParamValue> values) {
         self.grid.push_back({std::move(name), std::move(values)});
       });

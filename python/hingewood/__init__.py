@@ -5,13 +5,16 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
+from hingewood._commands import compare, cv, evaluate, inspect
 from hingewood._core import Error, ParameterError, simd_target
+from hingewood._display import Figure
 from hingewood._drift import Drift
-from hingewood._explain import Effect, Explanation, Importances
+from hingewood._explanations import Effect, Explanation, Importances
 from hingewood._information import conditional_entropy, entropy, information_gain
 from hingewood._limits import limits
 from hingewood._load import load
-from hingewood._report import Figure, Report
+from hingewood._report import Report
+from hingewood._results import Comparison, CrossValidation, Evaluation, Inspection
 from hingewood._sklearn_private import InvalidParameterError
 from hingewood._to_sklearn import to_sklearn
 from hingewood._train import train
@@ -39,11 +42,14 @@ __version__ = _core.version()
 __all__ = [
     "SVC",
     "SVR",
+    "Comparison",
+    "CrossValidation",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "Drift",
     "Effect",
     "Error",
+    "Evaluation",
     "Explanation",
     "ExtraTreeClassifier",
     "ExtraTreeRegressor",
@@ -52,6 +58,7 @@ __all__ = [
     "Figure",
     "GridSearchCV",
     "Importances",
+    "Inspection",
     "IsolationForest",
     "LandmarkFeatures",
     "LinearSVC",
@@ -63,10 +70,14 @@ __all__ = [
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Report",
+    "compare",
     "conditional_entropy",
+    "cv",
     "ensemble",
     "entropy",
+    "evaluate",
     "information_gain",
+    "inspect",
     "kernel_approximation",
     "limits",
     "load",

@@ -81,6 +81,9 @@ class Table:
 class ReadOptions:
     labels: _Path
     name: str
+    numeric: list[str]
+    categorical: list[str]
+    verbatim: list[str]
     def set(self, name: str, value: str, /) -> None: ...
 
 def read_settings() -> dict[str, bool]: ...
@@ -206,19 +209,8 @@ class Classes:
         self, labels: Sequence[str], kind: LabelKind, codes: NDArray[np.int32], /
     ) -> None: ...
 
-class TrainOptions:
-    more_targets: list[str]
+class RuleOptions:
     def __init__(
-        self,
-        task: str,
-        weight: str,
-        drop: Sequence[str],
-        categorical: Sequence[str],
-        use: Sequence[str],
-        positive: str,
-        /,
-    ) -> None: ...
-    def set_rule(
         self,
         costs: dict[str, float],
         min_recall: float | None,
@@ -227,12 +219,24 @@ class TrainOptions:
         /,
     ) -> None: ...
 
+class TrainOptions:
+    task: str
+    weight: str
+    drop: list[str]
+    categorical: list[str]
+    use: list[str]
+    positive: str
+    more_targets: list[str]
+    rule: RuleOptions
+    group: str
+    time: str
+    def __init__(self) -> None: ...
+
 class TuneOptions:
     def __init__(
         self, fixed: Sequence[str], metric: str, folds: int, seed: int, time_limit: float, /
     ) -> None: ...
     def add_axis(self, name: str, values: Sequence[Any], /) -> None: ...
-    def set_folds(self, table: Table, group: str, time: str, /) -> None: ...
 
 def counterfactual(
     model: Model, table: Table, to: str, fixed: Sequence[str], job: Job, /
@@ -363,10 +367,10 @@ def permutation_importance(
     weights: NDArray[np.float64],
     job: Job,
     /,
-) -> list[tuple[str, float, float]]: ...
+) -> list[tuple[str, float, float, str]]: ...
 def partial_dependence(
     model: Model, table: Table, column: str, points: int, weights: NDArray[np.float64], job: Job, /
-) -> tuple[list[str], NDArray[np.float64], NDArray[np.float64], list[str]]: ...
+) -> tuple[list[str], NDArray[np.float64], NDArray[np.float64], list[str], _Figure]: ...
 def column_name(model: Model, column: int, /) -> str: ...
 
 class Report:
@@ -421,3 +425,91 @@ def merge_samples(plan: Plan, samples: Sequence[bytes], /) -> bytes: ...
 def choose_basis(plan: Plan, sample: bytes, job: Job, /) -> bytes: ...
 def grow_trees(plan: Plan, rows: Examples, begin: int, end: int, job: Job, /) -> bytes: ...
 def join_trees(plan: Plan, ranges: Sequence[bytes], whole: Examples | None, job: Job) -> Model: ...
+
+_Figure = tuple[str, str, str, str]
+
+class ScoreOptions:
+    positive: str
+    costs: dict[str, float]
+    coverage: float | None
+    by: str
+    worst: int
+    keep: list[str]
+    def __init__(self) -> None: ...
+    def set_weights(self, column: str | None, values: NDArray[np.float64], /) -> None: ...
+
+class Compared:
+    def printed(self) -> tuple[str, str]: ...
+    def figure(self) -> _Figure: ...
+    def refit(self, job: Job, /) -> Model: ...
+    def report(self, job: Job, /) -> Report: ...
+
+def inspect(table: Table, target: str, options: TrainOptions, job: Job, /) -> tuple[str, str]: ...
+def evaluate(
+    model: Model,
+    table: Table,
+    target: str,
+    truth: Column | None,
+    options: ScoreOptions,
+    job: Job,
+    /,
+) -> tuple[str, str]: ...
+def score_figures(
+    model: Model,
+    table: Table,
+    target: str,
+    truth: Column | None,
+    options: ScoreOptions,
+    job: Job,
+    /,
+) -> list[_Figure]: ...
+def cross_validate(
+    table: Table,
+    target: str,
+    params: Params,
+    options: TrainOptions,
+    search: TuneOptions,
+    job: Job,
+    /,
+) -> tuple[str, str]: ...
+def compare(
+    table: Table,
+    target: str,
+    options: TrainOptions,
+    search: TuneOptions,
+    holdout: float,
+    conformal: bool,
+    job: Job,
+    /,
+) -> Compared: ...
+def align(rows: Sequence[Sequence[str]], left: int, /) -> str: ...
+def metric_title(name: str, /) -> str: ...
+def bar_figure(
+    title: str,
+    caption: str,
+    measure: str,
+    names: Sequence[str],
+    values: Sequence[float],
+    spreads: Sequence[float],
+    /,
+) -> _Figure: ...
+def waterfall_figure(
+    title: str,
+    output: str,
+    method: str,
+    base: float,
+    values: Sequence[float],
+    names: Sequence[str],
+    cells: Sequence[str],
+    /,
+) -> _Figure: ...
+def output_titles(model: Model, pairwise: bool, /) -> list[str]: ...
+def model_cells(model: Model, table: Table, job: Job, /) -> NDArray[np.float64]: ...
+def cell_texts(model: Model, column: int, cells: NDArray[np.float64], /) -> list[str]: ...
+def worded_columns(model: Model, /) -> list[int]: ...
+def trains_on_folds(params: Params, options: TrainOptions, /) -> bool: ...
+def params_like(model: Model, /) -> Params: ...
+def like(
+    earlier: Model, target: str, params: Params, options: TrainOptions, tunes: bool, job: Job, /
+) -> tuple[str, TrainOptions]: ...
+def differences(earlier: Model, model: Model, table: Table, job: Job, /) -> list[str]: ...

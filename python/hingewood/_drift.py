@@ -1,8 +1,10 @@
 """Which columns have moved since training."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, NamedTuple
+
+from hingewood import _core
+from hingewood._display import Figure, figure_of, frame_of, notebook_view
 
 
 class ColumnDrift(NamedTuple):
@@ -28,7 +30,18 @@ class Drift:
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each column."""
-        return import_module("pandas").DataFrame(self.columns)
+        return frame_of(self.columns)
+
+    def plot(self) -> Figure:
+        """Each column's population stability index."""
+        names, _, indices, *_ = zip(*self.columns, strict=True)
+        caption = "From 0.1 on, and on enough rows, a column has moved since training."
+        return figure_of(
+            _core.bar_figure("Drift", caption, "Population stability index", names, indices, [])
+        )
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self)
 
     def __repr__(self) -> str:
         lines = [f"In {self.rows:,} rows, {len(self.moved)} of {len(self.columns)} columns moved"]

@@ -1,9 +1,8 @@
 """What every estimator says about its decisions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,46 +10,15 @@ from scipy import sparse
 
 from hingewood import _core
 from hingewood._changed_row import Change, changed_row, one_row
+from hingewood._display import figure_of
 from hingewood._drift import ColumnDrift, Drift
+from hingewood._explanations import Effect, Explanation, Floats, Importances
 from hingewood._inputs.arrays import as_weights
 from hingewood._inputs.files import with_settings
 from hingewood._inputs.job import warn
 from hingewood._inputs.labels import truth_column
 
-Floats = NDArray[np.float64]
 Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """Shapley values. `values.sum(axis=1) + base_values` is the model's output.
-
-    For sparse rows of over 1,000 columns, `values` and `errors` are each a `csr_array` of rows x
-    columns, or a list with one for each of several outputs.
-    """
-
-    values: Any  # Rows x columns, and x outputs where there are several.
-    base_values: Floats  # One for each row, and output where there are several.
-    feature_names: list[str]
-    output_names: list[str]
-    method: str
-    errors: Any  # The standard errors of `values` if those are estimates, and else None.
-    paths: list[str] | None  # A single tree's, as a sentence for each row.
-    # An exact kernel SVM's, for each row: the heaviest training rows, each with its weight.
-    influential_rows: list[list[tuple[int, float]]] | None
-
-
-class Importances(NamedTuple):
-    feature_names: list[str]
-    importances_mean: Floats
-    importances_std: Floats  # Standard errors, over both the rows and the shuffles.
-
-
-class Effect(NamedTuple):
-    points: list[str]  # Numbers, dates or categories in words, and last "missing".
-    numbers: Floats  # The first points of a numeric column, as numbers.
-    values: Floats  # Points x outputs.
-    output_names: list[str]
 
 
 class Explainer:
@@ -99,6 +67,8 @@ class Explainer:
                 method,
                 shaped(errors) if errors.size else None,
                 *self._explain_rows(table, job),
+                data=None if starts.size else _cells(model, table, job),
+                output_titles=_core.output_titles(model, self._is_pairwise()),
             )
 
         return self._apply(X, run)
@@ -124,8 +94,10 @@ class Explainer:
             found = _core.permutation_importance(
                 model, table, truth, n_repeats, random_state, metric, weights, job
             )
-            names, means, spreads = zip(*found, strict=True)
-            return Importances(list(names), np.array(means), np.array(spreads))
+            names, means, spreads, measures = zip(*found, strict=True)
+            importances = Importances(list(names), np.array(means), np.array(spreads))
+            importances.measure = measures[0]
+            return importances
 
         return self._apply(X, run)
 
@@ -142,7 +114,11 @@ class Explainer:
         def run(model: _core.Model, table: _core.Table, job: _core.Job) -> Effect:
             name = column_name(model, column, f"column is {column}; give")
             weights = as_weights(sample_weight, table.rows)
-            return Effect(*_core.partial_dependence(model, table, name, n_points, weights, job))
+            found = _core.partial_dependence(model, table, name, n_points, weights, job)
+            effect = Effect(*found[:4])
+            effect.name, effect.output_titles = name, _core.output_titles(model, False)
+            effect._figure = figure_of(found[4])
+            return effect
 
         return self._apply(X, run)
 
@@ -178,6 +154,15 @@ class Explainer:
         """Which columns of `X` have moved since training."""
         rows, columns = self._apply(with_settings(X, reading), _core.drift)
         return Drift(rows, [ColumnDrift(*column) for column in columns])
+
+
+def _cells(model: _core.Model, table: _core.Table, job: _core.Job) -> NDArray[Any]:
+    numbers, worded = _core.model_cells(model, table, job), _core.worded_columns(model)
+    cells = numbers.astype(object) if worded else numbers
+    for column in worded:
+        distinct, places = np.unique(numbers[:, column], return_inverse=True)
+        cells[:, column] = np.array(_core.cell_texts(model, column, distinct), object)[places]
+    return cells
 
 
 def _sparse_array(

@@ -30,6 +30,17 @@ def load(path: str | PathLike[str]) -> Any:
     return estimator
 
 
+def as_estimator(model: Any) -> Estimator:
+    """A fitted estimator as it is, or the one in a file."""
+    estimator = load(model) if isinstance(model, str | PathLike) else model
+    if not isinstance(estimator, Estimator):
+        raise _core.ParameterError(
+            f"the model is a {type(model).__name__}; give one of Hingewood's, or its file"
+        )
+    estimator._require_fit()
+    return estimator
+
+
 def estimator_of(model: _core.Model) -> Estimator:
     return estimator_for(model.params().model, model.task, typed_params(model))
 

@@ -1,7 +1,6 @@
 """A fitted estimator in words and pictures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from numbers import Integral
 from os import PathLike
 from typing import Any
@@ -9,23 +8,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from hingewood import _core
+from hingewood._display import Figure
 from hingewood._explain import Explainer, column_name
 from hingewood._inputs.arrays import as_weights
 from hingewood._inputs.files import DataFile, with_settings
 from hingewood._inputs.job import new_job
 from hingewood._inputs.labels import truth_column
-
-
-@dataclass(frozen=True)
-class Figure:
-    """One picture of a report. A notebook shows it."""
-
-    title: str
-    caption: str
-    svg: str = field(repr=False)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
 
 
 class Report:

@@ -1,6 +1,7 @@
 """A fitted estimator as scikit-learn's own class."""
 
 import json
+from collections.abc import Mapping
 from copy import deepcopy
 from inspect import signature
 from typing import Any
@@ -95,6 +96,8 @@ def _converted(model: Any) -> Any:
     params = {name: getattr(model, name) for name in signature(base).parameters}
     if params.get("ccp_alpha") == "cv":
         params["ccp_alpha"] = getattr(model, "ccp_alpha_", 0.0)
+    if isinstance(named := params.get("monotonic_cst"), Mapping):
+        params["monotonic_cst"] = [named.get(name, 0) for name in model._model.features()]
     converted = base(**params)
     for name in ["n_features_in_", *_FITTED[kind].split()]:
         if (value := getattr(model, name, None)) is not None:

@@ -49,6 +49,12 @@ bool is_none(const ParamValue& value) {
   return std::holds_alternative<std::monostate>(value) || is_word(value, "none", "None");
 }
 
+std::optional<LabelWeights> numbers_by_name(const ParamValue& value) {
+  if (const auto* numbers = std::get_if<LabelWeights>(&value)) return *numbers;
+  const auto* text = std::get_if<std::string>(&value);
+  return text == nullptr ? std::nullopt : parse_label_weights(*text);
+}
+
 std::string Real::describe() const {
   if (std::isinf(low)) return "a finite number";
   if (std::isfinite(high))
@@ -109,12 +115,8 @@ ParamValue ClassWeights::show(const ClassWeight& member) {
 
 std::optional<ClassWeight> ClassWeights::read(const ParamValue& value) {
   if (is_none(value)) return ClassWeight{};
-  std::optional<LabelWeights> weights;
-  if (const auto* given = std::get_if<LabelWeights>(&value)) weights = *given;
-  if (const auto* text = std::get_if<std::string>(&value)) {
-    if (*text == "balanced") return ClassWeight{.balanced = true};
-    weights = parse_label_weights(*text);
-  }
+  if (value == ParamValue(std::string("balanced"))) return ClassWeight{.balanced = true};
+  std::optional<LabelWeights> weights = numbers_by_name(value);
   if (!weights) return std::nullopt;
   for (const auto& entry : *weights) {
     if (!at_least(0).read(entry.second)) return std::nullopt;

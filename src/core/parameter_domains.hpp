@@ -18,6 +18,9 @@ namespace hingewood::domain {
 /// Whether the value is none, or spells it.
 bool is_none(const ParamValue& value);
 
+/// Those that the value holds, or spells as "a=1,b=-2".
+std::optional<LabelWeights> numbers_by_name(const ParamValue& value);
+
 /// Finite numbers from `low` up to `high`.
 struct Real {
   double low = -std::numeric_limits<double>::infinity();

@@ -9,6 +9,7 @@
 #include "core/parallel.hpp"
 #include "data/memory_limit.hpp"
 #include "data/near_names.hpp"
+#include "explain/cells.hpp"
 #include "explain/outputs.hpp"
 #include "explain/shapley.hpp"
 #include "model/parts.hpp"
@@ -54,6 +55,26 @@ std::size_t find_column(const Schema& schema, std::string_view name) {
   }
   fail<ParameterError>("the model has no column {}; {}", text::quote(name),
                        data::suggest(name, names));
+}
+
+std::vector<std::string> output_titles(const Model& model, Decisions decisions) {
+  std::vector<std::string> titles = output_names(model, decisions);
+  std::string_view kind = model.has_decisions() ? "Decision value for " : "Probability of ";
+  if (model.task() == Task::regress)
+    kind = model.schema().target.empty() && model.targets().empty() ? "The " : "Predicted ";
+  if (model.kernel_svm() != nullptr && model.labels().size() > 2 &&
+      decisions != Decisions::pairwise)
+    kind = "Votes for ";
+  for (std::string& title : titles) title.insert(0, kind);
+  return titles;
+}
+
+std::vector<double> model_cells(const Model& model, const Table& table, const Context& context) {
+  return explaining::Cells(table, model.schema(), context).values;
+}
+
+std::string cell_text(const Schema& schema, std::size_t column, double cell) {
+  return explaining::spell_cell(schema, column, cell);
 }
 
 std::vector<std::string> output_names(const Model& model, Decisions decisions) {

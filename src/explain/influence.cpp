@@ -92,12 +92,14 @@ std::vector<std::vector<Influence>> influential_rows(const Model& model, const T
     for (std::size_t vector = 0; vector < weights.size(); ++vector) {
       if (weights[vector] != 0) weights[vector] *= kernel(vector);
     }
+    double total = 0;
+    for (const double weight : weights) total += std::abs(weight);
     const auto size = [&](std::size_t vector) { return std::abs(weights[vector]); };
     for (const std::size_t vector : explaining::largest(weights.size(), size, count)) {
       const std::int32_t label = explaining::class_of_support_vector(svm, vector);
       if (weights[vector] != 0)
-        lists[row].push_back(
-            {svm.support[vector], contrasts.empty() ? "" : model.labels()[label], weights[vector]});
+        lists[row].push_back({svm.support[vector], contrasts.empty() ? "" : model.labels()[label],
+                              weights[vector], size(vector) / total});
     }
   };
   with_threads(context, [&] { parallel_for(rows.rows(), weigh); });

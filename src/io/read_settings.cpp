@@ -65,6 +65,31 @@ std::vector<LineRange> lines_of(std::string_view value) {
 
 std::span<const ReadSetting> read_settings() { return settings; }
 
+std::vector<std::pair<std::string, std::string>> given_settings(const ReadOptions& options) {
+  std::vector<std::pair<std::string, std::string>> given;
+  const auto choice = [&](const char* name, auto value, const char* first, const char* second) {
+    if (static_cast<int>(value) > 0)
+      given.emplace_back(name, static_cast<int>(value) == 1 ? first : second);
+  };
+  // A file that goes by another name was converted, and these would describe the copy.
+  if (options.name.empty()) {
+    choice("data_format", options.format, "table", "libsvm");
+    if (!options.encoding.empty()) given.emplace_back("encoding", options.encoding);
+    if (options.separator) given.emplace_back("separator", std::string(1, *options.separator));
+  }
+  if (options.header) given.emplace_back("header", *options.header ? "yes" : "no");
+  if (options.skip_lines) {
+    std::string lines;
+    for (const auto [first, last] : *options.skip_lines)
+      lines += fmt::format("{}{}-{}", lines.empty() ? "" : ",", first, last);
+    given.emplace_back("skip_lines", lines.empty() ? "none" : lines);
+  }
+  choice("decimal", options.decimal, "point", "comma");
+  choice("date_order", options.date_order, "mdy", "dmy");
+  choice("case", options.letter_case, "merge", "keep");
+  return given;
+}
+
 void set_read_option(ReadOptions& options, std::string_view name, std::string_view value) {
   if (name == "data_format") {
     options.format = one_of<FileFormat>(name, value, "table", "libsvm");

@@ -109,6 +109,23 @@ std::optional<Score> label_score(Metric metric, const Truth& truth, const Predic
   return mean_of_classes(scores, metric != Metric::f1);
 }
 
+std::vector<ClassScores> each_class(const Truth& truth, const Predictions& predictions,
+                                    std::span<const std::string> labels) {
+  RowWeights weights = truth.weights;
+  weights.resize(truth.rows(), 1);
+  const std::vector<Counts> counts = count_classes(truth, predictions, weights).classes;
+  std::vector<ClassScores> classes;
+  for (std::int32_t label = 0; label < std::ssize(counts); ++label) {
+    const auto& [actual, called, either, right] = counts[label];
+    if (either.total == 0) continue;
+    classes.push_back({label, labels[label], actual.total, right > 0 ? right / called.total : 0,
+                       right > 0 ? right / actual.total : 0,
+                       2 * right / (actual.total + called.total)});
+  }
+  std::ranges::stable_sort(classes, {}, &ClassScores::f1);
+  return classes;
+}
+
 std::optional<Score> log_loss(const Truth& truth, const Predictions& predictions,
                               const RowWeights& weights) {
   if (predictions.probabilities.empty()) return std::nullopt;

@@ -3,7 +3,7 @@
 
 #include "core/fail.hpp"
 #include "core/parameter_domains.hpp"
-#include "hingewood/metrics.hpp"
+#include "metrics/scores.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood {
@@ -26,6 +26,8 @@ constexpr auto namings = std::to_array<Naming>({{"accuracy", "Accuracy"},
                                                 {"rmse", "RMSE"},
                                                 {"mae", "MAE"},
                                                 {"r2", "R2"},
+                                                {"median_ae", "Median error"},
+                                                {"mape", "Percentage error"},
                                                 {"mean_cost", "Cost per row"}});
 static_assert(namings.size() == static_cast<std::size_t>(Metric::mean_cost) + 1);
 
@@ -50,17 +52,15 @@ Metric parse_metric(std::string_view name) {
 }
 
 Task metric_task(Metric metric) {
-  return metric >= Metric::rmse && metric <= Metric::r2 ? Task::regress : Task::classify;
+  return metric >= Metric::rmse && metric <= Metric::mape ? Task::regress : Task::classify;
 }
 
-bool is_loss(Metric metric) {
-  return metric == Metric::log_loss || metric == Metric::rmse || metric == Metric::mae ||
-         metric == Metric::mean_cost;
-}
+bool is_loss(Metric metric) { return metric >= Metric::log_loss && metric != Metric::r2; }
 
 std::string metric_text(Metric metric, double value) {
-  if (metric <= Metric::balanced_accuracy) return fmt::format("{:.2f}%", 100 * value);
-  if (metric == Metric::rmse || metric == Metric::mae) return fmt::format("{:.6g}", value);
+  if (metric <= Metric::balanced_accuracy || metric == Metric::mape)
+    return fmt::format("{:.2f}%", 100 * value);
+  if (metrics::has_unit(metric)) return fmt::format("{:.6g}", value);
   if (metric == Metric::mean_cost) return fmt::format("{:.5g}", value);
   return fmt::format("{:.4f}", value);
 }

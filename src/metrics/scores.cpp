@@ -108,6 +108,7 @@ Evaluation evaluation_of(const Truth& truth, const Predictions& predictions,
   result.labels = std::move(labels);
   result.confusion =
       confusion_matrix(truth.classes, predictions.classes, result.labels.size(), weights);
+  result.classes = each_class(truth, predictions, result.labels);
   if (truth.class_count == 2) result.positive = truth.positive;
   if (truth.costs.empty()) return result;
   double& cost = result.cost.emplace(0);

@@ -46,6 +46,11 @@ inline bool scores_labels(Metric metric) {
   return metric <= Metric::f1 || metric == Metric::mean_cost;
 }
 
+/// Whether the metric is in the target's unit.
+inline bool has_unit(Metric metric) {
+  return metric == Metric::rmse || metric == Metric::mae || metric == Metric::median_ae;
+}
+
 /// How much better `score` is than `other`.
 inline double gain(Metric metric, double score, double other) {
   return is_loss(metric) ? other - score : score - other;
@@ -59,6 +64,18 @@ void append(Predictions& predictions, const Predictions& more);
 
 /// A copy of the listed rows.
 Predictions take(const Predictions& predictions, std::span<const std::size_t> listed);
+
+/// As `Evaluation::classes`.
+std::vector<ClassScores> each_class(const Truth& truth, const Predictions& predictions,
+                                    std::span<const std::string> labels);
+
+/// What `worst_rows` ranks by, such as "squared error".
+std::string_view loss_name(Task task, const Predictions& predictions);
+
+/// The first three members of up to `count` rows with weight. Wrong labels come before right ones,
+/// and count by their cost. `truth` has a weight for each row.
+std::vector<WorstRow> worst_rows(Task task, const Truth& truth, const Predictions& predictions,
+                                 std::size_t count);
 
 /// Of predictions with intervals or sets.
 RangeScores range_scores(const Truth& truth, const Predictions& predictions, double wanted);

@@ -11,15 +11,27 @@
 namespace hingewood::metrics {
 namespace {
 
-double weighted_median(std::span<const double> values, const RowWeights& weights) {
+/// For each rising share of the weight, the value that has it below. Between two, their middle.
+std::vector<double> weighted_quantiles(std::span<const double> values, const RowWeights& weights,
+                                       std::initializer_list<double> shares) {
   std::vector<std::size_t> order = first_rows(values.size());
+  std::erase_if(order, [&](std::size_t row) { return weights[row] == 0; });
   std::ranges::sort(order, {}, [&](std::size_t row) { return values[row]; });
-  double rest = std::reduce(weights.begin(), weights.end()) / 2;
-  for (const std::size_t row : order) {
-    rest -= weights[row];
-    if (rest < 0) return values[row];
+  const double total = std::reduce(weights.begin(), weights.end());
+  std::vector<double> quantiles;
+  std::size_t place = 0;
+  double below = weights[order.front()];
+  for (const double share : shares) {
+    while (below < share * total && place + 1 < order.size()) below += weights[order[++place]];
+    const bool is_between = below == share * total && place + 1 < order.size();
+    quantiles.push_back(
+        std::midpoint(values[order[place]], values[order[place + (is_between ? 1 : 0)]]));
   }
-  return values[order.back()];
+  return quantiles;
+}
+
+double weighted_median(std::span<const double> values, const RowWeights& weights) {
+  return weighted_quantiles(values, weights, {0.5}).front();
 }
 
 /// Of `loss(row)`, over the rows that have weight.
@@ -27,6 +39,43 @@ Moments moments_of(const RowWeights& weights, const auto& loss) {
   Moments moments;
   for (std::size_t row = 0; row < weights.size(); ++row) moments.add(loss(row), weights[row]);
   return moments;
+}
+
+/// The interval is between two order statistics, by the normal approximation of the sign test.
+Score median_error(std::span<const double> values, std::span<const double> predicted,
+                   const RowWeights& weights) {
+  const double median = weighted_median(values, weights);
+  std::vector<double> errors(values.size());
+  std::vector<double> distances(values.size());
+  WeightSum rows;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    errors[row] = std::abs(predicted[row] - values[row]);
+    distances[row] = std::abs(median - values[row]);
+    rows.add(weights[row]);
+  }
+  const double reach = normal_95 / 2 / std::sqrt(rows.effective_rows());
+  const auto found = weighted_quantiles(errors, weights, {0.5 - reach, 0.5, 0.5 + reach});
+  Score score = {Metric::median_ae, found[1], weighted_median(distances, weights)};
+  if (reach < 0.5) score.interval = {found[0], found[2]};
+  return score;
+}
+
+/// The best constant is the median under the weights divided by the values.
+std::optional<Score> percentage_error(std::span<const double> values,
+                                      std::span<const double> predicted,
+                                      const RowWeights& weights) {
+  RowWeights relative(values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (weights[row] == 0) continue;
+    relative[row] = weights[row] / std::abs(values[row]);
+    if (!std::isnormal(relative[row])) return std::nullopt;
+  }
+  const double best = weighted_median(values, relative);
+  const Moments errors = moments_of(
+      weights, [&](std::size_t row) { return std::abs(1 - (predicted[row] / values[row])); });
+  const Moments blind =
+      moments_of(weights, [&](std::size_t row) { return std::abs(1 - (best / values[row])); });
+  return Score{Metric::mape, errors.mean(), blind.mean(), errors.loss_interval()};
 }
 
 }  // namespace
@@ -37,6 +86,8 @@ std::optional<Score> value_score(Metric metric, const Truth& truth, const Predic
   const auto error = [&](std::size_t row) {
     return std::abs(predictions.values[row] - values[row]);
   };
+  if (metric == Metric::median_ae) return median_error(values, predictions.values, weights);
+  if (metric == Metric::mape) return percentage_error(values, predictions.values, weights);
   if (metric == Metric::mae) {
     const double median = weighted_median(values, weights);
     const Moments errors = moments_of(weights, error);

@@ -110,8 +110,7 @@ DecisionRule read_rule(ByteReader& in, bool has_probabilities) {
 namespace hingewood {
 
 LabelWeights parse_costs(std::string_view text) {
-  const auto read = domain::ClassWeights::read(std::string(text));
-  if (read && !read->by_label.empty()) return read->by_label;
+  if (const auto costs = domain::numbers_by_name(std::string(text))) return *costs;
   fail<ParameterError>("costs is {}; give labels with costs above 0, as in yes=5,no=1",
                        text::quote(text));
 }

@@ -221,6 +221,7 @@ Model Model::with_threshold(double threshold) const {
   auto parts = std::make_shared<Parts>(*parts_);
   if (!parts->rule.positive) parts->rule.positive = choose_positive({labels(), {}, {}}, "");
   parts->rule.threshold = threshold;
+  parts->recipe.has_given_threshold = true;
   return Model(std::move(parts));
 }
 

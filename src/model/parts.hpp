@@ -13,6 +13,7 @@
 #include "model/conformal.hpp"
 #include "model/decision_rule.hpp"
 #include "model/fitted.hpp"
+#include "model/recipe.hpp"
 
 namespace hingewood {
 
@@ -34,6 +35,7 @@ struct Model::Parts {
   std::vector<TargetInfo> targets = {};
   model::Conformal conformal = {};
   std::shared_ptr<const data::Marginals> marginals = nullptr;
+  model::Recipe recipe = {};
 };
 
 }  // namespace hingewood

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "data/cells/cell_reading.hpp"
 #include "hingewood/model.hpp"
@@ -24,10 +25,26 @@ void read_as_before(ReadOptions& reading, const Model& start, const TrainOptions
   for (const std::string& name : earlier.table_columns) {
     const bool is_needed = std::ranges::count(earlier.features, name, &Feature::name) > 0 ||
                            std::ranges::count(options.use, name) > 0 || name == earlier.target ||
-                           name == reading.target || name == weight ||
+                           name == reading.target || name == weight || name == options.time ||
                            std::ranges::count(options.more_targets, name) > 0;
     if (!is_needed) reading.categorical.push_back(name);
   }
+}
+
+/// The settings that were given, and the conventions that a file of the same source may not show.
+void read_like(ReadOptions& reading, const Model& earlier) {
+  std::vector<Notation> notations = {earlier.schema().target_notation};
+  for (const Feature& feature : earlier.schema().features) notations.push_back(feature.notation);
+  const auto agreed = [&]<class Choice>(Choice Notation::* member) {
+    std::set<Choice> shown;
+    for (const Notation& notation : notations) shown.insert(notation.*member);
+    shown.erase(Choice::automatic);
+    return shown.size() == 1 ? *shown.begin() : Choice::automatic;
+  };
+  reading.decimal = agreed(&Notation::decimal);
+  reading.date_order = agreed(&Notation::date_order);
+  for (const auto& [name, value] : earlier.parts().recipe.reading)
+    set_read_option(reading, name, value);
 }
 
 }  // namespace
@@ -47,7 +64,15 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options) {
     names.emplace_back(target);
     names.insert(names.end(), options.more_targets.begin(), options.more_targets.end());
   }
-  if (options.warm_start != nullptr) read_as_before(reading, *options.warm_start, options);
+  if (!options.group.empty() && std::ranges::count(options.use, options.group) == 0)
+    reading.categorical.push_back(options.group);
+  if (!options.time.empty()) {
+    std::erase(reading.categorical, options.time);
+    reading.numeric.push_back(options.time);
+  }
+  if (const Model* earlier = options.like ? &*options.like : options.warm_start)
+    read_as_before(reading, *earlier, options);
+  if (options.like) read_like(reading, *options.like);
   return reading;
 }
 

@@ -1,8 +1,11 @@
 #include "report/page.hpp"
 
+#include <array>
+
 #include "core/fail.hpp"
 #include "hingewood/output_file.hpp"
 #include "hingewood/version.hpp"
+#include "metrics/scores.hpp"
 #include "report/figures/figures.hpp"
 #include "text/messages.hpp"
 
@@ -63,10 +66,37 @@ std::string score_table(const ReportData& data) {
                         : "means over the classes");
 }
 
+std::string worst_table(const ReportData& data) {
+  if (data.worst.empty()) return "";
+  const bool detects = data.task() == Task::outliers;
+  const std::vector<std::size_t>& lines = data.rows.source().lines;
+  const auto row_of = [&](std::string_view tag, const std::array<std::string, 5>& cells) {
+    std::string html = "<tr>";
+    for (const std::string& cell : cells) {
+      if (!cell.empty()) html += fmt::format("<{0}>{1}</{0}>", tag, escaped(shortened(cell, 200)));
+    }
+    return html + "</tr>\n";
+  };
+  std::string html =
+      "<table>\n" +
+      row_of("th", {"Row, from 0", lines.empty() ? "" : "Line",
+                    data.truth.rows() == 0 ? "" : "True", "Predicted",
+                    detects ? "Decision value"
+                            : fmt::format("Share of all {}",
+                                          metrics::loss_name(data.task(), data.predictions))});
+  for (const WorstRow& worst : data.worst) {
+    html += row_of("td", {std::to_string(data.numbers[worst.row]),
+                          lines.empty() ? "" : std::to_string(lines[worst.row]),
+                          data.truth_text(worst.row), data.prediction_text(worst.row),
+                          detects ? number_text(-worst.loss) : percent_text(worst.share)});
+  }
+  return html + "</table>\n";
+}
+
 void Sections::close(std::string_view heading, double done, std::string_view lead) {
   context_->throw_if_cancelled();
   if (context_->on_progress) context_->on_progress(done);
-  if (placed_ == report_->figures.size()) return;
+  if (placed_ == report_->figures.size() && lead.empty()) return;
   html_ += fmt::format("<h2>{}</h2>\n{}<div class=\"figures\">\n", heading, lead);
   for (; placed_ < report_->figures.size(); ++placed_) {
     const Figure& figure = report_->figures[placed_];
@@ -103,7 +133,7 @@ std::string Report::html() const {
 <link rel="icon" href="data:,">
 <title>{}</title>
 </head>
-<body style="margin:0">
+<body style="margin:0;background:#fff">
 {}</body>
 </html>
 )",

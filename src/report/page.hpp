@@ -12,6 +12,9 @@ namespace hingewood::reporting {
 /// Empty without scores.
 std::string score_table(const ReportData& data);
 
+/// Empty if no row is wrong.
+std::string worst_table(const ReportData& data);
+
 /// Lays out the figures as they are added.
 class Sections {
  public:

@@ -73,6 +73,10 @@ Report complete(Report out, const Model& model, const Table& table, const Report
         "Scores, counts, importances and effects take each row as often as its weight{} says.",
         data.weight_column.empty() ? "" : " in " + shortened(data.weight_column, 400)));
   }
+  add_class_figure(data, out);
+  if (data.kind.has_columns) add_worst_rows(data, out);
+  sections.close(model.task() == Task::outliers ? "The strongest anomalies" : "Where it is wrong",
+                 0.1, worst_table(data));
   add_score_figures(data, out);
   add_decision_figures(data, out);
   sections.close("How good it is", 0.15, score_table(data));
@@ -94,7 +98,9 @@ Report complete(Report out, const Model& model, const Table& table, const Report
                                  "columns that you name."
                                : "A precomputed kernel has no columns to draw or to explain by.");
   }
+  add_slack(data, out);
   add_tree_figure(data, out);
+  add_votes(data, options.row, out);
   if (has_columns) add_waterfall(data, options.row, out);
   sections.close("How it decides", 0.95);
   add_search_figures(data, out);
@@ -122,6 +128,16 @@ Report report(const Model& model, const Table& table, const ReportOptions& optio
   return complete({}, model, table, options, context);
 }
 
+std::vector<Figure> score_figures(const Model& model, const Table& table,
+                                  const ReportOptions& options, const Context& context) {
+  const ReportData data(model, figures_for(model), table, options, context);
+  Report out;
+  add_score_figures(data, out);
+  add_class_figure(data, out);
+  add_decision_figures(data, out);
+  return std::move(out.figures);
+}
+
 Report report(const Examples& examples, const Comparison& comparison, const Context& context) {
   const Model& winner = comparison.winning_model();
   const std::vector<std::size_t>& rows = comparison.rows.held_out;
@@ -136,14 +152,14 @@ Report report(const Examples& examples, const Comparison& comparison, const Cont
       out.warnings.push_back(
           as_sentence(fmt::format("the model {} failed: {}", contender.name, contender.error)));
   }
-  add_comparison_figure(comparison, examples.target_notation, out);
+  out.figures.push_back(comparison_figure(comparison, examples.target_notation));
   const Column truth =
       examples.task == Task::regress
           ? Column::numeric(examples.target, examples.values)
           : Column::categorical(examples.target, examples.classes.codes, examples.classes.labels);
   out.notes.emplace_back(
       "The rest of the page is about the winner as it was scored, before any refit on all rows. "
-      "Row numbers count the held-out rows.");
+      "Row numbers count the held-out rows, and lines are those of the file.");
   return complete(
       std::move(out), winner, examples.features.take(rows),
       {.truth = truth.take(rows), .scoring = {{.values = gather_if_any(examples.weights, rows)}}},

@@ -48,8 +48,8 @@ ReportData::ReportData(const Model& fitted, KindFigures figures, const Table& ta
                                        seed));
   rows = usable.size() == features.rows() ? features : features.take(usable);
   truth = read.truth.take(usable);
-  if (!options.scoring.by.empty())
-    fail<ParameterError>("`by` does not apply to a report; evaluate the groups, or report on one");
+  if (!options.scoring.by.empty() || !options.scoring.keep.empty())
+    fail<ParameterError>("`by` and `keep` do not apply to a report; use them to evaluate");
   Extras extras = model::scoring_extras(fitted);
   extras.coverage = options.scoring.coverage;
   if (!extras.coverage && fitted.most_coverage() > 0)
@@ -63,6 +63,25 @@ ReportData::ReportData(const Model& fitted, KindFigures figures, const Table& ta
     if (std::cmp_equal(label, labels.size())) labels.emplace_back("(unknown class)");
   }
   coloured = commonest_classes(known, colour_count);
+  numbers = std::move(usable);
+  if (task() == Task::classify) classes = metrics::each_class(truth, predictions, labels);
+  worst = metrics::worst_rows(task(), truth, predictions,
+                              options.scoring.worst == 0 ? 5 : options.scoring.worst);
+  std::erase_if(worst, [&](const WorstRow& each) {
+    return task() == Task::classify ? truth.classes[each.row] == predictions.classes[each.row]
+                                    : task() == Task::regress && each.loss == 0;
+  });
+}
+
+std::vector<std::int32_t> ReportData::weakest_classes(std::size_t count, std::size_t most) const {
+  if (count <= most) return commonest_classes(count, most);
+  std::vector<std::int32_t> chosen;
+  for (const ClassScores& own : classes) {
+    if (chosen.size() < most && std::cmp_less(own.index, count) && own.weight > 0)
+      chosen.push_back(own.index);
+  }
+  std::ranges::sort(chosen);
+  return chosen;
 }
 
 std::vector<std::int32_t> ReportData::commonest_classes(std::size_t count, std::size_t most) const {
@@ -83,18 +102,28 @@ std::string ReportData::target_name() const {
   return schema().target.empty() ? "the target" : schema().target;
 }
 
-std::string ReportData::output_title() const {
-  if (task() == Task::regress)
-    return "predicted " + (schema().target.empty() ? "value" : schema().target);
-  if (model->labels().size() == 2)
-    return (model->has_decisions() ? "decision value for " : "probability of ") +
-           model->labels()[1];
-  return model->has_decisions() ? "score of the class" : "probability";
+std::string ReportData::truth_text(std::size_t row) const {
+  if (!truth.values.empty()) return value_text(truth.values[row], schema().target_notation);
+  return truth.classes.empty() ? "" : labels[truth.classes[row]];
 }
 
-Notation ReportData::output_notation() const {
-  if (task() == Task::regress) return schema().target_notation;
-  return {.unit = model->has_decisions() ? "" : "%"};
+std::string ReportData::prediction_text(std::size_t row) const {
+  if (task() == Task::regress) return value_text(predictions.values[row], schema().target_notation);
+  return labels[predictions.classes[row]];
+}
+
+std::string output_title(const Model& model) {
+  const std::string& target = model.schema().target;
+  if (model.task() == Task::regress) return "predicted " + (target.empty() ? "value" : target);
+  if (model.labels().size() == 2)
+    return (model.has_decisions() ? "decision value for " : "probability of ") + model.labels()[1];
+  if (!model.has_decisions()) return "probability";
+  return model.kernel_svm() != nullptr ? "votes for the class" : "decision value for the class";
+}
+
+Notation output_notation(const Model& model) {
+  if (model.task() == Task::regress) return model.schema().target_notation;
+  return {.unit = model.has_decisions() ? "" : "%"};
 }
 
 std::size_t ReportData::affordable_rows() const {

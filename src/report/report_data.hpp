@@ -44,6 +44,10 @@ struct KindFigures {
 /// The one place where the report asks the kind of model, which must outlive the result.
 KindFigures figures_for(const Model& model);
 
+/// What the model's outputs are called on an axis, and how they are written.
+std::string output_title(const Model& model);
+Notation output_notation(const Model& model);
+
 /// Up to `most` of the numbers below `count`, rising.
 std::vector<std::size_t> random_subset(std::size_t count, std::size_t most, std::uint64_t seed);
 
@@ -60,10 +64,6 @@ struct ReportData {
   [[nodiscard]] Notation notation(std::size_t column) const {
     return explaining::notation_of(schema(), column);
   }
-
-  /// What the model's outputs are called on an axis, and how they are written.
-  [[nodiscard]] std::string output_title() const;
-  [[nodiscard]] Notation output_notation() const;
 
   /// How many predictions one step of the report may make. It comes from the model's size and not
   /// from a clock, so that a report can be reproduced.
@@ -86,21 +86,32 @@ struct ReportData {
   [[nodiscard]] std::vector<std::int32_t> commonest_classes(std::size_t count,
                                                             std::size_t most) const;
 
+  /// Up to `most` of the first `count` labels, those with the lowest F1, rising.
+  [[nodiscard]] std::vector<std::int32_t> weakest_classes(std::size_t count,
+                                                          std::size_t most) const;
+
+  /// A scored row's true label or value, or what the model gives. The first may be empty.
+  [[nodiscard]] std::string truth_text(std::size_t row) const;
+  [[nodiscard]] std::string prediction_text(std::size_t row) const;
+
   const Model* model;
   Summary summary;
   KindFigures kind;
   Context context;  ///< Without progress or warnings.
   std::uint64_t seed;
-  Table features;                   ///< Every row that was given.
-  Table rows;                       ///< Those that are scored.
-  std::size_t usable_rows = 0;      ///< Those with a label, of which `rows` may be a sample.
-  Truth truth;                      ///< Of `rows`. An outlier detector's may have only weights.
-  std::vector<std::string> labels;  ///< The model's, then one for any that it lacks.
+  Table features;                    ///< Every row that was given.
+  Table rows;                        ///< Those that are scored.
+  std::vector<std::size_t> numbers;  ///< The place of each in `features`.
+  std::size_t usable_rows = 0;       ///< Those with a label, of which `rows` may be a sample.
+  Truth truth;                       ///< Of `rows`. An outlier detector's may have only weights.
+  std::vector<std::string> labels;   ///< The model's, then one for any that it lacks.
   std::string weight_column;
   std::vector<std::int32_t> coloured;  ///< The commonest classes, rising.
   Predictions predictions;
   std::vector<Score> scores;
   std::optional<RangeScores> ranges;  ///< Of a conformal model.
+  std::vector<ClassScores> classes;   ///< Weakest first.
+  std::vector<WorstRow> worst;        ///< Their numbers are places in `rows`.
   Ranking ranking;
 };
 

@@ -119,6 +119,22 @@ void add_quality(const ReportData& data, Report& out) {
                         regresses ? "error" : "accuracy"));
 }
 
+void add_weak_points(const ReportData& data, Report& out) {
+  if (data.classes.size() > 2 && data.classes.front().f1 < 1) {
+    const auto spelled = [](const ClassScores& own) {
+      return fmt::format("{} (F1 {:.2f})", shortened(own.label, 300), own.f1);
+    };
+    out.summary.push_back(fmt::format("Its weakest classes are {} and {}.",
+                                      spelled(data.classes[0]), spelled(data.classes[1])));
+  }
+  if (data.task() != Task::regress || data.worst.size() < 3) return;
+  const auto worst = std::span(data.worst).first(3);
+  out.summary.push_back(fmt::format(
+      "Its worst rows are {}, {} and {}, which make {} of the squared error.",
+      data.numbers[worst[0].row], data.numbers[worst[1].row], data.numbers[worst[2].row],
+      percent_text(worst[0].share + worst[1].share + worst[2].share)));
+}
+
 void add_costs_and_ranges(const ReportData& data, Report& out) {
   if (const Score* cost = find_score(data.scores, Metric::mean_cost)) {
     out.summary.push_back(
@@ -209,6 +225,7 @@ void add_summary(const ReportData& data, Report& out) {
   add_costs_and_ranges(data, out);
   add_drift(data, out);
   add_main_columns(data, out);
+  add_weak_points(data, out);
   add_duality_gap(data.summary, out);
   if (const Tuning* tuning = tuning_of(*data.model); tuning != nullptr) {
     if (!tuning->names.empty())

@@ -32,7 +32,8 @@ CrossValidation cross_validate(const Examples& examples, const Params& params,
   model::check_params(params, examples.task, nullptr);
   if (!examples.rule.is_empty() || select::is_conformal(params)) {
     fail<ParameterError>(
-        "a decision rule and `conformal` come from the folds' own scores; score them on held-out "
+        "`costs`, a threshold and `conformal` rest on the folds' own scores; score them on "
+        "held-out "
         "rows, with train or compare");
   }
   const std::vector<Split> folds = make_folds(examples, options, context);

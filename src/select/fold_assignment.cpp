@@ -157,6 +157,12 @@ std::vector<std::int32_t> groups_of(const Table& table, std::string_view column)
   return groups;
 }
 
+FoldOptions folds_for(const Table& table, const TrainOptions& options, FoldOptions folds) {
+  if (!options.group.empty()) folds.groups = groups_of(table, options.group);
+  if (!options.time.empty()) folds.times = times_of(table, options.time);
+  return folds;
+}
+
 std::vector<Split> make_folds(const Examples& examples, const FoldOptions& options,
                               const Context& context) {
   select::check_examples(examples, options);

@@ -24,6 +24,12 @@ Model fit_arrays(Examples examples, const Params& params, const FitOptions& opti
   return train(examples, params, options.warm_start, context);
 }
 
+FoldOptions seeded_folds(const Params& params, const RuleOptions& rule) {
+  if (!trains_on_folds(params, rule)) return {};
+  return {.seed = static_cast<std::uint64_t>(
+              std::get<std::int64_t>(get_param(params, "random_state")))};
+}
+
 /// Few trees out of bag score a row much less well than the forest would.
 bool suits_out_of_bag(const Params& params, const FoldOptions& folds, const Model* warm_start) {
   constexpr std::int64_t fewest_trees = 40;
@@ -60,7 +66,7 @@ Model train(const Examples& examples, const Params& params, const FoldOptions& f
                                            progress_between(context, 0, share));
   HeldOut held_out;
   // In a table of counts, the samples do not tell which trees a row's spread should come from.
-  if (bagged && !(examples.task == Task::regress && fitted.trees().front().drew_counts))
+  if (bagged && (examples.task != Task::regress || !fitted.trees().front().drew_counts))
     held_out = score_out_of_bag(fitted, examples, context);
   if (scores && !held_out.stands_for(examples))
     held_out = score_out_of_fold(fitted, examples, folds, progress_between(context, share, 1));
@@ -78,11 +84,7 @@ Model train(const Examples& examples, const Params& params, const FoldOptions& f
 
 Model train(const Examples& examples, const Params& params, const Model* warm_start,
             const Context& context) {
-  FoldOptions folds;
-  if (trains_on_folds(params, examples.rule))
-    folds.seed =
-        static_cast<std::uint64_t>(std::get<std::int64_t>(get_param(params, "random_state")));
-  return train(examples, params, folds, warm_start, context);
+  return train(examples, params, seeded_folds(params, examples.rule), warm_start, context);
 }
 
 Model train(const Examples& examples, const Params& params, const Context& context) {
@@ -94,7 +96,8 @@ Model train(const Table& table, std::string_view target, const Params& params,
   TrainOptions settled = options;
   settled.task = choose_task(table, target, options);
   model::check_params(params, settled.task, options.warm_start);
-  return train(examples_of(table, target, params, settled, context), params, options.warm_start,
+  return train(examples_of(table, target, params, settled, context), params,
+               folds_for(table, options, seeded_folds(params, options.rule)), options.warm_start,
                context);
 }
 

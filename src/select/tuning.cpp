@@ -248,16 +248,16 @@ std::string trial_text(const Tuning& tuning, const Trial& trial) {
   return text;
 }
 
-Model tune(const Examples& examples, const Params& given, const TuneOptions& options,
+Model tune(const Examples& examples, const Params& params, const TuneOptions& options,
            const Context& context) {
   const Deadline deadline(options.time_limit);
-  check_rule(examples, given);
-  Params params = params_for_rule(examples, given);
-  check_tuning(params, examples.task, options);
+  check_rule(examples, params);
+  Params base = params_for_rule(examples, params);
+  check_tuning(base, examples.task, options);
   check_costs(options.metric, examples);
   check_examples(examples, options.folds);
   std::vector<Split> folds;
-  if (!is_scored_out_of_bag(params, options)) folds = make_folds(examples, options.folds, context);
+  if (!is_scored_out_of_bag(base, options)) folds = make_folds(examples, options.folds, context);
   const Metric metric = options.metric ? *options.metric : default_metric(examples, folds);
   // A ranking says nothing of where the boundary lies, so the labels come from probabilities.
   const bool calibrates =
@@ -267,22 +267,22 @@ Model tune(const Examples& examples, const Params& given, const TuneOptions& opt
       std::ranges::count(options.grid, "probability", &GridAxis::name) == 0;
   // A given threshold must mean to each point what it will to the model.
   if (calibrates && examples.rule.threshold && metrics::scores_labels(metric))
-    params = with_probabilities(params);
+    base = with_probabilities(base);
 
   std::vector<std::string> names;
   std::vector<SearchAxis> axes;
   names.reserve(options.grid.size());
   for (const GridAxis& axis : options.grid) names.push_back(axis.name);
   if (options.grid.empty()) {
-    names = tunable_names(params, examples.task, options.fixed);
+    names = tunable_names(base, examples.task, options.fixed);
     for (const std::string& name : names)
-      axes.push_back(search_axis(name, examples, params, context.quiet()));
+      axes.push_back(search_axis(name, examples, base, context.quiet()));
   }
   Search search({&examples, metric, std::move(folds)}, std::move(names), deadline, context);
   if (axes.empty()) {
-    search.run(grid_candidates(params, options.grid), 1);
+    search.run(grid_candidates(base, options.grid), 1);
   } else {
-    hill_climb(search, params, axes);
+    hill_climb(search, base, axes);
   }
   return search.refit(calibrates, options.folds);
 }

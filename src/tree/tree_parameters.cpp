@@ -36,7 +36,9 @@ struct Criteria {
 
 /// A list as a flag spells it: "1,0,-1".
 struct Directions {
-  static std::string describe() { return "none, or -1, 0 or 1 for each column, with commas"; }
+  static std::string describe() {
+    return "none, column=direction,..., or -1, 0 or 1 for each column, with commas";
+  }
 
   static ParamValue show(const std::vector<std::int64_t>& member) {
     if (member.empty()) return {};
@@ -102,6 +104,33 @@ std::optional<Amount> Amounts::read(const ParamValue& value) const {
 
 }  // namespace domain
 
+namespace {
+
+/// Directions by name have a member of their own.
+Parameter<TreeParams> monotonic_parameter() {
+  Parameter<TreeParams> line("monotonic_cst", &TreeParams::monotonic_cst, domain::Directions{},
+                             "Whether the prediction must fall (-1) or rise (1) with each column");
+  line.get = [get = line.get](const TreeParams& params) {
+    if (params.monotonic_columns.empty()) return get(params);
+    return params.monotonic_cst.empty() ? ParamValue(params.monotonic_columns)
+                                        : std::string("both by name and by place");
+  };
+  line.set = [set = line.set](TreeParams& params, const ParamValue& value) {
+    const LabelWeights named = domain::numbers_by_name(value).value_or(LabelWeights());
+    const auto is_direction = [](const auto& entry) {
+      return entry.second == 0 || std::abs(entry.second) == 1;
+    };
+    if (!std::ranges::all_of(named, is_direction) ||
+        !set(params, named.empty() ? value : ParamValue()))
+      return false;
+    params.monotonic_columns = named;
+    return true;
+  };
+  return line;
+}
+
+}  // namespace
+
 ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
   using domain::Amounts;
   using domain::at_least;
@@ -128,8 +157,7 @@ ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
        "Least fall in impurity, times the node's share of the weight, that a split must bring"},
       {"ccp_alpha", &Own::ccp_alpha, domain::OrWord<double, domain::Real>{at_least(0), "cv"},
        "Cost of a leaf in pruning; cv chooses it by cross-validation"},
-      {"monotonic_cst", &Own::monotonic_cst, domain::Directions{},
-       "Whether the prediction must fall (-1) or rise (1) with each column"},
+      monotonic_parameter(),
       {"categorical_split", &Own::categorical_split,
        domain::Choice<CategoricalSplit>{{"subset", "multiway"}},
        "Whether categories part into two sets, or get a branch each"},

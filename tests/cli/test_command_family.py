@@ -38,11 +38,13 @@ def test_regression_is_inferred_and_scored(command, prices, flags):
     assert "left out 1 row" in err
     predicted = numbers(rows_of(command.run("predict m.hw prices.csv")[0]), "prediction")[:-1]
     result = command.json("evaluate m.hw prices.csv")
-    assert list(result.pop("scores")) == ["rmse", "mae", "r2"]
+    assert list(result.pop("scores")) == ["rmse", "mae", "r2", "median_ae", "mape"]
     assert result == pytest.approx(
         {
             "rows": 80,
             "rmse": metrics.root_mean_squared_error(prices, predicted),
+            "median_ae": metrics.median_absolute_error(prices, predicted),
+            "mape": metrics.mean_absolute_percentage_error(prices, predicted),
             "mae": metrics.mean_absolute_error(prices, predicted),
             "r2": metrics.r2_score(prices, predicted),
         }

@@ -14,8 +14,8 @@ ELEMENTS = {
     *("table", "tbody", "tr", "th", "td", "figure", "figcaption"),
     *("svg", "rect", "path", "circle", "text"),
 }
-SCORES = {"confusion", "roc", "precision_recall"}
-SHARED = {"importance", "effect_1", "boundary", "waterfall"}
+SCORES = {"classes", "confusion", "roc", "precision_recall"}
+SHARED = {"importance", "effect_1", "boundary", "waterfall", "worst_1", "worst_2", "worst_3"}
 ERRORS = {"predictions", "residuals"}
 CASES = {
     "svm": ("--target kind --grid C=1,10 --grid gamma=0.1,1", SCORES | {"c_and_gamma", "tuning"}),
@@ -23,8 +23,24 @@ CASES = {
     "tree": ("--target kind --model tree", SCORES | {"tree"}),
     "forest": ("--target price --model forest", ERRORS | {"tree", "out_of_bag"}),
     "regressor": ("--target price", ERRORS | {"tube", "c_and_gamma"}),
+    "votes": ("--target kind --model forest", SCORES | {"tree", "out_of_bag", "votes"}),
     "detector": ("--task outliers", {"decisions"}),
 }
+
+# Pairs of texts in one figure that overlap. A box is taller than its letters, hence the allowance.
+COLLISIONS = """[...document.querySelectorAll('figure')].flatMap(figure => {
+  const collide = (one, other) => {
+    const a = one.getBBox(), b = other.getBBox();
+    const turn = one.getScreenCTM().inverse().multiply(other.getScreenCTM());
+    const corners = Object.values(DOMQuad.fromRect(b).toJSON()).map(p => p.matrixTransform(turn));
+    const shared = (axis, size) => Math.min(a[axis] + size, Math.max(...corners.map(p => p[axis])))
+      - Math.max(a[axis], Math.min(...corners.map(p => p[axis])));
+    return shared('x', a.width) > 1 && shared('y', a.height) > 3;
+  };
+  const texts = [...figure.querySelectorAll('text')];
+  return texts.flatMap((one, place) => texts.slice(0, place).filter(other => collide(one, other))
+    .map(other => [figure.dataset.name, one.textContent, other.textContent]));
+})"""
 
 
 def write_table(path, seed):
@@ -79,6 +95,7 @@ def check_page(browser, path):
                 }).map(text => text.textContent)"""
             )
             assert cut_off == []
+        assert page.evaluate(COLLISIONS) == []
         tags = page.evaluate("[...document.querySelectorAll('*')].map(node => node.localName)")
         assert set(tags) <= ELEMENTS
         assert events == [address]
@@ -95,17 +112,45 @@ def test_a_browser_finds_nothing_wrong(command, tables, browser, case):
     assert {name for name in names if not re.match("effect_[2-4]", name)} == SHARED | own_figures
     assert "</text></svg><script>" in text
     assert "scored on training rows" not in text
-    assert ("duality gap" in text) == (case not in {"tree", "forest"})
+    assert ("duality gap" in text) == (case not in {"tree", "forest", "votes"})
     assert {path.stem for path in Path("figures").iterdir()} == names
     for path in Path("figures").iterdir():
         assert ElementTree.parse(path).getroot().tag == "{http://www.w3.org/2000/svg}svg"
         assert not re.search(r"\b(nan|inf)\b", path.read_text(encoding="utf-8"))
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--target kind --model forest --n-estimators 20",
+        "--target kind --model tree --criterion entropy --ccp-alpha 0",
+        "--target kind --grid C=0.001,0.01,0.1,1,10,100,1000 --grid gamma=0.001,0.1,1 --folds 2",
+        "--target price --grid C=1e9,1e11,1e13 --grid gamma=0.0001,0.001,0.01,0.1,1 --conformal",
+        "--target price --model tree",
+        "--target dear --drop price --model linear --loss log --costs no=1000000",
+        "--target dear --drop price",
+    ],
+)
+def test_text_fits_with_20_classes_long_names_and_large_numbers(command, browser, flags):
+    for seed, name in enumerate(["train.csv", "test.csv"]):
+        random = np.random.default_rng(seed)
+        lines = ["yearly turnover of the whole group in cents,tiny share,kind,dear,price"]
+        for row in range(400):
+            turnover, share = random.normal([row % 5, row // 5 % 4], 0.4)
+            price = 3e12 * (turnover + share + random.normal())
+            kind = f"comp.systems.hardware.of.the.kind.{row % 20}"
+            dear = "yes" if price > 1.2e13 else "no"
+            lines.append(f"{turnover * -1e11:.0f},{share * 1e-7},{kind},{dear},{price:.0f}")
+        Path(name).write_text("\n".join(lines) + "\n")
+    command.run(f"train train.csv {flags} -o model.hw")
+    command.run("report model.hw test.csv -o report.html")
+    assert check_page(browser, "report.html")[0] >= SHARED
+
+
 def test_compare_reports_on_the_held_out_rows(command, tables, browser):
     command.run("compare train.csv --target kind --folds 2 --report report.html")
     names, text = check_page(browser, "report.html")
-    assert names >= SHARED | SCORES | {"comparison"}
+    assert names >= (SHARED | SCORES | {"comparison"}) - {"worst_3"}  # Two rows are wrong.
     assert "Random forest" in text
     assert "scored on training rows" not in text
 

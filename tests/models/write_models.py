@@ -102,6 +102,7 @@ def from_tables():
         "tuned": hw.train("training.csv", "shape", "linear", grid={"C": [0.1, 1]}),
         "threshold": hw.train(rare, "rare", "linear", weight="count", grid={"C": [0.1, 1]}),
         "costs": hw.train("training.csv", "shape", "linear", loss="log", costs={"box": 3}),
+        "recall": hw.train(rare, "rare", "linear", drop="count", loss="log", min_recall=0.9),
         "out_of_bag": hw.load("training.hw"),
     }
 

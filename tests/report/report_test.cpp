@@ -35,7 +35,10 @@ TEST(ReportFigures, AreThoseThatTheDocsListForEachKind) {
     for (const int classes : {0, 3}) {
       Texts names = own;
       names.insert(names.end(), {"importance", "effect_1", "boundary", "waterfall"});
-      if (classes > 0) names.insert(names.end(), {"confusion", "roc", "precision_recall"});
+      names.insert(names.end(), {"worst_1", "worst_2", "worst_3"});
+      if (classes > 0)
+        names.insert(names.end(), {"classes", "confusion", "roc", "precision_recall"});
+      if (classes > 0 && std::ranges::count(own, "out_of_bag") > 0) names.emplace_back("votes");
       if (classes == 0) names.insert(names.end(), {"predictions", "residuals"});
       if (classes == 0 && std::ranges::count(own, "tree") == 0) names.emplace_back("tube");
       EXPECT_THAT(figure_names(report_on(params, classes)), UnorderedElementsAreArray(names))
@@ -48,8 +51,8 @@ TEST(ReportFigures, OfAnOutlierDetectorNeedNoLabels) {
   const Table table = SampleRows(120).table();
   const Report page = report(train_outlier_detector(table), table);
   EXPECT_EQ(page.title, "Kernel SVM for outliers");
-  EXPECT_EQ(figure_names(page),
-            (Texts{"decisions", "importance", "effect_1", "boundary", "waterfall"}));
+  EXPECT_EQ(figure_names(page), (Texts{"worst_1", "worst_2", "worst_3", "decisions", "importance",
+                                       "effect_1", "boundary", "waterfall"}));
 }
 
 TEST(ReportFigures, OfAPrecomputedKernelHaveNoColumns) {

@@ -232,7 +232,12 @@ class Estimator(Exporter, Reporter, Picklable):
         With `by_name`, columns are found as the command finds them. Otherwise they must be those
         of training, in order, as scikit-learn requires, unless a frame has further ones.
         """
-        for name in ("feature_names_in_", "dask_mode_", *(f"_{key}" for key in _PICKLED)):
+        for name in (
+            "feature_names_in_",
+            "dask_mode_",
+            "differences_",
+            *(f"_{key}" for key in _PICKLED),
+        ):
             self.__dict__.pop(name, None)
         self._model = model
         self._by_name = by_name

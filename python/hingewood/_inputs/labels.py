@@ -173,9 +173,9 @@ def class_weight_by_text(class_weight: Any, classes: NDArray[Any]) -> Any:
     return {spellings.get(label, label): weight for label, weight in class_weight.items()}
 
 
-def typed_params(model: _core.Model) -> dict[str, Any]:
-    """A model's parameters, with `class_weight_by_text` undone."""
-    values: dict[str, Any] = model.params().values()
+def typed_params(model: _core.Model, params: _core.Params | None = None) -> dict[str, Any]:
+    """A model's parameters, or others for its classes, with `class_weight_by_text` undone."""
+    values: dict[str, Any] = (params or model.params()).values()
     if isinstance(weights := values["class_weight"], Mapping):
         labels = model.labels()
         typed = dict(zip(labels, typed_labels(labels, model.label_kind).tolist(), strict=True))

@@ -24,6 +24,7 @@ class TreeModel(Estimator):
     _depends_on_row_order = True
 
     categorical_features: Any
+    monotonic_cst: Any
     random_state: Any
 
     @fitted
@@ -79,8 +80,10 @@ class TreeModel(Estimator):
         values = {name: value for name, value in values.items() if value != "auto"}
         super()._set_library_params(values)
         self.random_state = values["random_state"]
-        if (directions := values["monotonic_cst"]) is not None:
+        if isinstance(directions := values["monotonic_cst"], str):
             self.monotonic_cst = [int(each) for each in directions.split(",")]
+        elif directions is not None:
+            self.monotonic_cst = {name: int(each) for name, each in directions.items()}
 
 
 def _comma_separated(directions: Any) -> Any:

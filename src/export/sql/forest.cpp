@@ -106,11 +106,12 @@ Means means_of(const Model& model, const model::TreesModel& trees,
 
 /// The least mean path of an inlier, by bisection, so that no rounding differs from the model's.
 double least_inlier_path(const Isolation& isolation) {
-  double outlier = -1;
-  double inlier = 1e9;
-  for (double middle = 0; outlier < middle && middle < inlier;
-       middle = std::midpoint(outlier, inlier))
+  double outlier = 0;
+  double inlier = isolation.decision(0) >= 0 ? 0 : 1e9;
+  while (std::nextafter(outlier, inlier) < inlier) {
+    const double middle = std::midpoint(outlier, inlier);
     (isolation.decision(middle) >= 0 ? inlier : outlier) = middle;
+  }
   return inlier;
 }
 

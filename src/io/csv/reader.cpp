@@ -29,7 +29,8 @@ class CsvReader final : public RowReader {
       Source source = {.name = input_->name(),
                        .first_row = rows_,
                        .missing = options_->missing,
-                       .not_missing = options_->not_missing};
+                       .not_missing = options_->not_missing,
+                       .settings = given_settings(*options_)};
       source.layout = {input_->encoding(), separator_name(layout_.dialect.separator),
                        layout_.has_header, layout_.skipped_lines};
       std::vector<Column> columns = columns_.read(pieces, layout_, source);

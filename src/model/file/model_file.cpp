@@ -190,6 +190,8 @@ Model parse(std::string_view bytes, std::string_view file) {
       parts->tuning = std::make_shared<const Tuning>(read_tuning(part, parts->params, parts->task));
     });
   }
+  if (in.is_at("LIKE"))
+    in.section("LIKE", [&](ByteReader& part) { parts->recipe = read_recipe(part); });
   if (in.is_at("MARG")) {
     in.section("MARG", [&](ByteReader& part) {
       parts->marginals =
@@ -224,6 +226,7 @@ std::string Model::to_bytes() const {
   if (most_coverage() > 0) out.section("CONF", [&] { write_conformal(out, parts_->conformal); });
   if (!parts_->weight_column.empty()) out.section("WGHT", [&] { out.text(parts_->weight_column); });
   if (parts_->tuning) out.section("TUNE", [&] { write_tuning(out, *parts_->tuning); });
+  if (parts_->recipe != Recipe()) out.section("LIKE", [&] { write_recipe(out, parts_->recipe); });
   if (parts_->marginals) out.section("MARG", [&] { write_marginals(out, *parts_->marginals); });
   if (const auto digest = training().value_or(TrainingRecord()).digest)
     out.section("DGST", [&] { out.number(*digest); });

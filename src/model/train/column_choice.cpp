@@ -14,9 +14,12 @@ namespace hingewood::model {
 namespace {
 
 /// Chooses the columns that `earlier` learnt from, with their kinds, unless `options` name them.
+/// Those that are `given_up` may be absent.
 void keep_columns(const Schema& earlier, const Table& table, std::string_view target,
-                  TrainOptions& options, const Context& context) {
+                  const std::vector<std::string>& given_up, TrainOptions& options,
+                  const Context& context) {
   const ColumnRoles roles = column_roles(table, target, options);
+  const std::string_view source = options.like ? "the earlier model" : "the warm start";
   const auto has = [](const std::vector<std::string>& names, const std::string& name) {
     return std::ranges::find(names, name) != names.end();
   };
@@ -27,21 +30,26 @@ void keep_columns(const Schema& earlier, const Table& table, std::string_view ta
   std::vector<bool> is_kept(table.width());
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     const auto place = places[index];
+    if (has(given_up, wanted[index])) continue;
     if (!place) {
-      fail("{} has no column {}, which the warm start learnt from; add it, or fit afresh",
-           table.title(), text::quote(wanted[index]));
+      fail("{0} has no column {1}, which {2} learnt from; add it, or {3}", table.title(),
+           text::quote(wanted[index]), source,
+           options.like ? fmt::format("give `drop={}`", text::quote(wanted[index])) : "fit afresh");
     }
     is_kept[*place] = true;
     const std::string& name = table.names()[*place];
-    if (has(roles.unused, name) || has(roles.categorical, name)) continue;
+    const bool orders_folds = name == options.group || name == options.time;
+    if ((has(roles.unused, name) && (!orders_folds || has(options.drop, name))) ||
+        has(roles.categorical, name))
+      continue;
     options.use.push_back(name);
     if (earlier.features[index].kind == ColumnKind::categorical) {
       options.categorical.push_back(name);
     } else if (table.block() == nullptr && table.columns()[*place].kind() != ColumnKind::numeric) {
       fail(
-          "column {0} holds text in {1}, and held numbers for the warm start; correct it, or give "
+          "column {0} holds text in {1}, and held numbers for {2}; correct it, or give "
           "`categorical={0}`",
-          text::quote(name), table.title());
+          text::quote(name), table.title(), source);
     }
   }
   std::vector<std::string> novel;
@@ -52,9 +60,8 @@ void keep_columns(const Schema& earlier, const Table& table, std::string_view ta
     if (!has(earlier.table_columns, name)) novel.push_back(name);
   }
   if (!novel.empty()) {
-    context.warn(
-        fmt::format("left out {}, which the warm start did not learn from; `use` keeps a column",
-                    text::quote_list(novel)));
+    context.warn(fmt::format("left out {}, which {} did not learn from; `use` keeps a column",
+                             text::quote_list(novel), source));
   }
 }
 
@@ -83,7 +90,8 @@ std::string own_name(const Table& table, std::string_view name) {
 
 TrainOptions with_own_names(const Table& table, std::string_view target, TrainOptions options) {
   const std::string own_target = own_name(table, target);
-  options.weight = own_name(table, options.weight);
+  for (std::string* name : {&options.weight, &options.group, &options.time})
+    *name = own_name(table, *name);
   for (auto* names : {&options.drop, &options.categorical, &options.use, &options.more_targets}) {
     for (std::string& name : *names) name = table.names()[table.position(name)];
   }
@@ -107,6 +115,9 @@ ColumnRoles column_roles(const Table& table, std::string_view target, const Trai
   if (!target.empty()) roles.unused.push_back(own_name(table, target));
   roles.unused.insert(roles.unused.end(), options.more_targets.begin(), options.more_targets.end());
   if (!options.weight.empty()) roles.unused.push_back(options.weight);
+  for (const std::string& name : {options.group, options.time}) {
+    if (!name.empty() && std::ranges::count(options.use, name) == 0) roles.unused.push_back(name);
+  }
   std::erase_if(roles.categorical,
                 [&](const auto& name) { return std::ranges::count(roles.unused, name) > 0; });
   roles.kept_columns.insert(roles.kept_columns.end(), roles.categorical.begin(),
@@ -127,12 +138,19 @@ TrainOptions choose_columns(const Table& table, std::string_view target, const P
       std::ranges::count(options.drop, start->weight_column()) == 0 &&
       std::ranges::count(table.names(), start->weight_column()) > 0)
     options.weight = start->weight_column();
-  options = with_own_names(table, target, std::move(options));
+  const Model* earlier = options.like ? &*options.like : options.warm_start;
+  std::vector<std::string> given_up;
+  std::erase_if(options.drop, [&](const std::string& name) {
+    const bool is_gone = options.like && std::ranges::count(table.names(), name) == 0 &&
+                         std::ranges::count(earlier->schema().table_columns, name) > 0;
+    if (is_gone) given_up.push_back(name);
+    return is_gone;
+  });
+  options = with_own_names(table, target, options);
   const KindTraits traits = traits_of(params, options.task);
   if (std::exchange(options.use_all, true) || !traits.has_columns) return options;
-  if (const Model* start = options.warm_start;
-      start != nullptr && !start->schema().features.empty() && !table.names().empty()) {
-    keep_columns(start->schema(), table, target, options, context);
+  if (earlier != nullptr && !earlier->schema().features.empty() && !table.names().empty()) {
+    keep_columns(earlier->schema(), table, target, given_up, options, context);
     return options;
   }
   if (table.block() != nullptr) return options;

@@ -108,10 +108,16 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
   }
   if (task != Task::outliers) read_target(examples, table.target(target), context);
   examples.positive = options.positive;
+  if (const auto before = options.like ? options.like->positive_class() : std::nullopt;
+      before && options.positive.empty() && options.like->schema().target == target &&
+      std::ranges::is_permutation(options.like->labels(), examples.classes.labels))
+    examples.positive = options.like->labels()[*before];
   examples.rule = options.rule;
+  examples.group = chosen.group;
+  examples.time = chosen.time;
   if (examples.more_targets.empty()) {
     // Named now, so that every part of the rows has the same one.
-    if (const auto positive = choose_positive(targets_of(examples), options.positive))
+    if (const auto positive = choose_positive(targets_of(examples), examples.positive))
       examples.positive = examples.classes.labels[*positive];
     warn_of_wild_targets(examples, context);
   }

@@ -101,6 +101,12 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
   parts.task = task;
   parts.params = params;
   parts.weight_column = examples.weight_column;
+  parts.recipe = {features.source().settings,
+                  examples.group,
+                  examples.time,
+                  examples.rule.min_recall,
+                  examples.rule.min_precision,
+                  examples.rule.threshold.has_value()};
   if (task == Task::outliers) parts.labels = {"outlier", "inlier"};
   if (task == Task::classify)
     resolve_classes(parts, features, examples.classes, targets.weights, context, examples.positive);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "data/near_names.hpp"
 #include "data/schema.hpp"
 #include "forest/forest_fit.hpp"
 #include "forest/isolation.hpp"
@@ -77,6 +78,28 @@ class TreeInput {
   std::vector<std::size_t> category_counts_;
   tree::TreeData data_;
 };
+
+/// With any monotonic constraints by place, as the trees take them.
+TreeParams placed(TreeParams params, const Schema& schema) {
+  if (params.monotonic_columns.empty()) return params;
+  if (schema.features.empty())
+    fail<ParameterError>(
+        "monotonic_cst names columns, and these have no names; give a direction for each");
+  const std::vector<std::string> names = data::column_names(schema);
+  params.monotonic_cst.assign(schema.width, 0);
+  for (const auto& [name, direction] : std::exchange(params.monotonic_columns, {})) {
+    const auto column = data::match_names({&name, 1}, names).front();
+    if (!column) {
+      fail<ParameterError>("monotonic_cst names {}, which is not learnt from; the columns are {}",
+                           text::quote(name), text::quote_list(names));
+    }
+    if (direction != 0 && data::is_categorical(schema, *column))
+      fail<ParameterError>("monotonic_cst names {}, whose categories have no order; leave it out",
+                           text::quote(name));
+    params.monotonic_cst[*column] = static_cast<std::int64_t>(direction);
+  }
+  return params;
+}
 
 void require_bootstrap(const ForestParams& params) {
   const auto refuse = [&](bool asked, std::string_view name) {
@@ -198,8 +221,9 @@ Forest grow_isolation_forest(const ForestParams& params, const TrainingData& tra
   return forest;
 }
 
-Forest grow_forest(const ForestParams& params, const TrainingData& training,
-                   std::vector<Tree> first_trees, const Context& context) {
+Forest grow_forest(ForestParams params, const TrainingData& training, std::vector<Tree> first_trees,
+                   const Context& context) {
+  params.tree = placed(params.tree, training.input->schema());
   require_bootstrap(params);
   const TreeInput converted(training, context);
   const tree::TreeData& data = converted.data();
@@ -239,7 +263,8 @@ FitResult learn(const TreeParams& params, const TrainingData& training, const Co
   if (training.task == Task::outliers)
     fail<ParameterError>("a single tree does not find outliers; use the model svm or forest");
   Forest forest;
-  forest.trees.push_back(tree::fit_tree(TreeInput(training, context).data(), params, context));
+  forest.trees.push_back(tree::fit_tree(TreeInput(training, context).data(),
+                                        placed(params, training.input->schema()), context));
   return {{}, make_fitted<TreesModel>(std::move(forest), training.input->schema().width)};
 }
 
@@ -255,6 +280,7 @@ FitResult learn(const ForestParams& params, const TrainingData& training, const 
 std::vector<Tree> grow_range(ForestParams params, const TrainingData& training, std::size_t begin,
                              std::size_t end, const Context& context) {
   require_bootstrap(params);
+  params.tree = placed(params.tree, training.input->schema());
   params.n_estimators = static_cast<std::int64_t>(end);
   return forest::fit_forest(TreeInput(training, context).data(), params, begin, context);
 }

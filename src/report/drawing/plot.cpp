@@ -152,10 +152,14 @@ double Plot::y(double value) const {
 }
 
 double Plot::draw_axes(Svg& svg, bool grid) const {
-  const double room =
-      box.width / static_cast<double>(std::max<std::size_t>(x_axis.ticks.size(), 1));
-  const bool crowded = std::ranges::any_of(
-      x_axis.ticks, [&](const Tick& tick) { return text_width(tick.label) > room - 2; });
+  const auto middle = [&](const Tick& tick) {
+    return std::min(x(tick.value), figure_width - (text_width(tick.label) / 2) - 1);
+  };
+  const auto collide = [&](const Tick& left, const Tick& right) {
+    return std::abs(middle(right) - middle(left)) <
+           ((text_width(left.label) + text_width(right.label)) / 2) + 6;
+  };
+  const bool crowded = std::ranges::adjacent_find(x_axis.ticks, collide) != x_axis.ticks.end();
   double depth = 20;
   for (const Tick& tick : x_axis.ticks) {
     const double place = x(tick.value);
@@ -166,9 +170,8 @@ double Plot::draw_axes(Svg& svg, bool grid) const {
                {.anchor = Anchor::end, .fill = muted, .room = 80, .turn = 45});
       depth = std::max(depth, 16 + (0.71 * std::min(text_width(tick.label), 80.0)));
     } else {
-      const double half = text_width(tick.label) / 2;
-      svg.text({std::min(place, figure_width - half - 1), box.bottom() + 13}, tick.label,
-               {.anchor = Anchor::middle, .fill = muted});
+      svg.text({middle(tick), box.bottom() + 13}, tick.label,
+               {.anchor = Anchor::middle, .fill = muted, .room = box.width});
     }
   }
   const bool has_title = !y_axis.title.empty();
@@ -216,10 +219,10 @@ double HeatMap::draw(Svg& svg) const {
   const double left = label_room + 32;
   const double width =
       std::min((figure_width - left - 12) / static_cast<double>(columns.size()), 110.0);
-  const double height = std::clamp(260 / static_cast<double>(rows.size()), 13.0, 52.0);
+  const double height = std::clamp(260 / static_cast<double>(rows.size()), 15.0, 52.0);
   const Box box = {left, 10, width * static_cast<double>(columns.size()),
                    height * static_cast<double>(rows.size())};
-  const double size = std::min(font_size, font_size * (width - 3) / std::max(widest(texts), 1.0));
+  const double size = std::min(font_size, font_size * (width - 8) / std::max(widest(texts), 1.0));
   const auto cell_box = [&](std::size_t cell) {
     const std::size_t line = cell / columns.size();
     return Box{left + (width * static_cast<double>(cell % columns.size())),
@@ -254,7 +257,7 @@ double HeatMap::draw(Svg& svg) const {
              {.anchor = upright ? Anchor::end : Anchor::middle,
               .fill = muted,
               .room = 110,
-              .size = width < 12 ? 9 : font_size,
+              .size = upright ? std::min(std::floor(width) - 2, font_size) : font_size,
               .turn = upright ? 90.0 : 0.0});
   }
   svg.text({left + (box.width / 2), box.bottom() + depth + 11}, column_title,

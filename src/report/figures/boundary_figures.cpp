@@ -208,7 +208,10 @@ void add_tube(const PlottedRows& plotted, const ColumnAxis& across, Report& out)
                   {heights[step] - epsilon.value_or(0), heights[step] + epsilon.value_or(0)});
 
   const Notation& notation = data.schema().target_notation;
-  const Plot plot(across.axis, axis_around(data.target_name(), extent, notation));
+  const std::string held = plotted.held_text({&across.column, 1});
+  const Plot plot(across.axis, axis_around(held.empty() ? data.target_name()
+                                                        : "Prediction on the slice, plus error",
+                                           extent, notation));
   Svg svg;
   const double bottom = plot.draw_axes(svg);
   const auto along = [&](double offset) {
@@ -237,14 +240,16 @@ void add_tube(const PlottedRows& plotted, const ColumnAxis& across, Report& out)
                colour(style), style, 2.2);
   }
   svg.curve(along(0), {ink, 1.6});
-  const std::string held = plotted.held_text({&across.column, 1});
   add_figure(
       out, "tube", has_tube ? "The epsilon tube" : "The fit along one column",
       fmt::format(
           "{}The points are {}{}.{}",
           has_tube ? "Errors within epsilon of the prediction cost nothing in training. " : "",
           count_text(rows.size(), "row"),
-          held.empty() ? "" : ", each as far from the curve as its own prediction is wrong", held),
+          held.empty() ? ""
+                       : ", each as far from the curve as its own prediction is wrong, so their "
+                         "heights are not their true values",
+          held),
       svg, svg.legend(bottom, keys));
 }
 

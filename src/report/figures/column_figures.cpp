@@ -9,30 +9,15 @@
 namespace hingewood::reporting {
 namespace {
 
-void add_importance_bars(const ReportData& data, Report& out) {
-  const Ranking& ranking = data.ranking;
-  const auto shown =
-      std::span(ranking.columns).first(std::min<std::size_t>(ranking.columns.size(), 15));
-  std::vector<std::string> names;
-  std::vector<double> extent = {0};
-  for (const Importance& column : shown) {
-    names.push_back(column.name);
-    extent.insert(extent.end(), {column.mean - column.spread, column.mean + column.spread});
+void add_importance_bars(const Ranking& ranking, Report& out) {
+  Bars bars = {"What drives the model", ranking.method, ranking.measure, {}, {}, {},
+               ranking.is_share};
+  for (const Importance& column : ranking.columns) {
+    bars.names.push_back(column.name);
+    bars.values.push_back(column.mean);
+    bars.spreads.push_back(column.spread);
   }
-  Svg svg;
-  const Lanes lanes(svg, names,
-                    axis_around(ranking.measure, extent, {.unit = ranking.is_share ? "%" : ""}, 4));
-  for (std::size_t lane = 0; lane < shown.size(); ++lane) {
-    lanes.bar(svg, lane, 0, shown[lane].mean, colour(4));
-    lanes.whisker(svg, lane, shown[lane].mean - shown[lane].spread,
-                  shown[lane].mean + shown[lane].spread);
-  }
-  lanes.rule(svg, 0, {muted});
-  const std::string cut = shown.size() < ranking.columns.size()
-                              ? fmt::format(" These are the first {} of {}.", shown.size(),
-                                            count_text(ranking.columns.size(), "column"))
-                              : "";
-  add_figure(out, "importance", "What drives the model", ranking.method + cut, svg, lanes.bottom);
+  out.figures.emplace_back(bar_figure(bars)).name = "importance";
 }
 
 /// Returns false unless the columns can be the pixels of a square.
@@ -76,25 +61,25 @@ std::vector<std::size_t> drawn_outputs(const ReportData& data, std::size_t count
   return {data.coloured.begin(), data.coloured.end()};
 }
 
-void add_effect(const ReportData& data, const Effect& effect, std::size_t column,
-                std::span<const double> extent, std::string name, const std::string& caption,
-                Report& out) {
+/// `extent` holds the values that its axis must span.
+Figure draw_effect(const Model& model, std::size_t column, const Effect& effect,
+                   std::span<const std::size_t> drawn, std::span<const double> extent,
+                   const std::string& caption) {
   const std::size_t count = effect.output_names.size();
-  const auto drawn = drawn_outputs(data, count);
   const auto value = [&](std::size_t point, std::size_t output) {
     return effect.values[(point * count) + output];
   };
-  const auto style = [&](std::size_t output) {
-    return count <= 2 ? 0 : data.colour_of(static_cast<std::int32_t>(output));
+  const auto style = [&](std::size_t output) -> std::size_t {
+    return std::ranges::find(drawn, output) - drawn.begin();
   };
-  const std::string title = "Mean " + data.output_title();
+  const std::string title = "Mean " + output_title(model);
   Svg svg;
   double bottom = 0;
   if (effect.numbers.empty()) {
     const auto order = largest(effect.points.size(),
                                [&](std::size_t point) { return value(point, drawn.front()); });
     const Lanes lanes(svg, gather_if_any(effect.points, order),
-                      axis_around(title, extent, data.output_notation(), 4));
+                      axis_around(title, extent, output_notation(model), 4));
     for (std::size_t lane = 0; lane < order.size(); ++lane) {
       svg.line({lanes.plot.box.left, lanes.y(lane)}, {lanes.plot.box.right(), lanes.y(lane)},
                {faint});
@@ -104,14 +89,15 @@ void add_effect(const ReportData& data, const Effect& effect, std::size_t column
     }
     bottom = lanes.bottom;
   } else {
-    Axis across = axis_around(effect.name, effect.numbers, data.notation(column), 4);
+    Axis across = axis_around(effect.name, effect.numbers,
+                              explaining::notation_of(model.schema(), column), 4);
     const bool has_missing = effect.points.size() > effect.numbers.size();
     const double apart = across.at(1.22);
     if (has_missing) {
       across.high = across.at(1.3);
       across.ticks.push_back({apart, "missing"});
     }
-    const Plot plot(across, axis_around(title, extent, data.output_notation()), 230);
+    const Plot plot(across, axis_around(title, extent, output_notation(model)), 230);
     bottom = plot.draw_axes(svg);
     for (const std::size_t output : drawn) {
       std::vector<Point> points(effect.numbers.size());
@@ -123,10 +109,20 @@ void add_effect(const ReportData& data, const Effect& effect, std::size_t column
         svg.symbol(point, Symbol::marker, colour(style(output)), style(output));
     }
   }
-  if (count > 2)
-    bottom = svg.legend(bottom, data.class_keys(Symbol::marker, /*with_others=*/false));
-  add_figure(out, std::move(name), "Effect of " + shortened(effect.name, 280), caption, svg,
-             bottom);
+  std::vector<Key> keys;
+  for (const std::size_t output : drawn.first(drawn.size() > 1 ? drawn.size() : 0))
+    keys.push_back(
+        {effect.output_names[output], Symbol::marker, colour(style(output)), style(output)});
+  return make_figure("effect", "Effect of " + shortened(effect.name, 280), caption, svg,
+                     svg.legend(bottom, keys));
+}
+
+void add_extent(const Effect& effect, std::span<const std::size_t> drawn,
+                std::vector<double>& extent) {
+  for (const std::size_t output : drawn) {
+    for (std::size_t cell = output; cell < effect.values.size(); cell += effect.output_names.size())
+      extent.push_back(effect.values[cell]);
+  }
 }
 
 }  // namespace
@@ -134,7 +130,7 @@ void add_effect(const ReportData& data, const Effect& effect, std::size_t column
 void add_importance_figures(const ReportData& data, Report& out) {
   if (data.ranking.columns.empty()) return;
   if (data.schema().format != Format::images || !add_importance_map(data, out))
-    add_importance_bars(data, out);
+    add_importance_bars(data.ranking, out);
 }
 
 void add_effect_figures(const ReportData& data, Report& out) {
@@ -150,11 +146,7 @@ void add_effect_figures(const ReportData& data, Report& out) {
     if (effects.size() == most_effects || (column.mean <= 0 && !effects.empty())) break;
     const Effect& effect = effects.emplace_back(
         partial_dependence(*data.model, rows, column.column, points, weights, data.context));
-    const std::size_t count = effect.output_names.size();
-    for (const std::size_t output : drawn_outputs(data, count)) {
-      for (std::size_t cell = output; cell < effect.values.size(); cell += count)
-        extent.push_back(effect.values[cell]);
-    }
+    add_extent(effect, drawn_outputs(data, effect.output_names.size()), extent);
   }
   for (std::size_t index = 0; index < effects.size(); ++index) {
     const std::string caption = fmt::format(
@@ -162,12 +154,61 @@ void add_effect_figures(const ReportData& data, Report& out) {
         count_text(rows.rows(), "row"),
         effects[index].numbers.empty() ? "each of its commonest values" : "each marked value",
         index == 0 && effects.size() > 1 ? " All effects share one scale." : "",
-        index == 0 && data.kind.counts_votes
-            ? " A class's score is about the number of classes that it beats."
-            : "");
-    add_effect(data, effects[index], data.ranking.columns[index].column, extent,
-               fmt::format("effect_{}", index + 1), caption, out);
+        index == 0 && data.kind.counts_votes ? " A class gets a vote for each class that it beats."
+                                             : "");
+    const Effect& effect = effects[index];
+    out.figures.push_back(draw_effect(*data.model, data.ranking.columns[index].column, effect,
+                                      drawn_outputs(data, effect.output_names.size()), extent,
+                                      caption));
+    out.figures.back().name = fmt::format("effect_{}", index + 1);
   }
 }
 
 }  // namespace hingewood::reporting
+
+namespace hingewood {
+
+using namespace reporting;
+
+Figure bar_figure(const Bars& bars) {
+  const auto shown = std::span(bars.names).first(std::min<std::size_t>(bars.names.size(), 15));
+  const auto spread = [&](std::size_t lane) {
+    return bars.spreads.empty() ? 0 : bars.spreads.at(lane);
+  };
+  std::vector<double> extent = {0};
+  for (std::size_t lane = 0; lane < shown.size(); ++lane)
+    extent.insert(extent.end(),
+                  {bars.values.at(lane) - spread(lane), bars.values[lane] + spread(lane)});
+  Svg svg;
+  const Lanes lanes(svg, shown,
+                    axis_around(bars.measure, extent, {.unit = bars.is_share ? "%" : ""}, 4));
+  for (std::size_t lane = 0; lane < shown.size(); ++lane) {
+    lanes.bar(svg, lane, 0, bars.values[lane], colour(4));
+    lanes.whisker(svg, lane, extent[(2 * lane) + 1], extent[(2 * lane) + 2]);
+  }
+  lanes.rule(svg, 0, {muted});
+  const std::string cut = shown.size() < bars.names.size()
+                              ? fmt::format(" These are the first {} of {}.", shown.size(),
+                                            count_text(bars.names.size()))
+                              : "";
+  return make_figure("bars", bars.title, bars.caption + cut, svg, lanes.bottom);
+}
+
+Figure effect_figure(const Model& model, std::size_t column, const Effect& effect) {
+  const std::size_t count = effect.output_names.size();
+  const auto range = [&](std::size_t output) {
+    std::vector<double> own;
+    add_extent(effect, {&output, 1}, own);
+    return own.empty() ? 0 : std::ranges::max(own) - std::ranges::min(own);
+  };
+  std::vector<std::size_t> drawn = largest(count, range, colour_count);
+  std::ranges::sort(drawn);
+  if (count == 2 && model.targets().empty()) drawn = {1};
+  std::vector<double> extent;
+  add_extent(effect, drawn, extent);
+  return draw_effect(model, column, effect, drawn, extent,
+                     "The mean over the rows when this column is set to each value and the others "
+                     "stay as they are.");
+}
+
+}  // namespace hingewood

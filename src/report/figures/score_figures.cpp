@@ -18,7 +18,7 @@ std::string weight_text(double weight, bool with_commas) {
 void add_confusion(const ReportData& data, Report& out) {
   constexpr std::size_t most_classes = 30;
   const std::vector<double> sizes = data.class_sizes();
-  const auto shown = data.commonest_classes(sizes.size(), most_classes);
+  const auto shown = data.weakest_classes(sizes.size(), most_classes);
 
   HeatMap map = {"Predicted class", "True class"};
   for (const std::int32_t label : shown) {
@@ -40,7 +40,7 @@ void add_confusion(const ReportData& data, Report& out) {
       "Rows by their true and their predicted class. Those on the diagonal are right.";
   if (shown.size() < sizes.size())
     caption +=
-        fmt::format(" Only the {} commonest of {} classes are shown.", shown.size(), sizes.size());
+        fmt::format(" Only the {} weakest of {} classes are shown.", shown.size(), sizes.size());
   add_figure(out, "confusion", "Confusion matrix", caption, svg, bottom);
 }
 
@@ -54,7 +54,10 @@ void add_threshold_curve(const ReportData& data, bool is_roc, Report& out) {
   const bool is_binary = truth.class_count == 2;
   std::vector<Key> keys;
   double share = 0;
-  for (const std::int32_t label : is_binary ? std::vector{truth.positive} : data.coloured) {
+  const auto drawn = is_binary ? std::vector{truth.positive}
+                               : data.weakest_classes(truth.class_count, colour_count);
+  for (std::size_t place = 0; place < drawn.size(); ++place) {
+    const std::int32_t label = drawn[place];
     const std::vector<double> scores = metrics::ranks_of(data.predictions, label);
     const auto area =
         (is_roc ? auroc : average_precision)(truth.classes, scores, label, truth.weights);
@@ -69,12 +72,11 @@ void add_threshold_curve(const ReportData& data, bool is_roc, Report& out) {
       points.push_back(is_roc ? plot.at(point.false_positive_rate, point.recall)
                               : plot.at(point.recall, point.precision));
     }
-    const std::string_view paint = is_binary ? blue : colour(data.colour_of(label));
+    const std::string_view paint = colour(place);
     // Earlier curves are wider, so that they show where later ones lie on them.
-    const auto later = static_cast<double>(data.coloured.size() - 1 - data.colour_of(label));
-    svg.curve(
-        thinned(points),
-        {paint, is_binary ? 2 : 1.5 + (3 * later / static_cast<double>(data.coloured.size()))});
+    const auto later = static_cast<double>(drawn.size() - 1 - place);
+    svg.curve(thinned(points),
+              {paint, is_binary ? 2 : 1.5 + (3 * later / static_cast<double>(drawn.size()))});
     keys.push_back({fmt::format("{} ({:.3f})", shortened(data.labels[label], 120), *area),
                     Symbol::line, paint});
   }
@@ -88,8 +90,7 @@ void add_threshold_curve(const ReportData& data, bool is_roc, Report& out) {
                "for it, as the threshold falls. In brackets is the area under the curve."
              : "The share of the rows taken for a class that belong to it, against the share of "
                "the class that is found. In brackets is the average precision.";
-  if (data.model->labels().size() > colour_count)
-    caption += " Only the commonest classes are shown.";
+  if (data.model->labels().size() > colour_count) caption += " Only the weakest classes are shown.";
   add_figure(out, is_roc ? "roc" : "precision_recall",
              is_roc ? "ROC curve" : "Precision and recall", caption, svg, svg.legend(bottom, keys));
 }
@@ -105,10 +106,10 @@ void add_errors(const ReportData& data, bool as_residuals, Report& out) {
   span.push_back(as_residuals ? 0 : up.front());
   if (!as_residuals) span.insert(span.end(), across.begin(), across.end());
   const Notation& notation = data.schema().target_notation;
-  const Plot plot(
-      axis_around("Predicted " + data.schema().target, as_residuals ? across : span, notation),
-      as_residuals ? axis_around("True minus predicted", span, {.unit = notation.unit})
-                   : axis_around("True " + data.schema().target, span, notation));
+  const std::string target = data.schema().target.empty() ? "value" : data.schema().target;
+  const Plot plot(axis_around("Predicted " + target, as_residuals ? across : span, notation),
+                  as_residuals ? axis_around("True minus predicted", span, {.unit = notation.unit})
+                               : axis_around("True " + target, span, notation));
   Svg svg;
   const double bottom = plot.draw_axes(svg);
   for (std::size_t row = 0; row < up.size(); ++row)
@@ -155,9 +156,37 @@ void add_decision_histogram(const ReportData& data, Report& out) {
 }  // namespace
 
 std::string score_text(Metric metric, double value, const Notation& target) {
-  if (metric != Metric::rmse && metric != Metric::mae) return metric_text(metric, value);
+  if (!metrics::has_unit(metric)) return metric_text(metric, value);
   if (target.meaning == Meaning::number) return value_text(value, target);
   return number_text(value, 4) + (target.meaning == Meaning::date ? " days" : " hours");
+}
+
+void add_class_figure(const ReportData& data, Report& out) {
+  if (data.classes.size() <= 2) return;
+  const auto shown = std::span(data.classes).first(std::min<std::size_t>(data.classes.size(), 20));
+  std::vector<std::string> names(shown.size());
+  std::ranges::transform(shown, names.begin(), &ClassScores::label);
+  Svg svg;
+  const Lanes lanes(svg, names, make_axis("Recall and precision", -0.03, 1.03, {.unit = "%"}, 4),
+                    18);
+  for (std::size_t lane = 0; lane < shown.size(); ++lane) {
+    const Point recall = {lanes.x(shown[lane].recall), lanes.y(lane)};
+    const Point precision = {lanes.x(shown[lane].precision), lanes.y(lane)};
+    svg.line(recall, precision, {grey});
+    svg.symbol(recall, Symbol::marker, blue, 0, 4.5);
+    svg.symbol(precision, Symbol::marker, colour(1), 1, 4);
+  }
+  const std::vector<Key> keys = {{"recall", Symbol::marker, blue},
+                                 {"precision", Symbol::marker, colour(1), 1}};
+  add_figure(out, "classes", "The classes, weakest first",
+             fmt::format("Recall is the share of a class that is found, and precision the share of "
+                         "its calls that are "
+                         "right. They are in the order of F1, which joins the two.{}",
+                         shown.size() < data.classes.size()
+                             ? fmt::format(" These are {} of {} classes.", shown.size(),
+                                           data.classes.size())
+                             : ""),
+             svg, svg.legend(lanes.bottom, keys));
 }
 
 void add_score_figures(const ReportData& data, Report& out) {

@@ -17,6 +17,13 @@ std::optional<double> number_of(const ParamValue& value) {
   return std::nullopt;
 }
 
+/// Three digits, to fit a cell.
+std::string short_text(double value) {
+  const double size = std::abs(value);
+  if (size < 999.5 || size >= 999.5e6) return number_text(value);
+  return size < 999.5e3 ? number_text(value / 1e3) + "k" : number_text(value / 1e6) + "M";
+}
+
 /// The values that one parameter took: numbers rising, and then the others.
 std::vector<ParamValue> values_tried(const Tuning& tuning, std::size_t name) {
   std::vector<ParamValue> values;
@@ -36,7 +43,7 @@ void add_tuning(const Tuning& tuning, const Notation& notation, Report& out) {
   const auto down = values_tried(tuning, names[0]);
   const std::size_t width = names.size() > 1 ? across.size() : 1;
   const auto spelled = [](const ParamValue& value) {
-    return number_of(value) ? number_text(*number_of(value)) : to_text(value);
+    return number_of(value) ? short_text(*number_of(value)) : to_text(value);
   };
   HeatMap map = {names.size() > 1 ? tuning.names[names[1]] : "", tuning.names[names[0]]};
   for (const ParamValue& value : down) map.rows.push_back(spelled(value));
@@ -68,8 +75,8 @@ void add_tuning(const Tuning& tuning, const Notation& notation, Report& out) {
     const double share = worst < sorted.back() ? (score - worst) / (sorted.back() - worst) : 1;
     map.shares.push_back(std::isnan(score) ? no_score : std::max(share, 0.06));  // Unlike no score.
     map.texts.push_back(std::isnan(score) ? ""
-                                          : (is_share ? fmt::format("{:.1f}", 100 * score)
-                                                      : number_text(sign * score)));
+                                          : (is_share ? fmt::format("{:.1f}", 100 * sign * score)
+                                                      : short_text(sign * score)));
   }
   Svg svg;
   const double bottom =
@@ -125,7 +132,13 @@ void add_search_figures(const ReportData& data, Report& out) {
   if (const auto& trees = data.summary.trees) add_out_of_bag(data, trees->out_of_bag->curve, out);
 }
 
-void add_comparison_figure(const Comparison& comparison, const Notation& notation, Report& out) {
+}  // namespace hingewood::reporting
+
+namespace hingewood {
+
+using namespace reporting;
+
+Figure comparison_figure(const Comparison& comparison, const Notation& notation) {
   const double baseline = comparison.contenders[comparison.winner].held_out.baseline;
   std::vector<const Contender*> fitted;
   std::vector<std::string> names;
@@ -160,10 +173,11 @@ void add_comparison_figure(const Comparison& comparison, const Notation& notatio
   const std::vector<Key> keys = {{"held out", Symbol::marker, blue},
                                  {"cross-validated", Symbol::marker, colour(1), 1},
                                  {"baseline", Symbol::dashes, muted}};
-  add_figure(out, "comparison", "The contenders",
-             "Each kind of model after tuning, with a 95% interval on its held-out score. The "
-             "winner, in bold, was chosen by cross-validation alone.",
-             svg, svg.legend(lanes.bottom, keys));
+  return make_figure(
+      "comparison", "The contenders",
+      "Each kind of model after tuning, with a 95% interval on its held-out score. The "
+      "winner, in bold, was chosen by cross-validation alone.",
+      svg, svg.legend(lanes.bottom, keys));
 }
 
-}  // namespace hingewood::reporting
+}  // namespace hingewood

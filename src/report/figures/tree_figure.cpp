@@ -1,6 +1,7 @@
 // The top of a tree, as an outline: it reads downwards, so it fits a phone and long conditions.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "model/trees/branches.hpp"
@@ -16,7 +17,10 @@ constexpr std::size_t most_branches = 12;
 class TreePainter {
  public:
   explicit TreePainter(const ReportData& data)
-      : data_(&data), tree_(data.kind.tree), statistics_(node_statistics(*tree_)) {
+      : data_(&data),
+        tree_(data.kind.tree),
+        statistics_(node_statistics(*tree_)),
+        namer_(*tree_, data.schema()) {
     open_heaviest();
     bottom_ = draw({.node = 0, .condition = "All training rows"}, 6, 6);
   }
@@ -27,6 +31,8 @@ class TreePainter {
         "Each box holds the training rows that meet its condition and those it hangs from; its bar "
         "shows {}.",
         regresses ? "their prediction, from the lowest shown to the highest" : "their classes");
+    if (!regresses)
+      caption += " A split's gain is the node's impurity minus the weighted mean of its branches'.";
     if (is_cut_)
       caption += fmt::format(
           " The whole tree has {} leaves and a depth of {}; only its largest branches are opened.",
@@ -41,7 +47,6 @@ class TreePainter {
 
  private:
   void open_heaviest() {
-    const model::BranchNamer namer(*tree_, data_->schema());
     std::map<std::size_t, std::size_t> depths = {{0, 0}};  // Of the nodes that are shown closed.
     shown_ = {0};
     while (shown_.size() + 2 <= most_nodes) {
@@ -52,13 +57,27 @@ class TreePainter {
       const auto [node, depth] = *std::ranges::max_element(
           depths, {}, [&](const auto& entry) { return statistics_.weights[entry.first]; });
       depths.erase(node);
-      const auto& branches = opened_[node] = namer.branches(node);
+      const auto& branches = opened_[node] = namer_.branches(node);
       for (const model::Branch& branch :
            std::span(branches).first(std::min(branches.size(), most_branches))) {
         depths[branch.node] = depth + 1;
         shown_.push_back(branch.node);
       }
     }
+  }
+
+  /// Of a node of classes, with the gain of its split.
+  [[nodiscard]] std::string impurity_text(std::size_t node) const {
+    if (tree_->class_count == 0) return "";
+    const bool in_bits = tree_->criterion == Criterion::entropy;
+    double gain = statistics_.impurities[node];
+    const std::string text = fmt::format("{} {:.3f}{}", in_bits ? "entropy" : "Gini impurity",
+                                         std::abs(gain), in_bits ? " bits" : "");
+    if (tree_->nodes[node].is_leaf) return text;
+    for (const model::Branch& branch : namer_.branches(node))
+      gain -= statistics_.impurities[branch.node] * statistics_.weights[branch.node] /
+              statistics_.weights[node];
+    return fmt::format("{}; its split gains {:.3f}", text, std::abs(gain));
   }
 
   /// Returns what the node predicts.
@@ -97,7 +116,9 @@ class TreePainter {
     const double width = figure_width - 6 - left;
     const double room = width - (is_closed ? 62 : 14);
     const auto lines = wrapped(branch.condition, room, 4);
-    const Box box = {left, top, width, 23 + (14 * static_cast<double>(lines.size()))};
+    const std::string impurity = impurity_text(node);
+    const Box box = {left, top, width,
+                     (impurity.empty() ? 23 : 37) + (14 * static_cast<double>(lines.size()))};
     svg_.rectangle(box, is_leaf ? "#f1f1f1" : "#ffffff", "#bbbbbb");
     for (std::size_t line = 0; line < lines.size(); ++line)
       svg_.text({left + 7, top + 11 + (14 * static_cast<double>(line))}, lines[line],
@@ -105,6 +126,8 @@ class TreePainter {
     if (is_closed)
       svg_.text({box.right() - 6, top + 11}, "goes on",
                 {.anchor = Anchor::end, .fill = muted, .size = 11});
+    svg_.text({left + 7, box.bottom() - 26}, impurity,
+              {.fill = muted, .room = width - 14, .size = 11});
     const std::string outcome = draw_bar(node, {left + 7, box.bottom() - 16, 90, 10});
     const std::string rows = count_text(statistics_.rows[node], "row");
     svg_.text({left + 104, box.bottom() - 11}, outcome,
@@ -131,6 +154,7 @@ class TreePainter {
   const ReportData* data_;
   const Tree* tree_;
   NodeStatistics statistics_;
+  model::BranchNamer namer_;
   std::map<std::size_t, std::vector<model::Branch>> opened_;
   std::vector<std::size_t> shown_;
   Svg svg_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "data/schema.hpp"
 #include "explain/entries.hpp"
@@ -11,16 +12,10 @@
 namespace hingewood::reporting {
 namespace {
 
-/// One output of one row, by column.
-struct Steps {
-  std::string title;
-  std::string method;
-  double base = 0;
-  std::vector<double> values = {};
-};
-
 /// Nothing if it would take too long. Large SVMs get fewer background rows and fewer samples.
-std::optional<Steps> explain_row(const ReportData& data, const Table& row, std::int32_t predicted) {
+/// Of over two classes it explains the predicted one's lead over any `rival`, which is -1 if none.
+std::optional<Waterfall> explain_row(const ReportData& data, const Table& row,
+                                     std::int32_t predicted, std::int32_t rival) {
   const Model& model = *data.model;
   ExplainOptions options = {.seed = data.seed};
   std::optional<Table> background;
@@ -48,35 +43,53 @@ std::optional<Steps> explain_row(const ReportData& data, const Table& row, std::
   }
   const Explanation explanation = explain(model, row, options, data.context);
   const std::size_t count = explanation.output_names.size();
-  Steps steps = {data.output_title(), explanation.method};
+  Waterfall steps = {"", output_title(model), explanation.method};
+  std::vector<double> signs(count);
   std::size_t output = count <= 2 ? count - 1 : static_cast<std::size_t>(predicted);
-  double sign = 1;
-  if (options.decisions == Decisions::pairwise) {  // The pair with the smallest margin.
+  const std::span<const std::string> labels = model.labels();
+  if (options.decisions ==
+      Decisions::pairwise) {  // Without a rival, the pair with the least margin.
     const auto decisions = outputs(model, row, Decisions::pairwise, data.context);
     const auto contrasts = model.contrasts();
     const auto margin = [&](std::size_t pair) {
-      return contrasts[pair].side(predicted) == 0
-                 ? HUGE_VAL
-                 : contrasts[pair].side(predicted) * decisions[pair];
+      const int side = contrasts[pair].side(predicted);
+      return side == 0 || (rival >= 0 && contrasts[pair].side(rival) == 0) ? HUGE_VAL
+                                                                           : side * decisions[pair];
     };
     for (std::size_t pair = 0; pair < count; ++pair)
       output = margin(pair) < margin(output) ? pair : output;
-    sign = contrasts[output].side(predicted);
-    steps.title = fmt::format(
-        "decision value for {} against {}", model.labels()[predicted],
-        model.labels()[sign > 0 ? contrasts[output].negative : contrasts[output].positive]);
-  } else if (count > 2) {
-    steps.title =
-        (model.has_decisions() ? "score of " : "probability of ") + model.labels()[output];
+    signs[output] = contrasts[output].side(predicted);
+    steps.output = fmt::format(
+        "decision value for {} against {}", labels[predicted],
+        labels[signs[output] > 0 ? contrasts[output].negative : contrasts[output].positive]);
+  } else {
+    signs[output] = 1;
+    if (count > 2)
+      steps.output =
+          (model.has_decisions() ? "decision value for " : "probability of ") + labels[output];
+    if (count > 2 && rival >= 0) {
+      signs[rival] = -1;
+      steps.output += " minus that of " + labels[rival];
+    }
   }
-  steps.base = sign * explanation.base_values[output];
-  steps.values.resize(data.schema().width);
-  for (std::size_t cell = output; cell < explanation.values.size(); cell += count)
-    steps.values[explanation.column_of(cell / count)] = sign * explanation.values[cell];
+  steps.output.front() = static_cast<char>(steps.output.front() - 'a' + 'A');
+  steps.base = std::inner_product(signs.begin(), signs.end(), explanation.base_values.begin(), 0.0);
+  steps.notation = output_notation(model);
+  const Cells cells(row, data.schema(), data.context);
+  for (std::size_t entry = 0; entry < explanation.first_entry(1); ++entry) {
+    const std::size_t column = explanation.column_of(entry);
+    const double cell = cells.values[column];
+    steps.values.push_back(
+        std::inner_product(signs.begin(), signs.end(), &explanation.values[entry * count], 0.0));
+    steps.names.push_back(explanation.feature_names[column]);
+    steps.cells.push_back(data::is_categorical(data.schema(), column)
+                              ? spell_cell(data.schema(), column, cell)
+                              : value_text(cell, data.notation(column)));
+  }
   return steps;
 }
 
-double draw_waterfall(const ReportData& data, const Steps& steps, const Cells& row, Svg& svg) {
+double draw_waterfall(const Waterfall& steps, Svg& svg) {
   constexpr std::size_t most_steps = 10;
   const auto order = largest(steps.values.size(),
                              [&](std::size_t column) { return std::abs(steps.values[column]); });
@@ -84,13 +97,14 @@ double draw_waterfall(const ReportData& data, const Steps& steps, const Cells& r
   std::vector<std::string> names = {"Base value"};
   std::vector<double> levels = {steps.base};
   for (const std::size_t column : std::span(order).first(own)) {
-    const double cell = row.values[column];
-    const std::string name = column_name(data.schema(), column);
-    const std::string value = data::is_categorical(data.schema(), column)
-                                  ? spell_cell(data.schema(), column, cell)
-                                  : value_text(cell, data.notation(column));
-    const std::string short_value = shortened(value, std::max(80.0, 160 - text_width(name)));
-    names.push_back(shortened(name, 160 - text_width(short_value)) + " = " + short_value);
+    const std::string& name = steps.names.at(column);
+    if (steps.cells.empty()) {
+      names.push_back(name);
+    } else {
+      const std::string value =
+          shortened(steps.cells.at(column), std::max(80.0, 160 - text_width(name)));
+      names.push_back(shortened(name, 160 - text_width(value)) + " = " + value);
+    }
     levels.push_back(levels.back() + steps.values[column]);
   }
   if (own < order.size()) {
@@ -99,13 +113,11 @@ double draw_waterfall(const ReportData& data, const Steps& steps, const Cells& r
   }
   names.emplace_back("This row");
   const auto [low, high] = std::ranges::minmax(levels);
-  std::string title = steps.title;
-  title.front() = static_cast<char>(title.front() - 'a' + 'A');
-  const Notation notation = data.output_notation();
+  const Notation& notation = steps.notation;
   // The room on the right is for the numbers.
-  Axis axis =
-      make_axis(title, low - (0.06 * (high - low)), high + (0.4 * (high - low)), notation, 4);
-  if (notation.unit == "%" && data.task() == Task::classify)
+  Axis axis = make_axis(steps.output, low - (0.06 * (high - low)), high + (0.4 * (high - low)),
+                        notation, 4);
+  if (notation.unit == "%" && high <= 1.001)
     std::erase_if(axis.ticks, [](const Tick& tick) { return tick.value > 1.001; });
   const Lanes lanes(svg, names, axis);
   const auto label = [&](std::size_t lane, double level, const std::string& text, bool bold) {
@@ -135,32 +147,59 @@ double draw_waterfall(const ReportData& data, const Steps& steps, const Cells& r
   return lanes.bottom;
 }
 
+/// Returns false if the model is too large. `row` is a place in `ReportData::features`.
+bool add_row(const ReportData& data, std::size_t row, std::string name, Report& out) {
+  const Table table = data.features.take({&row, 1});
+  const Predictions found = data.model->predict_rows(table, {}, data.context);
+  const std::int32_t predicted = found.classes.empty() ? 0 : found.classes.front();
+  const auto scored =
+      static_cast<std::size_t>(std::ranges::find(data.numbers, row) - data.numbers.begin());
+  const bool is_scored = scored < data.numbers.size();
+  std::int32_t rival = is_scored && !data.truth.classes.empty() ? data.truth.classes[scored] : -1;
+  if (rival == predicted || std::cmp_greater_equal(rival, data.model->labels().size())) rival = -1;
+  auto steps = explain_row(data, table, predicted, rival);
+  if (!steps) return false;
+  const std::string truth = is_scored ? data.truth_text(scored) : "";
+  steps->title = fmt::format(
+      "Why row {} is predicted as {}{}", row,
+      found.classes.empty() ? value_text(found.values.front(), data.schema().target_notation)
+                            : shortened(data.labels[predicted], 160),
+      truth.empty() ? "" : fmt::format(" (true: {})", shortened(truth, 160)));
+  out.figures.emplace_back(waterfall_figure(*steps)).name = std::move(name);
+  return true;
+}
+
 }  // namespace
 
 void add_waterfall(const ReportData& data, std::size_t row, Report& out) {
-  const Table table = data.features.take({&row, 1});
-  const Predictions prediction = data.model->predict_rows(table, {}, data.context);
-  const auto steps =
-      explain_row(data, table, prediction.classes.empty() ? 0 : prediction.classes.front());
-  if (!steps) {
-    out.notes.emplace_back(
-        "The waterfall is left out, since this model is too large to explain quickly; explain "
-        "gives its numbers.");
-    return;
+  if (add_row(data, row, "waterfall", out)) return;
+  out.notes.emplace_back(
+      "The waterfalls are left out, since this model is too large to explain quickly; explain "
+      "gives their numbers.");
+}
+
+void add_worst_rows(const ReportData& data, Report& out) {
+  constexpr std::size_t most_explained = 3;
+  for (std::size_t place = 0; place < std::min(data.worst.size(), most_explained); ++place) {
+    if (!add_row(data, data.numbers[data.worst[place].row], fmt::format("worst_{}", place + 1),
+                 out))
+      return;
   }
-  Svg svg;
-  const double bottom =
-      draw_waterfall(data, *steps, Cells(table, data.schema(), data.context), svg);
-  const std::string predicted =
-      prediction.classes.empty()
-          ? value_text(prediction.values.front(), data.schema().target_notation)
-          : data.labels[prediction.classes.front()];
-  add_figure(out, "waterfall",
-             fmt::format("Why row {} is predicted as {}", row, shortened(predicted, 160)),
-             fmt::format("How each column moves the output from the base value to this row's. The "
-                         "steps are Shapley values: {}. Rows are counted from 0.",
-                         steps->method),
-             svg, bottom);
 }
 
 }  // namespace hingewood::reporting
+
+namespace hingewood {
+
+Figure waterfall_figure(const Waterfall& steps) {
+  reporting::Svg svg;
+  const double bottom = reporting::draw_waterfall(steps, svg);
+  return reporting::make_figure("waterfall", steps.title,
+                                fmt::format("How each column moves the output from the base value "
+                                            "to this row's. The steps are Shapley "
+                                            "values: {}. Rows are counted from 0.",
+                                            steps.method),
+                                svg, bottom);
+}
+
+}  // namespace hingewood

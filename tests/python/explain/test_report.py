@@ -125,7 +125,7 @@ def test_wide_rows_are_ranked_without_shuffling(model):
 def test_models_with_little_to_draw():
     (X, y), (rows, truth) = problem(0), problem(1)
     report = SVC(kernel="precomputed").fit(X @ X.T, y).report(rows @ X.T, truth)
-    assert set(report.figures) == {"confusion", "roc", "precision_recall"}
+    assert set(report.figures) == {"confusion", "roc", "precision_recall", "slack"}
     assert (
         "waterfall" in SVC(kernel="poly", background_rows=0).fit(X, y).report(rows, truth).figures
     )

@@ -1,4 +1,4 @@
-#include "render/text_layout.hpp"
+#include "hingewood/detail/text_layout.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "hingewood/detail/terminal_width.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 
 std::string with_commas(std::size_t count) {
   std::string text = std::to_string(count);
@@ -21,6 +21,29 @@ std::string weight_text(double weight) {
   return weight == std::floor(weight) && weight < 1e15
              ? with_commas(static_cast<std::size_t>(weight))
              : fmt::format("{:.6g}", weight);
+}
+
+std::string amount_text(double value) {
+  const double size = std::abs(value);
+  if (size < 1e6 || size >= 1e15) return fmt::format("{:.6g}", value);
+  return fmt::format("{}{}", value < 0 ? "-" : "",
+                     with_commas(static_cast<std::size_t>(std::round(size))));
+}
+
+std::string change_text(double value) {
+  return fmt::format("{}{}", std::signbit(value) ? "" : "+", amount_text(value));
+}
+
+std::string paragraph(std::string_view sentences) {
+  constexpr std::size_t width = 88;
+  std::string text = printable(sentences);
+  for (std::size_t start = 0; text.size() - start > width;) {
+    const std::size_t space = text.rfind(' ', start + width);
+    if (space == std::string::npos || space < start) break;
+    text[space] = '\n';
+    start = space + 1;
+  }
+  return "\n" + text + "\n";
 }
 
 std::string join(const std::vector<std::string>& items, std::size_t width) {
@@ -44,6 +67,7 @@ std::string align(const TextRows& rows, std::size_t left_columns) {
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
+      if (widths[column] == 0) continue;
       std::string cell = printable(row[column]);
       cell.insert(column < left_columns ? cell.size() : 0,
                   widths[column] - text::terminal_width(cell), ' ');
@@ -62,4 +86,4 @@ std::string listing(TextRows rows, std::size_t left_columns) {
       hidden == 0 ? "" : fmt::format("and {} more; --json lists them all\n", hidden));
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -6,12 +6,15 @@
 #include <vector>
 
 #include "hingewood/comparison.hpp"
+#include "hingewood/counterfactual.hpp"
 #include "hingewood/drift.hpp"
+#include "hingewood/explain.hpp"
 #include "hingewood/information.hpp"
 #include "hingewood/metrics.hpp"
 #include "hingewood/model.hpp"
 
-namespace hingewood::cli {
+/// Results as text and as JSON, which the command prints and Python shows.
+namespace hingewood::render {
 
 /// For each of several targets, by its name.
 using TargetEvaluations = std::vector<std::pair<std::string, Evaluation>>;
@@ -23,6 +26,36 @@ struct Training {
   std::optional<Evaluation> holdout = {};
   TargetEvaluations holdouts = {};
   std::string saved_to = {};
+  /// Of a model that was trained like an earlier one.
+  std::optional<std::vector<std::string>> differences = {};
+};
+
+/// Some rows of a file, with any kept columns in `Source::verbatim`. All must outlive it.
+struct ChosenRows {
+  const Model* model;
+  const Table* table;
+  std::vector<std::size_t> numbers;  ///< Each row's, counted from 0 in the file.
+};
+
+struct ExplainedRows : ChosenRows {
+  const Explanation* explanation;
+  Decisions decisions;
+  Context context;  ///< For the predictions, paths and influential rows.
+};
+
+struct WhatIfs : ChosenRows {
+  std::string to;
+  std::vector<Counterfactual> answers = {};
+};
+
+struct Importances {
+  std::size_t rows = 0;
+  std::vector<Importance> columns;
+};
+
+struct ColumnEffect {
+  Effect effect;
+  std::vector<std::string> titles;  ///< Of the outputs.
 };
 
 struct ComparisonResult {
@@ -41,6 +74,10 @@ std::string as_text(const TargetEvaluations& evaluations);
 std::string as_text(const CrossValidation& validation);
 std::string as_text(const ComparisonResult& result);
 std::string as_text(const Model& model);
+std::string as_text(const ExplainedRows& rows);
+std::string as_text(const WhatIfs& rows);
+std::string as_text(const Importances& importances);
+std::string as_text(const ColumnEffect& column);
 
 std::string as_json(const Inspection& inspection);
 std::string as_json(const Drift& drift);
@@ -50,5 +87,12 @@ std::string as_json(const TargetEvaluations& evaluations);
 std::string as_json(const CrossValidation& validation);
 std::string as_json(const ComparisonResult& result);
 std::string as_json(const Model& model);
+std::string as_json(const ExplainedRows& rows);
+std::string as_json(const WhatIfs& rows);
+std::string as_json(const Importances& importances);
+std::string as_json(const ColumnEffect& column);
 
-}  // namespace hingewood::cli
+/// What a permutation importance measures, such as "Fall in AUROC".
+std::string importance_title(std::optional<Metric> metric);
+
+}  // namespace hingewood::render

@@ -3,10 +3,10 @@
 #include <string>
 
 #include "hingewood/detail/summary.hpp"
-#include "render/text_layout.hpp"
+#include "hingewood/detail/text_layout.hpp"
 
 /// Each is empty for a model without trees.
-namespace hingewood::cli {
+namespace hingewood::render {
 
 /// The trees' size, and a forest's out-of-bag score.
 TextRows tree_summary(const Model& model, const Summary& summary);
@@ -14,4 +14,4 @@ TextRows tree_summary(const Model& model, const Summary& summary);
 /// The columns that the splits use, from the most important.
 std::string importance_listing(const Model& model, const Summary& summary);
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -1,4 +1,4 @@
-#include "render/prediction_csv.hpp"
+#include "prediction_csv.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-namespace hingewood::cli {
+namespace hingewood::render {
 
 using Json = nlohmann::ordered_json;
 
@@ -12,4 +12,4 @@ inline std::string dump(const Json& object) {
   return object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "hingewood/detail/render.hpp"
 #include "hingewood/detail/summary.hpp"
+#include "hingewood/detail/text_layout.hpp"
 #include "hingewood/tree_model.hpp"
-#include "render/results.hpp"
 #include "render/selection_text.hpp"
 #include "render/svm_text.hpp"
-#include "render/text_layout.hpp"
 #include "render/tree_text.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 namespace {
 
 constexpr std::size_t list_width = 56;
@@ -60,7 +60,7 @@ TextRows summary_rows(const Model& model, const Summary& summary, bool task_infe
   }
   append(rows, rule_summary(model));
   if (!model.weight_column().empty()) rows.push_back({"Weighted by", model.weight_column()});
-  append(rows, svm_summary(summary));
+  append(rows, svm_summary(model, summary));
   append(rows, tree_summary(model, summary));
   append(rows, tuning_summary(model));
   return rows;
@@ -114,6 +114,16 @@ TextRows scores(const Evaluation& evaluation, bool held_out) {
   return rows;
 }
 
+std::string difference_listing(const Training& training) {
+  if (!training.differences) return "";
+  if (training.differences->empty())
+    return "\nNo difference from the earlier model's data shows.\n";
+  std::string text = "\nSince the earlier model:\n";
+  for (const std::string& sentence : *training.differences)
+    text += "  " + printable(sentence) + '\n';
+  return text;
+}
+
 std::string feature_listing(const Schema& schema) {
   TextRows rows = {{"Column", "Holds"}};
   for (const Feature& feature : schema.features) {
@@ -140,21 +150,22 @@ std::string as_text(const Training& training) {
   if (!training.saved_to.empty()) rows.push_back({"Saved to", training.saved_to});
   const bool asked = summary.trees && !summary.trees->out_of_bag->importances.empty();
   return align(rows, 2) + (asked ? importance_listing(model, summary) : "") +
-         advice_paragraph(model);
+         advice_paragraph(model) + difference_listing(training);
 }
 
 std::string as_text(const Evaluation& evaluation) {
   TextRows figures = scores(evaluation, false);
   if (evaluation.regression)
     figures.erase(figures.begin() + 1, figures.begin() + 3);  // They are in the listing.
-  return align(figures, 2) + score_listing(evaluation) + confusion_listing(evaluation) +
-         group_listing(evaluation);
+  return align(figures, 2) + score_listing(evaluation) + class_listing(evaluation) +
+         confusion_listing(evaluation) + group_listing(evaluation) + worst_listing(evaluation);
 }
 
 std::string as_text(const TargetEvaluations& evaluations) {
   std::string text;
   for (const auto& [name, evaluation] : evaluations)
-    text += (text.empty() ? "" : "\n") + align({{"Target", name}}, 2) + as_text(evaluation);
+    text.append(text.empty() ? "" : "\n")
+        .append(align({{"Target", name}}, 2) + as_text(evaluation));
   return text;
 }
 
@@ -169,4 +180,4 @@ std::string as_text(const Model& model) {
          (summary.has_rules ? rules(model).insert(0, 1, '\n') : "");
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

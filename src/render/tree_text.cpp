@@ -9,7 +9,7 @@
 
 #include "hingewood/explain.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 
 TextRows tree_summary(const Model& model, const Summary& summary) {
   if (!summary.trees) return {};
@@ -51,7 +51,15 @@ std::string importance_listing(const Model& model, const Summary& summary) {
     rows.push_back({column_name(schema, column), fmt::format("{:.4f}", impurity[column]),
                     shuffled.empty() ? "" : fmt::format("{:.4f}", shuffled[column])});
   }
-  return listing(rows, 1);
+  std::string note =
+      fmt::format("Importance is the column's share of the {}.\n",
+                  model.task() == Task::outliers ? "variance in path length"
+                                                 : "impurity that the splits remove");
+  if (!shuffled.empty()) {
+    note += fmt::format("Out of bag, it is the fall in a tree's {} when the column is shuffled.\n",
+                        model.task() == Task::regress ? "R2" : "balanced accuracy");
+  }
+  return listing(rows, 1) + note;
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -3,25 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
+#include <utility>
 
-#include "render/results.hpp"
+#include "core/parse_number.hpp"
+#include "hingewood/detail/render.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 namespace {
-
-/// Wrapped for a terminal, under a blank line.
-std::string paragraph(std::string_view sentences) {
-  constexpr std::size_t width = 88;
-  std::string text = printable(sentences);
-  for (std::size_t start = 0; text.size() - start > width;) {
-    const std::size_t space = text.rfind(' ', start + width);
-    if (space == std::string::npos || space < start) break;
-    text[space] = '\n';
-    start = space + 1;
-  }
-  return "\n" + text + "\n";
-}
 
 std::string interval_text(const Score& score) {
   if (!score.interval) return "";
@@ -63,6 +53,8 @@ std::string score_listing(const Evaluation& evaluation) {
     text += "AUROC is undefined, since the rows are all of one class.\n";
   if (evaluation.regression && !evaluation.regression->r2)
     text += "R2 is undefined, since the target is constant.\n";
+  if (evaluation.regression && find_score(evaluation.scores, Metric::mape) == nullptr)
+    text += "The percentage error is undefined, since a true value is 0.\n";
   return text;
 }
 
@@ -76,6 +68,55 @@ std::string confusion_listing(const Evaluation& evaluation) {
     for (const double sum : evaluation.confusion[index]) rows.back().push_back(weight_text(sum));
   }
   return listing(rows, 1);
+}
+
+std::string class_listing(const Evaluation& evaluation) {
+  if (evaluation.classes.empty()) return "";
+  TextRows rows = {{"Class, weakest first", evaluation.weight_column.empty() ? "Rows" : "Weight",
+                    "Precision", "Recall", "F1"}};
+  for (const auto& [index, label, weight, precision, recall, f1] : evaluation.classes) {
+    rows.push_back({label, weight_text(weight), metric_text(Metric::precision, precision),
+                    metric_text(Metric::recall, recall), metric_text(Metric::f1, f1)});
+  }
+  return listing(rows, 1);
+}
+
+std::string worst_listing(const Evaluation& evaluation) {
+  if (evaluation.worst.empty()) return "";
+  const bool regresses = evaluation.regression.has_value();
+  const bool detects = evaluation.outliers.has_value();
+  const bool has_lines = evaluation.worst.front().line > 0;
+  const auto if_any = [](bool is_shown, std::string text) {
+    return is_shown ? std::move(text) : "";
+  };
+  TextRows rows = {{"Row", if_any(has_lines, "Line")}};
+  std::ranges::copy(evaluation.kept, std::back_inserter(rows[0]));
+  rows[0].insert(rows[0].end(),
+                 {if_any(!evaluation.worst.front().truth.empty(), "True"), "Predicted"});
+  rows[0].push_back(regresses ? "Error" : (detects ? "Decision value" : "Loss"));
+  rows[0].push_back(if_any(!detects, "Share of the " + evaluation.loss));
+  std::string numbers;
+  double share = 0;
+  for (const WorstRow& worst : evaluation.worst) {
+    auto& row = rows.emplace_back(
+        std::vector{std::to_string(worst.row), if_any(has_lines, std::to_string(worst.line))});
+    std::ranges::copy(worst.kept, std::back_inserter(row));
+    const auto spelled = [&](const std::string& text) {
+      return regresses ? amount_text(parse_number<double>(text).value_or(0)) : text;
+    };
+    row.insert(row.end(), {spelled(worst.truth), spelled(worst.prediction),
+                           regresses ? change_text(worst.error)
+                                     : fmt::format("{:.4g}", detects ? -worst.loss : worst.loss),
+                           if_any(!detects, fmt::format("{:.2f}%", 100 * worst.share))});
+    if (rows.size() <= 6) numbers += fmt::format("{}{}", numbers.empty() ? "" : ",", worst.row);
+    share += worst.share;
+  }
+  return '\n' + align(rows, 0) +
+         paragraph(fmt::format(
+             "{} Rows are counted from 0. To see why, explain with --row {}",
+             detects ? "These are the strongest anomalies."
+                     : fmt::format("These make {:.1f}% of the {}.", 100 * share, evaluation.loss),
+             numbers));
 }
 
 std::string group_listing(const Evaluation& evaluation) {
@@ -176,7 +217,7 @@ std::string trial_listing(const Model& model) {
 std::string as_text(const CrossValidation& validation) {
   const Evaluation& evaluation = validation.evaluation;
   return fmt::format("{} rows in {} folds\n", with_commas(evaluation.rows), validation.folds) +
-         score_listing(evaluation) + confusion_listing(evaluation);
+         score_listing(evaluation) + class_listing(evaluation) + confusion_listing(evaluation);
 }
 
 std::string as_text(const ComparisonResult& result) {
@@ -213,4 +254,4 @@ std::string as_text(const ComparisonResult& result) {
   return text;
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "render/results.hpp"
-#include "render/text_layout.hpp"
+#include "hingewood/detail/render.hpp"
+#include "hingewood/detail/text_layout.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 namespace {
 
 std::string kind_of(const ColumnSummary& column) {
@@ -85,4 +85,4 @@ std::string as_text(const Inspection& inspection) {
   return align(figures, 2) + listing(rows, 2) + left_out_listing(inspection);
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -1,13 +1,14 @@
 #include <cmath>
 #include <type_traits>
 
+#include "core/parse_number.hpp"
+#include "hingewood/detail/render.hpp"
 #include "hingewood/detail/summary.hpp"
 #include "hingewood/equation.hpp"
 #include "render/json_text.hpp"
-#include "render/results.hpp"
 #include "render/svm_text.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 namespace {
 
 /// JSON has no infinity, so it is spelled as a flag spells it.
@@ -162,6 +163,13 @@ Json describe_scores(const Evaluation& evaluation) {
       Json& line = object["confusion"].emplace_back();
       for (const double sum : sums) line.push_back(weight(sum));
     }
+    for (const ClassScores& own : evaluation.classes) {
+      object["classes"].push_back({{"label", own.label},
+                                   {"rows", weight(own.weight)},
+                                   {"precision", own.precision},
+                                   {"recall", own.recall},
+                                   {"f1", own.f1}});
+    }
   }
   for (const Score& score : evaluation.scores) {
     const std::string name(metric_name(score.metric));
@@ -176,8 +184,26 @@ Json describe_scores(const Evaluation& evaluation) {
   return object;
 }
 
+Json describe(const WorstRow& worst, const Evaluation& evaluation) {
+  const auto value = [&](const std::string& text) {
+    return evaluation.regression ? number(parse_number<double>(text)) : text_or_null(text);
+  };
+  Json object = {{"row", worst.row},
+                 {"line", worst.line > 0 ? Json(worst.line) : Json()},
+                 {"truth", value(worst.truth)},
+                 {"prediction", value(worst.prediction)},
+                 {"loss", number(worst.loss)},
+                 {"share", evaluation.outliers ? Json() : Json(worst.share)}};
+  for (std::size_t column = 0; column < worst.kept.size(); ++column)
+    object["kept"][evaluation.kept[column]] = worst.kept[column];
+  return object;
+}
+
 Json describe(const Evaluation& evaluation) {
   Json object = describe_scores(evaluation);
+  for (const WorstRow& worst : evaluation.worst)
+    object["worst"].push_back(describe(worst, evaluation));
+  if (!evaluation.loss.empty()) object["loss"] = evaluation.loss;
   if (!evaluation.by.empty()) object["by"] = evaluation.by;
   for (std::size_t group = 0; group < evaluation.groups.size(); ++group)
     object["groups"][evaluation.group_names[group]] = describe_scores(evaluation.groups[group]);
@@ -268,6 +294,7 @@ std::string as_json(const Drift& drift) {
 std::string as_json(const Training& training) {
   Json object = describe(training.model, summarise(training.model));
   object["seconds"] = training.seconds;
+  if (training.differences) object["differences"] = *training.differences;
   if (training.holdout) object["holdout"] = describe(*training.holdout);
   if (!training.holdouts.empty()) object["holdout"] = describe(training.holdouts);
   return dump(object);
@@ -337,4 +364,4 @@ std::string as_json(const Model& model) {
   return dump(object);
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render

@@ -6,8 +6,9 @@
 #include <cmath>
 
 #include "hingewood/explain.hpp"
+#include "model/parts.hpp"
 
-namespace hingewood::cli {
+namespace hingewood::render {
 namespace {
 
 constexpr std::size_t most_equations = 10;
@@ -29,6 +30,13 @@ std::string contrast_name(const Model& model, Contrast contrast) {
       contrast.negative == Contrast::rest ? "the rest" : model.labels()[contrast.negative]);
 }
 
+/// What 1 / |w| is measured in.
+std::string_view margin_unit(const Model& model) {
+  if (linear_equations(model).empty()) return "in the kernel's feature space";
+  return model.parts().preparation.divisors.empty() ? "in the columns' own units"
+                                                    : "on the scaled columns";
+}
+
 std::string margin_listing(const Model& model, std::span<const Contrast> contrasts) {
   TextRows rows = {{"Function", "Margin", "On the margin", "Inside it", "Wrong side"}};
   for (std::size_t index = 0; index < contrasts.size(); ++index) {
@@ -37,16 +45,20 @@ std::string margin_listing(const Model& model, std::span<const Contrast> contras
                     with_commas(report.counts.on_margin), with_commas(report.counts.inside),
                     with_commas(report.counts.wrong_side)});
   }
-  return listing(rows, 1);
+  return listing(rows, 1) +
+         fmt::format(
+             "A margin is the distance from the boundary to each edge of the street, {}.\n"
+             "The counts are of training rows.\n",
+             margin_unit(model));
 }
 
-std::string class_listing(const Model& model, const ExpansionSummary& svm) {
+std::string support_listing(const Model& model, const ExpansionSummary& svm) {
   const auto weights = model.class_weights();
   const bool weighted = std::ranges::any_of(weights, [](double weight) { return weight != 1; });
   if (svm.has_landmarks && !weighted) return "";
   TextRows rows = {{"Class"}};
   if (!svm.has_landmarks) rows.back().emplace_back("Support vectors");
-  rows.back().emplace_back(weighted ? "Weight" : "");
+  rows.back().emplace_back(weighted ? "Class weight" : "");
   for (std::size_t index = 0; index < model.labels().size(); ++index) {
     rows.push_back({model.labels()[index]});
     if (!svm.has_landmarks) rows.back().push_back(with_commas(svm.by_class[index]));
@@ -87,6 +99,10 @@ std::string equation_listing(const Model& model, std::span<const Contrast> contr
     text += fmt::format("\n{} =\n{}", printable(subject),
                         equation_text(equations[index], model.schema()));
   }
+  if (!equations.empty() && !model.parts().preparation.divisors.empty())
+    text +=
+        "The weights are for the columns' own units, with the scaling undone. Their sizes do not "
+        "compare.\n";
   return text;
 }
 
@@ -101,10 +117,12 @@ std::string term_unit(const Term& term, const Schema& schema) {
   return notation.unit == "%" ? "1 for 100%" : notation.unit;
 }
 
-TextRows svm_summary(const Summary& summary) {
+TextRows svm_summary(const Model& model, const Summary& summary) {
   TextRows rows;
   if (const auto& svm = summary.expansion) {
-    rows.push_back({"Kernel", formula(svm->kernel)});
+    rows.push_back({"Kernel", formula(svm->kernel) + (model.parts().preparation.divisors.empty()
+                                                          ? ""
+                                                          : ", on the scaled columns")});
     const std::string count = with_commas(svm->vectors);
     if (svm->has_landmarks) {
       rows.push_back({"Landmarks", count + "; the model is approximate, and the objective and gap "
@@ -115,8 +133,8 @@ TextRows svm_summary(const Summary& summary) {
   }
   if (summary.fit) {
     const FitReport& report = *summary.fit;
-    rows.push_back({"Objective", fmt::format("{:.7g}, duality gap {:.1e}, {}", report.objective,
-                                             report.duality_gap(),
+    rows.push_back({"Objective", fmt::format("{:.7g}, relative duality gap {:.1e}, {}",
+                                             report.objective, report.duality_gap(),
                                              report.converged ? "converged" : "not converged")});
   }
   return rows;
@@ -127,7 +145,8 @@ TextRows svm_details(const Model& model, const Summary& summary) {
   if (model.reports().size() > 1) return rows;
   // A linear function's intercept is in its equation, in other units.
   if (summary.expansion && summary.expansion->kernel.kind != Kernel::linear) {
-    rows.push_back({"Intercept", fmt::format("{:.6g}", summary.intercepts.front())});
+    rows.push_back({"Intercept", fmt::format("{:.6g}, added to the sum over the kernel's values",
+                                             summary.intercepts.front())});
   }
   if (!model.has_decisions()) return rows;
   if (model.task() == Task::outliers) rows.push_back({"Decision value", "0 or more means inlier"});
@@ -135,7 +154,8 @@ TextRows svm_details(const Model& model, const Summary& summary) {
   rows.push_back({"Decision value", "positive means " + model.labels()[1]});
   if (!summary.has_margins) return rows;
   const FitReport& report = model.reports().front();
-  rows.push_back({"Margin", fmt::format("{:.6g}", report.margin)});
+  rows.push_back({"Margin", fmt::format("{:.6g} to each side of the boundary, {}", report.margin,
+                                        margin_unit(model))});
   rows.push_back(
       {"Training rows",
        fmt::format("{} on the margin, {} inside it, {} on the wrong side",
@@ -149,9 +169,9 @@ std::string svm_listings(const Model& model, const Summary& summary) {
   std::string text =
       contrasts.size() > 1 && summary.has_margins ? margin_listing(model, contrasts) : "";
   if (summary.expansion && !contrasts.empty()) {
-    text += class_listing(model, *summary.expansion);
+    text += support_listing(model, *summary.expansion);
   }
   return text + equation_listing(model, contrasts);
 }
 
-}  // namespace hingewood::cli
+}  // namespace hingewood::render
