@@ -144,7 +144,9 @@ def test_text_fits_with_20_classes_long_names_and_large_numbers(command, browser
         Path(name).write_text("\n".join(lines) + "\n")
     command.run(f"train train.csv {flags} -o model.hw")
     command.run("report model.hw test.csv -o report.html")
-    assert check_page(browser, "report.html")[0] >= SHARED
+    names, text = check_page(browser, "report.html")
+    assert names >= SHARED
+    assert not re.search(r"\d[,.]?…|…,\d", text), "a number is cut short"
 
 
 def test_compare_reports_on_the_held_out_rows(command, tables, browser):

@@ -20,7 +20,7 @@ double round_step(double least) {
 
 std::string tick_text(double value, double step, double largest) {
   if (value == 0) return "0";
-  if (largest >= 1e12 || step < 1e-5) {
+  if (largest >= 1e10 || step < 1e-5) {
     return fmt::format("{:.{}g}", value,
                        static_cast<int>(std::clamp(std::log10(largest / step) + 2, 1.0, 17.0)));
   }

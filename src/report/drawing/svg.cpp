@@ -126,8 +126,8 @@ std::vector<std::string> wrapped(std::string_view text, double width, std::size_
 std::string number_text(double value, int digits) {
   const double size = std::abs(value);
   if (size == 0) return "0";
-  if (!(size < 1e12) || size < std::pow(10.0, digits) - 0.5) {
-    if (size < 1e4 || !(size < 1e12)) return fmt::format("{:.{}g}", value, digits);
+  if (!(size < 1e9) || size < std::pow(10.0, digits) - 0.5) {
+    if (size < 1e4 || !(size < 1e9)) return fmt::format("{:.{}g}", value, digits);
     if (size != std::round(size)) return fmt::format("{:.{}g}", value, digits);
   }
   const std::string whole = fmt::format("{:.0f}", size);
@@ -253,9 +253,9 @@ double Svg::shade_legend(double top, std::string_view title, std::string_view lo
                          std::string_view high) {
   constexpr int steps = 20;
   for (int step = 0; step < steps; ++step)
-    rectangle({110 + (9.0 * step), top + 4, 9.5, 10}, shade(step / (steps - 1.0)));
-  text({104, top + 9}, low, {.anchor = Anchor::end, .room = 100});
-  text({297, top + 9}, high, {.room = 100});
+    rectangle({130 + (7.0 * step), top + 4, 7.5, 10}, shade(step / (steps - 1.0)));
+  text({124, top + 9}, low, {.anchor = Anchor::end, .room = 122});
+  text({277, top + 9}, high, {.room = 120});
   text({figure_width / 2, top + 26}, title, {.anchor = Anchor::middle, .fill = muted, .room = 380});
   return top + 36;
 }
