@@ -14,6 +14,7 @@ from hingewood import _core
 from hingewood._display import Figure, figure_of, frame_of, listing, notebook_view
 
 Floats = NDArray[np.float64]
+_MOST_ROWS_LISTED = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,16 +95,19 @@ class Explanation:
     def __repr__(self) -> str:
         count = len(self.base_values)
         heading = f"Shapley values of {count:,} row{'s' * (count != 1)}: {self.method}\n"
-        if count != 1:
+        if not 0 < count <= _MOST_ROWS_LISTED:
             title, names, sizes = self._mean_sizes(None)
             means = [[name, f"{size:.6g}"] for name, size in zip(names, sizes, strict=True)]
             return f"{heading}{title}\n{listing(['Column', 'Mean absolute value'], means)}"
-        title, base, values, names, cells = self._steps(0, None)
+        return heading + "\n\n".join(map(self._row_text, range(count)))
+
+    def _row_text(self, row: int) -> str:
+        title, base, values, names, cells = self._steps(row, None)
         rows = [
             [names[place], cells[place] if cells else "", f"{values[place]:+.6g}"]
             for place in np.argsort(-np.abs(values), kind="stable")
         ]
-        heading += "".join(f"{path}\n" for path in self.paths or [])
+        heading = f"{self.paths[row]}\n" if self.paths else ""
         heading += f"{title}: {base + sum(values):.6g}, from a base of {base:.6g}\n"
         return heading + listing(["Column", "Value", "Adds"], rows, left=2)
 

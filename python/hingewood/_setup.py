@@ -106,6 +106,8 @@ def configured(
     # Other defaults follow these.
     leading = {name: params[name] for name in ("nu", "kernel", "bootstrap") if name in params}
     estimator = estimator_for(model, task, defaults | leading)
+    if "holdout" in params:
+        raise _core.ParameterError("holdout is for compare; split the rows, and call evaluate")
     if unknown := sorted(params.keys() - estimator.get_params().keys()):
         kind, known = type(estimator).__name__, ", ".join(estimator.get_params())
         raise _core.ParameterError(f"{unknown[0]} is not a parameter of {kind}; it has {known}")

@@ -79,7 +79,7 @@ std::vector<std::size_t> match_columns(const Table& table, const Schema& schema)
     fail("{} lacks {}, which the model needs; {}", table.title(), text::quote_list(absent),
          nearest ? fmt::format("rename {} if that is {}", text::quote(*nearest),
                                text::quote(absent.front()))
-                 : "its columns are " + text::quote_list(table.names()));
+                 : "add or rename it; its columns are " + text::quote_list(table.names()));
   }
   return positions;
 }

@@ -79,10 +79,13 @@ std::vector<std::pair<std::string, std::string>> given_settings(const ReadOption
   }
   if (options.header) given.emplace_back("header", *options.header ? "yes" : "no");
   if (options.skip_lines) {
-    std::string lines;
-    for (const auto [first, last] : *options.skip_lines)
-      lines += fmt::format("{}{}-{}", lines.empty() ? "" : ",", first, last);
-    given.emplace_back("skip_lines", lines.empty() ? "none" : lines);
+    // Only the lines at the top are the same in another file. The others would hold good rows.
+    auto ranges = *options.skip_lines;
+    std::ranges::sort(ranges, {}, [](const auto& range) { return range.first; });
+    std::size_t top = 0;
+    for (const auto [first, last] : ranges) top = first <= top + 1 ? std::max(top, last) : top;
+    if (top > 0 || ranges.empty())
+      given.emplace_back("skip_lines", top > 0 ? fmt::format("1-{}", top) : "none");
   }
   choice("decimal", options.decimal, "point", "comma");
   choice("date_order", options.date_order, "mdy", "dmy");

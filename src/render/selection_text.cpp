@@ -42,7 +42,10 @@ std::string score_listing(const Evaluation& evaluation) {
   if (evaluation.positive) {
     text += fmt::format("Precision, recall and F1 are those of '{}'.\n",
                         printable(labels[*evaluation.positive]));
+  } else if (labels.size() > 2) {
+    text += "Precision, recall and F1 are means over the classes.\n";
   }
+  text += "A baseline is the score of a guess that sees no column.\n";
   if (!evaluation.outlier_label.empty()) {
     text += fmt::format("The true outliers are the rows labelled '{}'.\n",
                         printable(evaluation.outlier_label));

@@ -10,6 +10,7 @@
 #include "model/traits.hpp"
 #include "select/fold_scores.hpp"
 #include "select/held_out.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood::select {
 namespace {
@@ -133,8 +134,13 @@ void check_rule(const Examples& examples, const Params& params) {
                                     {"min_precision", rule.min_precision}}) {
     if (!value) continue;
     if (classes != 2) {
-      fail<ParameterError>("`{}` applies to a target with two classes; {}", name,
-                           classes > 2 ? "give `costs` instead" : "leave it out");
+      fail<ParameterError>(
+          "`{}` applies to a target with two classes; {}", name,
+          classes > 2
+              ? fmt::format(
+                    "this one has {}, so correct any that are mistyped, or give `costs` instead",
+                    text::quote_list(examples.classes.labels))
+              : "leave it out");
     }
     if (name == std::string_view("threshold")) continue;
     if (rule.threshold)

@@ -96,3 +96,31 @@ def test_a_constraint_follows_its_column_by_name(command, months):
     command.run(f"train may.csv {flags} 1,0,-1,0,0 -o placed.hw")
     assert command.run("predict named.hw june.csv") == command.run("predict placed.hw june.csv")
     assert "'noise'" in command.error(f"train may.csv {flags} nois=1 -o m.hw", 2)
+
+
+def test_the_other_columns_are_compared_when_one_is_gone(command, months):
+    command.run("train may.csv --target left --categorical zone -o may.hw")
+    month(1).drop(columns=["noise", "zone"]).eval("age = age + 30").to_csv("july.csv", index=False)
+    found = command.json("train july.csv --like may.hw --drop noise,zone -o m.hw")["differences"]
+    assert [line.split(":")[0] for line in found] == [
+        "The data no longer has these columns",
+        "Column 'age' has moved",
+    ]
+
+
+def test_lines_that_were_skipped_among_the_rows_are_not_skipped_again(command, months):
+    for name in ["may.csv", "june.csv"]:
+        Path(name).write_text("1,2,3,4,5,6\n" + Path(name).read_text())
+    assert command.json("train may.csv --target left --skip-lines 1,9,20 -o may.hw")["rows"] == 298
+    assert command.json("train june.csv --like may.hw -o june.hw")["rows"] == 300
+
+
+def test_one_typing_error_does_not_rename_a_class(command, months):
+    command.run("train may.csv --target left -o may.hw")
+    june = month(1)
+    june.loc[0, "left"] = "Yes"
+    june.to_csv("june.csv", index=False)
+    merged = command.json("train june.csv --like may.hw --case merge -o june.hw")
+    assert merged["labels"] == ["no", "yes"]
+    kept = command.json("train june.csv --like may.hw --case keep -o june.hw")
+    assert kept["differences"] == ["The target has new classes: 'Yes'."]

@@ -298,9 +298,11 @@ std::size_t ColumnReading::choose_convention(const CellEvidence& file) const {
 Column ColumnReading::numbers(const CellEvidence& file) const {
   if (const auto odd = coerces_ ? std::nullopt : first_odd()) {
     if (trained_ != nullptr && cells_.kinds[*odd] == Kind::other_unit) {
-      fail("{} is in {}, and training's column was {}; write the values as they were then",
-           cell(*odd), text::quote(cells_.readings[*odd].unit),
-           trained_->unit.empty() ? "plain numbers" : "in " + text::quote(trained_->unit));
+      fail(
+          "{} is in {}, and training's column was {}; write the values as they were then, or give "
+          "`coerce` to take odd cells as missing",
+          cell(*odd), text::quote(cells_.readings[*odd].unit),
+          trained_->unit.empty() ? "plain numbers" : "in " + text::quote(trained_->unit));
     }
     fail(
         "{}; correct it, leave the cell empty, or give `missing={}` if it means no value or "

@@ -104,6 +104,10 @@ SqlCategories sql_categories(const Schema& schema, std::size_t column) {
   const Spellings tables(index);
   const std::string name = sql_column(schema, column);
   SqlCategories found = by_text(name, names.size(), listed_spellings(index, tables));
+  const std::string& title = schema.features[column].name;
+  found.is_absent = index.find(title) == data::CategoryIndex::unseen
+                        ? fmt::format("{} = {}", sql_as_text(name), sql_quoted(title))
+                        : "1 = 0";
 
   // Numbers are compared as such, whether the database holds 7, 7.00 or '007'.
   const bool are_numbers = std::ranges::all_of(names, [&](const std::string& text) {

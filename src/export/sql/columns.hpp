@@ -32,6 +32,8 @@ struct SqlCategories {
   /// For each category, the values of `key` that stand for it.
   std::vector<std::vector<std::string>> literals = {};
   std::string is_missing = {};
+  /// Holds if the table lacks the column, since SQLite then takes its quoted name for a text.
+  std::string is_absent = {};
 };
 
 SqlCategories sql_categories(const Schema& schema, std::size_t column);

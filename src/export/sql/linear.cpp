@@ -43,12 +43,18 @@ class FunctionWriter {
   }
 
  private:
+  SqlCategories categories_of(std::size_t column) {
+    SqlCategories found = sql_categories(*schema_, column);
+    unreadable_[column] = found.is_absent;
+    return found;
+  }
+
   /// A double, or NULL.
   std::string number(std::size_t column) {
     if (data::has_levels(*schema_, column)) {
       std::vector<double> ranks(schema_->features[column].notation.levels.size());
       std::iota(ranks.begin(), ranks.end(), 0);
-      return by_category(sql_categories(*schema_, column), ranks, "NULL");
+      return by_category(categories_of(column), ranks, "NULL");
     }
     const auto [value, unreadable] = sql_numbers(*schema_, column, /*booleans=*/true);
     unreadable_[column] = unreadable;
@@ -71,9 +77,8 @@ class FunctionWriter {
     return fmt::format("{} * {}", sql_number(weight), value);
   }
 
-  [[nodiscard]] std::string category_term(std::size_t column,
-                                          std::span<const double> weights) const {
-    const SqlCategories categories = sql_categories(*schema_, column);
+  [[nodiscard]] std::string category_term(std::size_t column, std::span<const double> weights) {
+    const SqlCategories categories = categories_of(column);
     std::string known = by_category(categories, weights, "0e0");
     if (!schema_->features[column].categories.front().empty()) return known;
     return fmt::format("CASE WHEN {} THEN {} ELSE {} END", categories.is_missing,

@@ -40,6 +40,7 @@ TreeWriter::TreeWriter(const Schema& schema, std::span<const LeafFunction> funct
   for (const auto& [column, booleans] : may_be_boolean) {
     if (data::is_categorical(schema, column) || data::has_levels(schema, column)) {
       categories_[column] = sql_categories(schema, column);
+      unreadable_[column] = categories_[column].is_absent;
     } else {
       const auto [value, unreadable] = sql_numbers(schema, column, booleans);
       numbers_[column] = value;

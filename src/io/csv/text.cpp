@@ -52,26 +52,37 @@ Column resolve_case(const Column& column, LetterCase choice, bool is_target,
                     const data::Place& place, const Context& context) {
   if (choice == LetterCase::keep) return column;
   const auto categories = column.categories();
-  std::unordered_map<std::string, std::size_t> firsts;
+  std::unordered_map<std::string, std::size_t> spellings;
   std::optional<std::size_t> variant;
   for (std::size_t index = 0; index < categories.size(); ++index) {
-    if (!firsts.emplace(data::folded(categories[index]), index).second && !variant) variant = index;
+    if (!spellings.emplace(data::folded(categories[index]), index).second && !variant)
+      variant = index;
   }
   if (!variant) return column;
-  const auto first_spelling = [&](const std::string& text) {
-    return categories[firsts.at(data::folded(text))];
+  const auto spelling_of = [&](const std::string& text) {
+    return categories[spellings.at(data::folded(text))];
   };
-  const bool is_boolean = firsts.size() == firsts.count("true") + firsts.count("false");
-  if (choice == LetterCase::merge || is_boolean) return rewritten(column, first_spelling);
+  const bool is_boolean = spellings.size() == spellings.count("true") + spellings.count("false");
+  if (choice == LetterCase::merge || is_boolean) {
+    // The commonest spelling stands for all, or one typing error could rename a class.
+    std::vector<std::size_t> counts(categories.size());
+    for (const std::int32_t code : column.codes()) {
+      if (code != Column::missing_code) ++counts[code];
+    }
+    for (std::size_t index = 0; index < categories.size(); ++index) {
+      std::size_t& chosen = spellings.at(data::folded(categories[index]));
+      if (counts[index] > counts[chosen]) chosen = index;
+    }
+    return rewritten(column, spelling_of);
+  }
   const auto row = std::ranges::find(column.codes(), static_cast<std::int32_t>(*variant)) -
                    column.codes().begin();
   const std::string finding = fmt::format(
       "{}, column {}: {} differs from {} only in {}", place(static_cast<std::size_t>(row)),
       text::quote(column.name()), text::quote(categories[*variant]),
-      text::quote(first_spelling(categories[*variant])),
-      categories[*variant].size() == first_spelling(categories[*variant]).size()
-          ? "case"
-          : "how it is typed");
+      text::quote(spelling_of(categories[*variant])),
+      categories[*variant].size() == spelling_of(categories[*variant]).size() ? "case"
+                                                                              : "how it is typed");
   if (is_target)
     fail("{}; give `case=\"merge\"` if they are one class, or `case=\"keep\"` if they are two",
          finding);

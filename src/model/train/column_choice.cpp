@@ -32,7 +32,7 @@ void keep_columns(const Schema& earlier, const Table& table, std::string_view ta
     const auto place = places[index];
     if (has(given_up, wanted[index])) continue;
     if (!place) {
-      fail("{0} has no column {1}, which {2} learnt from; add it, or {3}", table.title(),
+      fail("{0} has no column {1}, which {2} learnt from; add or rename it, or {3}", table.title(),
            text::quote(wanted[index]), source,
            options.like ? fmt::format("give `drop={}`", text::quote(wanted[index])) : "fit afresh");
     }
