@@ -76,6 +76,7 @@ def main() -> None:
     arguments = parse_arguments()
     skipped = [contender.name for contender in CONTENDERS if arguments.ours and contender.is_peer]
     runner = Runner(
+        data=arguments.data,
         results_file=arguments.results,
         chosen=[name for name in arguments.contenders if name not in skipped],
         threads=arguments.threads,

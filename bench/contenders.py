@@ -44,6 +44,8 @@ MAPIE = Contender("MAPIE", "mapie", "mapie", "ranges", "bench.time_intervals")
 QUANTILE_FOREST = Contender(
     "quantile-forest", "quantile_forest", "quantile-forest", "ranges", "bench.time_quantiles"
 )
+LIGHTGBM = Contender("LightGBM", "lightgbm", "lightgbm", "accuracy")
+CATBOOST = Contender("CatBoost", "catboost", "catboost", "accuracy")
 FOREST_PEERS = [ONEDAL, SKLEARN, YDF, FASTFOREST, FASTFOREST_DEFAULTS]
 CONTENDERS = [
     HINGEWOOD,
@@ -56,6 +58,8 @@ CONTENDERS = [
     PYARROW,
     MAPIE,
     QUANTILE_FOREST,
+    LIGHTGBM,
+    CATBOOST,
 ]
 
 

@@ -52,6 +52,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Runner:
+    data: Path
     results_file: Path
     chosen: list[str]  # Contenders that run. The results of the others come from the file.
     threads: int

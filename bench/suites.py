@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bench.accuracy import compare_accuracy
 from bench.contenders import (
     COMMAND,
     DASK,
@@ -38,6 +39,7 @@ from bench.report import (
 from bench.runner import Entry, Runner
 from bench.shapes import SWEEP_WORKLOADS
 from bench.sweep_report import sweep_report
+from bench.text import learn_from_text
 from bench.workloads import (
     EXTRA_WORKLOADS,
     FOREST_COVTYPE,
@@ -248,6 +250,8 @@ SUITES = {
     "tree": Suite("One tree", [TREE_COVTYPE], _against_sklearn),
     "extra": Suite("Extra trees and isolation forests", EXTRA_WORKLOADS, _against_sklearn),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
+    "accuracy": Suite("Accuracy on raw tables", [], lambda runner, _: compare_accuracy(runner)),
+    "text": Suite("A column of text", [], lambda runner, _: learn_from_text(runner)),
     "read": Suite("Reading", [], lambda runner, _: read_files(runner)),
     "growth": Suite("Growth", [], lambda runner, _: grow_tables(runner)),
     "threads": Suite(

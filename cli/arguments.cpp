@@ -243,6 +243,13 @@ void add_learning(CLI::App& command, Arguments& arguments, UncheckedFlags& unche
            "The class that precision, recall and F1 speak of [1, yes, true, or else the rarer]",
            arguments.training.positive);
   add_column_choices(command, arguments);
+  add_columns(command, "--text", "Take a column as words; one of sentences is so by default",
+              arguments.training.text);
+  add_value(command, "--target-transform", "NAME",
+            "log fits the logarithm, and predicts in the target's unit [none]",
+            [&](const std::string& text) {
+              arguments.training.target_transform = parse_target_transform(text);
+            });
   add_whole<std::int64_t>(command, "--seed,--random-state",
                           "Seeds the folds and the held-out rows, and sets random_state [0]",
                           arguments.seed);
@@ -339,6 +346,8 @@ void add_compare(CLI::App& app, Arguments& arguments, UncheckedFlags& unchecked)
       .add_flag("--conformal", arguments.conformal,
                 "Let the saved model give intervals or prediction sets")
       ->needs("--output");
+  command.add_flag("--blend", arguments.blend,
+                   "Add a weighted mean of the models and of extra trees");
   add_value(command, "--time-limit", "SECONDS", "Shared among the searches",
             [&](const std::string& text) { unchecked.params["time_limit"] = text; });
 }

@@ -73,6 +73,7 @@ struct Arguments {
   bool tune = false;
   TuneOptions tuning;  ///< Also the folds of `cv`, and the choices of `compare`.
   bool has_fold_count = false;
+  bool blend = false;
   bool conformal = false;  ///< Of `compare`, which takes no parameters.
 
   std::optional<double> threshold;  ///< In place of a saved model's.

@@ -17,7 +17,7 @@ std::string spell_as_flags(std::string_view message) {
       "group|"
       "header|keep|labels|like|limit|min_precision|min_recall|missing|not_missing|proba|quantiles|"
       "scale|"
-      R"re(separator|skip_lines|target|task|threshold|time|to|use|worst)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
+      R"re(separator|skip_lines|target|target_transform|task|text|threshold|time|to|use|worst)(?:="(\w+)"|=('.*?'|\d+)|s\((\w+=N)\))?`)re");
   static const std::regex one_target("`for_target`");
   std::string rest = std::regex_replace(std::string(message), one_target, "`target`");
   std::string spelled;

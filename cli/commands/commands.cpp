@@ -157,7 +157,8 @@ void run_compare(const Arguments& arguments, Console& console) {
   CompareOptions options = {.metric = arguments.tuning.metric,
                             .folds = folds_for(table, arguments.training, arguments.tuning.folds),
                             .time_limit = arguments.tuning.time_limit,
-                            .conformal = arguments.conformal};
+                            .conformal = arguments.conformal,
+                            .blend = arguments.blend};
   if (arguments.holdout) options.holdout = *arguments.holdout;
   const ComparisonResult result = {
       .comparison = compare(examples, options, console.context("Comparing")),

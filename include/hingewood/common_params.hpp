@@ -7,7 +7,8 @@
 
 namespace hingewood {
 
-enum class Scaling : std::uint8_t { automatic, standard, range, none };
+/// `rank` is for a kernel that is not linear.
+enum class Scaling : std::uint8_t { automatic, standard, range, none, rank };
 
 /// A number that training settles unless it is given. It is assigned and read like a double, and
 /// reads as `usual` until then.

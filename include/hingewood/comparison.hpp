@@ -18,26 +18,29 @@ struct CompareOptions {
   /// In seconds, shared among the searches. See `TuneOptions::time_limit`.
   double time_limit = std::numeric_limits<double>::infinity();
   bool conformal = false;  ///< For `refit_winner`.
+  bool blend = false;      ///< Adds a weighted mean of the others and of extra trees.
 };
 
 /// One kind of model, tuned and fitted on `Comparison::rows.training`.
 struct Contender {
   std::string name;        ///< As `model_name` gives it.
   std::string error = {};  ///< Why it failed. If it is empty, the rest is filled in.
-  std::optional<Model> model = std::nullopt;  ///< `tuning_of` gives its search.
-  double cross_validated = 0;                 ///< Its mean score on the folds that all share.
-  Score held_out = {};                        ///< Its score on `Comparison::rows.held_out`.
-  double seconds = 0;                         ///< Searching and fitting.
-  std::size_t bytes = 0;                      ///< Of its file.
-  bool within_noise = false;  ///< The held-out rows do not show the winner to be better.
+  std::optional<Model> model =
+      std::nullopt;            ///< `tuning_of` gives its search, but a blend has none.
+  double cross_validated = 0;  ///< Its mean score on the folds that all share.
+  Score held_out = {};         ///< Its score on `Comparison::rows.held_out`.
+  double seconds = 0;          ///< Searching and fitting.
+  std::size_t bytes = 0;       ///< Of its file.
+  bool within_noise = false;   ///< The held-out rows do not show the winner to be better.
 };
 
 struct Comparison {
   Metric metric = Metric::accuracy;
   std::size_t folds = 0;
   Split rows = {};                         ///< Row numbers of the examples, and so of their table.
-  std::vector<Contender> contenders = {};  ///< linear, svm, tree and forest.
-  /// The best by cross-validation, so that its held-out score had no part in the choice.
+  std::vector<Contender> contenders = {};  ///< linear, svm, tree, forest and any blend.
+  /// The best by cross-validation, so that its held-out score had no part in the choice. A blend
+  /// wins unless another is better by more than the noise.
   std::size_t winner = 0;
   /// The held-out rows do not show the winner to beat the baseline, and are not too few to tell.
   bool at_chance = false;

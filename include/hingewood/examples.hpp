@@ -37,6 +37,8 @@ struct Examples {
   RuleOptions rule = {};
   std::string group = {};  ///< As in `TrainOptions`. The model only notes these two.
   std::string time = {};
+  std::vector<std::string> text = {};  ///< Columns to take as words.
+  bool has_log_target = false;         ///< `values` are still in the target's own unit.
 };
 
 /// What `train` learns from with these arguments. It warns of the rows and columns left out.

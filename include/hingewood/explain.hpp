@@ -88,6 +88,18 @@ struct Explanation {
 Explanation explain(const Model& model, const Table& table, const ExplainOptions& options = {},
                     const Context& context = {});
 
+struct WordEffect {
+  std::size_t column = 0;
+  std::string word;
+  std::vector<double> values;  ///< For each output, how much lower it is without the word.
+};
+
+/// For each row, the `most` words of its columns of text that matter most to its predicted class,
+/// or to its value. These are not Shapley values, and need not add up to the column's.
+std::vector<std::vector<WordEffect>> word_effects(const Model& model, const Table& table,
+                                                  std::size_t most = 10,
+                                                  const Context& context = {});
+
 /// For each row, a single tree's path as a sentence. Throws `ParameterError` for other models.
 std::vector<std::string> path_sentences(const Model& model, const Table& table,
                                         const Context& context = {});

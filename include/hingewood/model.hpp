@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hingewood/context.hpp"
@@ -171,6 +172,12 @@ class Model {
   /// costs, or else the most probable.
   [[nodiscard]] std::int32_t class_for(std::span<const double> probabilities) const;
 
+  /// Whether it was fitted to the target's logarithm. Its trees and weights are then in that unit.
+  [[nodiscard]] bool has_log_target() const;
+
+  /// A blend's members with their weights, which add up to 1. Empty for other models.
+  [[nodiscard]] std::vector<std::pair<double, Model>> members() const;
+
   /// The column that weighed the training rows, or empty.
   [[nodiscard]] const std::string& weight_column() const;
 
@@ -209,6 +216,12 @@ struct RuleOptions {
 /// Reads "yes=5,no=1". Throws `ParameterError` for other text.
 LabelWeights parse_costs(std::string_view text);
 
+/// What a regressor is fitted to. Its predictions are in the target's own unit either way.
+enum class TargetTransform : std::uint8_t { none, log };
+
+/// Throws `ParameterError` unless the name is "none" or "log".
+TargetTransform parse_target_transform(std::string_view name);
+
 struct TrainOptions {
   /// `automatic` infers it from the target.
   Task task = Task::automatic;
@@ -231,6 +244,10 @@ struct TrainOptions {
   std::string time = {};
   /// An earlier model whose columns and reading options are taken. See retraining.hpp.
   std::optional<Model> like = std::nullopt;
+  /// Columns for an SVM to take as words. Those that hold sentences need not be named.
+  std::vector<std::string> text = {};
+  /// By default that of `like` or of the warm start, and else none.
+  std::optional<TargetTransform> target_transform = std::nullopt;
 };
 
 /// The options with each column under its own name, and with those that `train` would leave out

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -13,8 +14,17 @@
 
 namespace hingewood {
 
+/// A weighted mean of several models' probabilities or values.
+struct BlendParams {
+  /// Each is an optional weight, a model and its parameters. Semicolons part them.
+  std::string members = "svm; forest; forest splitter=random bootstrap=false max_features=0.7";
+  ClassWeight class_weight = {};
+  std::int64_t random_state = 0;
+  bool conformal = false;
+};
+
 /// A kind of model, with its parameters.
-using Params = std::variant<SvmParams, LinearParams, TreeParams, ForestParams>;
+using Params = std::variant<SvmParams, LinearParams, TreeParams, ForestParams, BlendParams>;
 
 /// The name of each alternative of `Params`, such as "svm".
 std::vector<std::string> model_names();

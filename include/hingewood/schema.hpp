@@ -16,6 +16,11 @@ struct Feature {
   /// In code point order. If training had missing values, the first is the empty text.
   std::vector<std::string> categories = {};
   Notation notation = {};
+  /// Only for a column of text, whose categories after the empty one are its words: the inverse
+  /// document frequency of each.
+  std::vector<double> idf = {};
+
+  [[nodiscard]] bool is_text() const { return !idf.empty(); }
 };
 
 /// The input that a model expects.

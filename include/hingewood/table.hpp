@@ -52,6 +52,10 @@ class Column {
   /// A copy of the listed rows, each of which is below `rows()`.
   [[nodiscard]] Column take(std::span<const std::size_t> rows) const;
 
+  /// For the library's own use: a categorical column's categories as words, found on first use.
+  struct Words;
+  [[nodiscard]] const Words& words() const;
+
  private:
   struct Cells {
     std::string name;
@@ -60,6 +64,7 @@ class Column {
     Notation notation = {};
     std::vector<std::int32_t> codes = {};
     std::vector<std::string> categories = {};
+    std::shared_ptr<Words> words = nullptr;
   };
 
   explicit Column(Cells cells);

@@ -55,12 +55,12 @@ struct Compared {
 };
 
 Compared compared(const Table& table, std::string_view target, const TrainOptions& options,
-                  const TuneOptions& search, double holdout, bool conformal, Job& job) {
+                  const TuneOptions& search, double holdout, bool conformal, bool blend, Job& job) {
   return job.run([&](const Context& context) {
     Examples examples = examples_of(table, target, SvmParams(), options, context);
     Comparison comparison = compare(examples,
                                     {search.metric, folds_for(table, options, search.folds),
-                                     holdout, search.time_limit, conformal},
+                                     holdout, search.time_limit, conformal, blend},
                                     context);
     return Compared{std::move(examples), {std::move(comparison)}};
   });

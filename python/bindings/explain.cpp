@@ -127,6 +127,18 @@ void bind_explain(nb::module_& module) {
     }
     return columns;
   });
+  module.def("word_effects", [](const Model& model, const Table& table, Job& job) {
+    nb::list rows;
+    for (const auto& effects :
+         job.run([&](const Context& context) { return word_effects(model, table, 10, context); })) {
+      nb::list own;
+      for (const auto& [column, word, values] : effects)
+        own.append(
+            nb::make_tuple(to_str(column_name(model.schema(), column)), to_str(word), values));
+      rows.append(own);
+    }
+    return rows;
+  });
   module.def("counterfactual", &least_change);
   module.def("drift", &column_drifts);
   module.def("column_name", [](const Model& model, std::size_t column) {

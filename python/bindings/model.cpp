@@ -92,7 +92,10 @@ nb::dict features(const Model& model) {
   nb::dict found;
   for (const Feature& feature : model.schema().features) {
     const bool numeric = feature.kind == ColumnKind::numeric;
-    found[to_str(feature.name)] = numeric ? nb::none() : nb::object(to_list(feature.categories));
+    // A column of text has thousands of words, which say nothing of how to read it.
+    const auto listed =
+        std::span(feature.categories).first(feature.is_text() ? 1 : feature.categories.size());
+    found[to_str(feature.name)] = numeric ? nb::none() : nb::object(to_list(listed));
   }
   return found;
 }
@@ -153,6 +156,14 @@ void bind_model(nb::module_& module) {
              return to_array(std::vector(weights.begin(), weights.end()));
            })
       .def_prop_ro("task", [](const Model& model) { return task_name(model.task()); })
+      .def("members",
+           [](const Model& model) {
+             nb::list all;
+             for (const auto& [weight, member] : model.members())
+               all.append(nb::make_tuple(weight, member));
+             return all;
+           })
+      .def_prop_ro("has_log_target", &Model::has_log_target)
       .def("for_target", &Model::for_target)
       .def("targets",
            [](const Model& model) {

@@ -45,6 +45,11 @@ void bind_training(nb::module_& module) {
       .def_rw("drop", &TrainOptions::drop)
       .def_rw("categorical", &TrainOptions::categorical)
       .def_rw("use", &TrainOptions::use)
+      .def_rw("text", &TrainOptions::text)
+      .def("set_target_transform",
+           [](TrainOptions& options, std::string_view name) {
+             options.target_transform = parse_target_transform(name);
+           })
       .def_rw("positive", &TrainOptions::positive)
       .def_rw("more_targets", &TrainOptions::more_targets)
       .def_rw("rule", &TrainOptions::rule)

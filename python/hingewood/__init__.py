@@ -18,6 +18,7 @@ from hingewood._results import Comparison, CrossValidation, Evaluation, Inspecti
 from hingewood._sklearn_private import InvalidParameterError
 from hingewood._to_sklearn import to_sklearn
 from hingewood._train import train
+from hingewood.blend import BlendClassifier, BlendRegressor
 from hingewood.ensemble import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -42,6 +43,8 @@ __version__ = _core.version()
 __all__ = [
     "SVC",
     "SVR",
+    "BlendClassifier",
+    "BlendRegressor",
     "Comparison",
     "CrossValidation",
     "DecisionTreeClassifier",

@@ -33,6 +33,8 @@ from hingewood._setup import (
 _FOR_FITS = (
     "weight",
     "positive",
+    "text",
+    "target_transform",
     "group",
     "time",
     "costs",
@@ -200,6 +202,7 @@ def compare(
     holdout: float = 0.25,
     time_limit: float | None = None,
     conformal: bool = False,
+    blend: bool = False,
     random_state: Any = None,
     n_jobs: int | None = None,
     **options: Any,
@@ -208,17 +211,26 @@ def compare(
 
     `options` are as for `train`: the columns' roles, `group` or `time`, the decision rule and the
     reader's settings. The result's `best` is the winner, fitted again on all the rows.
+    `blend` adds a weighted mean of the models and of extra trees.
     """
     setup = Setup.taken_from(target, options)
     _refuse("compare", options)
     require_switch("conformal", conformal)
+    require_switch("blend", blend)
     seeded = library_params("svm", {"random_state": seed_of(random_state)})
     search = search_options(seeded, (), None, metric, folds, time_limit)
     table = setup.read(data, n_jobs)
     with _limits.limits(**setup.limits):
         job, refitting = new_job(n_jobs, trains=True), new_job(n_jobs)
     compared = _core.compare(
-        table, setup.target, setup.options, search, number("holdout", holdout), bool(conformal), job
+        table,
+        setup.target,
+        setup.options,
+        search,
+        number("holdout", holdout),
+        bool(conformal),
+        bool(blend),
+        job,
     )
     issue_warnings(job)
     winner = compared.refit(refitting)

@@ -150,6 +150,9 @@ class LabelKind(enum.Enum):
 class Model:
     @property
     def task(self) -> str: ...
+    def members(self) -> list[tuple[float, Model]]: ...
+    @property
+    def has_log_target(self) -> bool: ...
     def for_target(self, name: str, /) -> Model: ...
     def targets(self) -> list[tuple[str, LabelKind, int]]: ...
     @property
@@ -225,12 +228,14 @@ class TrainOptions:
     drop: list[str]
     categorical: list[str]
     use: list[str]
+    text: list[str]
     positive: str
     more_targets: list[str]
     rule: RuleOptions
     group: str
     time: str
     def __init__(self) -> None: ...
+    def set_target_transform(self, name: str, /) -> None: ...
 
 class TuneOptions:
     def __init__(
@@ -341,6 +346,9 @@ def cross_fit(
     job: Job,
     /,
 ) -> list[FoldFit]: ...
+def word_effects(
+    model: Model, table: Table, job: Job, /
+) -> list[list[tuple[str, str, list[float]]]]: ...
 def shapley_values(
     model: Model, table: Table, background: Table | None, pairwise: bool, job: Job, /
 ) -> tuple[
@@ -479,6 +487,7 @@ def compare(
     search: TuneOptions,
     holdout: float,
     conformal: bool,
+    blend: bool,
     job: Job,
     /,
 ) -> Compared: ...

@@ -51,6 +51,7 @@ class Explainer:
             )
             tail = (len(outputs),) if len(outputs) > 1 else ()
             shape = (table.rows, len(names))
+            words = _core.word_effects(model, table, job) if table.rows <= 100 else []
 
             def shaped(numbers: Floats) -> Any:
                 if starts.size == 0:
@@ -69,6 +70,7 @@ class Explainer:
                 *self._explain_rows(table, job),
                 data=None if starts.size else _cells(model, table, job),
                 output_titles=_core.output_titles(model, self._is_pairwise()),
+                words=words if any(words) else None,
             )
 
         return self._apply(X, run)

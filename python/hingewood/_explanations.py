@@ -38,6 +38,9 @@ class Explanation:
     influential_rows: list[list[tuple[int, float]]] | None
     data: Any = None  # The rows, with categories and dates in words. None for sparse values.
     output_titles: list[str] | None = None  # Such as "Probability of yes".
+    # For each of up to 100 rows with text: the words that matter most, each with its column and
+    # with how much lower each output is without it.
+    words: list[list[tuple[str, str, list[float]]]] | None = None
 
     def to_frame(self, output: str | int | None = None) -> Any:
         """A pandas frame of the values, with a row for each row. `output` is as for `plot`.
@@ -109,7 +112,12 @@ class Explanation:
         ]
         heading = f"{self.paths[row]}\n" if self.paths else ""
         heading += f"{title}: {base + sum(values):.6g}, from a base of {base:.6g}\n"
-        return heading + listing(["Column", "Value", "Adds"], rows, left=2)
+        text = heading + listing(["Column", "Value", "Adds"], rows, left=2)
+        if not self.words or not self.words[row]:
+            return text
+        place = self._place(None, row)
+        words = [[name, word, f"{own[place]:+.6g}"] for name, word, own in self.words[row]]
+        return f"{text}\n{listing(['Column', 'Word', 'Less without it'], words, left=2)}"
 
     def _repr_html_(self) -> str:
         return notebook_view(self)

@@ -3,13 +3,13 @@
 from os import PathLike
 from typing import Any
 
-from hingewood import _core, ensemble, svm, tree
+from hingewood import _core, blend, ensemble, svm, tree
 from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import issue_warnings, new_job
 from hingewood._inputs.labels import typed_params
 
 _ESTIMATORS: list[type[Estimator]] = [
-    getattr(package, name) for package in (svm, tree, ensemble) for name in package.__all__
+    getattr(package, name) for package in (svm, tree, ensemble, blend) for name in package.__all__
 ]
 
 

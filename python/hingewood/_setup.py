@@ -43,8 +43,10 @@ class Setup:
         options.task = arguments.pop("task", "auto")
         for role in ("weight", "group", "time"):
             setattr(options, role, column(role, arguments.pop(role, None)))
-        for role in ("drop", "categorical", "use"):
+        for role in ("drop", "categorical", "use", "text"):
             setattr(options, role, columns(arguments.pop(role, ())))
+        if (transform := arguments.pop("target_transform", None)) is not None:
+            options.set_target_transform(str(transform))
         options.positive = label(arguments.pop("positive", None))
         shares = {
             name: arguments.pop(name, None) for name in ("min_recall", "min_precision", "threshold")
@@ -86,9 +88,9 @@ class Setup:
             unused |= {
                 name for name in map(str, frame.columns) if name.strip().casefold() not in known
             }
-        unused -= {options.weight, options.time, *options.use}
+        unused -= {options.weight, options.time, *options.use, *options.text}
         return frames.training_table(
-            frame, [*targets, *options.categorical, options.group], list(unused)
+            frame, [*targets, *options.categorical, *options.text, options.group], list(unused)
         )
 
     def adopt(self, estimator: Estimator, model: _core.Model) -> None:

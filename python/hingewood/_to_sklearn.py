@@ -40,11 +40,14 @@ def to_sklearn(model: Any) -> Any:
         raise TypeError(f"to_sklearn takes one of Hingewood's models, not {type(model).__name__}")
     model._require_fit()
     kind = model._model_name
+    _refuse(kind == "blend", "a blend", "convert each of its members_")
+    _refuse(model._model.has_log_target, "a log target", "train without target_transform")
     # One tree tells as much of the columns as all do.
     sample = _core.single_tree(model._model, 0) if kind == "forest" else model._model
     description = json.loads(sample.export("json", None, None, False, new_job()))
     _check_columns(description["input"])
     _check_rule(model)
+    _refuse(description["preparation"]["ranks"], "the scale rank", "train with another")
     converted = _converted(model)
     steps = _steps(description["preparation"])
     if "feature_names_in_" in vars(model):

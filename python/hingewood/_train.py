@@ -24,6 +24,8 @@ def train(
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     use: str | Sequence[str] = (),
+    text: str | Sequence[str] = (),
+    target_transform: str | None = None,
     labels: str | PathLike[str] | None = None,
     limits: Mapping[str, int] | None = None,
     tune: bool = False,
@@ -45,7 +47,9 @@ def train(
     `data` is a data frame, a DuckDB result, or the path of a CSV, Parquet, Feather, Excel, LIBSVM
     or IDX file. The last two need no `target`, and IDX images need the file of their `labels`.
     `weight`, `drop` and `categorical` name columns.
-    Identifiers and free text are left out with a warning, unless `use` names them. A path also
+    An SVM takes a column of sentences as words, and any that `text` names. Identifiers are left out
+    with a warning, unless `use` names them. `target_transform="log"` fits the logarithm.
+    A path also
     takes the reader's settings, such as `separator=";"`, and `limits` changes limits by name.
     Of two classes, `positive` is the one that precision, recall and F1 speak of.
 

@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "data/cells/category_coder.hpp"
+#include "data/words.hpp"
 #include "hingewood/table.hpp"
 #include "text/messages.hpp"
 
@@ -51,7 +52,8 @@ Column Column::categorical(std::string name, std::vector<std::int32_t> codes,
   return Column({.name = std::move(name),
                  .kind = ColumnKind::categorical,
                  .codes = std::move(codes),
-                 .categories = std::move(categories)});
+                 .categories = std::move(categories),
+                 .words = std::make_shared<Words>()});
 }
 
 Column Column::text(std::string name, std::span<const std::string> cells) {
@@ -67,8 +69,11 @@ std::string Column::text_at(std::size_t row) const {
 }
 
 Column Column::take(std::span<const std::size_t> rows) const {
-  Cells part = {
-      .name = name(), .kind = kind(), .notation = notation(), .categories = cells_->categories};
+  Cells part = {.name = name(),
+                .kind = kind(),
+                .notation = notation(),
+                .categories = cells_->categories,
+                .words = cells_->words};
   for (const std::size_t row : rows) {
     if (kind() == ColumnKind::numeric) {
       part.numbers.push_back(numbers()[row]);

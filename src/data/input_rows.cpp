@@ -162,7 +162,15 @@ void InputRows::gather_columns(InputMismatches& mismatches, const Context& conte
     const Column given = table_->column_at(position);
     const Notation* trained =
         schema_->features.empty() ? nullptr : &schema_->features[index].notation;
-    if (has_levels(*schema_, index) && given.notation() == schema_->features[index].notation) {
+    if (is_text(*schema_, index)) {
+      const TfIdf& words =
+          texts_.try_emplace(index, as_categorical(given), schema_->features[index]).first->second;
+      std::vector<double> cells(given.rows());
+      for (std::size_t row = 0; row < cells.size(); ++row)
+        cells[row] = words.is_empty(row) ? missing : unseen;
+      columns_.push_back(Column::numeric(given.name(), std::move(cells)));
+    } else if (has_levels(*schema_, index) &&
+               given.notation() == schema_->features[index].notation) {
       columns_.push_back(given);
     } else if (is_categorical(*schema_, index) || has_levels(*schema_, index)) {
       columns_.push_back(recode(as_categorical(given), index, mismatches));

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "data/words.hpp"
 #include "hingewood/context.hpp"
 #include "hingewood/schema.hpp"
 #include "hingewood/table.hpp"
@@ -44,7 +45,7 @@ struct InputMismatches {
 
 /// A table's cells in the order and kinds of a schema, not yet imputed, scaled or encoded.
 /// A categorical cell is an index into its feature's categories, or `unseen`. Missing is NaN,
-/// and so is an ordered category that is none of the levels.
+/// and so is an ordered category that is none of the levels. Any text is `unseen`; see `texts`.
 class InputRows {
  public:
   static constexpr double unseen = -1;
@@ -62,6 +63,9 @@ class InputRows {
 
   /// Null if the cells are held as separate columns.
   [[nodiscard]] const Matrix* block() const { return block_ ? &*block_ : nullptr; }
+
+  /// The words of each column of text.
+  [[nodiscard]] const std::map<std::size_t, TfIdf>& texts() const { return texts_; }
 
   /// Calls `visit` with one of the views of a `Matrix`, or a `ColumnsView`.
   template <class Visit>
@@ -102,6 +106,7 @@ class InputRows {
   std::optional<Matrix> block_;
   std::vector<Column> columns_;
   std::vector<const double*> starts_;
+  std::map<std::size_t, TfIdf> texts_;
 };
 
 }  // namespace hingewood::data

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "data/cells/category_coder.hpp"
 #include "data/cells/column_reading.hpp"
 #include "data/cells/missing_words.hpp"
 #include "data/finite.hpp"
+#include "data/words.hpp"
+#include "text/messages.hpp"
 
 namespace hingewood::data {
 namespace {
@@ -57,7 +60,7 @@ std::vector<std::size_t> incomplete_columns(const Table& features) {
 }  // namespace
 
 Schema fit_schema(const Table& features, std::span<const std::string> categorical,
-                  std::span<const double> weights) {
+                  std::span<const double> weights, std::span<const std::string> as_words) {
   Schema schema = {.format = features.format(),
                    .width = features.width(),
                    .first_index = features.source().first_index,
@@ -74,7 +77,9 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
       feature.kind = features.columns()[index].kind();
       feature.notation = features.columns()[index].notation();
     }
-    if (feature.kind == ColumnKind::categorical) {
+    if (std::ranges::count(as_words, feature.name) > 0) {
+      fit_vocabulary(feature, as_categorical(features.column_at(index)), weights);
+    } else if (feature.kind == ColumnKind::categorical) {
       feature.categories = vocabulary(as_categorical(features.column_at(index)), weights);
     }
   }
@@ -89,8 +94,19 @@ std::vector<std::string> column_names(const Schema& schema) {
 
 bool is_category(const Schema& schema, std::string_view cell) {
   return std::ranges::any_of(schema.features, [&](const Feature& feature) {
-    return std::ranges::binary_search(feature.categories, cell);
+    return !feature.is_text() && std::ranges::binary_search(feature.categories, cell);
   });
+}
+
+bool has_text(const Schema& schema) {
+  return std::ranges::any_of(schema.features, &Feature::is_text);
+}
+
+void refuse_text(const Schema& schema, std::string_view what, std::string_view remedy) {
+  const auto found = std::ranges::find_if(schema.features, &Feature::is_text);
+  if (found == schema.features.end()) return;
+  fail<ParameterError>("{} cannot take the words of column {}; {}", what, text::quote(found->name),
+                       remedy);
 }
 
 bool has_categories(const Schema& schema) {
@@ -100,6 +116,7 @@ bool has_categories(const Schema& schema) {
 
 Schema schema_for_reading(Schema schema) {
   for (Feature& feature : schema.features) {
+    if (feature.is_text()) continue;
     if (!feature.notation.levels.empty()) {
       feature = {feature.name, ColumnKind::categorical, feature.notation.levels};
       std::ranges::sort(feature.categories);
@@ -123,7 +140,7 @@ std::size_t encoded_width(const Schema& schema) {
 bool has_sparse_encoding(const Schema& schema) {
   // Below this the dense rows are no slower, and take at most a few times the table's memory.
   constexpr std::size_t least_growth = 8;
-  return encoded_width(schema) / least_growth > schema.width;
+  return has_text(schema) || encoded_width(schema) / least_growth > schema.width;
 }
 
 Column as_numeric(const Column& column, const Table& table, const Notation* trained) {

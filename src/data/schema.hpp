@@ -10,10 +10,10 @@
 
 namespace hingewood::data {
 
-/// Describes every column of `features`. Those named in `categorical` become categories. Only rows
-/// with weight count; `weights` is empty or has one for each row.
+/// Describes every column of `features`. Those named in `categorical` become categories, and those
+/// in `as_words` words. Only rows with weight count; `weights` is empty or has one for each row.
 Schema fit_schema(const Table& features, std::span<const std::string> categorical,
-                  std::span<const double> weights);
+                  std::span<const double> weights, std::span<const std::string> as_words = {});
 
 [[nodiscard]] inline bool is_categorical(const Schema& schema, std::size_t column) {
   return !schema.features.empty() && schema.features[column].kind == ColumnKind::categorical;
@@ -23,6 +23,15 @@ Schema fit_schema(const Table& features, std::span<const std::string> categorica
 [[nodiscard]] inline bool has_levels(const Schema& schema, std::size_t column) {
   return !schema.features.empty() && !schema.features[column].notation.levels.empty();
 }
+
+[[nodiscard]] inline bool is_text(const Schema& schema, std::size_t column) {
+  return !schema.features.empty() && schema.features[column].is_text();
+}
+
+bool has_text(const Schema& schema);
+
+/// Throws `ParameterError` if there is a column of text, which `what` cannot take.
+void refuse_text(const Schema& schema, std::string_view what, std::string_view remedy);
 
 /// The categories of a column, or its levels if they are ordered. Empty for numbers.
 [[nodiscard]] inline std::span<const std::string> category_names(const Feature& feature) {

@@ -168,27 +168,29 @@ void check_partitioned(const Params& params, Task task) {
   model::check_params(params, task, nullptr);
   refuse(task == Task::outliers, "outlier detection", "fit it on a sample");
   refuse(get_param(params, "conformal") == ParamValue(true), "conformal", "leave it off");
-  std::visit(Overloaded{[&](const SvmParams& svm) {
-                          refuse(!svm.n_landmarks, "an exact kernel fit",
-                                 "use SVC or SVR with n_landmarks, such as 1000, or a linear SVM");
-                          svm::check_landmark_params(svm, task);
-                          refuse(svm.probability, "probability",
-                                 "leave it off, and use the decision values");
-                        },
-                        [&](const LinearParams& linear) {
-                          refuse(linear.probability && linear.loss != Loss::log, "probability",
-                                 "use the loss log, which has its own");
-                          refuse(linear.multi_class != MultiClass::ovr,
-                                 "multi_class crammer_singer", "use ovr");
-                          // The solver names what it cannot do.
-                          const Context quiet;
-                          const std::vector<std::string> labels(task == Task::classify ? 2 : 0);
-                          const linear::SummedFit trial(
-                              {.params = linear, .columns = 1, .labels = labels}, quiet);
-                        },
-                        [&](const TreeParams&) { refuse(true, "a single tree", "use a forest"); },
-                        [](const ForestParams&) {}},
-             params);
+  std::visit(
+      Overloaded{
+          [&](const BlendParams&) { refuse(true, "a blend", "fit one of its members"); },
+          [&](const SvmParams& svm) {
+            refuse(!svm.n_landmarks, "an exact kernel fit",
+                   "use SVC or SVR with n_landmarks, such as 1000, or a linear SVM");
+            refuse(svm.scale == Scaling::rank, "the scale rank", "use another");
+            svm::check_landmark_params(svm, task);
+            refuse(svm.probability, "probability", "leave it off, and use the decision values");
+          },
+          [&](const LinearParams& linear) {
+            refuse(linear.probability && linear.loss != Loss::log, "probability",
+                   "use the loss log, which has its own");
+            refuse(linear.multi_class != MultiClass::ovr, "multi_class crammer_singer", "use ovr");
+            // The solver names what it cannot do.
+            const Context quiet;
+            const std::vector<std::string> labels(task == Task::classify ? 2 : 0);
+            const linear::SummedFit trial({.params = linear, .columns = 1, .labels = labels},
+                                          quiet);
+          },
+          [&](const TreeParams&) { refuse(true, "a single tree", "use a forest"); },
+          [](const ForestParams&) {}},
+      params);
 }
 
 std::string summarise_partition(const Examples& partition, const Params& params,
@@ -259,13 +261,14 @@ PartitionPlan::PartitionPlan(std::string_view summary, const Params& params, con
   if (all.task == Task::classify) resolve_target(*plan, all, classes, context);
   model::check_categories(model.schema, context);
   model::warn_of_identifiers(model.schema, record.rows, {}, context);
-  std::visit(Overloaded{[&](const SvmParams& svm) {
-                          model::check_kernel_classes(model.labels.size());
-                          resolve_svm(*plan, all, svm);
-                        },
-                        [&](const LinearParams& linear) { resolve_svm(*plan, all, linear); },
-                        [](const TreeParams&) {}, [](const ForestParams&) {}},
-             params);
+  std::visit(
+      Overloaded{[&](const SvmParams& svm) {
+                   model::check_kernel_classes(model.labels.size());
+                   resolve_svm(*plan, all, svm);
+                 },
+                 [&](const LinearParams& linear) { resolve_svm(*plan, all, linear); },
+                 [](const TreeParams&) {}, [](const ForestParams&) {}, [](const BlendParams&) {}},
+      params);
   parts_ = std::move(plan);
 }
 

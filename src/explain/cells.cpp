@@ -52,6 +52,7 @@ Table Cells::table() const {
 std::string spell_cell(const Schema& schema, std::size_t column, double value) {
   if (std::isnan(value)) return "missing";
   if (!data::is_categorical(schema, column)) return notation_of(schema, column).spell(value);
+  if (data::is_text(schema, column)) return "its text";
   return value == data::InputRows::unseen
              ? "unseen"
              : schema.features[column].categories[static_cast<std::size_t>(value)];

@@ -60,6 +60,7 @@ std::vector<std::string> differences(const Model& earlier, const Model& model, c
       continue;
     }
     columns.push_back(table.column(feature.name));
+    if (feature.is_text() || same->is_text()) continue;
     compare_names(feature.categories, same->categories, "Column " + text::quote(feature.name),
                   "categories", sentences);
   }

@@ -30,6 +30,7 @@ std::vector<std::string> bin_names(const Marginal& marginal, const Schema& schem
     const bool knows_missing = names.front().empty();
     if (knows_missing) names.front() = "missing";
     names.emplace_back(knows_missing ? "new categories" : "new categories or missing");
+    if (data::is_text(schema, column)) names.back() = "any text";
     return names;
   }
   std::string above;

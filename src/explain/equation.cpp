@@ -47,7 +47,8 @@ std::vector<Equation> linear_equations(const Model& model) {
         return svm.is_linear() ? unscale(model.parts(), svm.weights(), svm.intercepts())
                                : std::vector<Equation>();
       },
-      [](const model::TreesModel&) { return std::vector<Equation>(); });
+      [](const model::TreesModel&) { return std::vector<Equation>(); },
+      [](const model::BlendModel&) { return std::vector<Equation>(); });
 }
 
 }  // namespace hingewood

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/function_ref.hpp"
 #include "core/parallel.hpp"
 #include "data/memory_limit.hpp"
 #include "data/near_names.hpp"
@@ -21,19 +22,20 @@ using namespace explaining;
 
 namespace {
 
-/// Turns shares of the path length into shares of the decision value, which is a curve of it.
-void rescale(const Isolation& isolation, std::size_t rows, Explanation& out) {
-  const double path = out.base_values[0];
-  out.base_values[0] = isolation.decision(path);
-  out.method = "exact for the path length, and rescaled to add up to the decision value";
+/// Turns shares of the one output, which is `what`, into shares of a `curve` of it.
+void rescale(FunctionRef<double(double)> curve, std::string_view what, std::string_view result,
+             std::size_t rows, Explanation& out) {
+  const double base = out.base_values[0];
+  out.base_values[0] = curve(base);
+  out.method = fmt::format("{} for the {}, and rescaled to add up to the {}",
+                           out.errors.empty() ? "exact" : "estimated", what, result);
   for (std::size_t row = 0; row < rows; ++row) {
-    const auto values =
-        std::span(out.values)
-            .subspan(out.first_entry(row), out.first_entry(row + 1) - out.first_entry(row));
-    const double sum = std::reduce(values.begin(), values.end());
+    const RowEntries entries(out, row);
+    const double sum = std::reduce(entries.values.begin(), entries.values.end());
     const double step = std::abs(sum) > 1e-6 ? sum : 1e-6;
-    const double slope = (isolation.decision(path + step) - out.base_values[0]) / step;
-    for (double& value : values) value *= slope;
+    const double slope = (curve(base + step) - out.base_values[0]) / step;
+    for (double& value : entries.values) value *= slope;
+    for (double& error : entries.errors) error *= std::abs(slope);
   }
 }
 
@@ -157,9 +159,21 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
             explain_trees(trees, input, out, context);
           }
           if (const auto& isolation = trees.forest().isolation)
-            rescale(*isolation, input.rows(), out);
+            rescale([&](double path) { return isolation->decision(path); }, "path length",
+                    "decision value", input.rows(), out);
+        },
+        [&](const model::BlendModel&) {
+          if (options.background != nullptr)
+            fail<ParameterError>(
+                "background does not apply to a blend, whose members keep their own; leave it out");
+          refuse_pairwise();
+          if (is_sparse) allocate_sparse(*input.block(), empty_row(*input.block()), out);
+          explain_blend(model, table, options, out, context);
         });
   });
+  if (model.has_log_target())
+    rescale([](double value) { return std::exp(value); }, "logarithm", "prediction", input.rows(),
+            out);
   if (is_sparse) drop_empty_entries(out);
   return out;
 }

@@ -58,7 +58,8 @@ const KernelSvm& svm_with_training_rows(const Model& model) {
   const model::KernelModel* kernel = model::visit_kind(
       model, [](const model::KernelModel& own) { return &own; },
       [&](const model::LinearModel&) { return refuse(); },
-      [&](const model::TreesModel&) { return refuse(); });
+      [&](const model::TreesModel&) { return refuse(); },
+      [&](const model::BlendModel&) { return refuse(); });
   if (kernel->svm().has_landmarks)
     fail<ParameterError>(
         "a model with landmarks keeps no support vectors; train without n_landmarks");

@@ -57,6 +57,9 @@ Effect partial_dependence(const Model& model, const Table& table, std::size_t co
   const Schema& schema = model.schema();
   if (column >= schema.width)
     fail<ParameterError>("there is no column {}; count from 0 up to {}", column, schema.width - 1);
+  if (data::is_text(schema, column))
+    fail<ParameterError>(
+        "a column of text has no values to draw an effect over; explain a row to see its words");
   if (most_points == 0 || table.rows() == 0)
     fail<ParameterError>("an effect needs at least one point and one row");
   const std::vector<double> given_weights = model::read_weights(model, table, weights);

@@ -40,7 +40,8 @@ std::string leaf_text(const Model& model, std::span<const double> outputs, int d
   for (const auto& [prefix, labels, values, best] : model::outcomes_of(model, outputs)) {
     predicted += fmt::format(
         "{}{}{}", predicted.empty() ? "" : ", ", printable(prefix),
-        labels.empty() ? fmt::format("{:.{}g}", values[0], digits) : printable(labels[best]));
+        labels.empty() ? fmt::format("{:.{}g}", model::node_value(model, values[0]), digits)
+                       : printable(labels[best]));
     const char* before = "; ";
     for (std::size_t label = 0; label < labels.size(); ++label) {
       if (values[label] == 0) continue;
@@ -139,7 +140,7 @@ std::vector<std::string> path_sentences(const Model& model, const Table& table,
     for (const auto& [prefix, labels, values, best] : model::outcomes_of(
              model, std::span(outputs).subspan(row * tree.outputs(), tree.outputs()))) {
       outcome += (outcome.empty() ? "" : " and ") + printable(prefix);
-      outcome += labels.empty() ? fmt::format("{:.6g}", values[0])
+      outcome += labels.empty() ? fmt::format("{:.6g}", model::node_value(model, values[0]))
                                 : fmt::format("{} with probability {:.3g}", printable(labels[best]),
                                               values[best]);
     }

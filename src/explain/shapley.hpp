@@ -20,6 +20,10 @@ void explain_trees(const model::TreesModel& model, const data::InputRows& input,
 void explain_trees_from_zero(const model::TreesModel& model, const Matrix& rows, Explanation& out,
                              const Context& context);
 
+/// The weighted mean of the members' values.
+void explain_blend(const Model& blend, const Table& table, ExplainOptions options, Explanation& out,
+                   const Context& context);
+
 /// Prepared rows to explain. An unknown column takes a background row's value.
 struct SvmGame {
   /// Throws `ParameterError` if there are no background rows.

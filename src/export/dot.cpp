@@ -52,7 +52,7 @@ std::string node_line(const Model& model, const Tree& tree, const NodeStatistics
   std::string lines;
   for (const auto& [prefix, labels, values, best] : outcomes) {
     lines += escaped(
-        prefix + (labels.empty() ? data::spell(values[0])
+        prefix + (labels.empty() ? data::spell(model::node_value(model, values[0]))
                                  : fmt::format("{} ({:.3g}%)", labels[best], 100 * values[best])));
     lines += "\\n";
   }

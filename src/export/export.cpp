@@ -57,11 +57,7 @@ std::string export_sql(const Model& model, bool proba, const Context& context) {
   std::vector<std::string> expressions;
   const auto add = [&](const Model& own, const std::string& target) {
     const Context told = names.empty() ? context : context.quiet();
-    std::ranges::move(
-        model::visit_kind(
-            own, [&](const model::TreesModel& trees) { return to_sql(own, trees, proba, told); },
-            [&](const auto& svm) { return to_sql(own, SvmFunctions(own, svm), proba); }),
-        std::back_inserter(expressions));
+    std::ranges::move(sql_expressions(own, proba, told), std::back_inserter(expressions));
     if (!proba) names.push_back(target);
     for (const std::string& label : own.labels().first(proba ? own.labels().size() : 0))
       names.push_back(fmt::format("probability_{}{}{}", target, target.empty() ? "" : "_", label));
@@ -119,6 +115,20 @@ std::string export_trees(const Model& model, const model::TreesModel& trees, Exp
   return to_dot(model, trees.trees().front());
 }
 
+std::string export_blend(const Model& model, ExportFormat format, std::string_view name,
+                         const Context& context) {
+  if (format != ExportFormat::c && format != ExportFormat::json)
+    fail<ParameterError>("{} holds one model, not a blend; export it as c or json",
+                         format_names[static_cast<std::size_t>(format)]);
+  std::vector<std::string> parts;
+  for (const auto& [weight, member] : model::averaged_members(model)) {
+    ExportOptions options;
+    if (format == ExportFormat::c) options.name = fmt::format("{}_{}", name, parts.size());
+    parts.push_back(export_model(member, format, options, context.quiet()));
+  }
+  return format == ExportFormat::c ? blend_to_c(model, parts, name) : blend_to_json(model, parts);
+}
+
 }  // namespace
 
 ExportFormat parse_export_format(std::string_view name) {
@@ -147,6 +157,10 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
   const Model chosen = options.tree ? single_tree(model, *options.tree) : model;
   if (format > ExportFormat::libsvm)
     fail<ParameterError>("the format is unknown; take one from parse_export_format");
+  if (format != ExportFormat::dot)
+    data::refuse_text(chosen.schema(), "an export", "predict with the model file");
+  if (format == ExportFormat::libsvm && chosen.has_log_target())
+    fail<ParameterError>("a LIBSVM file cannot undo `target_transform`; export as c");
   if (format == ExportFormat::sql || format == ExportFormat::c) {
     refuse_zero_bytes(chosen, format == ExportFormat::c ? "C" : "SQL");
     warn_of_coercion(chosen.schema(), context);
@@ -160,7 +174,8 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
       [&](const model::LinearModel& svm) { return export_svm(chosen, svm, format, name, context); },
       [&](const model::TreesModel& trees) {
         return export_trees(chosen, trees, format, name, context);
-      });
+      },
+      [&](const model::BlendModel&) { return export_blend(chosen, format, name, context); });
 }
 
 }  // namespace hingewood

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,14 @@ std::string to_c(const Model& model, const model::TreesModel& trees, std::string
 std::vector<std::string> to_sql(const Model& model, const model::TreesModel& trees, bool proba,
                                 const Context& context);
 std::string to_dot(const Model& model, const Tree& tree);
+
+/// `members` are the exports of its members. Their C headers are called `name_0` and so on.
+std::string blend_to_json(const Model& model, std::span<const std::string> members);
+std::string blend_to_c(const Model& model, std::span<const std::string> members,
+                       std::string_view name);
+
+/// As `to_sql`, for any kind of model with one target.
+std::vector<std::string> sql_expressions(const Model& model, bool proba, const Context& context);
 
 /// Whether an SVM predicts a row that lacks a number. Trees always do.
 inline bool imputes(const Model& model) { return !model.parts().preparation.fills.empty(); }

@@ -1,5 +1,6 @@
 // The keys are described in docs/export-json.md.
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
@@ -232,6 +233,9 @@ std::string head_of(const Model& model, bool accepts_missing, Json svm, Json iso
   }
   const Model::Parts& parts = model.parts();
   const data::Preparation& steps = parts.preparation;
+  Json ranks = Json::array();
+  for (const data::RankMap& map : steps.ranks)
+    ranks.push_back({{"values", map.values}, {"scores", map.scores}});
   const Json head = {
       {"format", "hingewood-model"},
       {"version", 1},
@@ -241,7 +245,11 @@ std::string head_of(const Model& model, bool accepts_missing, Json svm, Json iso
       {"training_rows", model.training() ? Json(model.training_rows()) : Json()},
       {"input", describe_input(parts.schema, accepts_missing)},
       {"preparation",
-       {{"fills", steps.fills}, {"centers", steps.centers}, {"divisors", steps.divisors}}},
+       {{"fills", steps.fills},
+        {"centers", steps.centers},
+        {"divisors", steps.divisors},
+        {"ranks", std::move(ranks)}}},
+      {"target_transform", model.has_log_target() ? "log" : "none"},
       {"labels", parts.labels},
       {"label_kind", name_of(parts.label_kind, {"integer", "real", "boolean", "text"})},
       {"class_weights", parts.class_weights},
@@ -276,6 +284,19 @@ std::string to_json(const Model& model, const model::TreesModel& trees, const Co
   }
   text += "]}\n";
   return text;
+}
+
+std::string blend_to_json(const Model& model, std::span<const std::string> members) {
+  const auto fitted = model.members();
+  const bool accepts_missing = std::ranges::all_of(fitted, [](const auto& member) {
+    return !member.second.trees().empty() || imputes(member.second);
+  });
+  std::string text = head_of(model, accepts_missing, Json()) + R"("trees":null,"members":[)";
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    text += fmt::format(R"({}{{"weight":{},"model":{}}})", index == 0 ? "" : ",",
+                        fitted[index].first, members[index]);
+  }
+  return text + "]}\n";
 }
 
 }  // namespace hingewood::exporting

@@ -146,7 +146,7 @@ Unscaling unscaling_of(const Model& model, Kernel kernel) {
   }
   if (std::ranges::all_of(centers, [](double center) { return center == 0; })) centers.clear();
   // Only a distance stays the same when both rows move.
-  if (divisors.size() > 1 || (!centers.empty() && kernel != Kernel::rbf)) {
+  if (divisors.size() > 1 || !steps.ranks.empty() || (!centers.empty() && kernel != Kernel::rbf)) {
     fail<ParameterError>(
         "the model scales its columns, which a LIBSVM file cannot hold for this kernel; scale the "
         "data beforehand, as svm-scale does, and train with `scale=\"none\"`, or export as c");

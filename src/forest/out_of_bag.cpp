@@ -123,7 +123,8 @@ double accuracy(const tree::TreeData& data, std::span<const double> shares,
   return hits / total;
 }
 
-/// The mean over the targets.
+}  // namespace
+
 double r_squared(const tree::TreeData& data, std::span<const double> predictions,
                  std::span<const std::size_t> rows) {
   const std::size_t targets = data.target_count();
@@ -139,8 +140,6 @@ double r_squared(const tree::TreeData& data, std::span<const double> predictions
   }
   return sum / static_cast<double>(targets);
 }
-
-}  // namespace
 
 double squared_deviations(const tree::TreeData& data, std::span<const std::size_t> rows) {
   // Measured from one of the values, equal values have a spread of exactly zero.

@@ -23,6 +23,10 @@ struct OutOfBag {
 /// The weighted sum of the squared deviations of the targets of one or more rows.
 double squared_deviations(const tree::TreeData& data, std::span<const std::size_t> rows);
 
+/// Over some of the rows, and as a mean over the targets.
+double r_squared(const tree::TreeData& data, std::span<const double> predictions,
+                 std::span<const std::size_t> rows);
+
 OutOfBag out_of_bag(std::span<const Tree> trees, const tree::TreeData& data,
                     const ForestParams& params, const Context& context);
 

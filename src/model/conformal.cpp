@@ -165,8 +165,14 @@ std::vector<double> uncertainties(const Model& model, const data::InputRows& inp
   const auto* trees = std::get_if<TreesModel>(model.parts().fitted.get());
   const auto rows = [&] { return tree_rows(input, 0, input.rows(), context); };
   if (model.task() == Task::regress) {
-    if (trees == nullptr || !trees->is_forest()) return std::vector<double>(input.rows());
-    return forest_spreads(*trees, rows(), out_of_bag, context);
+    std::vector<double> spreads =
+        trees != nullptr && trees->is_forest()
+            ? forest_spreads(*trees, rows(), out_of_bag, context)
+            : std::vector<double>(input.rows(), model.has_log_target() ? 1 : 0);
+    // An error in the logarithm is a share of the value.
+    for (std::size_t row = 0; model.has_log_target() && row < spreads.size(); ++row)
+      spreads[row] *= predictions.values[row];
+    return spreads;
   }
   const std::size_t classes = model.labels().size();
   const std::span<const double> probabilities = predictions.probabilities;

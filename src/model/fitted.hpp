@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "model/blend/blend_model.hpp"
 #include "model/svm/kernel_model.hpp"
 #include "model/svm/linear_model.hpp"
 #include "model/trees/trees_model.hpp"
@@ -26,7 +27,7 @@ concept FittedKind = requires(const Kind kind, Batch batch, Decisions wanted, Ou
 template <FittedKind... Kinds>
 using OneOf = std::variant<Kinds...>;
 
-using Fitted = OneOf<KernelModel, LinearModel, TreesModel>;
+using Fitted = OneOf<KernelModel, LinearModel, TreesModel, BlendModel>;
 using FittedPtr = std::shared_ptr<const Fitted>;
 
 template <class Kind, class... Arguments>

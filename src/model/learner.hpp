@@ -30,6 +30,7 @@ struct TrainingData {
   PathMemory* memory = nullptr;
   /// Only trees get any. Their class weights follow the first target's.
   std::span<const data::Targets> more_targets = {};
+  bool has_log_target = false;  ///< Whether the values are logarithms, which no result may show.
 };
 
 struct FitResult {
@@ -44,7 +45,9 @@ FitResult learn(const SvmParams& given, const TrainingData& whole, const Context
 FitResult learn(const LinearParams& given, const TrainingData& whole, const Context& context);
 FitResult learn(const TreeParams& params, const TrainingData& training, const Context& context);
 FitResult learn(const ForestParams& params, const TrainingData& training, const Context& context);
+FitResult learn(const BlendParams& params, const TrainingData& training, const Context& context);
 
+FittedPtr read_fitted(const BlendParams& params, ByteReader& in, const ModelShape& shape);
 FittedPtr read_fitted(const SvmParams& params, ByteReader& in, const ModelShape& shape);
 FittedPtr read_fitted(const LinearParams& params, ByteReader& in, const ModelShape& shape);
 FittedPtr read_fitted(const TreeParams& params, ByteReader& in, const ModelShape& shape);

@@ -1,6 +1,8 @@
 #include "hingewood/model.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -24,7 +26,7 @@ std::size_t batch_rows(const Model::Parts& parts, const Kind& kind, const data::
   if (Kind::takes_raw_columns) {
     width = input.block() != nullptr ? 1 : parts.schema.width;  // A block is read in place.
   } else if (data::has_sparse_encoding(parts.schema)) {
-    width = parts.schema.width;
+    width = parts.schema.width + (100 * input.texts().size());
   } else {
     width = stays_sparse ? input.block()->stored_count() / std::max<std::size_t>(input.rows(), 1)
                          : data::encoded_width(parts.schema);
@@ -93,12 +95,14 @@ Predictions predict_input(const Model& model, const data::InputRows& input, cons
       predict_batches(parts, kind, input, outside, scored.decisions, predictions, context);
     });
     parts.rule.apply(predictions);
+    undo_log(model, predictions.values);
     if (extras.coverage) {
       add_ranges(parts.conformal, *extras.coverage,
                  uncertainties(model, input, predictions, context), predictions);
     }
     if (!extras.quantiles.empty())
       predictions.quantiles = predict_quantiles(model, input, extras.quantiles, context);
+    undo_log(model, predictions.quantiles);
   });
   if (!extras.probabilities) predictions.probabilities = {};
   if (extras.decisions == Decisions::none) {
@@ -119,9 +123,16 @@ const data::Marginals& marginals_of(const Model& model, std::string_view what) {
       what, data::Marginals::most_columns);
 }
 
-Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold) {
+void undo_log(const Model& model, std::span<double> values) {
+  if (!model.has_log_target()) return;
+  for (double& value : values)
+    value = std::min(std::exp(value), std::numeric_limits<double>::max());
+}
+
+Model with_tuning(const Model& model, std::optional<Tuning> tuning,
+                  std::optional<double> threshold) {
   auto parts = std::make_shared<Model::Parts>(model.parts());
-  parts->tuning = std::make_shared<const Tuning>(std::move(tuning));
+  if (tuning) parts->tuning = std::make_shared<const Tuning>(*std::move(tuning));
   if (threshold) parts->rule.threshold = threshold;
   return Model(std::move(parts));
 }
@@ -231,6 +242,8 @@ double Model::most_coverage() const { return parts_->conformal.most_coverage(); 
 std::int32_t Model::class_for(std::span<const double> probabilities) const {
   return parts_->rule.class_for(probabilities);
 }
+
+bool Model::has_log_target() const { return parts_->has_log_target; }
 
 const std::string& Model::weight_column() const { return parts_->weight_column; }
 

@@ -7,6 +7,7 @@
 #include "data/spelling.hpp"
 #include "forest/forest_parameters.hpp"
 #include "linear/linear_parameters.hpp"
+#include "model/blend/blend_parameters.hpp"
 #include "model/traits.hpp"
 #include "svm/svm_parameters.hpp"
 #include "text/messages.hpp"

@@ -36,6 +36,7 @@ struct Model::Parts {
   model::Conformal conformal = {};
   std::shared_ptr<const data::Marginals> marginals = nullptr;
   model::Recipe recipe = {};
+  bool has_log_target = false;
 };
 
 }  // namespace hingewood
@@ -54,8 +55,15 @@ void require_one_target(const Model& model, std::string_view what);
 /// Throws `ParameterError` if the model kept none, which `what` needs.
 const data::Marginals& marginals_of(const Model& model, std::string_view what);
 
-/// The same model with this record, and with the threshold if there is one.
-Model with_tuning(const Model& model, Tuning tuning, std::optional<double> threshold);
+/// Puts what the fitted part gives into the target's unit.
+void undo_log(const Model& model, std::span<double> values);
+
+/// A blend's members as it averages them: with a log target, they predict the logarithm.
+std::vector<std::pair<double, Model>> averaged_members(const Model& blend);
+
+/// The same model with this record and this threshold, where there are any.
+Model with_tuning(const Model& model, std::optional<Tuning> tuning,
+                  std::optional<double> threshold);
 
 /// The extras, and the scores that the model's rule and ranges are made from.
 Extras with_scores(const Model& model, Extras extras);

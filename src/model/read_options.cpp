@@ -55,6 +55,7 @@ ReadOptions read_options(std::string_view target, const TrainOptions& options) {
                          .more_targets = options.more_targets};
   // Nothing is guessed about a dropped column, so nothing is said about it.
   reading.categorical.insert(reading.categorical.end(), options.drop.begin(), options.drop.end());
+  reading.categorical.insert(reading.categorical.end(), options.text.begin(), options.text.end());
   if (!options.weight.empty()) reading.numeric.push_back(options.weight);
   const bool inherits = options.task == Task::automatic && options.warm_start != nullptr;
   const Task task = inherits ? options.warm_start->task() : options.task;

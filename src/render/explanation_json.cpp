@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "hingewood/detail/render.hpp"
@@ -68,6 +69,14 @@ std::string as_json(const ExplainedRows& rows) {
     for (std::size_t entry = explanation.first_entry(row); entry < explanation.first_entry(row + 1);
          ++entry)
       own.push_back(explanation.column_of(entry));
+  }
+  if (std::ranges::any_of(model.schema().features, &Feature::is_text)) {
+    for (const auto& effects : word_effects(model, table, 10, context)) {
+      Json& own = object["words"].emplace_back(Json::array());
+      for (const auto& [column, word, values] : effects)
+        own.push_back(
+            {{"column", explanation.feature_names[column]}, {"word", word}, {"values", values}});
+    }
   }
   if (summary.has_rules) object["paths"] = path_sentences(model, table, context);
   if (!summary.has_influential_rows) return dump(object);

@@ -33,6 +33,8 @@ std::string written_cell(const ExplainedRows& rows, std::size_t row, std::size_t
   const bool by_name = !schema.features.empty() && !one.names().empty();
   const std::string text =
       (by_name ? one.column(schema.features[column].name) : one.column_at(column)).text_at(0);
+  if (!schema.features.empty() && schema.features[column].is_text() && !text.empty())
+    return "its text";
   return text.empty() ? "missing" : text;
 }
 
@@ -81,6 +83,18 @@ std::string influence_text(const Model& model, std::span<const Influence> influe
   return listing(lines, 3);
 }
 
+std::string word_listing(const Model& model, const Table& row, const Predictions& found,
+                         const Context& context) {
+  const std::vector<WordEffect> effects = word_effects(model, row, 10, context).front();
+  if (effects.empty()) return "";
+  const std::size_t output = effects.front().values.size() == 1 ? 0 : found.classes.front();
+  TextRows lines = {{"Column", "Word", output_titles(model)[output] + ", less that without it"}};
+  for (const WordEffect& effect : effects)
+    lines.push_back({column_name(model.schema(), effect.column), effect.word,
+                     change_text(effect.values[output])});
+  return listing(lines, 2);
+}
+
 std::string row_text(const ExplainedRows& rows, std::size_t row) {
   const Model& model = *rows.model;
   const Table table = rows.table->take({&row, 1});
@@ -108,6 +122,7 @@ std::string row_text(const ExplainedRows& rows, std::size_t row) {
                    (titles.size() > 2 && model.labels()[output] == truth));
     if (matters) text += terms_text(rows, row, output, titles[output]);
   }
+  text += word_listing(model, table, found, rows.context);
   if (!summary.has_influential_rows) return text;
   return text + influence_text(model, influential_rows(model, table, 5, rows.context).front());
 }

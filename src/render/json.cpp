@@ -122,6 +122,9 @@ Json describe(const Model& model, const Summary& summary) {
   }
   for (std::size_t label = 0; label < model.costs().size(); ++label)
     object["costs"][model.labels()[label]] = model.costs()[label];
+  if (model.has_log_target()) object["target_transform"] = "log";
+  for (const auto& [share, member] : model.members())
+    object["members"].emplace_back(describe(member, summarise(member)))["weight"] = share;
   if (model.most_coverage() > 0) object["most_coverage"] = model.most_coverage();
   if (const auto& svm = summary.expansion) {
     object["approximate"] = svm->has_landmarks;
@@ -241,6 +244,11 @@ Json describe(const Equation& equation, const Schema& schema) {
 Json describe(const Feature& feature) {
   if (feature.kind == ColumnKind::numeric)
     return {{"name", feature.name}, {"kind", "numeric"}, {"notation", feature.notation.describe()}};
+  if (feature.is_text()) {
+    return {{"name", feature.name},
+            {"kind", "text"},
+            {"words", std::vector(feature.categories.begin() + 1, feature.categories.end())}};
+  }
   return {{"name", feature.name}, {"kind", "categorical"}, {"categories", feature.categories}};
 }
 

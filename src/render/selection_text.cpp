@@ -233,9 +233,15 @@ std::string as_text(const ComparisonResult& result) {
       rows.push_back({contender.name, "failed"});
       continue;
     }
-    const Tuning& tuning = *tuning_of(*contender.model);
-    rows.push_back({contender.name, trial_text(tuning, tuning.trials[tuning.best]),
-                    metric_text(metric, contender.cross_validated),
+    std::vector<std::string> settings;
+    if (const Tuning* tuning = tuning_of(*contender.model))
+      settings.push_back(trial_text(*tuning, tuning->trials[tuning->best]));
+    for (const auto& [weight, member] : contender.model->members()) {
+      const bool is_extra = to_text(get_param(member.params(), "splitter")) == "random";
+      settings.push_back(fmt::format("{:.0f}% {}", 100 * weight,
+                                     is_extra ? "extra trees" : model_name(member.params())));
+    }
+    rows.push_back({contender.name, join(settings), metric_text(metric, contender.cross_validated),
                     metric_text(metric, contender.held_out.value),
                     interval_text(contender.held_out), fmt::format("{:.2f} s", contender.seconds),
                     size_text(contender.bytes)});
@@ -248,7 +254,9 @@ std::string as_text(const ComparisonResult& result) {
       {"Rows", fmt::format("{} to tune on, in {} folds; {} held out",
                            with_commas(comparison.winning_model().used_rows()), comparison.folds,
                            with_commas(comparison.rows.held_out.size()))},
-      {"Winner", winner.name + ", the best on the folds"}};
+      {"Winner",
+       winner.name + (winner.name == "blend" ? ", which no other clearly beats on the folds"
+                                             : ", the best on the folds")}};
   std::ranges::move(rule_summary(comparison.winning_model()), std::back_inserter(facts));
   if (!result.saved_to.empty())
     facts.push_back({"Saved to", result.saved_to + ", fitted again on all the rows"});

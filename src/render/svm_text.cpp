@@ -74,10 +74,16 @@ std::string term_name(const Term& term, const Schema& schema) {
     return fmt::format("{} ({})", feature.name, unit);
   if (!term.category) return feature.name;
   const std::string& category = feature.categories[*term.category];
+  if (feature.is_text()) return fmt::format("[tf-idf of {} in {}]", category, feature.name);
   return fmt::format("[{} is {}]", feature.name, category.empty() ? "missing" : category);
 }
 
-std::string equation_text(const Equation& equation, const Schema& schema) {
+std::string equation_text(Equation equation, const Schema& schema) {
+  // Of thousands of words, the first in the alphabet would tell nothing.
+  std::ranges::stable_sort(equation.terms, std::greater(), [&](const Term& term) {
+    return term.category && schema.features[term.column].is_text() ? std::abs(term.weight)
+                                                                   : HUGE_VAL;
+  });
   std::string text = fmt::format("  {:.7g}\n", equation.intercept);
   const std::size_t shown = std::min(equation.terms.size(), most_terms);
   for (const Term& term : std::span(equation.terms).first(shown)) {
@@ -95,6 +101,7 @@ std::string equation_listing(const Model& model, std::span<const Contrast> contr
   std::string text;
   for (std::size_t index = 0; index < equations.size(); ++index) {
     std::string subject = model.task() == Task::regress ? "Prediction" : "Decision value";
+    if (model.has_log_target()) subject = "The prediction's natural logarithm";
     if (!contrasts.empty()) subject += " for " + contrast_name(model, contrasts[index]);
     text += fmt::format("\n{} =\n{}", printable(subject),
                         equation_text(equations[index], model.schema()));

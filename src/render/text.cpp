@@ -24,6 +24,7 @@ std::string changed_params(const Params& params) {
   const auto unused = unused_params(params, Task::automatic);
   std::vector<std::string> items;
   for (const ParamInfo& line : describe_params(params)) {
+    if (line.name == "members") continue;  // They have lines of their own.
     if (line.is_default || std::ranges::count(unused, line.name, &UnusedParam::name) > 0) continue;
     // Where a whole number is a count, the share 1.0 needs its point.
     const bool share =
@@ -44,6 +45,9 @@ TextRows summary_rows(const Model& model, const Summary& summary, bool task_infe
       {"Trained on", fmt::format("{} rows x {} column{}", with_commas(model.used_rows()),
                                  with_commas(schema.width), schema.width == 1 ? "" : "s")},
       {"Model", fmt::format("{}, {}", model_name(model.params()), changed_params(model.params()))}};
+  if (std::holds_alternative<BlendParams>(model.params()) &&
+      changed_params(model.params()) == "default parameters")
+    rows[3][1] = "blend";
   if (!model.training()) {
     rows[2] = {"Indices", fmt::format("{} to {} in the support vectors", schema.first_index,
                                       schema.first_index + schema.width - 1)};
@@ -57,6 +61,20 @@ TextRows summary_rows(const Model& model, const Summary& summary, bool task_infe
     const auto first = std::exchange(labels, labels + static_cast<std::ptrdiff_t>(target.classes));
     const std::string classes = first == labels ? "" : ": " + join({first, labels}, list_width);
     place = rows.insert(place + 1, {"Target", target.name + classes});
+  }
+  for (const auto& [weight, member] : model.members()) {
+    rows.push_back(
+        {fmt::format("{:.0f}% of it", 100 * weight),
+         fmt::format("{}, {}", model_name(member.params()), changed_params(member.params()))});
+    if (const auto fit = summarise(member).fit)
+      rows.back()[1] += fmt::format("; relative duality gap {:.2g}", fit->duality_gap());
+  }
+  if (model.has_log_target())
+    rows.push_back({"Fitted to", "the target's logarithm, which is the unit of its parameters"});
+  for (const Feature& feature : schema.features) {
+    if (feature.is_text())
+      rows.push_back({"Text", fmt::format("{}, as the tf-idf of {} words", feature.name,
+                                          with_commas(feature.idf.size() - 1))});
   }
   append(rows, rule_summary(model));
   if (!model.weight_column().empty()) rows.push_back({"Weighted by", model.weight_column()});
@@ -127,7 +145,8 @@ std::string difference_listing(const Training& training) {
 std::string feature_listing(const Schema& schema) {
   TextRows rows = {{"Column", "Holds"}};
   for (const Feature& feature : schema.features) {
-    std::vector<std::string> categories = feature.categories;
+    std::vector<std::string> categories =
+        feature.is_text() ? std::vector<std::string>{"text"} : feature.categories;
     std::ranges::replace(categories, std::string(), std::string("(missing)"));
     const std::string notation = feature.notation.describe();
     const std::string numbers = notation.empty() ? "numbers" : "numbers (" + notation + ")";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "explain/prepared.hpp"
 #include "report/report_data.hpp"
@@ -10,14 +11,15 @@ namespace hingewood::reporting {
 namespace {
 
 /// Each column's weight times its standard deviation, as a root mean square over the functions.
-std::vector<double> weight_importances(const ReportData& data, const Matrix& weights) {
+std::vector<double> weight_importances(const ReportData& data, const Model& model,
+                                       const Matrix& weights) {
   const Schema& schema = data.schema();
   const std::vector<std::size_t> owners = explaining::raw_columns(schema);
   const std::size_t width = owners.size();
-  const std::size_t functions = data.model->reports().size();
+  const std::size_t functions = model.reports().size();
   const Table table = data.sample_table(data.rows.block() != nullptr ? 2000 : 200);
   const data::InputRows input(table, schema, data.context);
-  const Matrix rows = explaining::prepared_rows(*data.model, input, data.context);
+  const Matrix rows = explaining::prepared_rows(model, input, data.context);
   std::vector<double> means(width);
   std::vector<double> squares(width);
   const auto count = static_cast<double>(rows.rows());
@@ -50,7 +52,7 @@ std::vector<Importance> named(const Schema& schema, std::span<const double> size
 }
 
 Ranking rank_by_weights(const model::SvmModel& svm, const ReportData& data) {
-  Ranking ranking = {named(data.schema(), weight_importances(data, svm.weights())),
+  Ranking ranking = {named(data.schema(), weight_importances(data, *data.model, svm.weights())),
                      "Weight × standard deviation",
                      "The size of each column's weight, times the column's standard deviation."};
   if (const auto& expansion = data.summary.expansion; expansion && !svm.is_linear()) {
@@ -70,6 +72,24 @@ Ranking rank_by_impurity(const ReportData& data) {
   }
   return {named(data.schema(), feature_importances(*data.model)), "Share of the impurity removed",
           "Each column's share of the impurity that the splits remove.", true};
+}
+
+Ranking rank_by_members(const ReportData& data) {
+  std::vector<double> sums(data.schema().width);
+  for (const auto& [weight, member] : data.model->members()) {
+    const std::vector<double> sizes = model::visit_kind(
+        member,
+        [&](const model::SvmModel& svm) { return weight_importances(data, member, svm.weights()); },
+        [&](const model::TreesModel&) { return feature_importances(member); },
+        [](const model::BlendModel&) { return std::vector<double>(); });
+    const double total = std::reduce(sizes.begin(), sizes.end());
+    for (std::size_t column = 0; total > 0 && column < sums.size(); ++column)
+      sums[column] += weight * sizes[column] / total;
+  }
+  return {named(data.schema(), sums), "Share of the members' importance",
+          "The weighted mean of each column's share of an SVM's weights, and of the impurity that "
+          "trees remove.",
+          true};
 }
 
 }  // namespace
@@ -95,6 +115,12 @@ KindFigures figures_for(const Model& model) {
                 .rank_columns = rank_by_impurity,
                 .has_steps = true,
                 .tree = trees.trees().data()};
+      },
+      [&](const model::BlendModel&) -> KindFigures {
+        KindFigures figures = {.rank_columns = rank_by_members};
+        for (const auto& [weight, member] : model.members())
+          figures.row_cost += figures_for(member).row_cost;
+        return figures;
       });
 }
 

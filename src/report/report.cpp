@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/row_list.hpp"
+#include "data/schema.hpp"
 #include "report/figures/figures.hpp"
 #include "report/page.hpp"
 #include "text/messages.hpp"
@@ -23,6 +24,7 @@ std::optional<std::array<std::size_t, 2>> boundary_columns(const Model& model,
   if (names.empty()) return std::nullopt;
   if (!kind.has_columns)
     fail<ParameterError>("columns do not apply to a precomputed kernel; leave them out");
+  data::refuse_text(model.schema(), "the boundary", "leave columns out");
   if (names.size() != 2)
     fail<ParameterError>("the boundary is drawn over two columns, not {}; name two", names.size());
   const std::array columns = {find_column(model.schema(), names[0]),
@@ -90,7 +92,9 @@ Report complete(Report out, const Model& model, const Table& table, const Report
   sections.close("What drives it", 0.6);
 
   const bool has_few_functions = model.reports().size() <= 1000;
-  if (columns || (has_columns && is_narrow && has_few_functions)) {
+  if (data::has_text(model.schema())) {
+    out.notes.emplace_back("A model of words has no boundary to draw.");
+  } else if (columns || (has_columns && is_narrow && has_few_functions)) {
     add_boundary_figures(data, columns, out);
   } else {
     out.notes.emplace_back(has_columns

@@ -27,6 +27,11 @@ std::string size_and_settings(const ReportData& data) {
     return fmt::format("It has {} {}.", count_text(trees->leaves),
                        trees->leaves == 1 ? "leaf" : "leaves");
   }
+  std::vector<std::string> members;
+  for (const auto& [weight, member] : data.model->members())
+    members.push_back(fmt::format("{} ({})", summarise(member).title, percent_text(weight)));
+  if (!members.empty())
+    return fmt::format("It is the weighted mean of these: {}.", listed(members));
   const auto& expansion = summary.expansion;
   if (!expansion) return summary.C ? fmt::format("Its C is {}.", number_text(*summary.C)) : "";
   std::vector<std::string> settings;

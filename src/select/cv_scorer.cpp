@@ -182,6 +182,34 @@ std::vector<CvResult> CvScorer::score(std::span<const Params> candidates, double
   return results;
 }
 
+Predictions rows_of(const Predictions& all, std::size_t begin, std::size_t count) {
+  const std::size_t rows = all.classes.size() + all.values.size();
+  Predictions part;
+  const auto copy = [&](auto list) {
+    const std::size_t width = (all.*list).size() / rows;
+    std::ranges::copy(std::span(all.*list).subspan(begin * width, count * width),
+                      std::back_inserter(part.*list));
+  };
+  copy(&Predictions::classes);
+  copy(&Predictions::values);
+  copy(&Predictions::probabilities);
+  return part;
+}
+
+CvResult CvScorer::score(const Predictions& pooled) const {
+  std::size_t begin = 0;
+  const Truth truth = truth_of(*examples);
+  std::vector<FoldResult> results(folds.size(), {.arrived = true});
+  for (std::size_t fold = 0; fold < folds.size(); ++fold) {
+    results[fold].held_out = rows_of(pooled, begin, folds[fold].held_out.size());
+    begin += folds[fold].held_out.size();
+    if (!follows_rule(*this))
+      results[fold].set_score(metric, truth.take(folds[fold].held_out), results[fold].held_out);
+  }
+  if (follows_rule(*this)) score_by_rule(results, *this, truth);
+  return result_of(metric, results);
+}
+
 CvResult CvScorer::score(const Params& candidate, const Context& context) const {
   return score({&candidate, 1}, std::numeric_limits<double>::infinity(), context).front();
 }

@@ -20,6 +20,9 @@ struct CvResult {
       {};  ///< Of the folds that have them, unless the metric scores labels.
 };
 
+/// So many rows of the classes, values and probabilities.
+Predictions rows_of(const Predictions& all, std::size_t begin, std::size_t count);
+
 /// AUROC needs both classes in at least half of the `folds`, if there are any.
 Metric default_metric(const Examples& examples, std::span<const Split> folds);
 
@@ -31,6 +34,9 @@ struct CvScorer {
 
   [[nodiscard]] std::vector<CvResult> score(std::span<const Params> candidates, double time_limit,
                                             const Context& context) const;
+
+  /// Predictions that were made already, for one fold's held-out rows after another.
+  [[nodiscard]] CvResult score(const Predictions& pooled) const;
 
   /// One candidate, with no time limit.
   [[nodiscard]] CvResult score(const Params& candidate, const Context& context) const;

@@ -84,9 +84,13 @@ HeldOut score_out_of_bag(const Model& model, const Examples& examples, const Con
 
 HeldOut score_out_of_fold(const Model& model, const Examples& examples, const FoldOptions& options,
                           const Context& context) {
-  const std::vector<Split> folds = make_folds(examples, options, context);
-  const bool conformal = is_conformal(model.params());
-  Params params = model.params();
+  return score_out_of_fold(model.params(), examples, make_folds(examples, options, context),
+                           context, &model);
+}
+
+HeldOut score_out_of_fold(Params params, const Examples& examples, std::span<const Split> folds,
+                          const Context& context, const Model* whole) {
+  const bool conformal = is_conformal(params);
   for (const ParamInfo& line : describe_params(params)) {
     if (line.name == "probability" || line.name.starts_with("oob_"))
       set_param(params, line.name, false);
@@ -98,12 +102,13 @@ HeldOut score_out_of_fold(const Model& model, const Examples& examples, const Fo
     errors[fit.fold] = fit.error;
     if (!fit.model) return;
     HeldOut& part = parts[fit.fold] = {folds[fit.fold].held_out, std::move(fit.held_out), {}};
-    model::visit_kind(
-        model, [](const model::TreesModel&) {},
-        [&](const model::SvmModel& svm) {
-          if (model.task() == Task::classify)
-            part.predictions = as_decided_by(model, svm, part.predictions, quiet);
-        });
+    if (whole != nullptr && examples.task == Task::classify) {
+      model::visit_kind(
+          *whole, [](const model::TreesModel&) {}, [](const model::BlendModel&) {},
+          [&](const model::SvmModel& svm) {
+            part.predictions = as_decided_by(*whole, svm, part.predictions, quiet);
+          });
+    }
     if (!conformal) return;
     const Table rows = examples.features.take(part.rows);
     part.uncertainties = model::uncertainties(

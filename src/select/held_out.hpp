@@ -26,4 +26,8 @@ HeldOut score_out_of_bag(const Model& model, const Examples& examples, const Con
 HeldOut score_out_of_fold(const Model& model, const Examples& examples, const FoldOptions& options,
                           const Context& context);
 
+/// The same for any parameters. An SVM has probabilities only by those of its `whole` fit.
+HeldOut score_out_of_fold(Params params, const Examples& examples, std::span<const Split> folds,
+                          const Context& context, const Model* whole = nullptr);
+
 }  // namespace hingewood::select

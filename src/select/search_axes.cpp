@@ -7,6 +7,8 @@
 
 #include "core/fail.hpp"
 #include "core/row_list.hpp"
+#include "data/prepare/preparation.hpp"
+#include "data/schema.hpp"
 #include "data/target_spread.hpp"
 #include "model/train/train.hpp"
 #include "model/traits.hpp"
@@ -41,7 +43,8 @@ SearchAxis powers_of_two(const std::string& name, double centre, Exponents range
 }
 
 data::TargetSpread spread_of(const Examples& examples) {
-  return data::target_spread(model::targets_of(examples));
+  const std::vector<double> values = model::learnt_values(examples);
+  return data::target_spread({.weights = examples.weights, .values = values});
 }
 
 double mean_weight(std::span<const double> weights) {
@@ -70,7 +73,8 @@ SearchAxis epsilon_axis(const Examples& examples) {
 /// From an alpha that leaves only the root, down to none.
 SearchAxis pruning_axis(const Examples& examples, Params params, const Context& context) {
   // Only the tree's own cross-validation leaves wild targets out.
-  std::vector<double> sorted = gather_if_any(examples.values, rows_with_weight(examples));
+  std::vector<double> sorted =
+      gather_if_any(model::learnt_values(examples), rows_with_weight(examples));
   std::ranges::sort(sorted);
   if (tree::ordinary_part(sorted).size() < sorted.size()) return {"ccp_alpha", {"cv"}};
   set_param(params, "ccp_alpha", 0.0);
@@ -134,10 +138,24 @@ std::vector<std::string> tunable_names(const Params& params, Task task,
   return names;
 }
 
+bool may_gain_by_ranks(const Examples& examples, const Params& params, const Context& context) {
+  const Table& features = examples.features;
+  if (get_param(params, "kernel") != ParamValue("rbf") ||
+      get_param(params, "scale") != ParamValue("auto") || features.format() == Format::images ||
+      (features.block() != nullptr && features.block()->is_sparse()))
+    return false;
+  const Schema schema =
+      data::fit_schema(features, examples.categorical, examples.weights, examples.text);
+  const data::InputRows input(features, schema, context);
+  data::check_cells(input, true, context);
+  return data::has_skewed_column(input, examples.weights, context);
+}
+
 SearchAxis search_axis(const std::string& name, const Examples& examples, const Params& params,
                        const Context& context) {
   if (name == "C") return penalty_axis(examples, model::traits_of(params, examples.task));
   if (name == "gamma") return gamma_axis(examples, params, context);
+  if (name == "scale") return {.name = name, .values = {"auto", "rank"}, .stride = 1};
   if (name == "epsilon") return epsilon_axis(examples);
   if (name == "degree") return {name, {"1", "2", "3", "4", "5"}, 1, 1, 2};
   if (name == "coef0") return {name, {4.0, 2.0, 1.0, 0.0}, 2, 2, 2};

@@ -30,4 +30,7 @@ std::vector<std::string> tunable_names(const Params& params, Task task,
 SearchAxis search_axis(const std::string& name, const Examples& examples, const Params& params,
                        const Context& context);
 
+/// Whether a search should also try the scale rank.
+bool may_gain_by_ranks(const Examples& examples, const Params& params, const Context& context);
+
 }  // namespace hingewood::select

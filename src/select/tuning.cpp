@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 #include <utility>
 
 #include "core/deadline.hpp"
 #include "core/fail.hpp"
 #include "core/progress.hpp"
+#include "core/row_list.hpp"
 #include "model/parts.hpp"
 #include "model/traits.hpp"
 #include "model/truth_reader.hpp"
@@ -24,6 +26,9 @@ namespace {
 
 /// The share of the progress that the search fills. The refit has the rest.
 constexpr double search_share = 0.95;
+
+/// A gain of less than this share of the noise is no reason to walk on into ever slower fits.
+constexpr double worthwhile = 0.1;
 
 /// Tries candidates in rounds, and keeps the record and the best.
 class Search {
@@ -59,6 +64,38 @@ class Search {
     }
     if (!best_) fail("every point of the search failed; the first: {}", tuning_.trials[0].error);
     return leader;
+  }
+
+  /// The places of those that may still win, judged on the first fold alone (Maron and Moore,
+  /// 1994). A regressor's error on many rows ranks near points much alike in every fold, and its
+  /// fits are slow.
+  [[nodiscard]] std::vector<std::size_t> race(std::span<const Params> candidates) const {
+    constexpr std::size_t fewest_rows = 300;
+    std::vector<std::size_t> places = first_rows(candidates.size());
+    if (scorer_.examples->task != Task::regress || scorer_.folds.size() < 3 || places.empty() ||
+        scorer_.folds.front().held_out.size() < fewest_rows || !scorer_.examples->time.empty() ||
+        !model::traits_of(candidates.front(), Task::regress).encodes || deadline_.has_passed() ||
+        (best_ && best_result_.score.folds.size() < scorer_.folds.size()))
+      return places;
+    const CvScorer first = {scorer_.examples, scorer_.metric, {scorer_.folds.front()}};
+    std::vector<Params> rough(candidates.begin(), candidates.end());
+    for (Params& params : rough) {
+      // The last digits of the optimum do not move a score.
+      if (auto* svm = std::get_if<SvmParams>(&params)) svm->tol = std::max(svm->tol, 0.03);
+    }
+    const std::vector<CvResult> results =
+        first.score(rough, deadline_.seconds_left(), context_->without_progress());
+    const auto lead = [&](std::size_t place) {
+      const CvResult& own = results[place];
+      if (!own.finished || !own.error.empty()) return -HUGE_VAL;
+      return metrics::gain(scorer_.metric, own.score.value,
+                           best_ ? best_result_.score.folds.front() : 0);
+    };
+    std::ranges::stable_sort(places, std::greater(), lead);
+    places.resize(std::min<std::size_t>(places.size(), best_ ? 1 : 2));
+    if (best_ && lead(places.front()) <= worthwhile * best_result_.noise) return {};
+    std::ranges::sort(places);
+    return places;
   }
 
   [[nodiscard]] const CvResult& best_result() const { return best_result_; }
@@ -183,11 +220,11 @@ void hill_climb(Search& search, const Params& params, std::span<const SearchAxis
                   axes[axis].values[static_cast<std::size_t>(points[index][axis])]);
       }
     }
-    if (const auto leader = search.run(candidates, share)) best = points[*leader];
+    const std::vector<std::size_t> places = search.race(candidates);
+    if (const auto leader = search.run(gather(candidates, places), share))
+      best = points[places[*leader]];
   };
   try_points(coarse_grid(axes), 0.5);
-  // A gain far within the noise is no reason to walk on into ever slower fits.
-  constexpr double worthwhile = 0.1;
   for (const bool coarse : {true, false}) {
     for (bool rises = true; rises;) {
       const double before = search.best_result().score.value;
@@ -275,6 +312,9 @@ Model tune(const Examples& examples, const Params& params, const TuneOptions& op
   for (const GridAxis& axis : options.grid) names.push_back(axis.name);
   if (options.grid.empty()) {
     names = tunable_names(base, examples.task, options.fixed);
+    if (std::ranges::count(options.fixed, "scale") == 0 &&
+        may_gain_by_ranks(examples, base, context.quiet()))
+      names.emplace_back("scale");
     for (const std::string& name : names)
       axes.push_back(search_axis(name, examples, base, context.quiet()));
   }

@@ -39,6 +39,8 @@ Choice<Kernel> kernels() { return {{"linear", "poly", "rbf", "sigmoid", "precomp
 std::vector<Parameter<SvmParams>> declare() {
   using Svm = SvmParams;
   const Choice<Precision> precisions = {{"auto", "single", "double"}};
+  Choice<Scaling> scalings = domain::scalings();
+  scalings.names.emplace_back("rank");
   const Whole degrees = {0, std::numeric_limits<int>::max()};
   return {
       {"C", &Svm::C, domain::OrAuto<domain::Positive>{{}, Svm().C},
@@ -62,7 +64,7 @@ std::vector<Parameter<SvmParams>> declare() {
       {"time_limit", &Svm::time_limit, Limit{}, "Seconds after which the solver stops"},
       {"precision", &Svm::precision, precisions, "Arithmetic of kernel values"},
       {"break_ties", &Svm::break_ties, Switch{}, "Settle tied votes by decision values"},
-      {"scale", &Svm::scale, domain::scalings(), "How numeric columns are scaled"},
+      {"scale", &Svm::scale, scalings, "How numeric columns are scaled; rank suits skewed ones"},
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
       {"background_rows", &Svm::background_rows, Whole{0},
        "Most means of similar training rows that are kept for explanations"},
@@ -112,7 +114,8 @@ KindTraits kind_traits(const SvmParams& params, Task task) {
   KindTraits traits = {
       .search_axes = {"C", "gamma", "epsilon"},
       .complexity = {is_linear ? 0.0 : 1.0, static_cast<double>(params.degree), params.C * gamma,
-                     params.C, -params.epsilon, -params.nu.value_or(0)},
+                     params.C, -params.epsilon, -params.nu.value_or(0),
+                     params.scale == Scaling::rank ? 1.0 : 0.0},
       .to_simpler = has_gamma ? "lower C or gamma" : "lower C",
       .to_richer = "raise C, or try an RBF SVM or a forest",
       .c_range = {-8, 0, 0, 6, 16},

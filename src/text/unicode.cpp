@@ -96,6 +96,27 @@ std::string case_folded(std::string_view text) {
   return result;
 }
 
+void append_words(std::string_view text, std::vector<std::string>& words) {
+  const std::string folded = case_folded(text);
+  std::size_t start = 0;
+  std::size_t letters = 0;
+  for (std::size_t place = 0; place <= folded.size();) {
+    const auto [code, bytes] = place < folded.size()
+                                   ? first_character(std::string_view(folded).substr(place))
+                                   : Character{' ', " "};
+    const utf8proc_category_t kind = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+    const bool is_letter = kind >= UTF8PROC_CATEGORY_LU && kind <= UTF8PROC_CATEGORY_NO;
+    const bool is_ideograph = is_letter && code >= 0x3400 && code < 0xA000;
+    if (!is_letter || is_ideograph) {
+      if (letters >= 2) words.push_back(folded.substr(start, place - start));
+      if (is_ideograph) words.emplace_back(bytes);
+      start = place + bytes.size();
+    }
+    place += bytes.size();
+    letters = start == place ? 0 : letters + 1;
+  }
+}
+
 std::string decomposed(std::string_view text) { return normalized(text, UTF8PROC_DECOMPOSE); }
 
 std::string narrowed(std::string_view text) {

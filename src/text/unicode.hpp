@@ -32,6 +32,9 @@ int width(char32_t code);
 /// Case folded and in normal form KC. The dotted and dotless i of Turkish are i, as I is.
 std::string case_folded(std::string_view text);
 
+/// Appends the case-folded runs of two or more letters and digits. An ideograph is a word alone.
+void append_words(std::string_view text, std::vector<std::string>& words);
+
 /// In normal form D.
 std::string decomposed(std::string_view text);
 

@@ -95,6 +95,9 @@ def from_tables():
     rare = mixed(X).assign(rare=X[:, 0] > np.quantile(X[:, 0], 0.8), count=weights)
     rare = pd.concat([rare] * 3 + [rare.assign(rare=False)] * 4)
     rare["colour"] = pd.Categorical(rare["colour"], ["red", "green", "blue"], ordered=True)
+    priced = pd.read_csv("training.csv", parse_dates=["day"]).assign(price=np.exp(values / 3))
+    del priced["shape"]
+    priced["colour"] += " no" + priced.index.astype(str)
     tree = {"categorical_split": "multiway", "ccp_alpha": 0}
     return {
         "categories": hw.train("training.csv", "shape"),
@@ -103,6 +106,14 @@ def from_tables():
         "threshold": hw.train(rare, "rare", "linear", weight="count", grid={"C": [0.1, 1]}),
         "costs": hw.train("training.csv", "shape", "linear", loss="log", costs={"box": 3}),
         "recall": hw.train(rare, "rare", "linear", drop="count", loss="log", min_recall=0.9),
+        "blend": hw.train(
+            priced.drop(columns="colour"),
+            "price",
+            "blend",
+            members="svm scale=rank; 2 tree",
+            target_transform="log",
+        ),
+        "text": hw.train(priced, "price", "linear", text="colour"),
         "out_of_bag": hw.load("training.hw"),
     }
 

@@ -1,7 +1,8 @@
 """Collects the nodes and constants of a graph, under names that no column has."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,14 @@ class Graph:
         )
         self._scope: onnx.GraphProto = self._model.graph
         self._size = 0
+        self._caught: dict[str, str] | None = None
+
+    @contextmanager
+    def catching_outputs(self) -> Iterator[dict[str, str]]:
+        """Gives the tensors by name, in place of making them outputs."""
+        outer, self._caught = self._caught, {}
+        yield self._caught
+        self._caught = outer
 
     def input(self, name: str, kind: int, width: int, about: str) -> str:
         self._taken.add(name)
@@ -56,6 +65,9 @@ class Graph:
 
     def output(self, name: str, tensor: str, kind: int = DOUBLE, width: int | None = None) -> None:
         """Flat unless it has a width. A column keeps its name, so the output gives way."""
+        if self._caught is not None:
+            self._caught[name] = tensor
+            return
         name = self._unused(name)
         shape = [] if width is None else [width]
         shaped = self.constant([-1, *shape], np.int64)
@@ -105,7 +117,7 @@ class Graph:
         ONNX has no assertion, but an index out of range is an error that quotes the node's name.
         """
         index = self("Cast", self.any(flags), to=INT64)
-        return self("Gather", self("Unsqueeze", tensor, [0]), index, name=reason)
+        return self("Gather", self("Unsqueeze", tensor, [0]), index, name=self._unused(reason))
 
     def require_finite(self, tensor: str, reason: str) -> str:
         return self.refuse(tensor, self("Not", self("Less", self("Abs", tensor), np.inf)), reason)

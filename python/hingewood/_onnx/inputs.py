@@ -42,7 +42,7 @@ def read_rows(graph: Graph, schema: dict[str, Any]) -> Rows:
     return Rows(cells, counts)
 
 
-def prepare(graph: Graph, rows: Rows, steps: dict[str, list[float | None]]) -> str:
+def prepare(graph: Graph, rows: Rows, steps: dict[str, Any]) -> str:
     """Fills and scales the numbers, and gives each category a column."""
     counts = np.array(rows.category_counts)
     numeric = counts == 0
@@ -53,6 +53,8 @@ def prepare(graph: Graph, rows: Rows, steps: dict[str, list[float | None]]) -> s
     cells = rows.cells
     if steps["fills"]:
         cells = graph("Where", graph("IsNaN", cells), for_numbers("fills", np.nan), cells)
+    if steps["ranks"]:
+        cells = graph("Where", numeric, _rank_scores(graph, cells, steps["ranks"]), cells)
     if steps["centers"]:
         cells = graph("Sub", cells, for_numbers("centers", 0))
     if steps["divisors"]:
@@ -66,6 +68,20 @@ def prepare(graph: Graph, rows: Rows, steps: dict[str, list[float | None]]) -> s
     if steps["centers"] or steps["divisors"]:
         cells = graph.require_finite(cells, "a number is too large to be scaled; correct it")
     return cells
+
+
+def _rank_scores(graph: Graph, cells: str, maps: list[dict[str, list[float]]]) -> str:
+    """The first score, plus the part of each later step that the cell has passed."""
+    knots = max(2, *(len(each["values"]) for each in maps))
+    values, scores = (
+        np.array([np.pad(each[name], (0, knots - len(each[name])), "edge") for each in maps])
+        for name in ("values", "scores")
+    )
+    widths = np.diff(values / 2)
+    halves = graph("Unsqueeze", graph("Mul", cells, 0.5), [2])
+    passed = graph("Div", graph("Sub", halves, values[:, :-1] / 2), np.where(widths, widths, 1))
+    steps = graph("Mul", graph("Clip", passed, 0.0, 1.0), np.diff(scores))
+    return graph("Add", graph("ReduceSum", steps, [2], keepdims=0), scores[:, 0])
 
 
 def counted_in(column: dict[str, Any]) -> str:

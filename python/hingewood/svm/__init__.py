@@ -28,7 +28,7 @@ class SVC(KernelClassifier):
     ----------
     n_jobs : int or None, default=None
         The number of threads; None means all usable cores. It never changes a result.
-    scale : {"none", "standard", "range", "auto"}, default="none"
+    scale : {"none", "standard", "range", "rank", "auto"}, default="none"
         How numeric columns are scaled. It is fitted on the training rows and kept in the model.
     impute : bool, default=False
         Whether to fill in missing values rather than refuse them. Not for a kernel of your own.

@@ -74,6 +74,17 @@ bool accepts_missing(const Schema& schema, bool impute) {
 
 Preparation fit_preparation(const InputRows& input, Scaling scaling, bool impute,
                             std::span<const double> weights, const Context& context) {
+  if (scaling == Scaling::rank) {
+    const std::size_t width = input.schema().width;
+    Preparation steps = {{},
+                         std::vector(width, 0.0),
+                         std::vector(width, 1.0),
+                         fit_rank_maps(input, weights, context)};
+    if (accepts_missing(input.schema(), impute)) {
+      for (const RankMap& map : steps.ranks) steps.fills.push_back(map.value_of(0));
+    }
+    return steps;
+  }
   const Rule rule =
       choose_rule(input.schema().format, input.block() != nullptr && input.block()->is_sparse(),
                   scaling, [&] { return largest_magnitude(input, weights, context); });

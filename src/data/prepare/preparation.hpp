@@ -4,16 +4,20 @@
 #include <vector>
 
 #include "data/input_rows.hpp"
+#include "data/prepare/rank_map.hpp"
 #include "hingewood/common_params.hpp"
 
 namespace hingewood::data {
 
-/// What becomes of a number on its way to the learner: (value - center) / divisor.
-/// Each list has an entry for every input column, or is empty if its step is not taken.
+/// What becomes of a number on its way to the learner: its rank, and then (value - center) /
+/// divisor. Each list has an entry for every input column, or is empty if its step is not taken.
 struct Preparation {
   std::vector<double> fills = {};    ///< What stands in for a missing value.
   std::vector<double> centers = {};  ///< Without them, sparse rows stay sparse.
   std::vector<double> divisors = {};
+  std::vector<RankMap> ranks = {};
+
+  bool operator==(const Preparation&) const = default;
 };
 
 /// Returns whether any value is missing. Throws at the first that is infinite, and at the first

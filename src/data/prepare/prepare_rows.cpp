@@ -45,6 +45,7 @@ class Preparer {
  private:
   [[nodiscard]] double number(std::size_t column, double value) const {
     if (std::isnan(value)) value = steps_->fills[column];
+    if (!steps_->ranks.empty()) value = steps_->ranks[column].score_of(value);
     if (!steps_->centers.empty()) value -= steps_->centers[column];
     return steps_->divisors.empty() ? value : value / steps_->divisors[column];
   }
@@ -60,7 +61,8 @@ class Preparer {
     view.for_each_stored(row, put);
   }
 
-  /// Calls `put(prepared column, value)` once for each raw column. An unseen category puts a zero.
+  /// Calls `put(prepared column, value)` once for each raw column, and for text once for each
+  /// word. An unseen category puts a zero.
   template <class Put>
   void encode(const ColumnsView& view, std::size_t row, Put put) const {
     const Schema& schema = input_->schema();
@@ -71,6 +73,12 @@ class Preparer {
         return;
       }
       const std::vector<std::string>& categories = schema.features[column].categories;
+      if (is_text(schema, column)) {
+        for (const auto [word, share] : input_->texts().at(column).cells(row))
+          put(first + word, share);
+        first += categories.size();
+        return;
+      }
       if (std::isnan(value)) value = categories.front().empty() ? 0 : InputRows::unseen;
       const bool is_seen = value != InputRows::unseen;
       put(first + (is_seen ? static_cast<std::size_t>(value) : 0), is_seen ? 1.0 : 0.0);
@@ -81,9 +89,14 @@ class Preparer {
   [[nodiscard]] Matrix encoded(const ColumnsView& view) const {
     const std::size_t width = encoded_width(input_->schema());
     if (has_sparse_encoding(input_->schema())) {
-      return std::max(rows_ * view.columns, width) <= std::numeric_limits<std::int32_t>::max()
-                 ? encoded_sparse<std::int32_t>(view, width)
-                 : encoded_sparse<std::int64_t>(view, width);
+      std::vector<std::size_t> starts = {0};
+      for (std::size_t row = begin_; row < begin_ + rows_; ++row) {
+        starts.push_back(starts.back() + view.columns - input_->texts().size());
+        for (const auto& [column, words] : input_->texts()) starts.back() += words.cell_count(row);
+      }
+      return std::max(starts.back(), width) <= std::numeric_limits<std::int32_t>::max()
+                 ? encoded_sparse<std::int32_t>(view, width, starts)
+                 : encoded_sparse<std::int64_t>(view, width, starts);
     }
     return dense<double>([&](std::size_t row, double* out) {
       std::fill_n(out, width, 0.0);
@@ -92,13 +105,14 @@ class Preparer {
   }
 
   template <class Index>
-  [[nodiscard]] Matrix encoded_sparse(const ColumnsView& view, std::size_t width) const {
+  [[nodiscard]] Matrix encoded_sparse(const ColumnsView& view, std::size_t width,
+                                      std::span<const std::size_t> starts) const {
     struct Cells {
       Buffer<double> values;
       Buffer<Index> indices;
       Buffer<Index> row_starts;
     };
-    const std::size_t count = rows_ * view.columns;
+    const std::size_t count = starts.back();
     require_memory(static_cast<double>(count) * (sizeof(double) + sizeof(Index)),
                    "the prepared rows", "give fewer rows or columns");
     const auto cells = std::make_shared<Cells>(
@@ -106,7 +120,7 @@ class Preparer {
     cells->row_starts[0] = 0;
     parallel_blocks(rows_, rows_per_block(view), [&](std::size_t first, std::size_t last) {
       context_->throw_if_cancelled();
-      std::size_t next = first * view.columns;
+      std::size_t next = starts[first];
       for (std::size_t row = first; row < last; ++row) {
         encode(view, begin_ + row, [&](std::size_t column, double value) {
           cells->indices[next] = static_cast<Index>(column);

@@ -236,7 +236,8 @@ Answer least_change_of_linear(const WhatIf& question) {
   const Model& model = *question.model;
   const auto* svm = model::visit_kind(
       model, [](const model::SvmModel& own) { return &own; },
-      [](const model::TreesModel&) -> const model::SvmModel* { return nullptr; });
+      [](const model::TreesModel&) -> const model::SvmModel* { return nullptr; },
+      [](const model::BlendModel&) -> const model::SvmModel* { return nullptr; });
   if (svm == nullptr || !svm->is_linear() || svm->aggregates_votes(Decisions::per_class) ||
       (model.labels().size() > 2 && !model.costs().empty()))
     return {};

@@ -146,6 +146,7 @@ Counterfactual counterfactual(const Model& model, const Table& row,
     fail<ParameterError>(
         "a counterfactual changes a label, and this model predicts numbers; use a column's effect");
   }
+  data::refuse_text(model.schema(), "a counterfactual", "explain the row to see its words");
   if (row.rows() != 1)
     fail("a counterfactual takes one row, and there are {}; give one", row.rows());
   const WhatIf question(model, row, options, context);

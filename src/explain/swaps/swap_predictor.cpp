@@ -96,6 +96,7 @@ SwapPredictor::SwapPredictor(const Model& model, const data::InputRows& input, c
       original_(model::allocate_predictions(model, input.rows(), extras)) {
   const std::vector<bool> read =
       model::visit_kind(model, [&](const auto& kind) { return prepare(kind, context); });
+  if (!members_.empty()) return;
   const std::vector<bool> filled = filled_columns(rows_);
   for (std::size_t column = 0; column < owners_.size(); ++column) {
     if (read[column] && filled[column]) matters_[owners_[column]] = true;
@@ -143,9 +144,39 @@ std::vector<bool> SwapPredictor::prepare(const model::TreesModel& trees, const C
   return read;
 }
 
+std::vector<bool> SwapPredictor::prepare(const model::BlendModel& blend, const Context& context) {
+  members_ = model::averaged_members(*model_);
+  std::vector<Predictions> parts;
+  parts.reserve(members_.size());
+  for (const auto& [weight, member] : members_) {
+    const SwapPredictor& own = by_member_.emplace_back(
+        member, *input_, Extras{.probabilities = blend.has_probabilities()}, context);
+    parts.push_back(own.original());
+    for (std::size_t column = 0; column < matters_.size(); ++column)
+      matters_[column] = matters_[column] || own.matters(column);
+  }
+  original_ = blended(parts);
+  return {};
+}
+
+Predictions SwapPredictor::blended(std::span<const Predictions> parts) const {
+  Predictions mean =
+      model::weighted_mean(std::get<model::BlendModel>(*model_->parts().fitted).weights(), parts);
+  model_->parts().rule.apply(mean);
+  model::undo_log(*model_, mean.values);
+  return mean;
+}
+
 std::optional<Predictions> SwapPredictor::predict(std::size_t column, RowList donors,
                                                   const Context& context) const {
   if (!matters_[column]) return std::nullopt;
+  if (!members_.empty()) {
+    std::vector<Predictions> parts;
+    parts.reserve(members_.size());
+    for (const SwapPredictor& member : by_member_)
+      parts.push_back(member.predict(column, donors, context).value_or(member.original()));
+    return blended(parts);
+  }
   const auto own = std::ranges::equal_range(owners_, column);
   const Swap swap(rows_, own.begin() - owners_.begin(), own.end() - owners_.begin(), donors);
   Predictions all = original_;
@@ -204,8 +235,10 @@ Predictions SwapPredictor::predict_batch(const Swap& swap, RowList listed,
         if (means.empty()) means = paths;
         compute(means);
         trees.decide(means, {found.classes, found.values, found.decisions, found.probabilities});
-      });
+      },
+      [](const model::BlendModel&) {});
   model_->parts().rule.apply(found);
+  model::undo_log(*model_, found.values);
   return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "explain/swaps/swap.hpp"
@@ -32,6 +33,11 @@ class SwapPredictor {
   std::vector<bool> prepare(const model::SvmModel& svm, const Context& context);
   std::vector<bool> prepare(const model::TreesModel& trees, const Context& context);
 
+  std::vector<bool> prepare(const model::BlendModel& blend, const Context& context);
+
+  /// A blend's predictions, from those of its members.
+  [[nodiscard]] Predictions blended(std::span<const Predictions> parts) const;
+
   /// Overwrites the `listed` rows of `all`, and returns whether that changed any.
   bool update(const Swap& swap, RowList listed, Predictions& all, const Context& context) const;
   [[nodiscard]] Predictions predict_batch(const Swap& swap, RowList listed,
@@ -46,6 +52,8 @@ class SwapPredictor {
   std::size_t functions_ = 0;  ///< The evaluator's values for a row.
   std::unique_ptr<SwapEvaluator> evaluator_;
   Predictions original_;
+  std::vector<std::pair<double, Model>> members_;  ///< A blend leaves the work to theirs.
+  std::vector<SwapPredictor> by_member_;
 };
 
 }  // namespace hingewood::explaining

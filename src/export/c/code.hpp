@@ -102,13 +102,14 @@ static inline int @_is_usable(const double *row) {
 }
 )";
 
+/// Here and in `value`, the argument is the function that undoes a transform of the target, if any.
 inline constexpr std::string_view tree_mean = R"(
-static inline double @_predict(const double *row) {
+static inline double @_predict(const double *row) {{
   double sum = 0;
   if (!@_is_usable(row)) return NAN;
   for (size_t tree = 0; tree < $_TREES; ++tree) sum += @_leaf(tree, row)->number;
-  return sum / $_TREES;
-}
+  return {}(sum / $_TREES);
+}}
 )";
 
 /// Its arguments are the anomaly score of `path`, and the offset.
@@ -139,6 +140,39 @@ static inline int @_probabilities(const double *row, double *out) {
 )";
 
 // SVMs
+
+inline constexpr std::string_view rank = R"(
+static inline double @_rank(size_t column, double cell) {
+  size_t knot = @_rank_starts[column];
+  const size_t last = @_rank_starts[column + 1] - 1;
+  const double *x = @_rank_values, *y = @_rank_scores;
+  if (!isfinite(cell)) return cell;
+  if (cell <= x[knot]) return y[knot];
+  if (cell >= x[last]) return y[last];
+  while (x[knot + 1] <= cell) ++knot;
+  return y[knot] + (y[knot + 1] - y[knot]) * ((cell / 2 - x[knot] / 2) / (x[knot + 1] / 2 - x[knot] / 2));
+}
+)";
+
+/// Its argument adds each member's part.
+inline constexpr std::string_view blend_probabilities = R"(
+static inline int @_add(double weight, const double *own, double *out) {{
+  for (int label = 0; label < $_CLASSES; ++label) out[label] += weight * own[label];
+  return 1;
+}}
+
+static inline int @_probabilities(const double *row, double *out) {{
+  $_SCRATCH double own[$_CLASSES];
+  for (int label = 0; label < $_CLASSES; ++label) out[label] = 0;
+  return {};
+}}
+)";
+
+inline constexpr std::string_view blend_value = R"(
+static inline double @_predict(const double *row) {{
+  return {}({});
+}}
+)";
 
 inline constexpr std::string_view prepare_opening = R"(
 static inline int @_prepare(const double *row, double *out) {
@@ -241,10 +275,10 @@ inline constexpr std::string_view decisions_closing =
 )";
 
 inline constexpr std::string_view value = R"(
-static inline double @_predict(const double *row) {
+static inline double @_predict(const double *row) {{
   double value;
-  return @_decisions(row, &value) ? value : NAN;
-}
+  return @_decisions(row, &value) ? {}(value) : NAN;
+}}
 )";
 
 /// Its argument is the choice.

@@ -106,6 +106,8 @@ void write_probable_class(const Model& model, CWriter& out) {
   out.code(fmt::format(c_code::by_probability, choice));
 }
 
+std::string_view undoing(const Model& model) { return model.has_log_target() ? "exp" : ""; }
+
 void write_trees(const Model& model, const model::TreesModel& trees, CWriter& out,
                  const Context& context) {
   std::vector<std::size_t> roots;
@@ -166,7 +168,7 @@ void write_trees(const Model& model, const model::TreesModel& trees, CWriter& ou
     return;
   }
   if (model.task() == Task::regress) {
-    out.code(c_code::tree_mean);
+    out.code(fmt::format(c_code::tree_mean, undoing(model)));
     return;
   }
   out.array("int32_t", "share_labels", shares, &ClassShare::label);
@@ -186,6 +188,19 @@ void write_preparation(const Model& model, CWriter& out) {
     lines += line;
   };
   add("fills", steps.fills, "    if (isnan(cell)) cell = @_fills[column];\n");
+  if (!steps.ranks.empty()) {
+    data::RankMap all;
+    std::vector<std::size_t> starts = {0};
+    for (const data::RankMap& map : steps.ranks) {
+      all.values.insert(all.values.end(), map.values.begin(), map.values.end());
+      all.scores.insert(all.scores.end(), map.scores.begin(), map.scores.end());
+      starts.push_back(all.values.size());
+    }
+    out.array("size_t", "rank_starts", starts);
+    out.array("double", "rank_values", all.values);
+    add("rank_scores", all.scores, "    cell = @_rank(column, cell);\n");
+    out.code(c_code::rank);
+  }
   add("centers", steps.centers, "    cell -= @_centers[column];\n");
   add("divisors", steps.divisors, "    cell /= @_divisors[column];\n");
   out.code(c_code::prepare_opening);
@@ -267,7 +282,7 @@ void write_rule(const Model& model, const SvmFunctions& svm, CWriter& out) {
   const model::DecisionRule& rule = model.parts().rule;
   switch (svm.rule) {
     case SvmOutput::value:
-      return out.code(c_code::value);
+      return out.code(fmt::format(c_code::value, undoing(model)));
     case SvmOutput::inlier:
       return choose("values[0] >= 0");
     case SvmOutput::sign:
@@ -334,6 +349,32 @@ std::string to_c(const Model& model, const model::TreesModel& trees, std::string
                  const Context& context) {
   CWriter out = begin_header(model, name, /*accepts_missing=*/true, "TREES", trees.trees().size());
   write_trees(model, trees, out, context);
+  return std::move(out).finish();
+}
+
+std::string blend_to_c(const Model& model, std::span<const std::string> members,
+                       std::string_view name) {
+  CWriter out = begin_header(
+      model, name,
+      model.schema().format == Format::columns || model.schema().format == Format::array, "MEMBERS",
+      members.size());
+  const bool regresses = model.task() == Task::regress;
+  const auto fitted = model.members();
+  std::string terms;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    out.verbatim(members[index]);
+    if (index > 0) terms += regresses ? " +\n    " : " &&\n    ";
+    const std::string weight = CWriter::literal(fitted[index].first);
+    terms += regresses ? fmt::format("{} * @_{}_predict(row)", weight, index)
+                       : fmt::format("@_{}_probabilities(row, own) && @_add({}, own, out)", index,
+                                     weight);
+  }
+  if (regresses) {
+    out.code(fmt::format(c_code::blend_value, undoing(model), terms));
+  } else {
+    out.code(fmt::format(c_code::blend_probabilities, terms));
+    write_probable_class(model, out);
+  }
   return std::move(out).finish();
 }
 

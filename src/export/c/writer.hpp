@@ -34,6 +34,8 @@ class CWriter {
     }
   }
 
+  void verbatim(std::string_view text) { text_.append("\n").append(text); }
+
   void define(std::string_view name, std::size_t value) {
     code(fmt::format("#define $_{} {}\n", name, value));
   }

@@ -32,24 +32,6 @@ std::uint32_t checksum(std::string_view bytes) {
       crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-void write_preparation(ByteWriter& out, const data::Preparation& preparation) {
-  out.array<double>(preparation.fills);
-  out.array<double>(preparation.centers);
-  out.array<double>(preparation.divisors);
-}
-
-data::Preparation read_preparation(ByteReader& in, std::size_t width) {
-  const auto read_step = [&] {
-    std::vector<double> values = in.finite_array();
-    in.require(values.empty() || values.size() == width, "the scaling has the wrong width");
-    return values;
-  };
-  data::Preparation preparation = {read_step(), read_step(), read_step()};
-  in.require(std::ranges::all_of(preparation.divisors, [](double value) { return value > 0; }),
-             "a divisor is not positive");
-  return preparation;
-}
-
 void write_target(ByteWriter& out, const Model& model) {
   const Parts& parts = model.parts();
   out.number(parts.task);
@@ -163,11 +145,15 @@ Model parse(std::string_view bytes, std::string_view file) {
   auto parts = std::make_shared<Parts>();
   in.section("PARM", [&](ByteReader& part) { parts->params = read_params(part, file); });
   in.section("SCHM", [&](ByteReader& part) { parts->schema = read_schema(part); });
-  in.section("PREP", [&](ByteReader& part) {
-    parts->preparation = read_preparation(part, parts->schema.width);
-  });
+  read_idf(in, parts->schema);
+  parts->preparation = read_preparation(in, parts->schema.width);
   if (in.is_at("TGTS")) in.section("TGTS", [&](ByteReader& part) { read_targets(part, *parts); });
   in.section("TRGT", [&](ByteReader& part) { read_target(part, *parts); });
+  if (in.is_at("LOGT")) {
+    in.require(parts->task == Task::regress && parts->targets.empty(),
+               "the target has no logarithm");
+    in.section("LOGT", [&](ByteReader&) { parts->has_log_target = true; });
+  }
   const std::size_t rows = parts->training ? parts->training->rows : 0;
   TrainingRecord* record = parts->training ? &*parts->training : nullptr;
   if (record != nullptr && in.is_at("IDLE")) {
@@ -215,9 +201,11 @@ std::string Model::to_bytes() const {
   out.number(format_version);
   out.section("PARM", [&] { write_params(out, parts_->params); });
   out.section("SCHM", [&] { write_schema(out, parts_->schema); });
-  out.section("PREP", [&] { write_preparation(out, parts_->preparation); });
+  write_idf(out, parts_->schema);
+  write_preparation(out, parts_->preparation);
   if (!targets().empty()) out.section("TGTS", [&] { write_targets(out, targets()); });
   out.section("TRGT", [&] { write_target(out, *this); });
+  if (has_log_target()) out.section("LOGT", [] {});
   if (const std::size_t unused = training_rows() - used_rows(); unused > 0)
     out.section("IDLE", [&] { out.number(unused); });
   visit_kind(*this, [&](const auto& kind) { kind.write(out); });

@@ -78,4 +78,24 @@ Schema read_schema(ByteReader& in) {
   return schema;
 }
 
+void write_idf(ByteWriter& out, const Schema& schema) {
+  if (std::ranges::none_of(schema.features, &Feature::is_text)) return;
+  out.section("WORD", [&] {
+    for (const Feature& feature : schema.features) out.array<double>(feature.idf);
+  });
+}
+
+void read_idf(ByteReader& in, Schema& schema) {
+  if (!in.is_at("WORD")) return;
+  in.section("WORD", [&](ByteReader& part) {
+    for (Feature& feature : schema.features) {
+      feature.idf = part.finite_array();
+      part.require(feature.idf.empty() ||
+                       (feature.idf.size() == feature.categories.size() &&
+                        feature.categories.front().empty() && std::ranges::min(feature.idf) >= 1),
+                   "the weights of the words are wrong");
+    }
+  });
+}
+
 }  // namespace hingewood::model

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "data/marginals.hpp"
+#include "data/prepare/preparation.hpp"
 #include "hingewood/matrix.hpp"
 #include "hingewood/params.hpp"
 #include "hingewood/schema.hpp"
@@ -17,6 +18,14 @@ Notation read_notation(ByteReader& in);
 
 void write_schema(ByteWriter& out, const Schema& schema);
 Schema read_schema(ByteReader& in);
+
+/// Those of the schema's columns of text, if it has any. Both take whole sections.
+void write_idf(ByteWriter& out, const Schema& schema);
+void read_idf(ByteReader& in, Schema& schema);
+
+/// Both take whole sections.
+void write_preparation(ByteWriter& out, const data::Preparation& steps);
+data::Preparation read_preparation(ByteReader& in, std::size_t width);
 
 void write_marginals(ByteWriter& out, const data::Marginals& marginals);
 data::Marginals read_marginals(ByteReader& in, const Schema& schema);

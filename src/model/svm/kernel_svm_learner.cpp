@@ -103,6 +103,9 @@ FitResult learn(const SvmParams& given, const TrainingData& whole, const Context
   check_kernel_classes(whole.targets.labels.size());
   if (given.n_landmarks) svm::check_landmark_params(given, whole.task);
   const bool precomputed = given.kernel == Kernel::precomputed;
+  if (given.scale == Scaling::rank && given.kernel == Kernel::linear)
+    fail<ParameterError>(
+        "the scale rank would bend a linear kernel's equation; use another, or rbf");
   if (precomputed) check_kernel_matrix(given, whole.input->schema());
   SvmRows prepared = precomputed ? unchanged_rows(whole, context)
                                  : scaled_rows(whole, given.scale, given.impute, context);

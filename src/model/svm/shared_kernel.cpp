@@ -8,10 +8,7 @@
 
 namespace hingewood::model {
 
-bool SharedKernel::suits(const data::Preparation& other) const {
-  return preparation.fills == other.fills && preparation.centers == other.centers &&
-         preparation.divisors == other.divisors;
-}
+bool SharedKernel::suits(const data::Preparation& other) const { return preparation == other; }
 
 bool SharedKernel::serves(const Model& model) const {
   const KernelSvm* svm = model.kernel_svm();
@@ -29,6 +26,7 @@ Predictions SharedKernel::predict(const Model& model, RowList rows, const Extras
       extras.decisions,
       {predictions.classes, predictions.values, predictions.decisions, predictions.probabilities},
       context);
+  undo_log(model, predictions.values);
   return predictions;
 }
 
@@ -43,7 +41,8 @@ std::optional<SharedKernel> share_kernel(const Examples& examples, std::span<con
       rows * rows * sizeof(float) > bytes) {
     return std::nullopt;
   }
-  const Schema schema = data::fit_schema(examples.features, examples.categorical, weights);
+  const Schema schema =
+      data::fit_schema(examples.features, examples.categorical, weights, examples.text);
   const data::InputRows input(examples.features, schema, context);
   SvmRows prepared = scaled_rows({.input = &input, .targets = {.weights = weights}}, params.scale,
                                  params.impute, context);

@@ -100,7 +100,7 @@ SvmRows scaled_rows(const TrainingData& training, Scaling scale, bool impute,
   SvmRows prepared;
   if (scale == Scaling::none) {
     data::warn_of_uneven_scales(input, training.targets.weights, context);
-  } else {
+  } else if (scale != Scaling::rank) {
     prepared.weights = weights_without_wild_cells(training, scale, context);
   }
   prepared.preparation = data::fit_preparation(

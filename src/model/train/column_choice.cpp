@@ -7,6 +7,7 @@
 #include "data/cells/column_reading.hpp"
 #include "data/near_names.hpp"
 #include "data/prepare/unusable_columns.hpp"
+#include "data/words.hpp"
 #include "model/traits.hpp"
 #include "text/messages.hpp"
 
@@ -43,7 +44,9 @@ void keep_columns(const Schema& earlier, const Table& table, std::string_view ta
         has(roles.categorical, name))
       continue;
     options.use.push_back(name);
-    if (earlier.features[index].kind == ColumnKind::categorical) {
+    if (earlier.features[index].is_text() || has(options.text, name)) {
+      if (!has(options.text, name)) options.text.push_back(name);
+    } else if (earlier.features[index].kind == ColumnKind::categorical) {
       options.categorical.push_back(name);
     } else if (table.block() == nullptr && table.columns()[*place].kind() != ColumnKind::numeric) {
       fail(
@@ -92,7 +95,8 @@ TrainOptions with_own_names(const Table& table, std::string_view target, TrainOp
   const std::string own_target = own_name(table, target);
   for (std::string* name : {&options.weight, &options.group, &options.time})
     *name = own_name(table, *name);
-  for (auto* names : {&options.drop, &options.categorical, &options.use, &options.more_targets}) {
+  for (auto* names :
+       {&options.drop, &options.categorical, &options.use, &options.more_targets, &options.text}) {
     for (std::string& name : *names) name = table.names()[table.position(name)];
   }
   if ((!own_target.empty() && own_target == options.weight) ||
@@ -101,11 +105,17 @@ TrainOptions with_own_names(const Table& table, std::string_view target, TrainOp
                          text::quote(options.weight));
   }
   for (const std::string& name : column_roles(table, target, options).unused) {
-    if (std::ranges::count(options.use, name) == 0) continue;
+    if (std::ranges::count(options.use, name) + std::ranges::count(options.text, name) == 0)
+      continue;
     fail<ParameterError>(
         "column {} cannot be used, since it is dropped or is the target or the weight; name it "
         "once",
         text::quote(name));
+  }
+  for (const std::string& name : options.text) {
+    if (std::ranges::count(options.categorical, name) > 0)
+      fail<ParameterError>("column {} is both `text` and `categorical`; name it once",
+                           text::quote(name));
   }
   return options;
 }
@@ -122,6 +132,7 @@ ColumnRoles column_roles(const Table& table, std::string_view target, const Trai
                 [&](const auto& name) { return std::ranges::count(roles.unused, name) > 0; });
   roles.kept_columns.insert(roles.kept_columns.end(), roles.categorical.begin(),
                             roles.categorical.end());
+  roles.kept_columns.insert(roles.kept_columns.end(), options.text.begin(), options.text.end());
   return roles;
 }
 
@@ -155,8 +166,15 @@ TrainOptions choose_columns(const Table& table, std::string_view target, const P
   }
   if (table.block() != nullptr) return options;
 
-  const ColumnRoles roles = column_roles(table, target, options);
+  ColumnRoles roles = column_roles(table, target, options);
   const Table features = table.without(roles.unused);
+  for (const Column& column : features.columns()) {
+    if (!traits.encodes || std::ranges::count(roles.kept_columns, column.name()) > 0 ||
+        !data::holds_sentences(column))
+      continue;
+    options.text.push_back(column.name());
+    roles.kept_columns.push_back(column.name());
+  }
   if (!table.source().layout) warn_of_quantities_as_text(features, roles, context);
   std::vector<std::string> empty;
   for (const auto& [position, reason] :
@@ -164,6 +182,10 @@ TrainOptions choose_columns(const Table& table, std::string_view target, const P
     const std::string& name = options.drop.emplace_back(features.names()[position]);
     if (reason == "empty") {
       empty.push_back(name);
+    } else if (data::holds_sentences(features.columns()[position])) {
+      context.warn(fmt::format(
+          "left out column {}, which is free text; the models linear and svm learn from its words",
+          text::quote(name)));
     } else {
       context.warn(
           fmt::format("left out column {0}, which is {1}; to learn from it, give `use={0}`",

@@ -19,7 +19,8 @@ TrainOptions with_own_names(const Table& table, std::string_view target, TrainOp
 struct ColumnRoles {
   std::vector<std::string> unused;
   std::vector<std::string> categorical;
-  std::vector<std::string> kept_columns;  ///< Those to use, and the categorical ones.
+  std::vector<std::string>
+      kept_columns;  ///< Those to use, the categorical ones, and those of text.
 };
 
 /// `options` comes from `with_own_names`.

@@ -12,6 +12,7 @@
 #include "model/train/train.hpp"
 #include "model/train/training_checks.hpp"
 #include "model/train/wild_targets.hpp"
+#include "model/traits.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood::model {
@@ -82,6 +83,12 @@ namespace hingewood {
 
 using namespace model;
 
+TargetTransform parse_target_transform(std::string_view name) {
+  if (name != "none" && name != "log")
+    fail<ParameterError>("`target_transform` is {}; it must be none or log", text::quote(name));
+  return name == "log" ? TargetTransform::log : TargetTransform::none;
+}
+
 Examples examples_of(const Table& table, std::string_view target, const Params& params,
                      const TrainOptions& options, const Context& context) {
   const Task task = choose_task(table, target, options);
@@ -113,13 +120,25 @@ Examples examples_of(const Table& table, std::string_view target, const Params& 
       std::ranges::is_permutation(options.like->labels(), examples.classes.labels))
     examples.positive = options.like->labels()[*before];
   examples.rule = options.rule;
+  examples.text = chosen.text;
+  if (!examples.text.empty() && !traits_of(params, task).encodes) {
+    fail<ParameterError>(
+        "a tree cannot learn from the words of column {0}; use the model linear or svm, or give "
+        "`drop={0}`",
+        text::quote(examples.text.front()));
+  }
+  const Model* earlier = options.like ? &*options.like : options.warm_start;
+  examples.has_log_target = options.target_transform
+                                ? options.target_transform == TargetTransform::log
+                                : earlier != nullptr && earlier->has_log_target() &&
+                                      earlier->schema().target == target && task == Task::regress;
   examples.group = chosen.group;
   examples.time = chosen.time;
   if (examples.more_targets.empty()) {
     // Named now, so that every part of the rows has the same one.
     if (const auto positive = choose_positive(targets_of(examples), examples.positive))
       examples.positive = examples.classes.labels[*positive];
-    warn_of_wild_targets(examples, context);
+    if (!examples.has_log_target) warn_of_wild_targets(examples, context);
   }
   warn_of_uneven_targets(examples, context);
   for (const std::size_t row : options.held_out) {

@@ -68,6 +68,13 @@ std::uint64_t table_digest(const data::InputRows& input, const Context& context)
       digest += simd::vectorised([&] { return digest_of_rows(view, begin, end, factors); });
     });
   });
+  for (const auto& [column, words] : input.texts()) {
+    for (std::size_t row = 0; row < input.rows(); ++row) {
+      std::uint64_t own = column;
+      for (const auto [word, share] : words.cells(row)) own = Random(own + word).next();
+      digest += own;
+    }
+  }
   return digest;
 }
 

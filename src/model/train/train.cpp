@@ -1,6 +1,7 @@
 #include "model/train/train.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -85,6 +86,23 @@ void resolve_classes(Model::Parts& parts, const Table& features, const Classes& 
       parts.params);
 }
 
+std::vector<double> learnt_values(const Examples& examples) {
+  std::vector<double> values = examples.values;
+  if (!examples.has_log_target) return values;
+  if (examples.task != Task::regress || !examples.more_targets.empty())
+    fail<ParameterError>("`target_transform` applies to one target of numbers; leave it out");
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (values[row] <= 0 && (examples.weights.empty() || examples.weights[row] > 0)) {
+      fail(
+          "{}: the target is {}, which has no logarithm; correct it, or leave out "
+          "`target_transform`",
+          examples.features.place(row), values[row]);
+    }
+    values[row] = values[row] > 0 ? std::log(values[row]) : 0;
+  }
+  return values;
+}
+
 Model fit_examples(const Examples& examples, const Params& params, const FitChoices& choices,
                    const Context& context) {
   const Table& features = examples.features;
@@ -97,8 +115,15 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
   check_weights(features, targets.weights);
   check_values(features, targets.values);
 
+  std::vector<double> logarithms;
+  if (examples.has_log_target) targets.values = logarithms = learnt_values(examples);
+  if (choices.warm_start != nullptr &&
+      choices.warm_start->has_log_target() != examples.has_log_target)
+    fail<ParameterError>("the warm start has another `target_transform`; leave one of them out");
+
   Model::Parts parts;
   parts.task = task;
+  parts.has_log_target = examples.has_log_target;
   parts.params = params;
   parts.weight_column = examples.weight_column;
   parts.recipe = {features.source().settings,
@@ -113,7 +138,7 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
   const auto weightless = static_cast<std::size_t>(std::ranges::count(targets.weights, 0.0));
   TrainingRecord& record =
       parts.training.emplace(TrainingRecord{features.rows(), features.rows() - weightless});
-  parts.schema = data::fit_schema(features, examples.categorical, targets.weights);
+  parts.schema = data::fit_schema(features, examples.categorical, targets.weights, examples.text);
   parts.schema.target = examples.target;
   parts.schema.target_notation = examples.target_notation;
   parts.schema.table_columns = examples.table_columns;
@@ -124,8 +149,8 @@ Model fit_examples(const Examples& examples, const Params& params, const FitChoi
   // The only categories unseen here are those of rows without weight, which need no warning.
   const data::InputRows input(features, parts.schema, {.cancel = context.cancel});
   const TrainingData data = {
-      task,           &input,         targets,     parts.class_weights, choices.warm_start,
-      choices.kernel, choices.memory, more_targets};
+      task,           &input,         targets,      parts.class_weights,    choices.warm_start,
+      choices.kernel, choices.memory, more_targets, examples.has_log_target};
   with_threads(context, [&] {
     // A fold's model, which has a memory, is never reported on.
     if (choices.memory == nullptr) record.digest = table_digest(input, context);

@@ -20,6 +20,9 @@ struct FitChoices {
   PathMemory* memory = nullptr;          ///< Of fits that differ only in C.
 };
 
+/// A regressor's values as it is fitted to them. Throws if one has no logarithm, and should.
+std::vector<double> learnt_values(const Examples& examples);
+
 inline data::Targets targets_of(const Examples& examples) {
   data::Targets targets = {.weights = examples.weights};
   if (examples.task == Task::regress) targets.values = examples.values;

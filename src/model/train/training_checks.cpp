@@ -120,7 +120,7 @@ void check_categories(const Schema& schema, const Context& context) {
   for (const Feature& feature : schema.features) {
     // The empty name only records that training had missing values.
     const auto count = feature.categories.size() - std::ranges::count(feature.categories, "");
-    if (count <= context.limits.categories) continue;
+    if (count <= context.limits.categories || feature.is_text()) continue;
     fail_past_limit(fmt::format("column {}, with {} categories,", text::quote(feature.name), count),
                     context.limits, &Limits::categories);
   }
@@ -129,7 +129,7 @@ void check_categories(const Schema& schema, const Context& context) {
 void warn_of_identifiers(const Schema& schema, std::size_t rows,
                          std::span<const std::string> kept_columns, const Context& context) {
   for (const Feature& feature : schema.features) {
-    if (feature.categories.size() > std::max<std::size_t>(rows / 2, 50) &&
+    if (feature.categories.size() > std::max<std::size_t>(rows / 2, 50) && !feature.is_text() &&
         std::ranges::count(kept_columns, feature.name) == 0) {
       context.warn(fmt::format(
           "column {} has {} categories in {} rows, like an identifier; consider dropping it",

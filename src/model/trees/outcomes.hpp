@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
@@ -16,6 +17,11 @@ struct Outcome {
   std::span<const double> values;       ///< Each label's share, or the one value.
   std::size_t best = 0;                 ///< The predicted label.
 };
+
+/// A regression tree's node, in the target's unit.
+inline double node_value(const Model& model, double stored) {
+  return model.has_log_target() ? std::exp(stored) : stored;
+}
 
 /// `outputs` are the model's for one row or node, and must outlive the result.
 inline std::vector<Outcome> outcomes_of(const Model& model, std::span<const double> outputs) {

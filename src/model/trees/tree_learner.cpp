@@ -202,6 +202,20 @@ OutOfBagResults judge_out_of_bag(std::span<const Tree> trees, const tree::TreeDa
   return results;
 }
 
+/// The curve's errors cannot be put in the target's unit, and are dropped.
+void undo_log(OutOfBagResults& results, tree::TreeData data) {
+  std::vector<double> values(results.predictions.size());
+  std::vector<std::size_t> scored;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    values[row] = std::exp(data.values[row]);
+    results.predictions[row] = std::exp(results.predictions[row]);
+    if (!std::isnan(results.predictions[row])) scored.push_back(row);
+  }
+  data.values = values;
+  if (!scored.empty()) results.score = forest::r_squared(data, results.predictions, scored);
+  results.curve = {};
+}
+
 Forest grow_isolation_forest(const ForestParams& params, const TrainingData& training,
                              const Context& context) {
   const TreeInput converted(training, context);
@@ -246,6 +260,7 @@ Forest grow_forest(ForestParams params, const TrainingData& training, std::vecto
     std::ranges::move(grown, std::back_inserter(forest.trees));
   }
   forest.out_of_bag = judge_out_of_bag(forest.trees, data, params, context);
+  if (training.has_log_target) undo_log(forest.out_of_bag, data);
   forest.out_of_bag.rates = draws.rates();
   // A fold's model, which has a memory, is never asked for quantiles.
   if (params.quantiles && training.memory == nullptr)

@@ -51,6 +51,7 @@ double support_cell(const ReportData& data, std::span<const std::size_t> owners,
       });
   if (has_categories) return cell;
   const data::Preparation& steps = data.model->parts().preparation;
+  if (!steps.ranks.empty()) return steps.ranks[column].value_of(cell);
   return (cell * (steps.divisors.empty() ? 1 : steps.divisors[column])) +
          (steps.centers.empty() ? 0 : steps.centers[column]);
 }
@@ -201,11 +202,10 @@ void add_tube(const PlottedRows& plotted, const ColumnAxis& across, Report& out)
     return data.truth.values[rows[index]] - data.predictions.values[rows[index]];
   };
   for (std::size_t index = 0; index < rows.size(); ++index) heights[steps + index] += error(index);
-  const std::optional<double> epsilon = data.summary.epsilon;
+  const double epsilon = data.model->has_log_target() ? 0 : data.summary.epsilon.value_or(0);
   std::vector<double> extent = heights;
   for (std::size_t step = 0; step < steps; ++step)
-    extent.insert(extent.end(),
-                  {heights[step] - epsilon.value_or(0), heights[step] + epsilon.value_or(0)});
+    extent.insert(extent.end(), {heights[step] - epsilon, heights[step] + epsilon});
 
   const Notation& notation = data.schema().target_notation;
   const std::string held = plotted.held_text({&across.column, 1});
@@ -221,21 +221,21 @@ void add_tube(const PlottedRows& plotted, const ColumnAxis& across, Report& out)
     return points;
   };
   std::vector<Key> keys = {{"prediction", Symbol::line}};
-  const bool has_tube = epsilon.value_or(0) > 0;
+  const bool has_tube = epsilon > 0;
   if (has_tube) {
-    std::vector<Point> rim = along(*epsilon);
-    const std::vector<Point> lower = along(-*epsilon);
+    std::vector<Point> rim = along(epsilon);
+    const std::vector<Point> lower = along(-epsilon);
     svg.curve(rim, {muted, 1, true});
     svg.curve(lower, {muted, 1, true});
     rim.insert(rim.end(), lower.rbegin(), lower.rend());
     svg.area(path_through(rim), blue, 0.14);
     keys.insert(keys.end(),
-                {{"± " + score_text(Metric::mae, *epsilon, notation), Symbol::dashes, muted},
+                {{"± " + score_text(Metric::mae, epsilon, notation), Symbol::dashes, muted},
                  {"inside", Symbol::marker, blue},
                  {"outside", Symbol::marker, colour(1), 1}});
   }
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const std::size_t style = has_tube && std::abs(error(index)) > *epsilon ? 1 : 0;
+    const std::size_t style = has_tube && std::abs(error(index)) > epsilon ? 1 : 0;
     svg.symbol(plot.at(places[steps + index], heights[steps + index]), Symbol::marker,
                colour(style), style, 2.2);
   }

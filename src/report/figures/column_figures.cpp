@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/row_list.hpp"
+#include "data/schema.hpp"
 #include "report/figures/figures.hpp"
 
 namespace hingewood::reporting {
@@ -144,6 +145,7 @@ void add_effect_figures(const ReportData& data, Report& out) {
   std::vector<double> extent;
   for (const Importance& column : data.ranking.columns) {
     if (effects.size() == most_effects || (column.mean <= 0 && !effects.empty())) break;
+    if (data::is_text(data.schema(), column.column)) continue;
     const Effect& effect = effects.emplace_back(
         partial_dependence(*data.model, rows, column.column, points, weights, data.context));
     add_extent(effect, drawn_outputs(data, effect.output_names.size()), extent);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/trees/branches.hpp"
+#include "model/trees/outcomes.hpp"
 #include "report/figures/figures.hpp"
 
 namespace hingewood::reporting {
@@ -85,7 +86,9 @@ class TreePainter {
     svg_.rectangle(bar, faint);
     const std::size_t classes = tree_->class_count;
     if (classes == 0) {
-      const auto value = [&](std::size_t shown) { return statistics_.values[shown]; };
+      const auto value = [&](std::size_t shown) {
+        return model::node_value(*data_->model, statistics_.values[shown]);
+      };
       const auto [lowest, highest] = std::ranges::minmax(shown_, {}, value);
       const double range = value(highest) - value(lowest);
       bar.width *= range > 0 ? 0.04 + (0.96 * (value(node) - value(lowest)) / range) : 1;

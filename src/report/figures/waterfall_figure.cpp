@@ -165,7 +165,18 @@ bool add_row(const ReportData& data, std::size_t row, std::string name, Report& 
       found.classes.empty() ? value_text(found.values.front(), data.schema().target_notation)
                             : shortened(data.labels[predicted], 160),
       truth.empty() ? "" : fmt::format(" (true: {})", shortened(truth, 160)));
-  out.figures.emplace_back(waterfall_figure(*steps)).name = std::move(name);
+  Figure& figure = out.figures.emplace_back(waterfall_figure(*steps));
+  figure.name = std::move(name);
+  const auto words = word_effects(*data.model, table, 5, data.context).front();
+  const std::size_t output = words.empty() || words.front().values.size() == 1 ? 0 : predicted;
+  for (const WordEffect& effect : words) {
+    if (&effect == words.data()) {
+      figure.caption += fmt::format(" The words that add most, for or against ({}):",
+                                    output_titles(*data.model)[output]);
+    }
+    figure.caption += fmt::format(" {} {:+.2g}{}", shortened(effect.word, 160),
+                                  effect.values[output], &effect == &words.back() ? '.' : ',');
+  }
   return true;
 }
 
