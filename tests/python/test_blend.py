@@ -51,7 +51,7 @@ def test_it_is_the_weighted_mean_of_separate_fits(target, tmp_path):
 
 @pytest.mark.parametrize("target", ["price", "kind", "dear"])
 def test_it_explains_itself(target):
-    model, X, y = fitted(target)
+    model, X, _ = fitted(target)
     explanation = model.explain(X[:7])
     total = explanation.values.sum(axis=1) + explanation.base_values
     assert total == pytest.approx(outputs(model, X[:7]), abs=1e-4)
@@ -136,7 +136,8 @@ def test_refusals(members, message):
         fitted("kind", members)
 
 
-SMALL = "tree ccp_alpha=0 min_weight_fraction_leaf=0.01; forest n_estimators=3 min_weight_fraction_leaf=0.01"
+LEAVES = "min_weight_fraction_leaf=0.01"  # The check of class weights sets it for a tree too.
+SMALL = f"tree ccp_alpha=0 {LEAVES}; forest n_estimators=3 {LEAVES}"
 
 
 @parametrize_with_checks(
