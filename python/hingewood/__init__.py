@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from hingewood import _core, ensemble, kernel_approximation, model_selection, svm, tree
+from hingewood import _core, blend, ensemble, kernel_approximation, model_selection, svm, tree
 from hingewood._commands import compare, cv, evaluate, inspect
 from hingewood._core import Error, ParameterError, simd_target
 from hingewood._display import Figure
@@ -73,6 +73,7 @@ __all__ = [
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Report",
+    "blend",
     "compare",
     "conditional_entropy",
     "cv",

@@ -75,7 +75,7 @@ bool holds_sentences(const Column& column) {
       starts_word = code == ' ' || text::width(code) == 2;
     }
   }
-  return words >= (2 * small > words ? 3 : 8) * sampled;
+  return small >= 3 * sampled || words >= 8 * sampled;
 }
 
 void fit_vocabulary(Feature& feature, const Column& column, std::span<const double> weights) {

@@ -143,4 +143,5 @@ def test_the_newest_folder_has_the_current_format_and_all_of_it(tmp_path):
     written = set(re.findall(r'(?:section\(|tag = )"([A-Z]{4})"', code))
     assert {tag for path in folder.glob("*.hw") for tag in sections(path)} == documented == written
     kinds = {type(hingewood.load(path)).__name__ for path in folder.glob("*.hw")}
-    assert kinds == {*hingewood.svm.__all__, *hingewood.tree.__all__, *hingewood.ensemble.__all__}
+    modules = [hingewood.svm, hingewood.tree, hingewood.ensemble, hingewood.blend]
+    assert kinds == {name for module in modules for name in module.__all__}

@@ -81,6 +81,8 @@ def from_arrays():
         "ranges": hw.RandomForestRegressor(
             3, max_depth=2, random_state=0, conformal=True, quantiles=True
         ).fit(X, values, weights),
+        "ranks": hw.SVR(scale="rank").fit(X, values),
+        "blend_classifier": hw.BlendClassifier("linear loss=log; tree").fit(X, two),
         "sets": hw.LinearSVC(conformal=True).fit(X, three),
         "isolation": hw.IsolationForest(n_estimators=3, random_state=1).fit(X),
     }

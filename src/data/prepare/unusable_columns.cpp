@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "data/near_names.hpp"
+#include "data/words.hpp"
 
 namespace hingewood::data {
 namespace {
@@ -127,6 +128,7 @@ std::vector<UnusableColumn> unusable_columns(const Table& features,
   for (std::size_t position = 0; position < features.columns().size(); ++position) {
     const Column& column = features.columns()[position];
     if (std::ranges::count(kept_columns, column.name()) > 0) continue;
+    if (one_hot && holds_sentences(column)) continue;
     if (is_empty(column)) {
       empty.push_back({position, "empty"});
       unusable.push_back(empty.back());
