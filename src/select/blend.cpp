@@ -135,15 +135,18 @@ CvResult score_by_other_folds(const Outcomes& outcomes, std::span<const Predicti
 BlendChoice choose_blend(std::span<const Candidate> candidates, const CvScorer& scorer,
                          const Deadline& deadline, const Context& context) {
   const Examples& examples = *scorer.examples;
+  // Trees do not read words, and a constant would only blunt the mean.
+  const bool suits_trees = examples.text.size() < examples.features.width();
   std::vector<model::MemberParams> members;
   std::vector<Predictions> predictions;
   for (const auto& [candidate, made] : candidates) {
     if (deadline.has_passed()) break;
+    if (!suits_trees && !candidate.trees().empty()) continue;
     members.push_back({1, candidate.params()});
     const bool is_made = !made.values.empty() || !made.probabilities.empty();
     predictions.push_back(is_made ? made : out_of_fold(candidate, scorer, context));
   }
-  if (!members.empty() && !deadline.has_passed()) {
+  if (suits_trees && !members.empty() && !deadline.has_passed()) {
     members.push_back({1, extra_trees(examples.task, members.front().params)});
     predictions.push_back(
         score_out_of_fold(members.back().params, examples, scorer.folds, context).predictions);

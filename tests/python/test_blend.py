@@ -4,6 +4,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import hingewood as hw
@@ -62,6 +63,14 @@ def test_it_explains_itself(target):
     new, truth = table(seed=1)
     assert model.permutation_importance(new, truth[target]).to_frame()["name"].iloc[-1] == "shop"
     assert {"boundary", "waterfall"} <= set(model.report(new, truth[target]).figures)
+
+
+def test_sparse_values_add_up_too():
+    X, y = sparse.random_array((90, 1500), density=0.01, rng=0, format="csr"), np.arange(90) % 3
+    model = hw.BlendClassifier("svm; linear; forest n_estimators=3").fit(X, y)
+    explanation = model.explain(X[:4])
+    sums = np.column_stack([values.sum(axis=1) for values in explanation.values])
+    assert sums + explanation.base_values == pytest.approx(model.predict_proba(X[:4]), abs=1e-4)
 
 
 def test_it_gives_ranges_and_what_ifs():

@@ -52,3 +52,15 @@ def test_a_given_parameter_stays(frame):
 def test_refusals(frame, arguments, words):
     with pytest.raises(hingewood.ParameterError, match=words):
         hingewood.train(frame, "y", **arguments)
+
+
+def test_a_regressors_search_keeps_the_points_that_lead_on_one_fold():
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(2, 1500))
+    rows = pd.DataFrame({"a": a, "b": b, "y": np.sin(2 * a) * b + random.normal(0, 0.3, 1500)})
+    raced = hingewood.train(rows, "y", tune=True).tuning_
+    whole = hingewood.train(
+        rows, "y", grid={"C": [0.5, 2, 8, 32], "gamma": [0.125, 0.5, 2]}
+    ).tuning_
+    assert len(raced["trials"]) < 8
+    assert raced["best"]["score"] == pytest.approx(whole["best"]["score"], rel=0.02)

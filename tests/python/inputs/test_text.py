@@ -100,3 +100,8 @@ def test_refusals():
             call()
     with pytest.warns(UserWarning, match="linear and svm learn from its words"):
         hw.train(rows, "liked", "forest")
+
+
+def test_a_blend_of_nothing_but_text_has_no_trees():
+    members = hw.compare(reviews(), "liked", blend=True).best.members_
+    assert {type(member) for _, member in members} == {hw.SVC, hw.LinearSVC}
