@@ -96,7 +96,7 @@ std::string worst_listing(const Evaluation& evaluation) {
   std::ranges::copy(evaluation.kept, std::back_inserter(rows[0]));
   rows[0].insert(rows[0].end(),
                  {if_any(!evaluation.worst.front().truth.empty(), "True"), "Predicted"});
-  rows[0].push_back(regresses ? "Error" : (detects ? "Decision value" : "Loss"));
+  rows[0].emplace_back(regresses ? "Error" : (detects ? "Decision value" : "Loss"));
   rows[0].push_back(if_any(!detects, "Share of the " + evaluation.loss));
   std::string numbers;
   double share = 0;

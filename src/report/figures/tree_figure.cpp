@@ -72,8 +72,8 @@ class TreePainter {
     if (tree_->class_count == 0) return "";
     const bool in_bits = tree_->criterion == Criterion::entropy;
     double gain = statistics_.impurities[node];
-    const std::string text = fmt::format("{} {:.3f}{}", in_bits ? "entropy" : "Gini impurity",
-                                         std::abs(gain), in_bits ? " bits" : "");
+    std::string text = fmt::format("{} {:.3f}{}", in_bits ? "entropy" : "Gini impurity",
+                                   std::abs(gain), in_bits ? " bits" : "");
     if (tree_->nodes[node].is_leaf) return text;
     for (const model::Branch& branch : namer_.branches(node))
       gain -= statistics_.impurities[branch.node] * statistics_.weights[branch.node] /
