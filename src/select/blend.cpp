@@ -120,8 +120,10 @@ CvResult score_by_other_folds(const Outcomes& outcomes, std::span<const Predicti
     const std::size_t count = fold.held_out.size();
     Outcomes others = outcomes;
     std::fill_n(&others.weights[begin], count, 0.0);
-    metrics::append(pooled,
-                    rows_of(model::weighted_mean(fit_weights(others), predictions), begin, count));
+    std::vector<Predictions> own;
+    own.reserve(predictions.size());
+    for (const Predictions& member : predictions) own.push_back(rows_of(member, begin, count));
+    metrics::append(pooled, model::weighted_mean(fit_weights(others), own));
     begin += count;
   }
   if (scorer.examples->has_log_target) {
@@ -151,7 +153,8 @@ BlendChoice choose_blend(std::span<const Candidate> candidates, const CvScorer& 
     predictions.push_back(
         score_out_of_fold(members.back().params, examples, scorer.folds, context).predictions);
   }
-  if (members.size() < 2) fail("time_limit left no time for its members");
+  if (members.size() < 2 && deadline.has_passed()) fail("time_limit left no time for its members");
+  if (members.size() < 2) fail("fewer than two models suit these columns");
 
   std::vector<std::size_t> rows;
   for (const Split& fold : scorer.folds)
