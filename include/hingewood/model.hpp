@@ -184,10 +184,14 @@ class Model {
   /// One for each decision function of an SVM.
   [[nodiscard]] std::span<const FitReport> reports() const;
 
+  /// With a `cell_size`: one for each cell, whose machines it sums. Empty for an exact model.
+  [[nodiscard]] std::vector<FitReport> cell_reports() const;
+
   /// One for each decision function of an SVM that classifies.
   [[nodiscard]] std::vector<Contrast> contrasts() const;
 
-  /// Each is null for any other kind of model, and lives as long as any copy of this model.
+  /// Each is null for any other kind of model, such as one with cells, and lives as long as any
+  /// copy of this model.
   [[nodiscard]] const KernelSvm* kernel_svm() const;
   [[nodiscard]] const LinearSvm* linear_svm() const;
 

@@ -57,6 +57,9 @@ struct SvmParams {
   std::optional<std::int64_t> n_landmarks = std::nullopt;
   LandmarkMethod landmark_method = LandmarkMethod::kmeans;
   bool conformal = false;
+  std::optional<std::int64_t> cell_size = std::nullopt;
+
+  static constexpr std::int64_t automatic_cell_size = 0;  ///< What "auto" spells.
 };
 
 }  // namespace hingewood

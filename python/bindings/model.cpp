@@ -140,6 +140,7 @@ void bind_model(nb::module_& module) {
            [](const Model& model) {
              return std::vector(model.reports().begin(), model.reports().end());
            })
+      .def("cell_reports", &Model::cell_reports)
       .def("report", [](const Model& model) { return combine(model.reports()); })
       // The target's column may hold anything when rows are only predicted.
       .def("read_options",

@@ -94,6 +94,28 @@ void bind_rounds(nb::module_& module) {
       });
 }
 
+void bind_cells(nb::module_& module) {
+  module.def("route_partition",
+             [](const PartitionPlan& plan, const Examples& partition, std::size_t index,
+                const nb::bytes& basis, std::size_t groups, Job& job) {
+               nb::list pieces;
+               for (const std::string& piece :
+                    job.call(route_partition, plan, partition, index, view_of(basis), groups))
+                 pieces.append(to_bytes(piece));
+               return pieces;
+             });
+  module.def("fit_group", [](const PartitionPlan& plan, const nb::bytes& basis,
+                             const std::vector<nb::bytes>& pieces, std::size_t group,
+                             std::size_t groups, double time_limit, Job& job) {
+    return to_bytes(
+        job.call(fit_group, plan, view_of(basis), copies_of(pieces), group, groups, time_limit));
+  });
+  module.def("join_groups", [](const PartitionPlan& plan, const nb::bytes& basis,
+                               const std::vector<nb::bytes>& groups, Job& job) {
+    return job.call(join_groups, plan, view_of(basis), copies_of(groups));
+  });
+}
+
 void bind_ranges(nb::module_& module) {
   module.def("grow_trees",
              [](const PartitionPlan& plan, const Examples& rows, std::size_t begin, std::size_t end,
@@ -111,6 +133,7 @@ void bind_partitions(nb::module_& module) {
   bind_plan(module);
   bind_basis(module);
   bind_rounds(module);
+  bind_cells(module);
   bind_ranges(module);
 }
 

@@ -81,6 +81,7 @@ def _check_rule(model: Any) -> None:
     _refuse(model._model.costs(), "costs", "fit again without them")
     _refuse(values.get("voting") == "hard", 'voting="hard"', 'fit with "soft"')
     _refuse(values.get("n_landmarks"), "n_landmarks", "fit the exact model")
+    _refuse(values.get("cell_size"), "cell_size", "fit the exact model")
     _refuse(values.get("probability"), "our sigmoids for probability", "fit without it")
     _refuse(values.get("loss") == "log", 'loss="log"', "fit its LogisticRegression")
     _refuse(callable(getattr(model, "kernel", None)), "a callable kernel", 'use "precomputed"')

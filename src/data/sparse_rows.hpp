@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -27,5 +28,8 @@ struct SparseRows {
     return Matrix::sparse(std::move(values), std::move(indices), std::move(starts), columns);
   }
 };
+
+/// The rows of one matrix after another, as wide as the first: sparse or double if any is.
+Matrix stack(std::span<const Matrix> parts);
 
 }  // namespace hingewood::data

@@ -18,6 +18,7 @@
 #include "model/train/train.hpp"
 #include "model/train/training_checks.hpp"
 #include "svm/approximate/landmark_fit.hpp"
+#include "svm/local/cell_choice.hpp"
 #include "text/messages.hpp"
 
 namespace hingewood {
@@ -172,10 +173,10 @@ void check_partitioned(const Params& params, Task task) {
       Overloaded{
           [&](const BlendParams&) { refuse(true, "a blend", "fit one of its members"); },
           [&](const SvmParams& svm) {
-            refuse(!svm.n_landmarks, "an exact kernel fit",
-                   "use SVC or SVR with n_landmarks, such as 1000, or a linear SVM");
+            refuse(!svm.n_landmarks && !svm.cell_size, "an exact kernel fit",
+                   "use SVC or SVR with cell_size or n_landmarks, or a linear SVM");
             refuse(svm.scale == Scaling::rank, "the scale rank", "use another");
-            svm::check_landmark_params(svm, task);
+            (svm.cell_size ? svm::check_cell_params : svm::check_landmark_params)(svm, task);
             refuse(svm.probability, "probability", "leave it off, and use the decision values");
           },
           [&](const LinearParams& linear) {

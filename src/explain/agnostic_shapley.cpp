@@ -158,13 +158,13 @@ void write_gains(std::span<const Gains> all, std::size_t draws, const RowEntries
 
 /// The orders that each row gets if the votes of many classes would make the usual work take
 /// minutes, and else zero. The work allowed is in proportion to `samples`.
-std::size_t capped_orders(const SvmGame& game, const model::KernelModel& svm, std::size_t columns,
-                          bool are_few, std::size_t samples) {
+std::size_t capped_orders(const SvmGame& game, std::size_t columns, bool are_few,
+                          std::size_t samples) {
   constexpr std::size_t most_classes = 10;
   constexpr double products_per_sample = 4e8;
   constexpr double fewest_orders = 4;
   if (!game.counts_votes || game.classes <= most_classes) return 0;
-  const std::size_t products = svm.operations_per_row() + (20 * svm.intercepts().size());
+  const std::size_t products = game.svm->operations_per_row() + (20 * game.svm->values_per_row());
   const double affordable = products_per_sample * static_cast<double>(samples) /
                             (static_cast<double>(products) * static_cast<double>(game.rows.rows()));
   const std::size_t usual = are_few ? game.background.rows() << columns : samples * columns;
@@ -236,8 +236,8 @@ void write_few_orders(const SvmGame& game, std::size_t row, std::size_t orders, 
 
 }  // namespace
 
-void explain_agnostic(const SvmGame& game, const model::KernelModel& svm,
-                      const ExplainOptions& options, Explanation& out, const Context& context) {
+void explain_agnostic(const SvmGame& game, const KernelSvm* whole, const ExplainOptions& options,
+                      Explanation& out, const Context& context) {
   const std::size_t rows = game.rows.rows();
   std::size_t most_columns = out.is_sparse() ? 0 : out.feature_names.size();
   for (std::size_t row = 0; row < rows; ++row)
@@ -246,7 +246,7 @@ void explain_agnostic(const SvmGame& game, const model::KernelModel& svm,
   const std::size_t usual_columns =
       block_count(out.first_entry(rows), std::max<std::size_t>(rows, 1));
   const std::size_t others = game.background.rows();
-  const std::size_t capped = capped_orders(game, svm, usual_columns, are_few, options.samples);
+  const std::size_t capped = capped_orders(game, usual_columns, are_few, options.samples);
   const bool is_exact = capped == 0 && are_few;
   const std::size_t draws = std::max<std::size_t>(block_count(options.samples, 2 * others), 2);
   const std::size_t orders = capped > 0 ? capped : 2 * draws * others;
@@ -255,10 +255,9 @@ void explain_agnostic(const SvmGame& game, const model::KernelModel& svm,
   if (capped > 0 && capped < options.samples) out.method += " (fewer rows would each get more)";
   out.errors.resize(is_exact ? 0 : out.values.size());
   std::optional<RbfOrders> rbf;
-  const KernelSvm& fitted = svm.svm();
-  if (!is_exact && capped == 0 && fitted.kernel.kind == Kernel::rbf &&
-      !fitted.support_vectors.is_sparse())
-    rbf.emplace(game, fitted, context);
+  if (!is_exact && capped == 0 && whole != nullptr && whole->kernel.kind == Kernel::rbf &&
+      !whole->support_vectors.is_sparse())
+    rbf.emplace(game, *whole, context);
   ProgressMeter progress(context, std::vector<double>(rows, 1));
   // The errors are variances until the end.
   parallel_for(rows, [&](std::size_t row) {

@@ -55,13 +55,8 @@ void explain_blend(const Model& blend, const Table& table, ExplainOptions option
   out.method = "the weighted mean of the members' values";
   bool is_approximate = false;
   for (const auto& [weight, member] : model::averaged_members(blend)) {
-    const model::SvmModel* svm = model::visit_kind(
-        member, [](const model::SvmModel& own) { return own.has_probabilities() ? &own : nullptr; },
-        [](const model::TreesModel&) -> const model::SvmModel* { return nullptr; },
-        [](const model::BlendModel&) -> const model::SvmModel* { return nullptr; });
-    options.decisions = svm != nullptr && svm->aggregates_votes(Decisions::per_class)
-                            ? Decisions::pairwise
-                            : Decisions::per_class;
+    const model::SvmModel* svm = member.has_probabilities() ? model::svm_of(member) : nullptr;
+    options.decisions = model::counts_votes(member) ? Decisions::pairwise : Decisions::per_class;
     Explanation own = explain(member, table, options, quiet);
     is_approximate = is_approximate || svm != nullptr || !own.errors.empty();
     const auto add = [factor = weight](std::span<const double> values, std::span<double> sums) {

@@ -64,9 +64,7 @@ std::vector<std::string> output_titles(const Model& model, Decisions decisions) 
   std::string_view kind = model.has_decisions() ? "Decision value for " : "Probability of ";
   if (model.task() == Task::regress)
     kind = model.schema().target.empty() && model.targets().empty() ? "The " : "Predicted ";
-  if (model.kernel_svm() != nullptr && model.labels().size() > 2 &&
-      decisions != Decisions::pairwise)
-    kind = "Votes for ";
+  if (model::counts_votes(model) && decisions != Decisions::pairwise) kind = "Votes for ";
   for (std::string& title : titles) title.insert(0, kind);
   return titles;
 }
@@ -140,6 +138,7 @@ Explanation explain(const Model& model, const Table& table, const ExplainOptions
           refuse_precomputed(svm);
           explain_kernel_svm(game(svm), svm, options, out, context);
         },
+        [&](const model::LocalModel& svm) { explain_local_svm(game(svm), options, out, context); },
         [&](const model::LinearModel& svm) {
           refuse_pairwise();
           explain_linear_svm(game(svm), options, out, context);

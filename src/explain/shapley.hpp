@@ -63,12 +63,14 @@ void refuse_precomputed(const model::KernelModel& svm);
 
 void explain_kernel_svm(const SvmGame& game, const model::KernelModel& svm,
                         const ExplainOptions& options, Explanation& out, const Context& context);
+void explain_local_svm(const SvmGame& game, const ExplainOptions& options, Explanation& out,
+                       const Context& context);
 void explain_linear_svm(const SvmGame& game, const ExplainOptions& options, Explanation& out,
                         const Context& context);
 
 /// From the outputs alone. It tries every subset of few columns, and else samples their orders.
-/// `out` has its base values.
-void explain_agnostic(const SvmGame& game, const model::KernelModel& svm,
-                      const ExplainOptions& options, Explanation& out, const Context& context);
+/// `out` has its base values. `whole` is the one machine that gives the outputs, or null.
+void explain_agnostic(const SvmGame& game, const KernelSvm* whole, const ExplainOptions& options,
+                      Explanation& out, const Context& context);
 
 }  // namespace hingewood::explaining

@@ -234,8 +234,15 @@ void explain_kernel_svm(const SvmGame& game, const model::KernelModel& svm,
   } else if (!game.counts_votes && svm.svm().kernel.kind == Kernel::rbf) {
     explain_rbf(game, svm.svm(), out, context);
   } else {
-    explain_agnostic(game, svm, options, out, context);
+    explain_agnostic(game, &svm.svm(), options, out, context);
   }
+  out.method += against_background(game, options, out);
+}
+
+void explain_local_svm(const SvmGame& game, const ExplainOptions& options, Explanation& out,
+                       const Context& context) {
+  add_base_values(game, out, context);
+  explain_agnostic(game, nullptr, options, out, context);
   out.method += against_background(game, options, out);
 }
 

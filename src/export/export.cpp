@@ -82,7 +82,14 @@ std::string export_svm(const Model& model, const Svm& svm, ExportFormat format,
                        std::string_view name, const Context& context) {
   if (format == ExportFormat::dot)
     fail<ParameterError>("dot draws one tree; for an SVM use report");
-  if (format == ExportFormat::libsvm) return to_libsvm(model, svm, context);
+  if (format == ExportFormat::libsvm) {
+    if constexpr (std::same_as<Svm, model::LocalModel>) {
+      fail<ParameterError>(
+          "a LIBSVM file holds one machine, and cell_size makes many; export as c");
+    } else {
+      return to_libsvm(model, svm, context);
+    }
+  }
   const SvmFunctions functions(model, svm);
   if (format == ExportFormat::json) return to_json(model, functions);
   return to_c(model, functions, name, context);
@@ -171,6 +178,7 @@ std::string export_model(const Model& model, ExportFormat format, const ExportOp
   return model::visit_kind(
       chosen,
       [&](const model::KernelModel& svm) { return export_svm(chosen, svm, format, name, context); },
+      [&](const model::LocalModel& svm) { return export_svm(chosen, svm, format, name, context); },
       [&](const model::LinearModel& svm) { return export_svm(chosen, svm, format, name, context); },
       [&](const model::TreesModel& trees) {
         return export_trees(chosen, trees, format, name, context);

@@ -108,7 +108,7 @@ Json describe(const Matrix& matrix) {
 
 Json describe_functions(const SvmFunctions& svm) {
   const model::SvmModel& fitted = *svm.fitted;
-  std::vector<std::vector<std::size_t>> vectors(fitted.intercepts().size());
+  std::vector<std::vector<std::size_t>> vectors(fitted.reports().size());
   std::vector<std::vector<double>> coefficients(vectors.size());
   for (const auto& term : svm.terms) {
     vectors[term.function].push_back(term.vector);
@@ -123,7 +123,7 @@ Json describe_functions(const SvmFunctions& svm) {
     functions.push_back(
         {{"positive", sides ? Json(sides->positive) : Json()},
          {"negative", sides && sides->negative != Contrast::rest ? Json(sides->negative) : Json()},
-         {"intercept", fitted.intercepts()[index]},
+         {"intercept", svm.cells ? Json() : Json(fitted.intercepts()[index])},
          {"vectors", vectors[index]},
          {"coefficients", coefficients[index]},
          {"calibration",
@@ -142,12 +142,27 @@ Json describe(const KernelFunction& kernel) {
           {"coef0", kernel.coef0}};
 }
 
+Json describe(const SvmFunctions::Cells& cells) {
+  Json nodes = Json::array();
+  for (const auto& [reach, right, plane] : cells.tree->nodes) {
+    nodes.push_back({{"reach", reach},
+                     {"right", right},
+                     {"columns", plane.columns},
+                     {"normal", plane.normal},
+                     {"offset", plane.offset}});
+  }
+  return {{"nodes", std::move(nodes)},
+          {"vector_starts", cells.vector_starts},
+          {"intercepts", cells.intercepts}};
+}
+
 Json describe(const SvmFunctions& svm) {
   return {{"rule", name_of(svm.rule, {"value", "inlier", "sign", "votes", "scores", "highest",
                                       "probability"})},
           {"scheme", name_of(svm.fitted->scheme(), {"pairs", "rest"})},
           {"kernel", svm.kernel ? describe(*svm.kernel) : Json()},
-          {"approximate", svm.has_landmarks},
+          {"approximate", svm.has_landmarks || svm.cells},
+          {"cells", svm.cells ? describe(*svm.cells) : Json()},
           {"vectors", describe(svm.vectors)},
           {"functions", describe_functions(svm)},
           {"background", describe(svm.fitted->background().saved)}};

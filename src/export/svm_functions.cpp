@@ -1,8 +1,10 @@
 #include "export/svm_functions.hpp"
-#include "data/sparse_rows.hpp"
 
 #include <map>
 #include <utility>
+
+#include "data/schema.hpp"
+#include "data/sparse_rows.hpp"
 
 namespace hingewood::exporting {
 namespace {
@@ -51,6 +53,28 @@ SvmFunctions::SvmFunctions(const Model& model, const model::KernelModel& own)
       rule(rule_of(model, own)),
       has_landmarks(own.svm().has_landmarks) {
   if (!own.is_linear() && !own.is_precomputed()) kernel = own.svm().kernel;
+}
+
+SvmFunctions::SvmFunctions(const Model& model, const model::LocalModel& own)
+    : fitted(&own), rule(rule_of(model, own)), kernel(own.svm().kernel) {
+  Cells& all = cells.emplace(Cells{&own.svm().tree});
+  // The empty one gives the width, even if every cell is a constant.
+  std::vector<Matrix> parts = {
+      Matrix::dense(std::vector<float>(), 0, data::encoded_width(model.schema()))};
+  for (const svm::CellMachine& cell : own.svm().cells) {
+    const auto targets = cell.targets(own.svm().class_count);
+    std::vector<double> intercepts = cell.constants(own.svm().class_count);
+    for (std::size_t index = 0; index < targets.size(); ++index)
+      intercepts[targets[index].function] = targets[index].sign * cell.svm.intercepts[index];
+    all.intercepts.insert(all.intercepts.end(), intercepts.begin(), intercepts.end());
+    for (const Term& term : svm::expand(cell.svm).terms) {
+      const auto [function, sign] = targets[term.function];
+      terms.push_back({all.vector_starts.back() + term.vector, function, sign * term.weight});
+    }
+    parts.push_back(cell.svm.support_vectors);
+    all.vector_starts.push_back(all.vector_starts.back() + parts.back().rows());
+  }
+  vectors = data::stack(parts);
 }
 
 SvmFunctions::SvmFunctions(const Model& model, const model::LinearModel& own)

@@ -7,6 +7,7 @@
 #include "model/blend/blend_model.hpp"
 #include "model/svm/kernel_model.hpp"
 #include "model/svm/linear_model.hpp"
+#include "model/svm/local_model.hpp"
 #include "model/trees/trees_model.hpp"
 
 namespace hingewood::model {
@@ -27,7 +28,7 @@ concept FittedKind = requires(const Kind kind, Batch batch, Decisions wanted, Ou
 template <FittedKind... Kinds>
 using OneOf = std::variant<Kinds...>;
 
-using Fitted = OneOf<KernelModel, LinearModel, TreesModel, BlendModel>;
+using Fitted = OneOf<KernelModel, LocalModel, LinearModel, TreesModel, BlendModel>;
 using FittedPtr = std::shared_ptr<const Fitted>;
 
 template <class Kind, class... Arguments>

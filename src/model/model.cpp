@@ -12,6 +12,7 @@
 #include "model/libsvm/unknown_width.hpp"
 #include "model/parts.hpp"
 #include "model/streaming.hpp"
+#include "svm/local/local_fit.hpp"
 
 namespace hingewood::model {
 namespace {
@@ -263,6 +264,11 @@ bool Model::has_probabilities() const {
 
 std::span<const FitReport> Model::reports() const {
   return visit_kind(*this, [](const auto& kind) { return kind.reports(); });
+}
+
+std::vector<FitReport> Model::cell_reports() const {
+  const auto* kind = std::get_if<LocalModel>(parts_->fitted.get());
+  return kind == nullptr ? std::vector<FitReport>() : svm::cell_reports(kind->svm().cells);
 }
 
 std::vector<Contrast> Model::contrasts() const {

@@ -49,6 +49,20 @@ decltype(auto) visit_kind(const Model& model, const Visitors&... visitors) {
   return std::visit(Overloaded{visitors...}, *model.parts().fitted);
 }
 
+/// What SVMs share, or null for any other kind.
+inline const SvmModel* svm_of(const Model& model) {
+  return visit_kind(
+      model, [](const SvmModel& svm) { return &svm; },
+      [](const TreesModel&) -> const SvmModel* { return nullptr; },
+      [](const BlendModel&) -> const SvmModel* { return nullptr; });
+}
+
+/// Whether a class's score comes from its pairs with the other classes.
+inline bool counts_votes(const Model& model) {
+  const SvmModel* svm = svm_of(model);
+  return svm != nullptr && svm->aggregates_votes(Decisions::per_class);
+}
+
 /// Throws `ParameterError` if the model has several targets. `what` needs one.
 void require_one_target(const Model& model, std::string_view what);
 

@@ -127,7 +127,8 @@ Json describe(const Model& model, const Summary& summary) {
     object["members"].emplace_back(describe(member, summarise(member)))["weight"] = share;
   if (model.most_coverage() > 0) object["most_coverage"] = model.most_coverage();
   if (const auto& svm = summary.expansion) {
-    object["approximate"] = svm->has_landmarks;
+    object["approximate"] = svm->is_approximate();
+    if (svm->cells > 0) object["cells"] = svm->cells;
     object[svm->has_landmarks ? "landmarks" : "support_vectors"] = svm->vectors;
   }
   if (summary.trees) describe_trees(*summary.trees, object);
@@ -135,7 +136,7 @@ Json describe(const Model& model, const Summary& summary) {
     const FitReport& report = *summary.fit;
     object["objective"] = number(report.objective);
     object["dual_objective"] = report.dual_objective;
-    object["duality_gap"] = report.duality_gap();
+    object["duality_gap"] = summary.duality_gap();
     object["converged"] = report.converged;
     object["iterations"] = report.iterations;
   }

@@ -137,11 +137,16 @@ TextRows svm_summary(const Model& model, const Summary& summary) {
     } else {
       rows.push_back({"Support vectors", count});
     }
+    if (svm->cells > 0) {
+      rows.push_back({"Cells", with_commas(svm->cells) +
+                                   "; the model is approximate: the objective is the sum of the "
+                                   "cells', and the gap is the worst cell's"});
+    }
   }
   if (summary.fit) {
     const FitReport& report = *summary.fit;
     rows.push_back({"Objective", fmt::format("{:.7g}, relative duality gap {:.1e}, {}",
-                                             report.objective, report.duality_gap(),
+                                             report.objective, summary.duality_gap(),
                                              report.converged ? "converged" : "not converged")});
   }
   return rows;
@@ -151,7 +156,8 @@ TextRows svm_details(const Model& model, const Summary& summary) {
   TextRows rows;
   if (model.reports().size() > 1) return rows;
   // A linear function's intercept is in its equation, in other units.
-  if (summary.expansion && summary.expansion->kernel.kind != Kernel::linear) {
+  if (summary.expansion && summary.expansion->kernel.kind != Kernel::linear &&
+      !summary.intercepts.empty()) {
     rows.push_back({"Intercept", fmt::format("{:.6g}, added to the sum over the kernel's values",
                                              summary.intercepts.front())});
   }

@@ -66,8 +66,8 @@ TextRows summary_rows(const Model& model, const Summary& summary, bool task_infe
     rows.push_back(
         {fmt::format("{:.0f}% of it", 100 * weight),
          fmt::format("{}, {}", model_name(member.params()), changed_params(member.params()))});
-    if (const auto fit = summarise(member).fit)
-      rows.back()[1] += fmt::format("; relative duality gap {:.2g}", fit->duality_gap());
+    if (const Summary own = summarise(member); own.fit)
+      rows.back()[1] += fmt::format("; relative duality gap {:.2g}", own.duality_gap());
   }
   if (model.has_log_target())
     rows.push_back({"Fitted to", "the target's logarithm, which is the unit of its parameters"});

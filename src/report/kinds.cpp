@@ -16,7 +16,7 @@ std::vector<double> weight_importances(const ReportData& data, const Model& mode
   const Schema& schema = data.schema();
   const std::vector<std::size_t> owners = explaining::raw_columns(schema);
   const std::size_t width = owners.size();
-  const std::size_t functions = model.reports().size();
+  const std::size_t functions = weights.rows();
   const Table table = data.sample_table(data.rows.block() != nullptr ? 2000 : 200);
   const data::InputRows input(table, schema, data.context);
   const Matrix rows = explaining::prepared_rows(model, input, data.context);
@@ -98,6 +98,7 @@ KindFigures figures_for(const Model& model) {
   return model::visit_kind(
       model,
       [&](const model::KernelModel& kernel) -> KindFigures {
+        const Kernel kind = kernel.svm().kernel.kind;
         const Matrix& vectors = kernel.svm().support_vectors;
         const std::size_t cost = (vectors.stored_count() * (vectors.is_sparse() ? 8 : 1)) +
                                  (vectors.rows() * (30 + (4 * model.labels().size())));
@@ -105,7 +106,14 @@ KindFigures figures_for(const Model& model) {
                 .rank_columns = std::bind_front(rank_by_weights, std::cref(kernel)),
                 .has_columns = !kernel.is_precomputed(),
                 .counts_votes = kernel.aggregates_votes(Decisions::per_class),
+                .samples_orders = kind == Kernel::poly || kind == Kernel::sigmoid,
                 .expansion = &kernel.svm()};
+      },
+      [&](const model::LocalModel& local) -> KindFigures {
+        return {.row_cost = 4 * static_cast<double>(local.operations_per_row()),
+                .rank_columns = std::bind_front(rank_by_weights, std::cref(local)),
+                .counts_votes = local.aggregates_votes(Decisions::per_class),
+                .samples_orders = true};
       },
       [](const model::LinearModel& linear) -> KindFigures {
         return {.rank_columns = std::bind_front(rank_by_weights, std::cref(linear))};

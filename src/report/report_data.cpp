@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "core/row_list.hpp"
 #include "metrics/scores.hpp"
+#include "model/parts.hpp"
 #include "model/truth_reader.hpp"
 
 namespace hingewood::reporting {
@@ -118,7 +119,7 @@ std::string output_title(const Model& model) {
   if (model.labels().size() == 2)
     return (model.has_decisions() ? "decision value for " : "probability of ") + model.labels()[1];
   if (!model.has_decisions()) return "probability";
-  return model.kernel_svm() != nullptr ? "votes for the class" : "decision value for the class";
+  return model::counts_votes(model) ? "votes for the class" : "decision value for the class";
 }
 
 Notation output_notation(const Model& model) {

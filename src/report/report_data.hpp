@@ -36,7 +36,8 @@ struct KindFigures {
   std::function<Ranking(const ReportData&)> rank_columns;
   bool has_columns = true;  ///< A precomputed kernel has none to draw or to explain by.
   bool has_steps = false;   ///< Whether the outputs jump, so that there is nothing to interpolate.
-  bool counts_votes = false;  ///< Whether a class's score comes from its pairs with the others.
+  bool counts_votes = false;    ///< Whether a class's score comes from its pairs with the others.
+  bool samples_orders = false;  ///< Whether Shapley values take a prediction for each column.
   const KernelSvm* expansion = nullptr;  ///< Whose vectors are drawn, and make Shapley values slow.
   const Tree* tree = nullptr;            ///< The one to draw.
 };

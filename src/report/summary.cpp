@@ -39,10 +39,15 @@ std::string size_and_settings(const ReportData& data) {
   if (summary.nu) settings.push_back("nu " + number_text(*summary.nu));
   if (expansion->kernel.kind != Kernel::linear && expansion->kernel.kind != Kernel::precomputed)
     settings.push_back("gamma " + number_text(expansion->kernel.gamma));
+  const std::string keeps =
+      expansion->cells == 0
+          ? "keeps"
+          : fmt::format("is approximate: it has a machine in each of {}, which keep",
+                        count_text(expansion->cells, "cell"));
   return fmt::format(
       "It has the {} kernel{}{}, and {} {}.", to_text(get_param(data.model->params(), "kernel")),
       settings.empty() ? "" : " with ", listed(settings),
-      expansion->has_landmarks ? "is approximate: it works through" : "keeps",
+      expansion->has_landmarks ? "is approximate: it works through" : keeps,
       count_text(expansion->vectors, expansion->has_landmarks ? "landmark" : "support vector"));
 }
 
@@ -186,7 +191,7 @@ void add_main_columns(const ReportData& data, Report& out) {
 void add_duality_gap(const Summary& summary, Report& out) {
   if (!summary.fit) return;
   const FitReport& fit = *summary.fit;
-  const double gap = fit.duality_gap();
+  const double gap = summary.duality_gap();
   out.summary.push_back(
       fmt::format("The solver {} with a relative duality gap of {}{}.",
                   fit.converged ? "converged" : "stopped", number_text(gap, 2),
@@ -197,6 +202,10 @@ void add_duality_gap(const Summary& summary, Report& out) {
     out.summary.back() +=
         " The gap is that of the approximate problem; more landmarks or the exact model may do "
         "better.";
+  }
+  if (summary.expansion && summary.expansion->cells > 0) {
+    out.summary.back() +=
+        " The gap is that of the worst cell; larger cells or the exact model may do better.";
   }
   if (!fit.converged)
     out.warnings.emplace_back(

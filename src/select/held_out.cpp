@@ -102,13 +102,9 @@ HeldOut score_out_of_fold(Params params, const Examples& examples, std::span<con
     errors[fit.fold] = fit.error;
     if (!fit.model) return;
     HeldOut& part = parts[fit.fold] = {folds[fit.fold].held_out, std::move(fit.held_out), {}};
-    if (whole != nullptr && examples.task == Task::classify) {
-      model::visit_kind(
-          *whole, [](const model::TreesModel&) {}, [](const model::BlendModel&) {},
-          [&](const model::SvmModel& svm) {
-            part.predictions = as_decided_by(*whole, svm, part.predictions, quiet);
-          });
-    }
+    const model::SvmModel* svm = whole != nullptr ? model::svm_of(*whole) : nullptr;
+    if (svm != nullptr && examples.task == Task::classify)
+      part.predictions = as_decided_by(*whole, *svm, part.predictions, quiet);
     if (!conformal) return;
     const Table rows = examples.features.take(part.rows);
     part.uncertainties = model::uncertainties(

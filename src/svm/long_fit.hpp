@@ -16,11 +16,11 @@ struct FitSize {
   std::size_t threads = 1;
 };
 
-/// The context for an exact fit, which advises landmarks once if the fit is heading for many
-/// minutes: at once if its size says so, or else when its progress lags behind the `elapsed` time.
-/// It gives none if landmarks would be refused, or if a limit ends the fit sooner.
+/// The context for an exact fit, which advises cells or landmarks once if the fit is heading for
+/// many minutes: at once if its size says so, or else when its progress lags behind the `elapsed`
+/// time. It gives none if cells would be refused, or if a limit ends the fit sooner.
 Context watch_for_long_fit(const SvmParams& params, Task task, const FitSize& size,
-                           const Context& context,
+                           std::function<bool()> suits_landmarks, const Context& context,
                            std::function<double()> elapsed = std::bind_front(&Stopwatch::seconds,
                                                                              Stopwatch()));
 

@@ -34,6 +34,19 @@ struct Gammas {
   }
 };
 
+struct CellSizes {
+  static std::string describe() { return "auto, " + Whole{1}.describe(); }
+
+  static ParamValue show(std::int64_t member) {
+    return member == SvmParams::automatic_cell_size ? std::string("auto") : ParamValue(member);
+  }
+
+  static std::optional<std::int64_t> read(const ParamValue& value) {
+    if (value == show(SvmParams::automatic_cell_size)) return SvmParams::automatic_cell_size;
+    return Whole{1}.read(value);
+  }
+};
+
 Choice<Kernel> kernels() { return {{"linear", "poly", "rbf", "sigmoid", "precomputed"}}; }
 
 std::vector<Parameter<SvmParams>> declare() {
@@ -56,7 +69,8 @@ std::vector<Parameter<SvmParams>> declare() {
        "Regression errors up to this size cost nothing; auto is a tenth of the target's deviation"},
       {"class_weight", &Svm::class_weight, ClassWeights{}, "Factor on C for each class"},
       {"probability", &Svm::probability, Switch{}, "Calibrate probabilities by cross-validation"},
-      {"random_state", &Svm::random_state, Whole{}, "Seeds the landmarks and the calibration"},
+      {"random_state", &Svm::random_state, Whole{},
+       "Seeds the cells, the landmarks and the calibration"},
       {"tol", &Svm::tol, above(0), "Bound on the optimality violation and the relative gap"},
       {"cache_size", &Svm::cache_size, above(0), "Most memory for kernel values, in MB"},
       {"shrinking", &Svm::shrinking, Switch{}, "Set aside rows that have settled"},
@@ -68,6 +82,8 @@ std::vector<Parameter<SvmParams>> declare() {
       {"impute", &Svm::impute, Switch{}, "Accept missing values; numbers get the column's mean"},
       {"background_rows", &Svm::background_rows, Whole{0},
        "Most means of similar training rows that are kept for explanations"},
+      {"cell_size", &Svm::cell_size, domain::OrWord<std::int64_t, CellSizes>{{}, "none"},
+       "Approximate by an exact SVM for each cell of about so many rows, for large data"},
       {"n_landmarks", &Svm::n_landmarks, domain::OrWord<std::int64_t, Whole>{{1}, "none"},
        "Approximate the kernel through so many points, for large data; none is exact"},
       {"landmark_method", &Svm::landmark_method, Choice<LandmarkMethod>{{"kmeans", "sample"}},
@@ -122,7 +138,7 @@ KindTraits kind_traits(const SvmParams& params, Task task) {
       .c_has_unit = task == Task::regress,
       .gamma_range =
           kernel == Kernel::rbf ? Exponents{-12, -4, 0, 2, 10} : Exponents{-10, -2, -2, 0, 2},
-      .shares_kernel = !params.n_landmarks,
+      .shares_kernel = !params.n_landmarks && !params.cell_size,
       .has_columns = kernel != Kernel::precomputed,
       .encodes = true,
       .has_probabilities = params.probability};

@@ -64,7 +64,7 @@ def test_flags_that_do_not_go_together_are_refused(command, shapes, flags, reaso
 
 
 @pytest.mark.parametrize("words", ["train -o model.hw", "cv"])
-def test_a_long_exact_fit_mentions_landmarks_once_while_it_runs(command, words):
+def test_a_long_exact_fit_names_a_route_once_while_it_runs(command, words):
     cells = np.random.default_rng(0).integers(0, [1000, 2], (1500, 2))
     Path("large.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in cells) * 1000)
     with command.start(f"{words} large.csv --target y --threads 1") as process:
@@ -74,6 +74,6 @@ def test_a_long_exact_fit_mentions_landmarks_once_while_it_runs(command, words):
             process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
     assert b"may take many minutes" in first
-    assert b"--n-landmarks" in first
+    assert re.search(rb"--n-landmarks 1000|--cell-size auto", first)
     assert b"landmarks" not in rest
     assert process.returncode == 130

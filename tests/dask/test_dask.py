@@ -89,6 +89,21 @@ def assert_same_optimum(fitted, local, X):
     assert_allclose(getattr(fitted, method)(X), getattr(local, method)(X), atol=0.05)
 
 
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize(
+    ("estimator", "classes"),
+    [(hw.SVC(), 2), (hw.SVC(scale="range", class_weight="balanced"), 4), (hw.SVR(), 0)],
+    ids=str,
+)
+def test_cells_are_those_of_one_machine(estimator, classes, layout):
+    X, y = problem(classes)
+    estimator = clone(estimator).set_params(cell_size=30, tol=1e-6, random_state=1)
+    local = clone(estimator).fit(layout(X), y, weights())
+    fitted = hd.fit(estimator, cut(layout(X)), cut(y), cut(weights()))
+    assert fitted.n_cells_ == local.n_cells_ > 4
+    assert_same_optimum(fitted, local, X)
+
+
 LANDMARKS = {"n_landmarks": 24, "tol": 1e-5}
 
 
@@ -452,26 +467,32 @@ def test_ordinary_methods_do_not_gather_a_collection():
             call()
 
 
-def test_a_killed_worker_changes_no_bit(client, monkeypatch):
+@pytest.mark.parametrize(
+    ("params", "step", "turn"),
+    [({"n_landmarks": 24}, "reduce", 6), ({"cell_size": 30}, "map", 10)],
+    ids=["in the fourth round", "while rows move to their cells"],
+)
+def test_a_killed_worker_changes_no_bit(client, monkeypatch, params, step, turn):
     """Last, since the cluster is a worker short for a moment afterwards."""
+    client.wait_for_workers(2)
     X, y = problem(3)
     data = cut(X, (90,) * 4), cut(y, (90,) * 4)
-    estimator = hw.SVC(n_landmarks=24, scale="standard")
+    estimator = hw.SVC(scale="standard", random_state=0, **params)
     calm = hd.fit(clone(estimator), *data)
-    reduce, victims = Cluster.reduce, []
+    usual, victims = getattr(Cluster, step), []
 
-    def kill_in_the_fourth_round(cluster, merge, futures, **shared):
+    def kill_at_the_turn(*arguments, **shared):
         victims.append(None)
-        if len(victims) == 6:  # After the summary and the sample.
+        if len(victims) == turn:
             held = client.has_what()
             victims[-1] = max(held, key=lambda address: len(held[address]))
             nannies = client.cluster.workers.values()
             next(
                 each for each in nannies if each.worker_address == victims[-1]
             ).process.process.kill()
-        return reduce(cluster, merge, futures, **shared)
+        return usual(*arguments, **shared)
 
-    monkeypatch.setattr(Cluster, "reduce", kill_in_the_fourth_round)
+    monkeypatch.setattr(Cluster, step, kill_at_the_turn)
     shaken = hd.fit(clone(estimator), *data)
-    assert victims[5] not in client.nthreads()
+    assert victims[turn - 1] not in client.nthreads()
     assert pickle.dumps(shaken._model) == pickle.dumps(calm._model)

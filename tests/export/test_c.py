@@ -175,6 +175,9 @@ def test_a_zero_byte_is_refused(language):
 
 
 @pytest.mark.parametrize("target", ["two", "classes", "value"])
-def test_landmark_models(target, tmp_path):
-    model = trained(target, "svm", n_landmarks=20, precision="double")
+@pytest.mark.parametrize(
+    "params", [{"n_landmarks": 20}, {"cell_size": 12}, {"cell_size": 30, "kernel": "poly"}]
+)
+def test_approximate_models(target, params, tmp_path):
+    model = trained(target, "svm", precision="double", **params)
     assert_same(model, probes(model), tmp_path)

@@ -37,6 +37,16 @@ def forest_prediction(model, row):
     return model["labels"][np.argmax(shares)]
 
 
+def cell_weights(nodes, row, index=0, distance=0.0):
+    node = nodes[index]
+    distance = distance if distance < node["reach"] else np.inf
+    if node["right"] == 0:
+        return [max(1 - distance / node["reach"], 0)]
+    side = row[node["columns"]] @ node["normal"] - node["offset"]
+    left = cell_weights(nodes, row, index + 1, np.hypot(distance, max(side, 0)))
+    return left + cell_weights(nodes, row, node["right"], np.hypot(distance, min(side, 0)))
+
+
 def svm_prediction(model, row):
     cells, steps, svm = [], model["preparation"], model["svm"]
     for at, (column, cell) in enumerate(zip(model["input"]["columns"], row, strict=True)):
@@ -50,7 +60,13 @@ def svm_prediction(model, row):
     if svm["kernel"]:
         kernel = np.exp(-svm["kernel"]["gamma"] * ((vectors - cells) ** 2).sum(axis=1))
     functions = svm["functions"]
-    values = [own["intercept"] + kernel[own["vectors"]] @ own["coefficients"] for own in functions]
+    intercepts = [own["intercept"] for own in functions]
+    if svm["cells"]:
+        weights = np.array(cell_weights(svm["cells"]["nodes"], np.array(cells)))
+        weights /= weights.sum()
+        kernel *= np.repeat(weights, np.diff(svm["cells"]["vector_starts"]))
+        intercepts = weights @ np.reshape(svm["cells"]["intercepts"], (len(weights), -1))
+    values = np.add(intercepts, [kernel[own["vectors"]] @ own["coefficients"] for own in functions])
     if svm["rule"] == "value":
         return values[0]
     if svm["rule"] == "highest":
@@ -78,8 +94,9 @@ def test_the_description_is_enough_to_predict(target, kind, params):
 
 
 @pytest.mark.parametrize("target", ["two", "classes", "value"])
-def test_a_landmark_model_says_that_it_is_approximate(target):
-    model = trained(target, "svm", n_landmarks=20, precision="double")
+@pytest.mark.parametrize("params", [{"n_landmarks": 20}, {"cell_size": 12}])
+def test_an_approximate_model_says_so(target, params):
+    model = trained(target, "svm", precision="double", **params)
     described, rows = strict(model.export("json")), probes(model)
     assert_predicts(model, rows, [svm_prediction(described, row) for row in rows.to_numpy()])
     assert described["svm"]["approximate"] is True
@@ -96,7 +113,7 @@ def keys_of(value):
 
 def test_every_key_is_documented():
     page = (Path(__file__).parents[2] / "docs/export-json.md").read_text()
-    for model in (trained("two", "tree"), trained("two", "svm", probability=True)):
+    for model in (trained("two", "tree"), trained("two", "svm", probability=True, cell_size=20)):
         assert keys_of(strict(model.export("json"))) <= set(re.findall(r"`(\w+)`", page))
 
 

@@ -27,9 +27,12 @@ Table overlapping_classes() {
                 Column::text("y", labels)});
 }
 
-const std::vector<Params> kinds = {
-    SvmParams{.probability = true}, SvmParams{.probability = true, .n_landmarks = 20},
-    LinearParams{.probability = true}, TreeParams{}, ForestParams{.n_estimators = 10}};
+const std::vector<Params> kinds = {SvmParams{.probability = true},
+                                   SvmParams{.probability = true, .n_landmarks = 20},
+                                   SvmParams{.probability = true, .cell_size = 30},
+                                   LinearParams{.probability = true},
+                                   TreeParams{},
+                                   ForestParams{.n_estimators = 10}};
 
 Model fit(const Table& table, const Params& params, int threads) {
   return train(table, "y", params, {}, {.threads = threads});

@@ -69,6 +69,7 @@ def from_arrays():
             12, max_depth=2, oob_score=True, random_state=0
         ).fit(X, values, weights),
         "landmarks": hw.SVC(n_landmarks=5).fit(X, three),
+        "cells": hw.SVC(cell_size=8, random_state=0).fit(X, three),
         "probabilities": hw.SVC(probability=True).fit(X, three),
         "logistic": hw.LinearSVC(loss="log").fit(X, two),
         "crammer_singer": hw.LinearSVC(multi_class="crammer_singer").fit(X, three),

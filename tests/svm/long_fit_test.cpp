@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -14,7 +13,7 @@ using Times = std::vector<double>;
 
 /// When the advice comes, in a fit that reports these seconds and fractions.
 Times advice_times(const Moments& moments, std::size_t rows = 20'000, const SvmParams& params = {},
-                   Task task = Task::classify) {
+                   Task task = Task::classify, bool suits_landmarks = false) {
   double now = 0;
   Times times;
   std::size_t reports = 0;
@@ -22,11 +21,12 @@ Times advice_times(const Moments& moments, std::size_t rows = 20'000, const SvmP
   context.on_progress = [&](double) { ++reports; };
   context.on_warning = [&](std::string_view message, WarningKind kind) {
     EXPECT_EQ(kind, WarningKind::advice);
-    EXPECT_NE(message.find("n_landmarks=1000"), std::string_view::npos);
+    EXPECT_NE(message.find(suits_landmarks ? "--n-landmarks 1000" : "--cell-size auto"),
+              std::string_view::npos);
     times.push_back(now);
   };
-  const Context watched =
-      watch_for_long_fit(params, task, {rows, 50, 2}, context, [&] { return now; });
+  const Context watched = watch_for_long_fit(
+      params, task, {rows, 50, 2}, [&] { return suits_landmarks; }, context, [&] { return now; });
   for (const auto& [seconds, fraction] : moments) {
     now = seconds;
     watched.on_progress(fraction);
@@ -46,19 +46,18 @@ TEST(LongFit, IsSilentIfTheEndIsNear) {
 
 TEST(LongFit, AdvisesAtTheStartIfTheSizeIsEnough) {
   EXPECT_EQ(advice_times({{1, 0}, {60, 0}}, 1'000'000), Times{0});
+  EXPECT_EQ(advice_times({{1, 0}}, 1'000'000, {}, Task::regress, true), Times{0});
 }
 
-TEST(LongFit, IsSilentWhereLandmarksWouldNotHelp) {
+TEST(LongFit, IsSilentWhereCellsWouldNotHelp) {
   const Moments stalled = {{1000, 0}};
-  const std::vector<SvmParams> all = {{.C = std::numeric_limits<double>::infinity()},
-                                      {.kernel = Kernel::linear},
-                                      {.kernel = Kernel::sigmoid},
+  const std::vector<SvmParams> all = {{.kernel = Kernel::linear},
                                       {.kernel = Kernel::precomputed},
-                                      {.kernel = Kernel::poly, .coef0 = -1},
                                       {.nu = 0.5},
                                       {.max_iter = 100},
                                       {.time_limit = 60},
-                                      {.n_landmarks = 100}};
+                                      {.n_landmarks = 100},
+                                      {.cell_size = 10'000'000}};
   for (const SvmParams& params : all) EXPECT_EQ(advice_times(stalled, 1'000'000, params), Times{});
   EXPECT_EQ(advice_times(stalled, 1'000'000, {}, Task::outliers), Times{});
   EXPECT_EQ(advice_times(stalled, 2000), Times{});

@@ -44,17 +44,32 @@ class PartitionPlan {
   std::shared_ptr<const Parts> parts_;
 };
 
-/// An SVM's first step: the few rows of partition `index` that may become landmarks or the
-/// background of explanations.
+/// An SVM's first step: the few rows of partition `index` that may shape the cells, or become
+/// landmarks or the background of explanations.
 std::string sample_partition(const PartitionPlan& plan, const Examples& partition,
                              std::size_t index, const Context& context = {});
 std::string merge_samples(const PartitionPlan& plan, std::span<const std::string> samples);
 
-/// The kernel, the landmarks and the background, from the sample of all partitions.
+/// The kernel, the cells or landmarks and the background, from the sample of all partitions.
 std::string choose_basis(const PartitionPlan& plan, std::string_view sample,
                          const Context& context = {});
 
-/// A partition as an SVM takes it. The memory that its features view must outlive it.
+/// With a `cell_size`: the partition's piece for each of so many groups of cells.
+std::vector<std::string> route_partition(const PartitionPlan& plan, const Examples& partition,
+                                         std::size_t index, std::string_view basis,
+                                         std::size_t groups, const Context& context = {});
+
+/// The machines of one group's cells, from every partition's piece for it, within `time_limit`.
+std::string fit_group(const PartitionPlan& plan, std::string_view basis,
+                      std::span<const std::string> pieces, std::size_t group, std::size_t groups,
+                      double time_limit, const Context& context = {});
+
+/// The model of all the fitted groups, which does not depend on how many there are.
+Model join_groups(const PartitionPlan& plan, std::string_view basis,
+                  std::span<const std::string> groups, const Context& context = {});
+
+/// A partition as a linear or landmark SVM takes it. The memory that its features view must outlive
+/// it.
 class SvmPartition {
  public:
   /// It takes `cache_share` of `cache_size` for kernel values, which changes no result.

@@ -16,6 +16,10 @@ struct ExpansionSummary {
   std::size_t vectors = 0;
   bool has_landmarks = false;              ///< In place of support vectors.
   std::vector<std::size_t> by_class = {};  ///< Of support vectors.
+  std::size_t cells = 0;                   ///< Zero unless each cell has its own machine.
+  double worst_gap = 0;                    ///< Of a cell.
+
+  [[nodiscard]] bool is_approximate() const { return has_landmarks || cells > 0; }
 };
 
 struct TreesSummary {
@@ -43,6 +47,12 @@ struct Summary {
   bool has_margins = false;  ///< Whether `Model::reports()` counts rows by the margin.
   bool has_rules = false;    ///< Whether `rules` and `path_sentences` apply.
   bool has_influential_rows = false;
+
+  /// That of the `fit`, or of the worst cell.
+  [[nodiscard]] double duality_gap() const {
+    if (expansion && expansion->cells > 0) return expansion->worst_gap;
+    return fit.value_or(FitReport()).duality_gap();
+  }
 };
 
 Summary summarise(const Model& model);

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hingewood._core import ParameterError
 from hingewood._onnx.graph import DOUBLE, INT64, Graph
 from hingewood._onnx.inputs import Rows, prepare
 from hingewood._onnx.kernels import decision_values
@@ -15,6 +16,8 @@ from hingewood._onnx.probabilities import probabilities
 
 def add_svm(graph: Graph, rows: Rows, description: dict[str, Any]) -> None:
     svm = description["svm"]
+    if svm["cells"] is not None:
+        raise ParameterError("onnx holds no SVM with a cell_size; export it as c or json")
     rule = svm["rule"]
     values = decision_values(graph, prepare(graph, rows, description["preparation"]), svm)
     if rule == "value":

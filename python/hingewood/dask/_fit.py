@@ -28,7 +28,7 @@ def fit(
     mode: Literal["auto", "whole", "partitioned"] = "auto",
     client: Any = None,
 ) -> Fitted:
-    """Fits a linear SVM, a landmark SVM, a forest or a search of one, and returns it.
+    """Fits a linear SVM, one with cells or landmarks, a forest or a search, and returns it.
 
     Parameters
     ----------

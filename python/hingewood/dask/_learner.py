@@ -7,6 +7,7 @@ from sklearn.base import clone
 from hingewood import _core
 from hingewood._estimator.base import Estimator
 from hingewood._limits import chosen_limits
+from hingewood.dask._cells import fit_cells
 from hingewood.dask._cluster import Cluster, Part
 from hingewood.dask._forest import fit_forest
 from hingewood.dask._plan import FitSpec
@@ -24,8 +25,10 @@ def fit_spec(estimator: Any) -> FitSpec:
         )
     params = estimator._library_params()
     _core.check_partitioned(params, estimator._task)
-    if isinstance(estimator, Forest) and estimator.warm_start:
-        raise _core.ParameterError("warm_start does not apply to a forest on Dask; turn it off")
+    if estimator.warm_start and (isinstance(estimator, Forest) or params.values().get("cell_size")):
+        raise _core.ParameterError(
+            "warm_start does not apply to a forest or to cells on Dask; turn it off"
+        )
     return FitSpec(clone(estimator), params.values(), chosen_limits())
 
 
@@ -46,6 +49,6 @@ def fit_parts(
     if isinstance(estimator, Forest):
         fit_forest(cluster, estimator, spec, parts, whole)
     else:
-        fit_svm(cluster, estimator, spec, parts)
+        (fit_cells if spec.values.get("cell_size") else fit_svm)(cluster, estimator, spec, parts)
         whole = False
     estimator.dask_mode_ = "whole" if whole else "partitioned"

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 from hingewood import _core
 from hingewood._estimator.base import Estimator
 from hingewood._inputs.job import issue_warnings, new_job, warn
+from hingewood.dask._basis import Sample, choose_basis
 from hingewood.dask._blocks import Block
-from hingewood.dask._cluster import Cluster, Part, naming_partition
-from hingewood.dask._plan import FitSpec, Plan, make_plan, messages
+from hingewood.dask._cluster import Cluster, Part
+from hingewood.dask._plan import FitSpec, Plan, make_plan
 
 Numbers = NDArray[np.float64]
-# The library's message, and the warnings that came with it.
-Sample = tuple[bytes, list[str]]
 
 
 def fit_svm(cluster: Cluster, estimator: Estimator, spec: FitSpec, parts: list[Part]) -> None:
@@ -25,11 +24,8 @@ def fit_svm(cluster: Cluster, estimator: Estimator, spec: FitSpec, parts: list[P
         plan: Plan = planned.result()
         opened = plan.open(job)
         blocks, places = [part.block for part in parts], range(len(parts))
-        numbers = [part.number for part in parts]
-        samples = cluster.map(_sample, blocks, places, numbers, plan=planned)
-        chosen = cluster.submit(_basis, cluster.reduce(_merge, samples, plan=planned), planned)
+        chosen = choose_basis(cluster, planned, parts)
         basis, warnings = chosen.result()
-        del samples
         rounds = _core.SvmRounds(opened, basis, estimator._warm_start_model(), job)
         share = min(1, max(1, len(cluster.workers())) / len(parts))
         prepared = cluster.map(SvmBlock, blocks, places, plan=planned, basis=chosen, share=share)
@@ -42,21 +38,6 @@ def fit_svm(cluster: Cluster, estimator: Estimator, spec: FitSpec, parts: list[P
     for message in warnings:
         warn(message, UserWarning)
     issue_warnings(job)
-
-
-def _sample(block: Block, place: int, number: int, plan: Plan) -> Sample:
-    job = plan.spec.job()
-    with naming_partition(number):
-        return _core.sample_partition(plan.open(), plan.rows(block), place, job), messages(job)
-
-
-def _merge(samples: list[Sample], plan: Plan) -> Sample:
-    merged = _core.merge_samples(plan.open(), [message for message, _ in samples])
-    return merged, [warning for _, warnings in samples for warning in warnings]
-
-
-def _basis(sample: Sample, plan: Plan) -> Sample:
-    return _core.choose_basis(plan.open(), sample[0], plan.spec.job()), sample[1]
 
 
 @dataclass(eq=False, repr=False)

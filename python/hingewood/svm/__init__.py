@@ -47,9 +47,14 @@ class SVC(KernelClassifier):
         Whether the landmarks are the centres of clusters, or rows. `random_state` seeds both.
     conformal : bool, default=False
         Whether to keep quantiles of the out-of-fold errors, for prediction sets and intervals.
+    cell_size : int, "auto" or None, default=None
+        Makes the model approximate, for large data: each cell of about so many neighbouring rows
+        gets an exact machine. `random_state` seeds the cells. `duality_gap_` is the worst cell's.
 
     Attributes
     ----------
+    n_cells_ : int
+        1, unless `cell_size` cut the rows into more. Then there are no support vector attributes.
     landmarks_, landmark_coef_ : ndarray
         With `n_landmarks`, in place of the support vectors and their attributes.
     objective_ : float
@@ -90,6 +95,7 @@ class SVC(KernelClassifier):
         n_landmarks: int | None = None,
         landmark_method: str = "kmeans",
         conformal: bool = False,
+        cell_size: int | str | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -162,6 +168,7 @@ class SVR(Regressor, KernelSvm):
         landmark_method: str = "kmeans",
         random_state: Any = None,
         conformal: bool = False,
+        cell_size: int | str | None = None,
     ) -> None:
         self._keep_params(locals())
 

@@ -25,9 +25,11 @@ class Svm(Estimator):
     def duality_gap_(self) -> float:
         """The share of `objective_` by which any model could be better.
 
-        With `n_landmarks` both refer to the approximate problem, which has those landmarks.
+        With `n_landmarks` both refer to the approximate problem, which has those landmarks. With
+        `cell_size` it is the worst cell's.
         """
-        return self._trained_model.report().duality_gap
+        reports = self._trained_model.cell_reports() or [self._model.report()]
+        return max(report.duality_gap for report in reports)
 
     @fitted
     def converged_(self) -> bool:
@@ -64,6 +66,8 @@ class SvmClassifier(Classifier, Svm):
     @fitted
     def margin_(self) -> Any:
         """1 / |w|. With more than two classes, an array with that of each decision function."""
+        if self._model.cell_reports():
+            raise AttributeError("a model with cell_size has another margin in each cell")
         margins = [report.margin for report in self._trained_model.reports()]
         return margins[0] if len(margins) == 1 else np.array(margins)
 

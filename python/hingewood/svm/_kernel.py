@@ -1,7 +1,7 @@
 """The fitted attributes and methods that kernel SVMs share."""
 
 from copy import deepcopy
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,11 @@ class KernelSvm(Svm):
         return self._approximate_svm.coefficients().reshape(len(self.intercept_), -1)
 
     @fitted
+    def n_cells_(self) -> int:
+        """The number of cells, each with its own machine. It is 1 without `cell_size`."""
+        return max(len(self._model.cell_reports()), 1)
+
+    @fitted
     def coef_(self) -> Any:
         """A linear kernel's weights for each decision function, on encoded and scaled columns."""
         if not self._svm.is_linear:
@@ -97,7 +102,13 @@ class KernelSvm(Svm):
 
     @property
     def _svm(self) -> _core.KernelSvm:
-        return cast(_core.KernelSvm, self._model.kernel_svm)
+        svm = self._model.kernel_svm
+        if svm is None:
+            raise AttributeError(
+                "a model with cell_size has a machine for each cell, and no one set of support "
+                "vectors or coefficients; export('json') gives them all"
+            )
+        return svm
 
     @property
     def _exact_svm(self) -> _core.KernelSvm:
@@ -133,12 +144,14 @@ class KernelSvm(Svm):
         return callable(self.kernel) or self.__sklearn_tags__().input_tags.pairwise
 
     def _can_share_fits(self) -> bool:
-        # Landmarks are drawn by row number, which a fold changes. max_iter is like time_limit.
-        is_exact = self.n_landmarks is None and self.max_iter == -1
+        # Cells and landmarks are drawn by row number, which a fold changes.
+        is_exact = self.n_landmarks is None and getattr(self, "cell_size", None) is None
+        is_exact = is_exact and self.max_iter == -1  # It is like time_limit.
         return super()._can_share_fits() and is_exact and not self._has_own_kernel()
 
     def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
-        has_vectors = not self._svm.has_landmarks and self._model.training_rows > 0
+        has_landmarks = self._model.kernel_svm is not None and self._svm.has_landmarks
+        has_vectors = not has_landmarks and self._model.training_rows > 0
         return None, _core.influential_rows(self._model, table, 5, job) if has_vectors else None
 
     def _set_library_params(self, values: dict[str, Any]) -> None:

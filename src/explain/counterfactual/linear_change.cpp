@@ -234,10 +234,7 @@ Answer least_change(const WhatIf& question, const model::SvmModel& svm, double m
 
 Answer least_change_of_linear(const WhatIf& question) {
   const Model& model = *question.model;
-  const auto* svm = model::visit_kind(
-      model, [](const model::SvmModel& own) { return &own; },
-      [](const model::TreesModel&) -> const model::SvmModel* { return nullptr; },
-      [](const model::BlendModel&) -> const model::SvmModel* { return nullptr; });
+  const model::SvmModel* svm = model::svm_of(model);
   if (svm == nullptr || !svm->is_linear() || svm->aggregates_votes(Decisions::per_class) ||
       (model.labels().size() > 2 && !model.costs().empty()))
     return {};

@@ -274,6 +274,45 @@ inline constexpr std::string_view decisions_closing =
 }}
 )";
 
+/// The same for a model with cells.
+inline constexpr std::string_view cell_decisions_closing =
+    R"(  /* The row's distance from each node, which is infinite beyond the reach of its parent. */
+  $_SCRATCH double distances[$_NODES];
+  double total = 0;
+  for (size_t index = 0; index < $_FUNCTIONS; ++index) out[index] = 0;
+  for (size_t node = 0; node < $_NODES; ++node) distances[node] = node == 0 ? 0 : INFINITY;
+  for (size_t node = 0, leaves = 0; node < $_NODES; ++node) {{
+    const size_t right = @_rights[node];
+    const double weight = 1 - distances[node] / @_reaches[node];
+    leaves += right == 0;
+    if (!(weight > 0)) continue;
+    if (right != 0) {{
+      double side = -@_plane_offsets[node];
+      for (size_t entry = @_normal_starts[node]; entry < @_normal_starts[node + 1]; ++entry) {{
+        side += @_normals[entry] * cells[@_normal_columns[entry]];
+      }}
+      distances[right] = hypot(distances[node], fmin(side, 0));
+      distances[node + 1] = hypot(distances[node], fmax(side, 0));
+      continue;
+    }}
+    total += weight;
+    for (size_t index = 0; index < $_FUNCTIONS; ++index) {{
+      out[index] += weight * @_intercepts[(leaves - 1) * $_FUNCTIONS + index];
+    }}
+    for (size_t vector = @_cell_starts[leaves - 1]; vector < @_cell_starts[leaves]; ++vector) {{
+      const double kernel = weight * {};
+      for (size_t term = @_term_starts[vector]; term < @_term_starts[vector + 1]; ++term) {{
+        out[@_term_functions[term]] += @_coefficients[term] * kernel;
+      }}
+    }}
+  }}
+  for (size_t index = 0; index < $_FUNCTIONS; ++index) {{
+    if (!isfinite(out[index] /= total)) return 0;
+  }}
+  return 1;
+}}
+)";
+
 inline constexpr std::string_view value = R"(
 static inline double @_predict(const double *row) {{
   double value;

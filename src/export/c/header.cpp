@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -235,7 +236,28 @@ void write_terms(const SvmFunctions& svm, CWriter& out) {
   out.array("size_t", "term_starts", starts);
   out.array("uint32_t", "term_functions", svm.terms, &Term::function);
   out.array("double", "coefficients", svm.terms, &Term::weight);
-  out.array("double", "intercepts", svm.fitted->intercepts());
+  out.array("double", "intercepts", svm.cells ? svm.cells->intercepts : svm.fitted->intercepts());
+}
+
+void write_cells(const SvmFunctions::Cells& cells, CWriter& out) {
+  using Node = svm::CellTree::Node;
+  const std::vector<Node>& nodes = cells.tree->nodes;
+  svm::Plane all;
+  std::vector<std::size_t> starts = {0};
+  for (const Node& node : nodes) {
+    std::ranges::copy(node.plane.columns, std::back_inserter(all.columns));
+    std::ranges::copy(node.plane.normal, std::back_inserter(all.normal));
+    starts.push_back(all.columns.size());
+  }
+  out.code("\n");
+  out.define("NODES", nodes.size());
+  out.array("double", "reaches", nodes, &Node::reach);
+  out.array("size_t", "rights", nodes, &Node::right);
+  out.array("double", "plane_offsets", nodes, [](const Node& node) { return node.plane.offset; });
+  out.array("size_t", "normal_starts", starts);
+  out.array("size_t", "normal_columns", all.columns);
+  out.array("double", "normals", all.normal);
+  out.array("size_t", "cell_starts", cells.vector_starts);
 }
 
 void write_decisions(const SvmFunctions& svm, CWriter& out) {
@@ -257,7 +279,8 @@ void write_decisions(const SvmFunctions& svm, CWriter& out) {
   if (radial) value = fmt::format("exp(-{} * {})", gamma, value);
   if (kernel.kind == Kernel::poly) value = fmt::format("pow({}, {})", inner, kernel.degree);
   if (kernel.kind == Kernel::sigmoid) value = fmt::format("tanh({})", inner);
-  out.code(fmt::format(c_code::decisions_closing, value));
+  out.code(svm.cells ? fmt::format(c_code::cell_decisions_closing, value)
+                     : fmt::format(c_code::decisions_closing, value));
 }
 
 void write_probabilities(const Model& model, const SvmFunctions& svm, CWriter& out) {
@@ -305,7 +328,7 @@ void warn_of_stack(const SvmFunctions& svm, std::size_t classes, const Context& 
       svm.rule == SvmOutput::probability && svm.fitted->scheme() == model::Multiclass::one_vs_one;
   const std::size_t bytes =
       sizeof(double) * ((svm.vectors.columns() * (svm.vectors.is_sparse() ? 2 : 1)) +
-                        svm.fitted->intercepts().size() + (couples ? 2 * classes * classes : 0));
+                        svm.fitted->reports().size() + (couples ? 2 * classes * classes : 0));
   if (bytes <= most_bytes) return;
   context.warn(
       fmt::format("a prediction takes up to {} kB of stack; where that is too much, define "
@@ -340,6 +363,7 @@ std::string to_c(const Model& model, const SvmFunctions& svm, std::string_view n
   write_preparation(model, out);
   write_vectors(svm.vectors, out, context);
   write_terms(svm, out);
+  if (svm.cells) write_cells(*svm.cells, out);
   write_decisions(svm, out);
   write_rule(model, svm, out);
   return std::move(out).finish();

@@ -1,5 +1,6 @@
 // The SQL of any model, and a blend's from that of its members.
 
+#include "core/fail.hpp"
 #include "export/formats.hpp"
 #include "export/sql/text.hpp"
 
@@ -34,6 +35,9 @@ std::vector<std::string> sql_expressions(const Model& model, bool proba, const C
   std::vector<std::string> found = model::visit_kind(
       model, [&](const model::TreesModel& trees) { return to_sql(model, trees, proba, context); },
       [&](const model::BlendModel&) { return blend_sql(model, proba, context); },
+      [](const model::LocalModel&) -> std::vector<std::string> {
+        fail<ParameterError>("sql holds no SVM with a cell_size; export it as c or json");
+      },
       [&](const auto& svm) { return to_sql(model, SvmFunctions(model, svm), proba); });
   if (model.has_log_target()) found.front() = fmt::format("EXP({})", found.front());
   return found;

@@ -7,6 +7,7 @@
 
 #include "model/svm/kernel_model.hpp"
 #include "model/svm/linear_model.hpp"
+#include "model/svm/local_model.hpp"
 #include "model/trees/trees_model.hpp"
 
 namespace hingewood::model {
@@ -20,7 +21,9 @@ class BlendModel {
   struct Member {
     Params params;
     data::Preparation preparation;
-    std::shared_ptr<const std::variant<KernelModel, LinearModel, TreesModel, BlendModel>> fitted;
+    std::shared_ptr<
+        const std::variant<KernelModel, LocalModel, LinearModel, TreesModel, BlendModel>>
+        fitted;
   };
 
   /// `classes` is 0 for a regressor.

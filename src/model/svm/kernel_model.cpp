@@ -111,8 +111,12 @@ Summary KernelModel::summarise(const Model& model) const {
 }
 
 void KernelModel::write(ByteWriter& out) const {
-  out.section(tag, [&] { write_svm(out, svm_); });
+  write_kernel_svm(out, svm_);
   write_background(out, background().saved);
+}
+
+void write_kernel_svm(ByteWriter& out, const KernelSvm& svm) {
+  out.section(tag, [&] { write_svm(out, svm); });
 }
 
 KernelSvm read_kernel_svm(ByteReader& in, const SvmParams& params, const ModelShape& shape) {

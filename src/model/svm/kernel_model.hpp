@@ -24,7 +24,7 @@ class KernelModel final : public SvmModel {
   [[nodiscard]] std::span<const double> intercepts() const override { return svm_.intercepts; }
   [[nodiscard]] Matrix weights() const override { return linear_weights(svm_); }
   [[nodiscard]] bool is_linear() const override { return svm_.kernel.kind == Kernel::linear; }
-  [[nodiscard]] std::size_t operations_per_row() const {
+  [[nodiscard]] std::size_t operations_per_row() const override {
     return svm_.support_vectors.stored_count() + svm_.coefficients.size();
   }
 
@@ -41,7 +41,8 @@ class KernelModel final : public SvmModel {
   svm::KernelPredictor predictor_;
 };
 
-/// Reads the SVM that `KernelModel::write` wrote, up to its background.
+/// Both take a whole section.
+void write_kernel_svm(ByteWriter& out, const KernelSvm& svm);
 KernelSvm read_kernel_svm(ByteReader& in, const SvmParams& params, const ModelShape& shape);
 
 }  // namespace hingewood::model

@@ -17,7 +17,7 @@ class LinearModel final : public SvmModel {
   /// A view of the model's own.
   [[nodiscard]] Matrix weights() const override;
   [[nodiscard]] bool is_linear() const override { return true; }
-  [[nodiscard]] std::size_t operations_per_row() const { return svm_.weights.size(); }
+  [[nodiscard]] std::size_t operations_per_row() const override { return svm_.weights.size(); }
 
   void decision_values(const Matrix& rows, std::span<double> out,
                        const Context& context) const override;

@@ -41,6 +41,7 @@ class SvmModel {
   [[nodiscard]] std::size_t decisions_per_row(Decisions wanted) const;
   [[nodiscard]] bool has_probabilities() const { return !config_.calibration.empty(); }
   [[nodiscard]] virtual std::span<const FitReport> reports() const = 0;
+  [[nodiscard]] virtual std::size_t operations_per_row() const = 0;
   [[nodiscard]] std::vector<Contrast> contrasts() const;
   [[nodiscard]] double probability_of(double score) const {
     return config_.calibration.front()(score);

@@ -19,24 +19,25 @@ std::optional<Waterfall> explain_row(const ReportData& data, const Table& row,
   const Model& model = *data.model;
   ExplainOptions options = {.seed = data.seed};
   std::optional<Table> background;
-  if (const KernelSvm* svm = data.kind.expansion; svm != nullptr) {
+  if (const KernelSvm* svm = data.kind.expansion; svm != nullptr || data.kind.samples_orders) {
     options.decisions = data.kind.counts_votes ? Decisions::pairwise : Decisions::per_class;
     const bool is_sparse =
         explaining::gets_sparse_values(data::InputRows(row, data.schema(), data.context));
     const std::size_t players = is_sparse ? row.block()->stored_count() + 1 : data.schema().width;
     const std::size_t width = is_sparse ? players : data::encoded_width(data.schema());
     if (width * model.reports().size() > 50'000'000) return std::nullopt;
-    std::size_t affordable =
-        400'000'000 / std::max<std::size_t>(svm->support_vectors.rows() * (width + 20), 1);
-    if (svm->kernel.kind == Kernel::poly || svm->kernel.kind == Kernel::sigmoid) {
+    std::size_t affordable = std::numeric_limits<std::size_t>::max();
+    if (data.kind.samples_orders) {
       affordable = data.affordable_rows() / std::max(width, players * players / 100);
       options.samples = std::min(options.samples, affordable);
       if (affordable < 32) return std::nullopt;
+    } else if (svm->kernel.kind != Kernel::linear) {
+      affordable =
+          400'000'000 / std::max<std::size_t>(svm->support_vectors.rows() * (width + 20), 1);
     }
     const auto stored = static_cast<std::size_t>(
         std::get<std::int64_t>(get_param(model.params(), "background_rows")));
-    if (!is_sparse &&
-        (stored == 0 || (stored > affordable && svm->kernel.kind != Kernel::linear))) {
+    if (!is_sparse && (stored == 0 || stored > affordable)) {
       options.background =
           &background.emplace(data.sample_table(std::clamp<std::size_t>(affordable, 2, 32)));
     }

@@ -150,7 +150,7 @@ def test_idle_parameters_change_nothing_so_that_one_grid_may_hold_both_kinds():
 
 
 @pytest.mark.parametrize("where", ["main", "thread", "search"])
-def test_a_long_exact_fit_mentions_landmarks_while_it_runs(where):
+def test_a_long_exact_fit_names_a_route_while_it_runs(where):
     # The fit would take an hour, so only a warning that comes in time, as an error, can end it.
     X, y = noise(1_500_000, 1)
     model = SVC(n_jobs=1)
@@ -158,5 +158,5 @@ def test_a_long_exact_fit_mentions_landmarks_while_it_runs(where):
         model = hingewood.GridSearchCV(model, {"C": [1]}, cv=[(np.arange(9, len(y)), np.arange(9))])
     with warnings.catch_warnings(), ThreadPoolExecutor(1) as pool:
         warnings.simplefilter("error")
-        with pytest.raises(UserWarning, match="many minutes; n_landmarks"):
+        with pytest.raises(UserWarning, match=r"many minutes; (n_landmarks|cell_size)="):
             pool.submit(model.fit, X, y).result() if where == "thread" else model.fit(X, y)
