@@ -17,6 +17,7 @@
 #include "select/cv_scorer.hpp"
 #include "select/fold_scores.hpp"
 #include "select/held_out.hpp"
+#include "select/large_svm.hpp"
 #include "select/remarks.hpp"
 #include "select/rule_choice.hpp"
 #include "select/test_set.hpp"
@@ -119,9 +120,16 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   std::set<std::string> given;
   Context once = context;
   once.on_warning = [&](std::string_view message, WarningKind kind) {
-    if (kind == WarningKind::advice) return;  // A comparison takes no parameters.
+    if (kind == WarningKind::advice) {  // A comparison takes no parameters but this.
+      if (std::isfinite(options.time_limit)) return;
+      message =
+          "on so large a table the comparison may take many minutes, or hours; time_limit=600 "
+          "(--time-limit 600) ends its searches after ten minutes";
+    }
     if (given.emplace(message).second) context.warn(message, kind);
   };
+  const bool is_large = seen.features.rows() > most_rows_for_exact_search;
+  if (is_large) once.warn("", WarningKind::advice);
   std::vector<Split> folds = make_folds(seen, tuning.folds, once);
   comparison.metric = options.metric.value_or(default_metric(examples, {&comparison.rows, 1}));
   if (!options.metric && metrics::is_ranking(comparison.metric))
@@ -133,6 +141,15 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   const auto shares = static_cast<double>(results.size() + (options.blend ? 1 : 0));
   double blend_noise = 0;
   std::vector<Candidate> candidates;
+  std::string approximation;
+  const auto tune_kind = [&](const ContenderKind& kind, const Context& part) {
+    const Params params = contender_params(kind, comparison.metric, options.folds.seed);
+    const auto* svm = std::get_if<SvmParams>(&params);
+    if (svm == nullptr || !is_large) return tune(seen, params, tuning, part);
+    const LargeSvm large = tune_large_svm(scorer, *svm, tuning, part);
+    approximation = large.remark;
+    return large.model;
+  };
   for (std::size_t index = 0; index < results.size(); ++index) {
     const bool blends = index == contender_kinds.size();
     const auto done = static_cast<double>(index);
@@ -142,13 +159,9 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
         Contender{blends ? "blend" : contender_kinds[index].name});
     tuning.time_limit = std::max(deadline.seconds_left() / (shares - done), 1e-9);
     try {
-      const Model model =
-          blends
-              ? fit_blend(contender, candidates, scorer, tuning.folds, deadline, blend_noise, part)
-              : tune(
-                    seen,
-                    contender_params(contender_kinds[index], comparison.metric, options.folds.seed),
-                    tuning, part);
+      const Model model = blends ? fit_blend(contender, candidates, scorer, tuning.folds, deadline,
+                                             blend_noise, part)
+                                 : tune_kind(contender_kinds[index], part);
       Candidate candidate = {model};
       if (!blends) contender.cross_validated = score_on_folds(candidate, scorer, context.quiet());
       contender.seconds = watch.seconds();
@@ -177,6 +190,7 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   }
   comparison.evaluation = test_set.evaluate(comparison.winning_model(), context.quiet());
   add_remarks(comparison, test_set, results, context.quiet());
+  if (!approximation.empty()) comparison.remarks.push_back(approximation);
   return comparison;
 }
 

@@ -68,14 +68,14 @@ class Search {
 
   /// The places of those that may still win, judged on the first fold alone (Maron and Moore,
   /// 1994). A regressor's error on many rows ranks near points much alike in every fold, and its
-  /// fits are slow.
+  /// fits are slow. A classifier's score needs far more rows for that.
   [[nodiscard]] std::vector<std::size_t> race(std::span<const Params> candidates) const {
-    constexpr std::size_t fewest_rows = 300;
+    const std::size_t fewest_rows = scorer_.examples->task == Task::regress ? 300 : 10'000;
     std::vector<std::size_t> places = first_rows(candidates.size());
-    if (scorer_.examples->task != Task::regress || scorer_.folds.size() < 3 || places.empty() ||
+    if (scorer_.folds.size() < 3 || places.empty() ||
         scorer_.folds.front().held_out.size() < fewest_rows || !scorer_.examples->time.empty() ||
-        !model::traits_of(candidates.front(), Task::regress).encodes || deadline_.has_passed() ||
-        (best_ && best_result_.score.folds.size() < scorer_.folds.size()))
+        !model::traits_of(candidates.front(), scorer_.examples->task).encodes ||
+        deadline_.has_passed() || (best_ && best_result_.score.folds.size() < scorer_.folds.size()))
       return places;
     const CvScorer first = {scorer_.examples, scorer_.metric, {scorer_.folds.front()}};
     std::vector<Params> rough(candidates.begin(), candidates.end());
