@@ -37,19 +37,19 @@ class Dataset:
         raise SystemExit(f"{folder} lacks {', '.join(self.files)}.\nSource: {self.source}")
 
 
-def _split(X: Array, y: Array) -> Split:
+def split_rows(X: Array, y: Array) -> Split:
     """Shuffles the rows with a fixed seed and keeps a fifth for testing."""
     train, test = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) * 4 // 5])
     return Split(X[train], y[train], X[test], y[test])
 
 
-def _split_table(path: Path, target: str) -> Split:
+def split_table(path: Path, target: str) -> Split:
     table = pd.read_csv(path)
     y = np.unique(table.pop(target).to_numpy(), return_inverse=True)[1]
-    return _split(pd.get_dummies(table).to_numpy(dtype=np.float64), y)
+    return split_rows(pd.get_dummies(table).to_numpy(dtype=np.float64), y)
 
 
-def _standardise(split: Split) -> Split:
+def standardise(split: Split) -> Split:
     X_train, y_train, X_test, y_test = split
     mean, deviation = X_train.mean(axis=0), X_train.std(axis=0)
     deviation[deviation == 0] = 1
@@ -57,9 +57,9 @@ def _standardise(split: Split) -> Split:
 
 
 def _read_adult(paths: list[Path]) -> Split:
-    split = _split_table(paths[0], "income")
+    split = split_table(paths[0], "income")
     is_numeric = ~np.isin(split.X_train, [0, 1]).all(axis=0)
-    scaled = _standardise(split)
+    scaled = standardise(split)
     return split._replace(
         X_train=np.where(is_numeric, scaled.X_train, split.X_train),
         X_test=np.where(is_numeric, scaled.X_test, split.X_test),
@@ -69,17 +69,17 @@ def _read_adult(paths: list[Path]) -> Split:
 def _read_housing(paths: list[Path]) -> Split:
     table = pd.read_csv(paths[0]).drop(columns="ocean_proximity").dropna()
     y = table.pop("median_house_value").to_numpy() / 1e5
-    return _standardise(_split(table.to_numpy(dtype=np.float64), y))
+    return standardise(split_rows(table.to_numpy(dtype=np.float64), y))
 
 
 def _read_wine(paths: list[Path]) -> Split:
     table = pd.read_csv(paths[0], sep=None, engine="python")
     y = table.pop("quality").to_numpy(dtype=np.float64)
-    return _standardise(_split(table.to_numpy(dtype=np.float64), y))
+    return standardise(split_rows(table.to_numpy(dtype=np.float64), y))
 
 
 def _read_covtype_as_binary(paths: list[Path]) -> Split:
-    X_train, y_train, X_test, y_test = _split_table(paths[0], "Cover_Type")
+    X_train, y_train, X_test, y_test = split_table(paths[0], "Cover_Type")
     return Split(X_train, (y_train == 1).astype(int), X_test, (y_test == 1).astype(int))
 
 
@@ -126,7 +126,7 @@ LETTER = Dataset(
     ("letter.csv.gz",),
     "Letter Recognition, by D. Slate and P. Frey (1991), from the UCI Machine Learning Repository;"
     " `LetterRecognition` of the R package mlbench written as CSV, with the target `lettr`.",
-    lambda paths: _standardise(_split_table(paths[0], "lettr")),
+    lambda paths: standardise(split_table(paths[0], "lettr")),
 )
 A9A = Dataset(
     ("a9a-train.svm.gz", "a9a-test.svm.gz"),
@@ -151,7 +151,7 @@ COVTYPE = Dataset(
     ("covtype-sample.csv.gz",),
     "Covertype, by J. Blackard, D. Dean and C. Anderson, from the UCI Machine Learning Repository;"
     " the 92,962 scaled rows in `data/test.csv.gz` of https://github.com/ramp-kits/covertype",
-    lambda paths: _split_table(paths[0], "Cover_Type"),
+    lambda paths: split_table(paths[0], "Cover_Type"),
 )
 COVTYPE_BINARY = Dataset(
     COVTYPE.files, f"{COVTYPE.source}; class 2 against the rest.", _read_covtype_as_binary

@@ -32,6 +32,7 @@ class Result:
     day: str
     accuracy: float | None = None
     rmse: float | None = None
+    auroc: float | None = None
     fit_megabytes: float | None = None  # The peak's rise during the fit.
     objective: float | None = None
     gap: float | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bench.accuracy import compare_accuracy
+from bench.cells import CELL_WORKLOADS, compare_cells
 from bench.contenders import (
     COMMAND,
     DASK,
@@ -229,6 +230,7 @@ SUITES = {
     "svc-inputs": Suite("RBF classifiers on other inputs", SVC_INPUT_WORKLOADS, _against_peers),
     "tile": Suite("The kernel tile", [], _kernel_tile),
     "linear": Suite("Linear classifiers", LINEAR_WORKLOADS, _against_linear_peers),
+    "cells": Suite("Cells", CELL_WORKLOADS, compare_cells),
     "landmarks": Suite("Landmarks", LANDMARK_WORKLOADS, _with_landmarks),
     "grid": Suite("Grid search", GRID_WORKLOADS, _against_grid_peers),
     "forest": Suite("Random forests", FOREST_WORKLOADS, _against_forest_peers),
