@@ -67,6 +67,8 @@ Context Console::context(std::string_view label) {
     result.on_progress = [this, name = std::string(label), start = Clock::now()](double fraction) {
       draw_bar(name, fraction, start);
     };
+    status_.clear();
+    result.on_status = [this](std::string_view status) { status_ = fmt::format("  {}", status); };
   }
   return result;
 }
@@ -97,8 +99,9 @@ void Console::draw_bar(std::string_view label, double fraction, Clock::time_poin
   bar_shown_ = true;
   fraction = std::clamp(fraction, 0.0, 1.0);
   const std::string done(static_cast<std::size_t>(fraction * width), '#');
-  write_error(fmt::format("\r{} [{:<{}}] {:3.0f}%  {:.0f} s\033[K", label, done, width,
-                          100 * fraction, std::chrono::duration<double>(now - start).count()));
+  write_error(fmt::format("\r{} [{:<{}}] {:3.0f}%  {:.0f} s{}\033[K", label, done, width,
+                          100 * fraction, std::chrono::duration<double>(now - start).count(),
+                          status_));
 }
 
 }  // namespace hingewood::cli

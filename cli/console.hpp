@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 #include <string_view>
 
 #include "hingewood/context.hpp"
@@ -47,6 +48,7 @@ class Console {
   int threads_;
   Limits limits_;
   bool draws_;
+  std::string status_;
   bool bar_shown_ = false;
   bool has_advised_ = false;
   Clock::time_point last_drawn_ = Clock::now();

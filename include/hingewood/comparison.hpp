@@ -47,6 +47,9 @@ struct Comparison {
   Evaluation evaluation = {};             ///< Of the winner, on the held-out rows.
   std::vector<std::string> remarks = {};  ///< What to make of it, in plain sentences.
   CompareOptions options = {};
+  /// An optimal tree of depth 3, for those who would read the model. It is scored on the held-out
+  /// rows alone, and cannot win. It is absent if it failed, as on a table of text alone.
+  std::optional<Contender> readable = std::nullopt;
 
   /// The winner as it was scored: it has not seen `rows.held_out`.
   [[nodiscard]] const Model& winning_model() const { return contenders.at(winner).model.value(); }

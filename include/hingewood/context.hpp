@@ -43,6 +43,8 @@ struct Context {
   /// Set the flag from any thread or a signal handler, and the call throws `Cancelled`.
   const std::atomic<bool>* cancel = nullptr;
   Limits limits = {};
+  /// Receives a few words to show beside the progress, such as a search's best value and its bound.
+  std::function<void(std::string_view status)> on_status = nullptr;
 
   void throw_if_cancelled() const {
     if (cancel != nullptr && cancel->load(std::memory_order_relaxed)) throw Cancelled();

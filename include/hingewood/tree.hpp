@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -47,13 +48,24 @@ struct NodeSummary {
   double impurity = 0;
 };
 
+/// What an optimal search proved. Both figures are shares of the total weight.
+struct TreeProof {
+  /// The weighted training error, misclassified or squared, plus `ccp_alpha` for each leaf.
+  double objective = 0;
+  double lower_bound = 0;  ///< No tree of that `max_depth` has a lower objective.
+  /// The columns with too many categories to try every subset. The bound covers those it tried.
+  std::vector<std::size_t> restricted_columns = {};
+
+  [[nodiscard]] bool is_optimal() const { return lower_bound >= objective; }
+};
+
 /// A fitted tree. It keeps what the leaves know; `node_statistics` derives the rest.
 ///
 /// It reads rows in which a category is its code, 0, 1, 2, ..., and a missing value is NaN.
 struct Tree {
   Criterion criterion = Criterion::gini;  ///< Never `automatic`.
   std::size_t class_count = 0;            ///< Zero for regression.
-  double ccp_alpha = 0;                   ///< What it was pruned with.
+  double ccp_alpha = 0;                   ///< What it was pruned or searched with.
   std::vector<TreeNode> nodes;
   std::vector<TreeLeaf> leaves;  ///< In the order of their nodes.
   /// For classes: leaf after leaf, those above zero, by rising label.
@@ -71,6 +83,7 @@ struct Tree {
   /// With several targets, the above speaks of the first, and these of the others. They share its
   /// splits, so their `nodes` and `category_lists` are empty.
   std::vector<Tree> more_targets;
+  std::optional<TreeProof> proof = std::nullopt;  ///< Only from the optimal search.
 
   /// A copy that has only the target with this number.
   [[nodiscard]] Tree for_target(std::size_t target) const;

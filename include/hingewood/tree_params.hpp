@@ -21,6 +21,7 @@ enum class Criterion : std::uint8_t {
 };
 
 enum class Splitter : std::uint8_t { best, random };
+enum class TreeSearch : std::uint8_t { greedy, optimal };
 enum class CategoricalSplit : std::uint8_t { subset, multiway };
 enum class Voting : std::uint8_t { soft, hard };
 
@@ -65,6 +66,10 @@ struct TreeParams {
   bool conformal = false;
   /// `monotonic_cst` by the columns' names, in its place. A column that is not listed gets 0.
   LabelWeights monotonic_columns = {};
+  /// These three are for a single tree.
+  TreeSearch search = TreeSearch::greedy;
+  double time_limit = 60;
+  std::optional<std::int64_t> max_cuts = std::nullopt;
 };
 
 /// A random forest, or for outliers an isolation forest. It takes its trees' `random_state`,

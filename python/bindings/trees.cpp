@@ -98,6 +98,13 @@ void bind_trees(nb::module_& module) {
   module.def("columns_per_split", &columns_per_split);
   module.def("tree_count", [](const Model& model) { return model.trees().size(); });
   module.def("pruning_alpha", [](const Model& model) { return first_tree(model).ccp_alpha; });
+  nb::class_<TreeProof>(module, "TreeProof")
+      .def_ro("objective", &TreeProof::objective)
+      .def_ro("lower_bound", &TreeProof::lower_bound)
+      .def_prop_ro("is_optimal", &TreeProof::is_optimal)
+      .def("restricted_columns",
+           [](const TreeProof& proof) { return to_array(proof.restricted_columns); });
+  module.def("tree_proof", [](const Model& model) { return first_tree(model).proof; });
   module.def("rules", [](const Model& model) { return to_str(rules(model)); });
   module.def("feature_importances",
              [](const Model& model) { return to_array(feature_importances(model)); });

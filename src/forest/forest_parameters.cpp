@@ -57,6 +57,7 @@ std::vector<Parameter<Own>> declare() {
   const auto inherited = parameter_table(TreeParams{}).parameters;
   lines.reserve(lines.size() + inherited.size());
   for (const Parameter<TreeParams>& line : inherited) {
+    if (line.name == "search") break;  // From there on they are for a single tree.
     lines.emplace_back(line, &Own::tree);
     if (line.name == "class_weight") add_balanced_subsample(lines.back());
   }
@@ -70,9 +71,9 @@ ParameterTable<ForestParams> parameter_table(const ForestParams& /*params*/) {
   return {"forest", parameters};
 }
 
-std::vector<UnusedParam> unused_parameters(const ForestParams& params, Task task) {
-  UnusedList unused = {unused_parameters(params.tree, task)};
-  unused.add(task == Task::regress, {"voting"}, "regression");
+std::vector<UnusedParam> unused_parameters(const ForestParams& /*params*/, Task task) {
+  UnusedList unused;
+  unused.add(task == Task::regress, {"class_weight", "voting"}, "regression");
   unused.add(task == Task::classify, {"quantiles"}, "classification");
   const bool isolates = task == Task::outliers;
   unused.add(!isolates && task != Task::automatic, {"contamination"}, "a forest with a target");

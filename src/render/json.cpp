@@ -83,12 +83,19 @@ Json describe(const Score& score) {
   return object;
 }
 
-void describe_trees(const TreesSummary& trees, Json& object) {
+void describe_trees(const TreesSummary& trees, const Schema& schema, Json& object) {
   object["trees"] = trees.count;
   object["leaves"] = trees.leaves;
   if (trees.is_single) {
     object["depth"] = trees.depth;
     object["ccp_alpha"] = trees.ccp_alpha;
+    if (!trees.proof) return;
+    object["objective"] = number(trees.proof->objective);
+    object["lower_bound"] = number(trees.proof->lower_bound);
+    object["optimal"] = trees.proof->is_optimal();
+    Json& names = object["restricted_columns"] = Json::array();
+    for (const std::size_t column : trees.proof->restricted_columns)
+      names.push_back(column_name(schema, column));
     return;
   }
   const OutOfBagResults& results = *trees.out_of_bag;
@@ -131,7 +138,7 @@ Json describe(const Model& model, const Summary& summary) {
     if (svm->cells > 0) object["cells"] = svm->cells;
     object[svm->has_landmarks ? "landmarks" : "support_vectors"] = svm->vectors;
   }
-  if (summary.trees) describe_trees(*summary.trees, object);
+  if (summary.trees) describe_trees(*summary.trees, model.schema(), object);
   if (summary.fit) {
     const FitReport& report = *summary.fit;
     object["objective"] = number(report.objective);
@@ -334,6 +341,14 @@ std::string as_json(const ComparisonResult& result) {
     entry["seconds"] = contender.seconds;
     entry["bytes"] = contender.bytes;
   }
+  Json readable;
+  if (const auto& own = comparison.readable; own && own->model) {
+    readable = describe(*own->model, summarise(*own->model));
+    readable["rules"] = rules(*own->model);
+    readable["held_out"] = describe(own->held_out);
+    readable["within_noise"] = own->within_noise;
+    readable["seconds"] = own->seconds;
+  }
   const std::size_t held_out = comparison.rows.held_out.size();
   return dump({{"rows", comparison.winning_model().used_rows() + held_out},
                {"held_out_rows", held_out},
@@ -345,6 +360,7 @@ std::string as_json(const ComparisonResult& result) {
                {"threshold", number(comparison.winning_model().threshold())},
                {"holdout", describe(comparison.evaluation)},
                {"remarks", comparison.remarks},
+               {"readable", std::move(readable)},
                {"models", std::move(models)}});
 }
 

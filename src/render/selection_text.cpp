@@ -246,6 +246,11 @@ std::string as_text(const ComparisonResult& result) {
                     interval_text(contender.held_out), fmt::format("{:.2f} s", contender.seconds),
                     size_text(contender.bytes)});
   }
+  if (const auto& own = comparison.readable; own && own->model) {
+    rows.push_back({own->name, "max_depth " + to_text(get_param(own->model->params(), "max_depth")),
+                    "", metric_text(metric, own->held_out.value), interval_text(own->held_out),
+                    fmt::format("{:.2f} s", own->seconds), size_text(own->bytes)});
+  }
   rows.push_back({"baseline", "", "", metric_text(metric, winner.held_out.baseline)});
   TextRows facts = {
       {"Task", std::string(task_name(comparison.winning_model().task())) +

@@ -16,9 +16,22 @@ TextRows tree_summary(const Model& model, const Summary& summary) {
   const TreesSummary& trees = *summary.trees;
   const std::string size = with_commas(trees.leaves) + (trees.leaves == 1 ? " leaf" : " leaves");
   if (trees.is_single) {
-    const std::string pruning = fmt::format(", pruned with ccp_alpha {:.4g}", trees.ccp_alpha);
-    return {{"Tree",
-             fmt::format("{}, depth {}{}", size, trees.depth, trees.ccp_alpha > 0 ? pruning : "")}};
+    const std::string pruning = fmt::format(", {} with ccp_alpha {:.4g}",
+                                            trees.proof ? "searched" : "pruned", trees.ccp_alpha);
+    TextRows rows = {{"Tree", fmt::format("{}, depth {}{}", size, trees.depth,
+                                          trees.ccp_alpha > 0 ? pruning : "")}};
+    if (!trees.proof) return rows;
+    const TreeProof& proof = *trees.proof;
+    rows.push_back(
+        {"Objective",
+         fmt::format("{:.6g}, lower bound {:.6g}: {}", proof.objective, proof.lower_bound,
+                     proof.is_optimal() ? "optimal" : "not proven optimal")});
+    std::vector<std::string> names;
+    for (const std::size_t column : proof.restricted_columns)
+      names.push_back(column_name(model.schema(), column));
+    if (!names.empty())
+      rows.push_back({"The bound covers", "only some sets of the categories of " + join(names)});
+    return rows;
   }
   TextRows rows = {{"Trees", fmt::format("{}, with {} in all", with_commas(trees.count), size)}};
   if (const auto score = trees.out_of_bag->score) {

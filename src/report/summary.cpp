@@ -188,6 +188,25 @@ void add_main_columns(const ReportData& data, Report& out) {
                                       : fmt::format("It relies most on {}.", listed(names)));
 }
 
+void add_tree_proof(const ReportData& data, Report& out) {
+  if (!data.summary.trees || !data.summary.trees->proof) return;
+  const TreeProof& proof = *data.summary.trees->proof;
+  const std::string depth = to_text(get_param(data.model->params(), "max_depth"));
+  out.summary.push_back(
+      proof.is_optimal()
+          ? fmt::format("It is optimal: no tree of depth {} has a training objective below its {}.",
+                        depth, number_text(proof.objective))
+          : fmt::format("The search stopped at a training objective of {}, and proved that no tree "
+                        "of depth {} is below {}.",
+                        number_text(proof.objective), depth, number_text(proof.lower_bound)));
+  std::vector<std::string> names;
+  for (const std::size_t column : proof.restricted_columns)
+    names.push_back(column_name(data.schema(), column));
+  if (!names.empty())
+    out.summary.back() +=
+        fmt::format(" That covers only some sets of the categories of {}.", listed(names));
+}
+
 void add_duality_gap(const Summary& summary, Report& out) {
   if (!summary.fit) return;
   const FitReport& fit = *summary.fit;
@@ -241,6 +260,7 @@ void add_summary(const ReportData& data, Report& out) {
   add_main_columns(data, out);
   add_weak_points(data, out);
   add_duality_gap(data.summary, out);
+  add_tree_proof(data, out);
   if (const Tuning* tuning = tuning_of(*data.model); tuning != nullptr) {
     if (!tuning->names.empty())
       out.summary.push_back(fmt::format("A search of {} chose {}.",

@@ -18,6 +18,7 @@
 #include "select/fold_scores.hpp"
 #include "select/held_out.hpp"
 #include "select/large_svm.hpp"
+#include "select/readable_tree.hpp"
 #include "select/remarks.hpp"
 #include "select/rule_choice.hpp"
 #include "select/test_set.hpp"
@@ -190,6 +191,8 @@ Comparison compare(const Examples& examples, const CompareOptions& options,
   }
   comparison.evaluation = test_set.evaluate(comparison.winning_model(), context.quiet());
   add_remarks(comparison, test_set, results, context.quiet());
+  add_readable_tree(comparison, seen, tuning.folds, test_set, results[comparison.winner],
+                    deadline.seconds_left(), context.quiet());
   if (!approximation.empty()) comparison.remarks.push_back(approximation);
   return comparison;
 }

@@ -78,6 +78,7 @@ SearchAxis pruning_axis(const Examples& examples, Params params, const Context& 
   std::ranges::sort(sorted);
   if (tree::ordinary_part(sorted).size() < sorted.size()) return {"ccp_alpha", {"cv"}};
   set_param(params, "ccp_alpha", 0.0);
+  set_param(params, "search", "greedy");  // Its path spans the prices that matter to either search.
   std::vector<double> alphas = pruning_path(fit(examples, params, context).trees().front()).alphas;
   std::erase_if(alphas, [](double alpha) { return !std::isnormal(alpha) || alpha < 0; });
   if (alphas.empty()) return {"ccp_alpha", {0.0}};

@@ -121,6 +121,8 @@ GrowthRules resolve_rules(const TreeParams& params, const TreeData& data, std::s
   for (std::size_t target = 0; target < data.target_count(); ++target)
     check_targets(data.for_target(target), criterion);
   check_weights(data);
+  if (in_forest && params.search != TreeSearch::greedy)
+    fail<ParameterError>("the search optimal is for a single tree; leave it out");
   check_monotonic(params, data);
   Amount tried = params.max_features;
   if (tried.rule == Amount::Rule::automatic && in_forest && data.class_count > 0)

@@ -6,6 +6,7 @@
 #include "core/parallel.hpp"
 #include "core/row_list.hpp"
 #include "tree/grower.hpp"
+#include "tree/optimal/optimal_tree.hpp"
 #include "tree/repeats.hpp"
 #include "tree/wild_targets.hpp"
 
@@ -55,6 +56,9 @@ std::vector<std::size_t> coarse_columns_first(const CodedColumns& columns,
 }  // namespace
 
 Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& context) {
+  const Deadline deadline(params.time_limit);
+  const bool is_optimal = params.search == TreeSearch::optimal;
+  if (is_optimal) check_optimal_params(params, data);
   const GrowthRules rules = resolve_rules(params, data, data.rows.columns(), false);
   Tree tree;
   with_threads(context, [&] {
@@ -74,8 +78,10 @@ Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& con
       kept = without_wild_targets(training, grow, context);
       if (!kept.empty()) training.weights = kept;
     }
-    tree = grow_pruned_tree(training, columns, rules, params.ccp_alpha, sample_of(training.weights),
-                            context);
+    const TreeSample sample = sample_of(training.weights);
+    tree = is_optimal
+               ? search_optimal_tree(training, columns, rules, params, sample, deadline, context)
+               : grow_pruned_tree(training, columns, rules, params.ccp_alpha, sample, context);
   });
   return tree;
 }

@@ -6,8 +6,9 @@
 
 namespace hingewood::tree {
 
-/// Grows a tree and prunes it. Each parameter is within its own range; one that does not suit the
-/// data or the task throws `ParameterError`. The data's weights already hold `class_weight`.
+/// Grows a tree and prunes it, or searches for the optimal one. Each parameter is within its own
+/// range; one that does not suit the data or the task throws `ParameterError`. The data's weights
+/// already hold `class_weight`.
 Tree fit_tree(const TreeData& data, const TreeParams& params, const Context& context);
 
 }  // namespace hingewood::tree

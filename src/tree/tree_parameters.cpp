@@ -156,7 +156,7 @@ ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
       {"min_impurity_decrease", &Own::min_impurity_decrease, at_least(0),
        "Least fall in impurity, times the node's share of the weight, that a split must bring"},
       {"ccp_alpha", &Own::ccp_alpha, domain::OrWord<double, domain::Real>{at_least(0), "cv"},
-       "Cost of a leaf in pruning; cv chooses it by cross-validation"},
+       "Cost of a leaf; cv chooses it by cross-validation"},
       monotonic_parameter(),
       {"categorical_split", &Own::categorical_split,
        domain::Choice<CategoricalSplit>{{"subset", "multiway"}},
@@ -165,13 +165,19 @@ ParameterTable<TreeParams> parameter_table(const TreeParams& /*params*/) {
        "Factor on the weight of each class"},
       {"random_state", &Own::random_state, Whole{}, "Seeds every random choice"},
       {"conformal", &Own::conformal, domain::Switch{}, conformal_help},
+      {"search", &Own::search, domain::Choice<TreeSearch>{{"greedy", "optimal"}},
+       "Whether to split node by node, or find the best whole tree of max_depth"},
+      {"time_limit", &Own::time_limit, domain::Limit{},
+       "Seconds after which the optimal search returns its best tree"},
+      {"max_cuts", &Own::max_cuts, Limit{{0}, "none"}, "Most cuts that the optimal search tries"},
   };
   return {"tree", parameters};
 }
 
-std::vector<UnusedParam> unused_parameters(const TreeParams& /*params*/, Task task) {
+std::vector<UnusedParam> unused_parameters(const TreeParams& params, Task task) {
   UnusedList unused;
   unused.add(task == Task::regress, {"class_weight"}, "regression");
+  unused.add(params.search == TreeSearch::greedy, {"time_limit", "max_cuts"}, "the greedy search");
   return unused.parameters;
 }
 

@@ -63,6 +63,7 @@ def from_arrays():
         "linear_svc": hw.LinearSVC(scale="range").fit(X, three).sparsify(),
         "linear_svr": hw.LinearSVR().fit(X, values),
         "tree_classifier": hw.DecisionTreeClassifier(max_depth=2).fit(X, three, weights),
+        "optimal_tree": hw.DecisionTreeClassifier(search="optimal", max_depth=2).fit(X, three),
         "tree_regressor": hw.DecisionTreeRegressor(criterion="absolute_error").fit(X, values),
         "forest_classifier": hw.RandomForestClassifier(3, random_state=0).fit(X, three == 0),
         "forest_regressor": hw.RandomForestRegressor(

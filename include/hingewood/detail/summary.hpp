@@ -30,6 +30,7 @@ struct TreesSummary {
   bool is_single = false;  ///< If so, it has these two.
   std::size_t depth = 0;
   double ccp_alpha = 0;
+  std::optional<TreeProof> proof = std::nullopt;
 };
 
 /// What a model consists of, as `show`, its JSON and the report tell it. What it lacks is empty.

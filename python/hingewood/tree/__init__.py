@@ -34,11 +34,24 @@ class DecisionTreeClassifier(SingleTree, TreeClassifier, tree.DecisionTreeClassi
         Whether a split parts the categories into two sets, or gives each a branch.
     conformal : bool, default=False
         Whether to keep quantiles of the out-of-fold errors, for prediction sets and intervals.
+    search : {"greedy", "optimal"}, default="greedy"
+        "optimal" finds the tree of `max_depth` with the least training error plus `ccp_alpha` for
+        each leaf, and of equal ones that with the fewest leaves.
+    time_limit : float or None, default=None
+        Seconds after which the optimal search returns its best tree, with a ConvergenceWarning.
+    max_cuts : int or None, default=None
+        The same after it has tried so many cuts, which gives the same tree on every run.
 
     Attributes
     ----------
     ccp_alpha_ : float
-        The alpha that the tree was pruned with.
+        The alpha that the tree was pruned or searched with.
+    objective_, lower_bound_ : float
+        Of the optimal search: the tree's objective, and what no tree of that depth can beat.
+    optimal_ : bool
+        Whether the two meet.
+    restricted_columns_ : ndarray
+        The columns with over eight categories, of which the search tried only some subsets.
     """
 
     def __init__(
@@ -61,6 +74,9 @@ class DecisionTreeClassifier(SingleTree, TreeClassifier, tree.DecisionTreeClassi
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
         conformal: bool = False,
+        search: str = "greedy",
+        time_limit: float | None = None,
+        max_cuts: int | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -94,6 +110,9 @@ class DecisionTreeRegressor(SingleTree, TreeRegressor, tree.DecisionTreeRegresso
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
         conformal: bool = False,
+        search: str = "greedy",
+        time_limit: float | None = None,
+        max_cuts: int | None = None,
     ) -> None:
         self._keep_params(locals())
 

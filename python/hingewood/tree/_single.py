@@ -66,6 +66,10 @@ class SingleTree(TreeModel):
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Any:
         """The `ccp_alphas` at which pruning cuts, and the `impurities` of the leaves at each."""
+        if getattr(self, "search", "greedy") != "greedy":
+            raise _core.ParameterError(
+                'the optimal search has no pruning path; try values of ccp_alpha, or give "cv"'
+            )
         unpruned = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
         alphas, impurities = _core.pruning_path(unpruned._model)
         return Bunch(ccp_alphas=alphas, impurities=impurities)
@@ -85,11 +89,51 @@ class SingleTree(TreeModel):
         """The alpha that the tree was pruned with."""
         return _core.pruning_alpha(self._model)
 
+    @fitted
+    def objective_(self) -> float:
+        """The weighted training error plus `ccp_alpha` for each leaf, as a share of the weight."""
+        return self._proof.objective
+
+    @fitted
+    def lower_bound_(self) -> float:
+        """The objective that no tree of `max_depth` can beat."""
+        return self._proof.lower_bound
+
+    @fitted
+    def optimal_(self) -> bool:
+        """Whether `objective_` meets `lower_bound_`."""
+        return self._proof.is_optimal
+
+    @fitted
+    def restricted_columns_(self) -> NDArray[np.intp]:
+        """The columns with too many categories to try every subset. The bound covers those tried."""
+        return self._proof.restricted_columns().astype(np.intp)
+
+    @property
+    def _proof(self) -> _core.TreeProof:
+        proof = _core.tree_proof(self._model)
+        if proof is None:
+            raise AttributeError('only a tree that was fitted with search="optimal" has a proof')
+        return proof
+
+    def _can_share_fits(self) -> bool:
+        return super()._can_share_fits() and getattr(self, "time_limit", None) is None
+
+    def _convert_params(self, values: dict[str, Any]) -> None:
+        super()._convert_params(values)
+        for name in ("time_limit", "max_cuts") if values.get("search") == "greedy" else ():
+            if values.pop(name) is not None:
+                raise _core.ParameterError(
+                    f'{name} does not apply to the greedy search; give search="optimal"'
+                )
+
     def _explain_rows(self, table: _core.Table, job: _core.Job) -> tuple[Any, Any]:
         return _core.path_sentences(self._model, table, job), None
 
     def _set_library_params(self, values: dict[str, Any]) -> None:
-        super()._set_library_params(values)
+        super()._set_library_params(
+            values | {"time_limit": None} if values["search"] == "greedy" else values
+        )
         if values["max_features"] == "auto":
             self.max_features = None
         if values["criterion"] == "auto" and is_classifier(self):

@@ -23,6 +23,7 @@ constexpr std::string_view trees_tag = "TREE";
 constexpr std::string_view curve_tag = "OOBC";
 constexpr std::string_view bags_tag = "BAGS";
 constexpr std::string_view isolation_tag = "ISOL";
+constexpr std::string_view proof_tag = "OPTI";
 constexpr std::string_view targets_tag = "QUAN";
 
 /// Whatever prints a split looks its categories up in the schema.
@@ -75,6 +76,7 @@ Summary TreesModel::summarise(const Model& /*model*/) const {
   if (!is_forest()) {
     own.depth = node_statistics(trees().front()).depth;
     own.ccp_alpha = trees().front().ccp_alpha;
+    own.proof = trees().front().proof;
   }
   return {.title = forest_.isolation ? "Isolation forest"
                    : is_forest()     ? "Random forest"
@@ -137,6 +139,13 @@ void TreesModel::write(ByteWriter& out) const {
     out.number(forest_.out_of_bag.score.value_or(0));
     out.array<double>(forest_.out_of_bag.importances);
   });
+  if (const auto& proof = trees().front().proof) {
+    out.section(proof_tag, [&] {
+      out.number(proof->objective);
+      out.number(proof->lower_bound);
+      out.array<std::size_t>(proof->restricted_columns);
+    });
+  }
   if (const auto& isolation = forest_.isolation) {
     out.section(isolation_tag, [&] {
       out.number(isolation->sample_size);
@@ -185,6 +194,18 @@ Forest read_forest(ByteReader& in, const ModelShape& shape, std::size_t tree_cou
     const std::size_t count = forest.out_of_bag.importances.size();
     part.require(count == 0 || count == schema.width, "the importances have the wrong width");
   });
+  if (tree_count == 1 && in.is_at(proof_tag)) {
+    in.section(proof_tag, [&](ByteReader& part) {
+      const TreeProof proof = {part.number<double>(), part.number<double>(),
+                               part.array<std::size_t>()};
+      part.require(
+          proof.lower_bound >= 0 && proof.lower_bound <= proof.objective &&
+              std::ranges::all_of(proof.restricted_columns,
+                                  [&](std::size_t column) { return column < schema.width; }),
+          "the proof is out of range");
+      forest.trees.front().proof = proof;
+    });
+  }
   if (shape.task == Task::outliers) {
     in.section(isolation_tag, [&](ByteReader& part) {
       const Isolation own = {part.number<std::size_t>(), part.number<double>()};

@@ -7,11 +7,10 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "core/row_list.hpp"
 #include "tree/cell_at.hpp"
+#include "tree/fold_assignment.hpp"
 #include "tree/node_sums.hpp"
 #include "tree/prune/pruning.hpp"
-#include "tree/repeats.hpp"
 
 namespace hingewood::tree {
 namespace {
@@ -27,89 +26,6 @@ struct Losses {
     sum += factor * other.sum;
     squares += factor * other.squares;
   }
-};
-
-/// A row, and the part of its weight that a fold holds out.
-struct HeldRow {
-  std::size_t row;
-  double part;
-};
-
-/// Assigns the rows with weight to the folds, evenly by class and by weight.
-///
-/// Copies of a row go with it. A line in a table of counts is spread as that many rows, and so is a
-/// row that far outweighs all but a few, since a single fold would make it the only one to matter.
-class FoldAssignment {
- public:
-  FoldAssignment(const TreeData& data, std::span<const double> weights, Random random)
-      : data_(&data), weights_(weights), pieces_(weights.size(), 1), starts_(weights.size()) {
-    std::vector<double> joined(weights.size());
-    std::vector<double> given(weights.size());
-    for (std::size_t row = 0; row < weights.size(); ++row) {
-      joined[original(row)] += weights[row];
-      given[original(row)] += data.sample_weight(row);
-    }
-    std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < weights.size(); ++row) {
-      if (joined[row] == 0) continue;
-      rows.push_back(row);
-      std::swap(rows.back(), rows[random.below(rows.size())]);
-    }
-    const double heaviest = std::ranges::max(joined);
-    std::vector<std::pair<std::int32_t, int>> strata(weights.size());
-    for (const std::size_t row : rows) {
-      // The factor keeps whole ratios, which rounding could move, off the bounds.
-      strata[row] = {data.class_count > 0 ? data.classes[row] : 0,
-                     std::ilogb(1.01 * joined[row] / heaviest)};
-    }
-    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return strata[row]; });
-
-    const double top = trimmed_max(gather(given, rows));
-    const double total = std::accumulate(joined.begin(), joined.end(), 0.0);
-    double assigned = 0;
-    std::size_t next = 0;
-    for (const std::size_t row : rows) {
-      if (data.is_counts) {
-        pieces_[row] = given[row];
-      } else if (given[row] > most_folds * top * 1.01) {
-        pieces_[row] = std::rint(given[row] / top);
-      }
-      starts_[row] = static_cast<std::uint8_t>(next);
-      next = (next + static_cast<std::size_t>(std::fmod(pieces_[row], most_folds))) % most_folds;
-      assigned += pieces_[row];
-      squared_shares_ += (joined[row] / total) * (joined[row] / total) / pieces_[row];
-    }
-    folds_ = static_cast<std::size_t>(std::min<double>(most_folds, assigned));
-  }
-
-  [[nodiscard]] std::size_t folds() const { return folds_; }
-
-  /// One over the effective number of rows.
-  [[nodiscard]] double squared_shares() const { return squared_shares_; }
-
-  [[nodiscard]] std::vector<HeldRow> held_out(std::size_t fold) const {
-    std::vector<HeldRow> held;
-    for (std::size_t row = 0; row < weights_.size(); ++row) {
-      const double pieces = pieces_[original(row)];
-      const auto before =
-          static_cast<double>((fold + most_folds - starts_[original(row)]) % most_folds);
-      if (weights_[row] > 0 && pieces > before)
-        held.push_back({row, std::ceil((pieces - before) / most_folds) / pieces});
-    }
-    return held;
-  }
-
- private:
-  [[nodiscard]] std::size_t original(std::size_t row) const {
-    return data_->originals.empty() ? row : data_->originals[row];
-  }
-
-  const TreeData* data_;
-  std::span<const double> weights_;
-  std::vector<double> pieces_;
-  std::vector<std::uint8_t> starts_;  ///< The fold of a row's first piece.
-  std::size_t folds_ = 0;
-  double squared_shares_ = 0;
 };
 
 /// The range of the targets that have weight. Errors are in this unit, so that no square overflows.
@@ -219,7 +135,7 @@ double cross_validated_alpha(const Tree& tree, const TreeData& data,
     trials[step] = std::sqrt(alphas[step]) * std::sqrt(alphas[step + 1]);
   }
 
-  const FoldAssignment assignment(data, weights, Random(seed));
+  const FoldAssignment assignment(data, weights, most_folds, Random(seed));
   std::vector<std::vector<Losses>> steps(assignment.folds());
   parallel_for(steps.size(), [&](std::size_t fold) {
     context.throw_if_cancelled();
