@@ -44,6 +44,7 @@ MAPIE = Contender("MAPIE", "mapie", "mapie", "ranges", "bench.time_intervals")
 QUANTILE_FOREST = Contender(
     "quantile-forest", "quantile_forest", "quantile-forest", "ranges", "bench.time_quantiles"
 )
+CONTREE = Contender("ConTree", "pycontree", "pycontree", "optimal", "bench.time_optimal")
 LIGHTGBM = Contender("LightGBM", "lightgbm", "lightgbm", "accuracy")
 CATBOOST = Contender("CatBoost", "catboost", "catboost", "accuracy")
 FOREST_PEERS = [ONEDAL, SKLEARN, YDF, FASTFOREST, FASTFOREST_DEFAULTS]
@@ -58,6 +59,7 @@ CONTENDERS = [
     PYARROW,
     MAPIE,
     QUANTILE_FOREST,
+    CONTREE,
     LIGHTGBM,
     CATBOOST,
 ]

@@ -27,6 +27,7 @@ from bench.contenders import (
 from bench.forest_report import forest_times_table, row_table, sizes_table
 from bench.grid_report import grid_ratios_table, grid_times_table
 from bench.growth import grow_tables
+from bench.optimal import OPTIMAL_WORKLOADS, STOPPED_WORKLOAD, held_out_accuracy, race_contree
 from bench.reading import read_files
 from bench.report import (
     Race,
@@ -250,6 +251,12 @@ SUITES = {
         partial(_beside, QUANTILE_FOREST, {"pinball": "Pinball loss"}),
     ),
     "tree": Suite("One tree", [TREE_COVTYPE], _against_sklearn),
+    "optimal": Suite("Optimal trees", [*OPTIMAL_WORKLOADS, STOPPED_WORKLOAD], race_contree),
+    "optimal-accuracy": Suite(
+        "Optimal trees on held-out rows",
+        [each for each in OPTIMAL_WORKLOADS if each.params["max_depth"] == 3],
+        held_out_accuracy,
+    ),
     "extra": Suite("Extra trees and isolation forests", EXTRA_WORKLOADS, _against_sklearn),
     "command": Suite("Through the command", [SVC_WHOLE_FASHION], _through_the_command),
     "accuracy": Suite("Accuracy on raw tables", [], lambda runner, _: compare_accuracy(runner)),

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <numeric>
 #include <optional>
@@ -18,8 +17,9 @@ class ClassLoss final : public Loss {
       : sorted_(&sorted), data_(&data), weights_(data.weights.size()) {
     std::vector<Cost> by_class(data.class_count, -1);
     bool depend_on_class = true;
-    for (const Row row : sorted.rows(0)) {
-      weights_[row] = std::llround(data.weights[row] * scale);
+    for (Row row = 0; row < weights_.size(); ++row) {
+      if (data.weights[row] == 0) continue;
+      weights_[row] = static_cast<Cost>(data.weights[row] * scale);
       const Cost earlier = std::exchange(by_class[data.classes[row]], weights_[row]);
       depend_on_class = depend_on_class && (earlier < 0 || earlier == weights_[row]);
     }

@@ -27,7 +27,6 @@ class CountedStumps {
   [[nodiscard]] Stump best(const RowSet& set, Cost price, std::size_t min_rows) const;
 
  private:
-  template <bool Weighted>
   class PairSearch;
 
   const SortedRows* sorted_;

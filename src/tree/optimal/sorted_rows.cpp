@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "simd/leads.hpp"
 #include "simd/vectorised.hpp"
 #include "tree/split/node_reader.hpp"
 
@@ -12,7 +13,7 @@ namespace hingewood::tree {
 namespace {
 
 /// A split starts from the nearest stored prefix, and moves the rows between one by one.
-constexpr double most_prefixes = 32;
+constexpr double most_prefixes(std::size_t depth) { return depth > 2 ? 32 : depth == 2 ? 8 : 1; }
 constexpr double most_prefix_bytes = 0x1p28;
 
 constexpr Word bit_at(std::size_t place) { return Word{1} << (place % word_bits); }
@@ -42,19 +43,20 @@ std::size_t previous_place(std::span<const Word> bits, std::size_t place, std::s
 }  // namespace
 
 double SortedRows::bytes_for(std::size_t orders, std::size_t rows) {
-  return 20.0 * static_cast<double>(orders) * static_cast<double>(round_up(rows, word_bits));
+  return 20.0 * static_cast<double>(orders) *
+         static_cast<double>(round_up(rows, word_bits * simd::lead_words));
 }
 
 SortedRows::SortedRows(const CodedColumns& columns, std::span<const Order> orders,
-                       std::span<const Row> rows)
+                       std::span<const Row> rows, std::size_t depth)
     : size_(rows.size()),
-      words_(block_count(size_, word_bits)),
+      words_(round_up(block_count(size_, word_bits), simd::lead_words)),
       sorted_(orders.size()),
-      bits_of_row_(columns.rows() * orders.size()),
-      all_(orders.size() * words_, ~Word{0}) {
+      bits_of_row_(columns.rows() * orders.size()) {
+  all_.assign(orders.size() * words_, 0);
   const auto bytes_per_prefix = static_cast<double>(orders.size() * all_.size() * sizeof(Word));
   const auto prefixes = static_cast<std::size_t>(
-      std::clamp(most_prefix_bytes / bytes_per_prefix, 1.0, most_prefixes));
+      std::clamp(most_prefix_bytes / bytes_per_prefix, 1.0, most_prefixes(depth)));
   parallel_for(orders.size(), [&](std::size_t order) {
     const std::vector<Code>& given = orders[order].ranks;
     NodeReader reader(columns);
@@ -70,9 +72,9 @@ SortedRows::SortedRows(const CodedColumns& columns, std::span<const Order> order
     for (std::size_t member = 0; member < size_; ++member)
       own.rows[next[given[codes[member]]]++] = rows[member];
     own.ranks.resize(size_);
-    for (Code rank = 0; rank + 1 < own.starts.size(); ++rank)
-      std::fill(own.ranks.begin() + own.starts[rank], own.ranks.begin() + own.starts[rank + 1],
-                rank);
+    for (std::size_t rank = 1; rank + 1 < own.starts.size(); ++rank)
+      own.ranks[own.starts[rank]] = 1;
+    std::partial_sum(own.ranks.begin(), own.ranks.end(), own.ranks.begin());
     own.marks = own.starts;
     if (own.marks.size() > prefixes + 1) {
       own.marks.resize(prefixes);
@@ -81,7 +83,8 @@ SortedRows::SortedRows(const CodedColumns& columns, std::span<const Order> order
       own.marks.erase(std::ranges::unique(own.marks).begin(), own.marks.end());
       own.marks.push_back(own.starts.back());
     }
-    if (size_ % word_bits != 0) all_[((order + 1) * words_) - 1] = bit_at(size_) - 1;
+    std::fill_n(&all_[order * words_], size_ / word_bits, ~Word{0});
+    if (size_ % word_bits != 0) all_[(order * words_) + (size_ / word_bits)] = bit_at(size_) - 1;
   });
   for (std::size_t order = 0; order < orders.size(); ++order) {
     auto bit = static_cast<std::uint32_t>(order * words_ * word_bits);
@@ -115,8 +118,8 @@ Code SortedRows::middle(std::size_t order, CutRange range) const {
   return sorted.ranks[std::midpoint(sorted.starts[range.first], sorted.starts[range.last])];
 }
 
-void SortedRows::flip(std::size_t order, std::size_t begin, std::size_t end, const RowSet& among,
-                      Word* set) const {
+void SortedRows::for_each_bit(std::size_t order, std::size_t begin, std::size_t end,
+                              const RowSet& among, const auto& visit) const {
   const std::size_t count = orders();
   const auto own = bits(among, order);
   for (std::size_t word = begin / word_bits; word * word_bits < end; ++word) {
@@ -125,8 +128,7 @@ void SortedRows::flip(std::size_t order, std::size_t begin, std::size_t end, con
     if (word == end / word_bits) rest &= bit_at(end) - 1;
     for (; rest != 0; rest &= rest - 1) {
       const Row row = rows(order)[(word * word_bits) + std::countr_zero(rest)];
-      for (const std::size_t bit : std::span(&bits_of_row_[row * count], count))
-        set[bit / word_bits] ^= bit_at(bit);
+      for (const std::size_t bit : std::span(&bits_of_row_[row * count], count)) visit(bit);
     }
   }
 }
@@ -138,9 +140,12 @@ void SortedRows::split(const RowSet& set, Cut cut, RowSet& left, RowSet& right) 
   const std::size_t stored = marks.size() - 2;
   std::call_once(sorted.has_prefixes, [&] {
     sorted.prefixes.reset(stored * length);
-    RowSet prefix(length);
+    std::vector<Word> prefix(length);
     for (std::size_t index = 0; index < stored; ++index) {
-      flip(cut.order, marks[index], marks[index + 1], all_, prefix.data());
+      simd::vectorised([&, set = prefix.data()] {
+        for_each_bit(cut.order, marks[index], marks[index + 1], all_,
+                     [set](std::size_t bit) { set[bit / word_bits] |= bit_at(bit); });
+      });
       std::ranges::copy(prefix, &sorted.prefixes[index * length]);
     }
   });
@@ -148,20 +153,25 @@ void SortedRows::split(const RowSet& set, Cut cut, RowSet& left, RowSet& right) 
   auto nearest = static_cast<std::size_t>(std::ranges::lower_bound(marks, place) - marks.begin());
   if (place - marks[nearest - 1] < marks[nearest] - place) --nearest;
   const std::size_t from = marks[nearest];
-  left.resize(length);
-  right.resize(length);
+  left.reset(length);
+  right.reset(length);
   simd::vectorised([&] {
     const Word* own = set.data();
     Word* low = left.data();
     Word* high = right.data();
-    if (nearest == 0) {
-      std::fill_n(low, length, 0);
-    } else {
-      const Word* prefix = nearest > stored ? own : &sorted.prefixes[(nearest - 1) * length];
-      for (std::size_t word = 0; word < length; ++word) low[word] = own[word] & prefix[word];
+    // With no rows before the mark, the children have to come out the other way round.
+    if (nearest == 0) std::swap(low, high);
+    const Word* prefix =
+        nearest == 0 || nearest > stored ? own : &sorted.prefixes[(nearest - 1) * length];
+    for (std::size_t word = 0; word < length; ++word) {
+      low[word] = own[word] & prefix[word];
+      high[word] = own[word] & ~prefix[word];
     }
-    flip(cut.order, std::min(from, place), std::max(from, place), set, low);
-    for (std::size_t word = 0; word < length; ++word) high[word] = own[word] ^ low[word];
+    for_each_bit(cut.order, std::min(from, place), std::max(from, place), set,
+                 [&](std::size_t bit) {
+                   low[bit / word_bits] ^= bit_at(bit);
+                   high[bit / word_bits] ^= bit_at(bit);
+                 });
   });
 }
 

@@ -15,7 +15,7 @@ using Word = std::uint64_t;
 constexpr std::size_t word_bits = 64;
 
 /// Some rows, as one bitset for each order, by their places in it.
-using RowSet = std::vector<Word>;
+using RowSet = Buffer<Word>;
 
 /// Rows whose rank in the order is below `rank` go left. With a rank of 0 it is a leaf.
 struct Cut {
@@ -40,8 +40,10 @@ void for_each_place(std::span<const Word> bits, auto visit) {
 /// The training rows in each order. Ranks that no row has are left out, and the rest close up.
 class SortedRows {
  public:
-  /// `rows` rise and are padded. There is at least one order. It uses the caller's threads.
-  SortedRows(const CodedColumns& columns, std::span<const Order> orders, std::span<const Row> rows);
+  /// `rows` rise and are padded. There is at least one order. The `depth` of the search tells how
+  /// much is worth preparing. It uses the caller's threads.
+  SortedRows(const CodedColumns& columns, std::span<const Order> orders, std::span<const Row> rows,
+             std::size_t depth);
 
   /// About what it takes of memory, with a search's own share.
   static double bytes_for(std::size_t orders, std::size_t rows);
@@ -52,7 +54,7 @@ class SortedRows {
   [[nodiscard]] const RowSet& all() const { return all_; }
 
   [[nodiscard]] std::span<const Word> bits(const RowSet& set, std::size_t order) const {
-    return std::span(set).subspan(order * words_, words_);
+    return {&set[order * words_], words_};
   }
   /// The first place of a rank, and for one above the highest the size.
   [[nodiscard]] std::size_t start(std::size_t order, Code rank) const {
@@ -88,9 +90,9 @@ class SortedRows {
     mutable std::once_flag has_prefixes;
   };
 
-  /// Flips the bits of the rows of `among` that have these places in the order.
-  void flip(std::size_t order, std::size_t begin, std::size_t end, const RowSet& among,
-            Word* set) const;
+  /// Calls `visit(bit)` for each bit of the rows of `among` that have these places in the order.
+  void for_each_bit(std::size_t order, std::size_t begin, std::size_t end, const RowSet& among,
+                    const auto& visit) const;
 
   std::size_t size_;
   std::size_t words_;

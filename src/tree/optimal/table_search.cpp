@@ -113,7 +113,7 @@ TableSearch::TableSearch(const TreeData& data, const CodedColumns& columns,
   // A set of rows needs one order, even if nothing can be split.
   if (orders_.orders.empty())
     orders_.orders.push_back({0, std::vector<Code>(columns[0].missing_code() + std::size_t{1})});
-  sorted_.emplace(columns, orders_.orders, rows);
+  sorted_.emplace(columns, orders_.orders, rows, rules.max_depth);
 }
 
 Tree TableSearch::run(double alpha, Budget& budget, const Context& context) const {

@@ -172,6 +172,12 @@ def test_the_bound_holds_wherever_the_search_stops(least):
     assert any(0 < each.lower_bound_ < optimum for each in models)
 
 
+def test_train_has_a_time_limit_and_the_estimator_has_none():
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "y": list("aabb")})
+    assert hingewood.train(frame, "y", "tree", search="optimal", max_depth=1).time_limit == 60
+    assert DecisionTreeClassifier(search="optimal").time_limit is None
+
+
 def test_cross_validation_prices_noise_out():
     random = np.random.default_rng(0)
     X = random.normal(size=(400, 3))
