@@ -106,7 +106,9 @@ def configured(
 ) -> tuple[Estimator, _core.Params]:
     """The estimator for the library's `defaults` and the user's `params`, and what it will fit."""
     # Other defaults follow these.
-    leading = {name: params[name] for name in ("nu", "kernel", "bootstrap", "search") if name in params}
+    leading = {
+        name: params[name] for name in ("nu", "kernel", "bootstrap", "search") if name in params
+    }
     estimator = estimator_for(model, task, defaults | leading)
     if "holdout" in params:
         raise _core.ParameterError("holdout is for compare; split the rows, and call evaluate")
