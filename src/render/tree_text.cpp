@@ -27,6 +27,7 @@ TextRows tree_summary(const Model& model, const Summary& summary) {
          fmt::format("{:.6g}, lower bound {:.6g}: {}", proof.objective, proof.lower_bound,
                      proof.is_optimal() ? "optimal" : "not proven optimal")});
     std::vector<std::string> names;
+    names.reserve(proof.restricted_columns.size());
     for (const std::size_t column : proof.restricted_columns)
       names.push_back(column_name(model.schema(), column));
     if (!names.empty())

@@ -200,6 +200,7 @@ void add_tree_proof(const ReportData& data, Report& out) {
                         "of depth {} is below {}.",
                         number_text(proof.objective), depth, number_text(proof.lower_bound)));
   std::vector<std::string> names;
+  names.reserve(proof.restricted_columns.size());
   for (const std::size_t column : proof.restricted_columns)
     names.push_back(column_name(data.schema(), column));
   if (!names.empty())

@@ -6,16 +6,16 @@
 
 #include "core/deadline.hpp"
 #include "metrics/scores.hpp"
+#include "tree/optimal/table_search.hpp"
 
 namespace hingewood::select {
 namespace {
 
 /// About a second's worth. Unlike a time limit, it gives the same tree on every run.
 std::int64_t affordable_cuts(const Examples& examples) {
-  const double cells = static_cast<double>(examples.features.rows() + 500) *
-                       static_cast<double>(examples.features.width() + 2);
-  const bool counts = examples.task == Task::classify && examples.weights.empty();
-  return static_cast<std::int64_t>((counts ? 6e9 : 6e8) / cells);
+  return static_cast<std::int64_t>(
+      tree::cuts_per_second(examples.features.rows(), examples.features.width(),
+                            examples.task == Task::classify && examples.weights.empty()));
 }
 
 std::string loss_in(Metric metric, double own, double winner) {

@@ -140,6 +140,9 @@ class ExtraTreeClassifier(DecisionTreeClassifier, tree.ExtraTreeClassifier):  # 
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
         conformal: bool = False,
+        search: str = "greedy",
+        time_limit: float | None = None,
+        max_cuts: int | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -166,5 +169,8 @@ class ExtraTreeRegressor(DecisionTreeRegressor, tree.ExtraTreeRegressor):  # typ
         categorical_features: Any = "from_dtype",
         categorical_split: str = "subset",
         conformal: bool = False,
+        search: str = "greedy",
+        time_limit: float | None = None,
+        max_cuts: int | None = None,
     ) -> None:
         self._keep_params(locals())

@@ -18,6 +18,8 @@ from hingewood.tree._base import TreeModel
 class SingleTree(TreeModel):
     _model_name = "tree"
 
+    search: str
+    time_limit: float | None
     verbose = 0
     warm_start = False
 
@@ -66,7 +68,7 @@ class SingleTree(TreeModel):
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Any:
         """The `ccp_alphas` at which pruning cuts, and the `impurities` of the leaves at each."""
-        if getattr(self, "search", "greedy") != "greedy":
+        if self.search != "greedy":
             raise _core.ParameterError(
                 'the optimal search has no pruning path; try values of ccp_alpha, or give "cv"'
             )
@@ -106,7 +108,7 @@ class SingleTree(TreeModel):
 
     @fitted
     def restricted_columns_(self) -> NDArray[np.intp]:
-        """The columns with too many categories to try every subset. The bound covers those tried."""
+        """The columns of which the bound covers only some subsets of the categories."""
         return self._proof.restricted_columns().astype(np.intp)
 
     @property
@@ -117,11 +119,11 @@ class SingleTree(TreeModel):
         return proof
 
     def _can_share_fits(self) -> bool:
-        return super()._can_share_fits() and getattr(self, "time_limit", None) is None
+        return super()._can_share_fits() and self.time_limit is None
 
     def _convert_params(self, values: dict[str, Any]) -> None:
         super()._convert_params(values)
-        for name in ("time_limit", "max_cuts") if values.get("search") == "greedy" else ():
+        for name in ("time_limit", "max_cuts") if self.search == "greedy" else ():
             if values.pop(name) is not None:
                 raise _core.ParameterError(
                     f'{name} does not apply to the greedy search; give search="optimal"'

@@ -139,7 +139,7 @@ void TreesModel::write(ByteWriter& out) const {
     out.number(forest_.out_of_bag.score.value_or(0));
     out.array<double>(forest_.out_of_bag.importances);
   });
-  if (const auto& proof = trees().front().proof) {
+  if (const auto& proof = forest_.trees.front().proof) {
     out.section(proof_tag, [&] {
       out.number(proof->objective);
       out.number(proof->lower_bound);

@@ -122,6 +122,7 @@ class CellGrower {
         two_means_direction(*sample_, spread_sample(region.own, rows_per_direction));
     if (!plane) return nodes;
     std::vector<double> scores;
+    scores.reserve(region.own.size());
     for (const std::size_t row : region.own) scores.push_back(plane->side_of(*sample_, row));
     // Cells of one size are faster than two-means' own, and no less accurate.
     const double cells = std::max(std::round(rows / rows_per_cell(*params_)), 2.0);

@@ -33,7 +33,7 @@ struct CellMachine {
   [[nodiscard]] std::vector<double> constants(std::size_t class_count) const;
 };
 
-/// Local SVMs (Bottou and Vapnik, 1992), with cells as in liquidSVM (Steinwart and Thomann, 2017).
+/// Local SVMs, one for each cell, as in liquidSVM (Steinwart and Thomann, 2017).
 /// A row's decision values are the weighted mean of those of the cells that reach it.
 struct LocalSvm {
   KernelFunction kernel;

@@ -10,6 +10,7 @@
 
 #include "core/fail.hpp"
 #include "core/progress.hpp"
+#include "core/row_list.hpp"
 #include "tree/fold_assignment.hpp"
 #include "tree/optimal/table_search.hpp"
 
@@ -19,11 +20,11 @@ namespace {
 constexpr std::int64_t most_depth = 20;
 
 /// The price with the least error in five folds, and of equal ones the highest. It spends half of
-/// the budget at most.
+/// the budget at most. The `time_limit` sets each search's cuts, so that the clock seldom decides.
 double cross_validated_price(const TreeData& data, const CodedColumns& columns,
-                             const GrowthRules& rules, const TreeSample& greedy, Budget& budget,
-                             const Context& context) {
-  // Of the error of a single leaf. The dearest come first, and leave their time to the others.
+                             const GrowthRules& rules, const TreeSample& greedy, double time_limit,
+                             Budget& budget, const Context& context) {
+  // Of the error of a single leaf. The dearest come first, and leave their cuts to the others.
   constexpr auto shares = std::to_array({1.0, 0.1, 0.03, 0.01, 0.003, 0.0});
   GrowthRules no_splits = rules;
   no_splits.max_depth = 0;
@@ -33,6 +34,11 @@ double cross_validated_price(const TreeData& data, const CodedColumns& columns,
   const Deadline deadline(budget.deadline.seconds_left() / 2);
   const std::int64_t spared = budget.steps / 2;
   auto searches = static_cast<std::int64_t>(assignment.folds() * shares.size());
+  const double seconds_each = time_limit / 2 / static_cast<double>(searches);
+  const bool counts = data.class_count > 0 &&
+                      std::ranges::all_of(first_rows(data.weights.size()), [&](std::size_t row) {
+                        return data.weights[row] == 0 || data.sample_weight(row) == 1;
+                      });
   std::array<double, shares.size()> errors = {};
   for (std::size_t fold = 0; fold < assignment.folds(); ++fold) {
     if (fold > 0 && deadline.has_passed()) break;
@@ -46,9 +52,11 @@ double cross_validated_price(const TreeData& data, const CodedColumns& columns,
     testing.weights = held;
     const TableSearch search(training, columns, rules, {kept, greedy.columns, greedy.random},
                              context);
+    const auto affordable = static_cast<std::int64_t>(
+        std::min(seconds_each * cuts_per_second(kept.size(), search.orders(), counts), 0x1p62));
     for (std::size_t trial = 0; trial < shares.size(); ++trial, --searches) {
-      const std::int64_t steps = (budget.steps - spared) / searches;
-      Budget own = {Deadline(deadline.seconds_left() / static_cast<double>(searches)), steps};
+      const std::int64_t steps = std::min((budget.steps - spared) / searches, affordable);
+      Budget own = {deadline, steps};
       const Tree tree = search.run(shares[trial] * leaf_error, own, context.quiet());
       budget.steps -= steps - own.steps;
       errors[trial] += mean_error(tree, testing) * std::reduce(held.begin(), held.end());
@@ -99,8 +107,8 @@ Tree search_optimal_tree(const TreeData& data, const CodedColumns& columns,
   const double start = params.ccp_alpha ? 0 : 0.5;
   const double alpha = params.ccp_alpha
                            ? *params.ccp_alpha
-                           : cross_validated_price(data, columns, rules, greedy, budget,
-                                                   progress_between(context, 0, start));
+                           : cross_validated_price(data, columns, rules, greedy, params.time_limit,
+                                                   budget, progress_between(context, 0, start));
   const TableSearch search(data, columns, rules, greedy, context);
   Tree tree = search.run(alpha, budget, progress_between(context, start, 1));
   if (context.on_progress) context.on_progress(1);

@@ -81,6 +81,10 @@ double mean_error(const Tree& tree, const TreeData& data) {
   return sum / std::reduce(data.weights.begin(), data.weights.end());
 }
 
+double cuts_per_second(std::size_t rows, std::size_t orders, bool counts) {
+  return (counts ? 6e9 : 6e8) / (static_cast<double>(rows + 500) * static_cast<double>(orders + 2));
+}
+
 TableSearch::TableSearch(const TreeData& data, const CodedColumns& columns,
                          const GrowthRules& rules, const TreeSample& greedy, const Context& context)
     : data_(data),

@@ -13,6 +13,10 @@ namespace hingewood::tree {
 /// The weighted mean of a tree's errors on the rows: each 0 or 1, or squared.
 double mean_error(const Tree& tree, const TreeData& data);
 
+/// A low estimate, by which a search can be cut short alike on every run. It `counts` if its rows
+/// are classes of equal weight.
+double cuts_per_second(std::size_t rows, std::size_t orders, bool counts);
+
 /// What a search may spend.
 struct Budget {
   Deadline deadline;
@@ -31,6 +35,8 @@ class TableSearch {
 
   /// If not, it searches only the columns of the greedy tree, and proves little.
   [[nodiscard]] bool fits_memory() const { return fits_memory_; }
+
+  [[nodiscard]] std::size_t orders() const { return orders_.orders.size(); }
 
   /// The best tree that it finds, with its `proof`. It takes its steps from the budget.
   [[nodiscard]] Tree run(double alpha, Budget& budget, const Context& context) const;

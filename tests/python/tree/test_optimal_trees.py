@@ -19,7 +19,7 @@ from hingewood import DecisionTreeClassifier, DecisionTreeRegressor
 
 def every_split(frame):
     """Each as the set of the rows that go left."""
-    for _, column in frame.items():
+    for column in (frame[name] for name in frame):
         if isinstance(column.dtype, pd.CategoricalDtype):
             codes = column.cat.codes.to_numpy()
             kinds = np.unique(codes)
