@@ -141,15 +141,8 @@ class Grower {
 
   /// Makes the two children, and returns the left one's number.
   std::size_t add_children(std::size_t node, const NodeSplit& split) {
-    const std::uint32_t middle =
-        partitioner_.apply(split, finder_.codes(rows_of(node), split.column), *tree_, node);
-    const std::size_t left = tree_->nodes[node].left =
-        static_cast<std::uint32_t>(tree_->nodes.size());
-    const std::uint32_t begin = tree_->nodes[node].begin;
-    const std::uint32_t end = tree_->nodes[node].end;
-    tree_->nodes.emplace_back(begin, middle);
-    tree_->nodes.emplace_back(middle, end);
-    return left;
+    return tree_->add_children(
+        node, partitioner_.apply(split, finder_.codes(rows_of(node), split.column), *tree_, node));
   }
 
   void divide(const OpenNode& open, const NodeSplit& split, double middle_value) {
@@ -239,17 +232,6 @@ Task growing(const Growth& growth, Scorers& scorers, GrownTree& tree, const Open
       spawn(growing(growth, scorers, subtree, open, own));
     });
   }};
-}
-
-std::vector<Row> rows_with_weight(std::span<const double> weights) {
-  std::vector<Row> rows(weights.size() + simd::node_padding);
-  std::size_t count = 0;
-  for (Row row = 0; row < weights.size(); ++row) {
-    rows[count] = row;
-    count += weights[row] > 0 ? 1 : 0;
-  }
-  rows.resize(count);
-  return rows;
 }
 
 }  // namespace

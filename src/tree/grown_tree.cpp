@@ -122,10 +122,30 @@ class TreeWriter {
 
 }  // namespace
 
+std::vector<Row> rows_with_weight(std::span<const double> weights) {
+  std::vector<Row> rows(weights.size() + simd::node_padding);
+  std::size_t count = 0;
+  for (Row row = 0; row < weights.size(); ++row) {
+    rows[count] = row;
+    count += weights[row] > 0 ? 1 : 0;
+  }
+  rows.resize(count);
+  return rows;
+}
+
 GrownTree::GrownTree(std::vector<Row> root_rows) : rows(std::move(root_rows)) {
   nodes.reserve(std::min<std::size_t>(2 * rows.size(), 1U << 16U));
   nodes.emplace_back(0, static_cast<std::uint32_t>(rows.size()));
   rows.resize(rows.size() + simd::node_padding);
+}
+
+std::size_t GrownTree::add_children(std::size_t node, std::uint32_t middle) {
+  const std::size_t left = nodes[node].left = static_cast<std::uint32_t>(nodes.size());
+  const std::uint32_t begin = nodes[node].begin;
+  const std::uint32_t end = nodes[node].end;
+  nodes.emplace_back(begin, middle);
+  nodes.emplace_back(middle, end);
+  return left;
 }
 
 void GrownTree::join_subtrees() {

@@ -12,6 +12,9 @@
 
 namespace hingewood::tree {
 
+/// Rising, with room for the padding.
+std::vector<Row> rows_with_weight(std::span<const double> weights);
+
 /// A tree while it grows. Children are made in pairs, in any order.
 struct GrownTree {
   struct Node {
@@ -39,6 +42,9 @@ struct GrownTree {
   std::vector<std::vector<std::uint32_t>> category_sides;
   /// Those that grow apart, each with the node here that is its root.
   std::list<std::pair<std::size_t, GrownTree>> subtrees;
+
+  /// Gives the node two children, the right one from the row at `middle` on. Returns the left one.
+  std::size_t add_children(std::size_t node, std::uint32_t middle);
 
   /// Moves the `subtrees`, and theirs, into this tree.
   void join_subtrees();

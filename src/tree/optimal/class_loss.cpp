@@ -47,8 +47,8 @@ class ClassLoss final : public Loss {
     Stump best = {total - std::ranges::max(sums) + price};
     const std::size_t count = sorted_->count(set);
     std::vector<std::uint32_t> places(count);
-    std::vector<Cost> right_of(
-        count);  // The weight that a leaf of the rows from there on gets right.
+    // The weight that a leaf of the rows from there on gets right.
+    std::vector<Cost> right_of(count);
     for (std::uint32_t order = 0; order < sorted_->orders() && best.cost > 2 * price; ++order) {
       const auto ranks = sorted_->ranks(order);
       Cost heaviest = 0;

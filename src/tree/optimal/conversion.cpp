@@ -77,12 +77,8 @@ class TreeBuilder {
     const NodeCodes codes = reader_.read(column, codes_.data());
     const auto [split, is_mirrored] = state(column, rows, codes);
 
-    const std::uint32_t middle = partitioner_.apply(split, codes, *tree_, node);
-    const auto left = tree_->nodes[node].left = static_cast<std::uint32_t>(tree_->nodes.size());
-    const std::uint32_t begin = tree_->nodes[node].begin;
-    const std::uint32_t end = tree_->nodes[node].end;
-    tree_->nodes.emplace_back(begin, middle);
-    tree_->nodes.emplace_back(middle, end);
+    const std::size_t left =
+        tree_->add_children(node, partitioner_.apply(split, codes, *tree_, node));
     build(left + (is_mirrored ? 1 : 0), cuts.subspan(1));
     build(left + (is_mirrored ? 0 : 1), cuts.subspan(1 + subtree_size(cuts.subspan(1))));
   }

@@ -11,6 +11,7 @@
 #include "core/row_list.hpp"
 #include "data/memory_limit.hpp"
 #include "tree/cell_at.hpp"
+#include "tree/grown_tree.hpp"
 #include "tree/leaf_shares.hpp"
 #include "tree/optimal/anytime.hpp"
 #include "tree/optimal/conversion.hpp"
@@ -90,10 +91,8 @@ TableSearch::TableSearch(const TreeData& data, const CodedColumns& columns,
     : data_(data),
       columns_(&columns),
       rules_(&rules),
+      rows_(rows_with_weight(data.weights)),
       greedy_(grow_tree(data, columns, rules, greedy, context)) {
-  for (Row row = 0; row < data.weights.size(); ++row) {
-    if (data.weights[row] > 0) rows_.push_back(row);
-  }
   const std::size_t count = rows_.size();
   rows_.resize(count + simd::node_padding);
   const auto rows = std::span(rows_).first(count);
