@@ -46,12 +46,7 @@ class BlendClassifier(_Blend, Classifier):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self.members = members
-        self.class_weight = class_weight
-        self.random_state = random_state
-        self.conformal = conformal
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+        self._keep_params(locals())
 
 
 class BlendRegressor(_Blend, Regressor):
@@ -66,8 +61,4 @@ class BlendRegressor(_Blend, Regressor):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self.members = members
-        self.random_state = random_state
-        self.conformal = conformal
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+        self._keep_params(locals())

@@ -40,6 +40,7 @@ std::vector<std::string> route_partition(const PartitionPlan& plan, const Exampl
     rows = prepare(plan, {partition.features, plan.parts().model.schema, context.quiet()}, context);
     cells = read_sample(basis).tree.route(rows, weights, context);
   });
+  const std::size_t first_row = size_before(plan, index).rows;
   std::vector<std::string> pieces;
   for (std::size_t group = 0; group < groups; ++group) {
     std::vector<std::size_t> members;
@@ -52,7 +53,6 @@ std::vector<std::string> route_partition(const PartitionPlan& plan, const Exampl
     out.array<std::int32_t>(gather_if_any(codes, members));
     out.array<double>(gather(weights, members));
     out.array<double>(gather_if_any(partition.values, members));
-    const std::size_t first_row = size_before(plan, index).rows;
     for (std::size_t& row : members) row += first_row;
     out.array<std::size_t>(members);
     pieces.push_back(std::move(out).finish());
